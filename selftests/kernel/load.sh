@@ -23,7 +23,7 @@ echo "1..5"
 {
 	check "rmmod takes the device away" 'rmmod ringside && [ ! -e /dev/ringside ]'
 	check "a missing module is named in one line" \
-		'[ "$(ringside record -o /dev/null 2>&1; echo $?)" = "ringside: the module is not loaded; run: sudo modprobe ringside
+		'[ "$(ringside status 2>&1; echo $?)" = "ringside: the module is not loaded; see '\''ringside doctor'\''
 1" ]'
 	check "insmod makes a device for root alone" \
 		'lib/module.sh && [ "$(stat -c "%F %a %u" /dev/ringside)" = "character special file 600 0" ]'

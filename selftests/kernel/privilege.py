@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""Recording as an ordinary user, through the real sudo."""
+"""Recording as an ordinary user, through the real sudo or the group."""
 
 import json
 import os
@@ -10,12 +10,10 @@ import subprocess
 
 from harness import (BUILD, Skip, defer, equal, main, read, sh, spawn,
                      wait_until, write)
+from installed import AS_NOBODY, NOBODY, fails
 from pftrace import Trace
-from recorder import recordings, ringside
+from recorder import Recorder, recordings, ringside
 from stacks import Profiles
-
-NOBODY = 65534
-AS_NOBODY = f"setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups"
 
 
 def set_up(may_sudo=True):
@@ -111,6 +109,43 @@ def test_a_users_heap_is_profiled():
         equal(as_nobody(f"{sudo} ./ringside record -e cpu_idle --heap user "
                         "-- ./subject grow 2").returncode, 0)
         equal(Profiles(Trace("ringside.pftrace")).leaked("grow"), 2 << 20)
+
+
+def join_group():
+    """As the udev rule would, for the group that nobody is in already."""
+    set_up(may_sudo=False)
+    sh(f"chgrp {NOBODY} /dev/ringside; chmod 660 /dev/ringside")
+    defer(sh, "chgrp 0 /dev/ringside; chmod 600 /dev/ringside")
+
+
+def test_a_member_records_the_fast_lane():
+    join_group()
+    theirs = spawn("sleep 1234")
+    result = as_nobody("./ringside record -e @default,@syscalls -- true")
+    equal(result.returncode, 0)
+    assert "outside the fast lane" in result.stderr, result.stderr
+    assert "they take root" in result.stderr, result.stderr
+    assert_theirs()
+
+    trace = Trace("ringside.pftrace")
+    equal(trace.process("sleep", "1234").pid, theirs.pid)
+    assert trace.select("sched_switch") and trace.select("sys_enter")
+
+
+def test_a_member_is_told_what_needs_more():
+    join_group()
+    fails("record -e cpu_idle --profile", "with sudo", AS_NOBODY)
+    fails("record -e cpu_frequency", "takes root", AS_NOBODY)
+
+
+def test_a_member_ends_only_their_own():
+    join_group()
+    recorder = Recorder("-e cpu_idle --name roots -o /dev/null")
+    fails("stop roots", "another user's recording", AS_NOBODY)
+    equal(as_nobody("./ringside record -e cpu_idle --name mine --background "
+                    f"&& {AS_NOBODY} ./ringside stop mine").returncode, 0)
+    equal([each["name"] for each in recordings()], ["roots"])
+    recorder.end()
 
 
 def test_no_permission_is_one_line():

@@ -12,6 +12,9 @@
 /* The command line was wrong, not the machine. */
 #define MISUSE g_quark_from_static_string("ringside-misuse")
 
+/* Ends a message about how the machine is set up. */
+#define SEE_DOCTOR "; see 'ringside doctor'"
+
 /* These evaluate to false, for "return fail_with(...)". */
 #define fail_with(error, code, ...) \
 	(g_set_error(error, FAILURE, code, __VA_ARGS__), false)

@@ -7,6 +7,8 @@
 #include "capture/netlink.h"
 #include "uapi/ring.h"
 
+#define TRY_SUDO "; run this with sudo, or see 'ringside doctor'"
+
 struct control {
 	int device;
 	struct netlink *netlink;
@@ -79,18 +81,32 @@ static struct nlmsghdr *request(struct control *control, uint8_t command,
 	return message;
 }
 
+/* The module says what it refuses; this adds what to do about it. */
+static bool call(struct control *control, netlink_reader *read, void *data,
+		 GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+
+	if (netlink_call(control->netlink, read, data, &cause))
+		return true;
+	if (cause->code != EPERM)
+		return fail_with(error, cause->code, "%s", cause->message);
+	return fail_with(error, EPERM, "%s%s", cause->message,
+			 geteuid() ? TRY_SUDO : SEE_DOCTOR);
+}
+
 static bool ask(struct control *control, uint8_t command, netlink_reader *read,
 		void *data, GError **error)
 {
 	request(control, command, 0);
-	return netlink_call(control->netlink, read, data, error);
+	return call(control, read, data, error);
 }
 
 static bool dump(struct control *control, uint8_t command, netlink_reader *read,
 		 void *data, GError **error)
 {
 	request(control, command, NLM_F_DUMP);
-	return netlink_call(control->netlink, read, data, error);
+	return call(control, read, data, error);
 }
 
 static void read_version(const struct nlmsghdr *reply, void *data)
@@ -111,19 +127,19 @@ static bool open_device(struct control *control, GError **error)
 		return true;
 
 	if (errno == EACCES)
-		return fail_with(error, EACCES,
-				 "no permission to open " CONTROL_DEVICE
-				 "; run this with sudo");
-	if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
-		return fail_errno(error, "cannot open " CONTROL_DEVICE);
-	if (!access("/sys/module/ringside", F_OK))
 		return fail_with(
-			error, ENODEV,
-			"the module is loaded, but " CONTROL_DEVICE
-			" is missing here; in a container, pass the device in");
-	return fail_with(
-		error, ENODEV,
-		"the module is not loaded; run: sudo modprobe ringside");
+			error, EACCES,
+			"no permission to open " CONTROL_DEVICE TRY_SUDO);
+	if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
+		return fail_with(error, errno,
+				 "cannot open " CONTROL_DEVICE
+				 ": %s" SEE_DOCTOR,
+				 g_strerror(errno));
+	if (!access(CONTROL_SYSFS, F_OK))
+		return fail_with(error, ENODEV,
+				 "the module is loaded, but " CONTROL_DEVICE
+				 " is missing here" SEE_DOCTOR);
+	return fail_with(error, ENODEV, "the module is not loaded" SEE_DOCTOR);
 }
 
 struct control *control_open(GError **error)
@@ -154,6 +170,11 @@ int control_device(const struct control *control)
 const char *control_version(const struct control *control)
 {
 	return control->version;
+}
+
+bool control_is_compatible(const struct control *control)
+{
+	return control->ring_abi == RINGSIDE_RING_ABI;
 }
 
 char **control_list(struct control *control, GError **error)
@@ -218,11 +239,11 @@ bool control_configure(struct control *control,
 	struct numbers reply = {};
 	struct nlmsghdr *message;
 
-	if (control->ring_abi != RINGSIDE_RING_ABI)
+	if (!control_is_compatible(control))
 		return fail_with(
 			error, EPROTO,
 			"the loaded module is version %s and this is " RINGSIDE_VERSION
-			"; run: sudo rmmod ringside && sudo modprobe ringside",
+				SEE_DOCTOR,
 			control->version);
 
 	message = request(control, RINGSIDE_CMD_CONFIGURE, 0);
@@ -240,7 +261,7 @@ bool control_configure(struct control *control,
 	put_flight(message, &config->flight);
 	put_profile(message, &config->profile);
 
-	if (!netlink_call(control->netlink, read_numbers, &reply, error))
+	if (!call(control, read_numbers, &reply, error))
 		return false;
 
 	*layout = (struct capture_layout){
@@ -263,6 +284,7 @@ bool control_add_event(struct control *control, uint32_t id, bool unfiltered,
 		netlink_put(message, RINGSIDE_A_UNFILTERED, 0, "");
 	if (trigger)
 		netlink_put(message, RINGSIDE_A_TRIGGER, 0, "");
+	/* No advice: some events are refused to everybody. */
 	return netlink_call(control->netlink, NULL, NULL, error);
 }
 
@@ -279,7 +301,7 @@ bool control_add_counter(struct control *control,
 				counter->frequency);
 	else
 		netlink_put_u64(message, RINGSIDE_A_PERIOD, counter->period);
-	return netlink_call(control->netlink, NULL, NULL, error);
+	return call(control, NULL, NULL, error);
 }
 
 bool control_start(struct control *control, GError **error)
@@ -304,7 +326,7 @@ bool control_mark(struct control *control, const char *text, uint32_t *count,
 
 	netlink_put_text(request(control, RINGSIDE_CMD_MARK, 0),
 			 RINGSIDE_A_TEXT, text);
-	ok = netlink_call(control->netlink, read_numbers, &reply, error);
+	ok = call(control, read_numbers, &reply, error);
 	*count = reply.of[RINGSIDE_A_MARKED];
 	return ok;
 }
@@ -313,7 +335,7 @@ bool control_hangup(struct control *control, uint32_t id, GError **error)
 {
 	netlink_put_u32(request(control, RINGSIDE_CMD_HANGUP, 0), RINGSIDE_A_ID,
 			id);
-	return netlink_call(control->netlink, NULL, NULL, error);
+	return call(control, NULL, NULL, error);
 }
 
 bool control_clocks(struct control *control, struct clocks *clocks,

@@ -10,6 +10,7 @@
 #include "uapi/records.h"
 
 #define CONTROL_DEVICE "/dev/ringside"
+#define CONTROL_SYSFS "/sys/module/ringside"
 /* The contact of a brief recording that control_status() passes over. */
 #define CONTROL_TRIAL "trial"
 
@@ -111,6 +112,8 @@ void control_close(struct control *control);
 
 int control_device(const struct control *control);
 const char *control_version(const struct control *control);
+/* Whether the module's rings are the ones that this program reads. */
+bool control_is_compatible(const struct control *control);
 
 char **control_list(struct control *control, GError **error);
 bool control_configure(struct control *control,

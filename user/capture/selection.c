@@ -102,7 +102,7 @@ static bool refuse_word(const struct catalog *catalog, const char *typed,
 	if (!catalog->tracefs && *word != '@')
 		return misuse(
 			error,
-			"unknown event '%s', and tracefs cannot be read here; did you mean %s?",
+			"unknown event '%s', and tracefs cannot be read here, which takes root; did you mean %s? If not, see 'ringside doctor'",
 			typed, nearest(catalog, word));
 	return misuse(
 		error,
@@ -195,9 +195,11 @@ static bool choose_word(const struct catalog *catalog, const char *typed,
 	/* One command line may serve machines with and without a group. */
 	if (found || *typed == '@')
 		return true;
-	return fail_with(error, ENOENT, "this kernel lacks %s%s", typed,
-			 catalog->tracefs ? "" :
-					    ", or tracefs cannot be read here");
+	return fail_with(
+		error, ENOENT, "this kernel lacks %s%s", typed,
+		catalog->tracefs ?
+			"" :
+			", or tracefs cannot be read here, which takes root" SEE_DOCTOR);
 }
 
 static bool contains(GTree *names, const char *name)

@@ -118,7 +118,7 @@ static int run(int argc, char **argv)
 	control_close(control);
 
 	if (!error && !catalog.tracefs)
-		say("tracefs cannot be read here, so the kernel's other events are missing");
+		say("tracefs cannot be read here, so the kernel's other events are missing" SEE_DOCTOR);
 	if (!error)
 		list = describe(&catalog, events, &error);
 	catalog_clear(&catalog);

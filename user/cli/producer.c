@@ -3,7 +3,7 @@
 #include <glib-unix.h>
 #include <sys/resource.h>
 
-#include "capture/control.h"
+#include "capture/module.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 #include "producer/producer.h"
@@ -56,7 +56,7 @@ static bool parse(int argc, char **argv, struct producer_options *options,
 /* Now, and not at the first trace. It is not held, so that it can be unloaded. */
 static bool check_module(GError **error)
 {
-	struct control *control = control_open(error);
+	struct control *control = module_open(error);
 
 	if (!control)
 		return false;

@@ -155,7 +155,7 @@ static int run(int argc, char **argv)
 const struct verb snapshot_verb = {
 	.name = "snapshot",
 	.summary = "make a flight recorder write a file",
-	.help = "usage: ringside snapshot [NAME] [-o FILE] [--json]\n\n"
+	.help = "usage: ringside snapshot [NAME] [-o|--output FILE] [--json]\n\n"
 		"Prints the file's name once it is whole. Without -o, it is the recorder's next\n"
 		"numbered file. NAME may be left out while there is one flight recorder.\n",
 	.run = run,

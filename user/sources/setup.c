@@ -53,7 +53,7 @@ static void warn(const struct sources *s, const struct catalog *catalog,
 
 	if (s->symbols && !symbols_scheduler(s->symbols).end)
 		lines[0] =
-			"kernel functions will have no names, as /proc/kallsyms hides its addresses; see sysctl kernel.kptr_restrict";
+			"kernel functions will have no names, as /proc/kallsyms hides its addresses; they take root, and kernel.kptr_restrict below 2";
 	if (wants_file_names(s) && !s->file_names)
 		lines[1] =
 			"inodes will have no paths, as this kernel cannot be hooked for them";

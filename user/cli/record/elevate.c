@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 
+#include "capture/module.h"
 #include "cli/contact.h"
 #include "cli/record/elevate.h"
 #include "cli/record/invoker.h"
@@ -34,6 +35,8 @@ static bool run_sudo(const struct record_options *options, const char *contact,
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	const char *need = module_is_loaded() ? "open " CONTROL_DEVICE :
+						"load the module";
 	g_autofree char *complaint = NULL;
 	g_auto(GStrv) argv = NULL;
 	int status = -1;
@@ -48,16 +51,16 @@ static bool run_sudo(const struct record_options *options, const char *contact,
 			  G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
 			  NULL, NULL, NULL, &complaint, &status, NULL))
 		return fail_with(error, EACCES,
-				 "no permission to open " CONTROL_DEVICE
-				 ", and no sudo; run this as root");
+				 "no permission to %s, and no sudo" SEE_DOCTOR,
+				 need);
 	if (!status)
 		return true;
 
 	g_strchomp(complaint);
-	return fail_with(error, EACCES,
-			 "no permission to open " CONTROL_DEVICE
-			 ", and sudo did not grant it (%s)",
-			 g_strchug(strrchr(complaint, '\n') ?: complaint));
+	return fail_with(
+		error, EACCES,
+		"no permission to %s, and sudo did not grant it (%s)" SEE_DOCTOR,
+		need, g_strchug(strrchr(complaint, '\n') ?: complaint));
 }
 
 static int start_recorder(const struct record_options *options, GError **error)

@@ -73,14 +73,22 @@ bool pipeline_open(struct pipeline *p, struct recorder *recorder,
 	return p->cgroup || !options->filter.cgroup;
 }
 
+/* If so, none was skipped: one that cannot be had is an error. */
+static bool names_each_event(const struct record_options *options)
+{
+	g_autofree char *all = g_strjoinv(",", (char **)options->events->pdata);
+
+	return *all && !strpbrk(all, "@*?[");
+}
+
 static void warn(const struct pipeline *p, GPtrArray *warnings)
 {
 	uint64_t size = sources_rings(p->sources)->layout.ring_size;
 
 	if (p->options->ring_size && size != p->options->ring_size)
 		say("rounded -b up to %s", format_size_option(size).text);
-	if (!p->catalog.tracefs && !*p->options->events->pdata)
-		say("warning: tracefs cannot be read here, so frequencies and reclaim are left out");
+	if (!p->catalog.tracefs && !names_each_event(p->options))
+		say("warning: tracefs cannot be read here, so events outside the fast lane, such as frequencies and reclaim, are left out" SEE_DOCTOR);
 	for (unsigned int i = 0; i < MIN(warnings->len, WARNINGS_MAX); i++)
 		say("warning: %s", (char *)warnings->pdata[i]);
 	if (warnings->len > WARNINGS_MAX)

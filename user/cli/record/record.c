@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 
+#include "capture/module.h"
 #include "cli/record/background.h"
 #include "cli/record/command.h"
 #include "cli/record/elevate.h"
@@ -91,7 +92,7 @@ static bool take_signals(struct run *run, GError **error)
 static int start_recorder(struct run *run)
 {
 	GError *error = NULL;
-	struct control *control = control_open(&error);
+	struct control *control = module_open(&error);
 	int status;
 
 	if (g_error_matches(error, FAILURE, EACCES) && geteuid()) {
