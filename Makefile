@@ -11,18 +11,17 @@ Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-8s%s\n' '$1' '$2')
 
 .DELETE_ON_ERROR:
-.PHONY: all cli kmod clean install uninstall
+.PHONY: all cli kmod clean
 
 all: cli kmod
 
 include user/build.mk
 include kmod/build.mk
+include user/install.mk
 include selftests/vm/build.mk
 include selftests/build.mk
+include selftests/install/build.mk
 include selftests/bench/build.mk
-
-install: install-cli install-dkms
-uninstall: uninstall-cli uninstall-dkms
 
 clean:
 	rm -rf $(BUILD)

@@ -15,21 +15,3 @@ kmod:
 	@find $(KMOD_DIR) -xtype l -delete
 	@cp -rsf $(CURDIR)/kmod/. $(KMOD_DIR)
 	+$(Q)$(KBUILD) M=$(KMOD_DIR) RINGSIDE_VERSION=$(VERSION) modules
-
-# DKMS looks in /usr/src whatever the PREFIX. A package's scripts register it.
-DKMS_SOURCE = $(DESTDIR)/usr/src/ringside-$(VERSION)
-
-.PHONY: install-dkms uninstall-dkms
-
-install-dkms: uninstall-dkms
-	@test -n '$(DESTDIR)' || command -v dkms >/dev/null || { \
-		echo 'the module is installed by dkms: install that first' >&2; exit 1; }
-	$(call say,INSTALL,$(DKMS_SOURCE))
-	$(Q)install -D -m 644 dkms.conf $(DKMS_SOURCE)/dkms.conf
-	$(Q)find kmod -type f ! -name build.mk -exec install -D -m 644 {} $(DKMS_SOURCE)/{} ';'
-	$(Q)test -n '$(DESTDIR)' || dkms install ringside/$(VERSION)
-
-uninstall-dkms:
-	$(Q)test -n '$(DESTDIR)' || test ! -d /var/lib/dkms/ringside/$(VERSION) || \
-		dkms remove --all ringside/$(VERSION)
-	$(Q)rm -rf $(DKMS_SOURCE)

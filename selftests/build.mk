@@ -10,7 +10,8 @@ PYTHON	  := /usr/bin/python3
 TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 	python3-jsonschema sudo binutils util-linux procps perl f2fs-tools xfsprogs btrfs-progs \
 	mmdebstrap clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
-	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core
+	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core \
+	mandoc bash-completion
 
 include selftests/lint.mk
 include selftests/unit/build.mk
@@ -18,7 +19,7 @@ include selftests/kernel/build.mk
 include selftests/analysis/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
-ONLY_6.1  := cli.py filters.py heaps.py identity.py long.py markers.py privilege.py \
+ONLY_6.1  := cli.py doctor.py filters.py heaps.py identity.py long.py markers.py privilege.py \
 	producer.py typed_storage.py typed_system.py
 ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py
 SLOWEST	  := with_everything.py
@@ -34,7 +35,7 @@ part = selftests/tap.sh run $(RESULTS)/$1.tap
 FETCH_PEERS = $(if $(filter producer.py profiles.py,$(or $(TESTS),producer.py)), \
 	$(SUBMAKE) -s $(PEERS)/fetched || :,:)
 
-.PHONY: test test-all kselftest test-dkms
+.PHONY: test test-all kselftest
 
 test: export SHARE := 1
 test-all: export TIMEOUT ?= 1800
@@ -47,7 +48,7 @@ test test-all:
 	$(Q)$(call part,unit) $(RUN_UNIT_TESTS)
 	$(Q)$(call part,analysis) $(RUN_ANALYSIS_TESTS)
 	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
-	$(Q)$(call part,install) selftests/install.sh staged BUILD=$(BUILD)
+	$(Q)$(call part,install) selftests/install/staged.py BUILD=$(BUILD)
 	+$(Q)$(SUBMAKE) -s -O $(KERNELS:%=run-kselftests-%)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
 
@@ -59,13 +60,6 @@ kselftest:
 	+$(Q)$(SUBMAKE) -s kselftests-$(KERNEL)
 	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
-
-# Compiling under emulation takes minutes, so this is not part of make test.
-test-dkms:
-	$(call install-packages,$(VM_PACKAGES) dkms)
-	+$(Q)$(SUBMAKE) -s guest-$(KERNEL)
-	$(Q)TIMEOUT=$${TIMEOUT:-3600} selftests/vm/run.sh $(CACHE)/$(KERNEL) $(OUT) \
-		'selftests/install.sh real BUILD=$(BUILD)'
 
 # The importer is much faster out here, so the guest leaves it its questions.
 run-kselftests-%:

@@ -37,7 +37,8 @@ lint-clang-tidy: $(PROTO_SRC) $(SOURCE)/fetched
 		$(USER_CPPFLAGS) -isystem $(KSELFTEST))
 
 lint-shellcheck:
-	$(call check,shellcheck -x $(call sources,-name '*.sh') selftests/vm/init .ci/run)
+	$(call check,shellcheck -x $(call sources,-name '*.sh') selftests/vm/init .ci/run \
+		user/dkms/* user/completion/* debian/*.postinst debian/*.p*rm)
 
 lint-flake8:
 	$(call check,$(PYTHON) -m flake8 selftests)

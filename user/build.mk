@@ -53,23 +53,4 @@ $(BUILD)/user/%.o: user/%.c dkms.conf | $(PROTO_SRC)
 
 $(BUILD)/user/web/assets.o: $(wildcard user/web/page/*)
 
-.PHONY: install-cli uninstall-cli
-
-UNITS_DIR = $(DESTDIR)$(PREFIX)/lib/systemd/system
-PRELOAD_DIR = $(DESTDIR)$(PREFIX)/lib/ringside
-SERVICES := $(notdir $(wildcard user/systemd/*.service))
-
-install-cli: cli
-	$(call say,INSTALL,$(DESTDIR)$(PREFIX)/bin/ringside)
-	$(Q)install -D $(BUILD)/ringside $(DESTDIR)$(PREFIX)/bin/ringside
-	$(Q)install -D -m 644 -t $(PRELOAD_DIR) $(BUILD)/$(PRELOAD)
-	$(Q)install -d $(UNITS_DIR)
-	$(Q)for unit in $(SERVICES); do \
-		sed 's|@BINDIR@|$(PREFIX)/bin|' user/systemd/$$unit >$(UNITS_DIR)/$$unit; \
-	done
-
-uninstall-cli:
-	$(Q)rm -f $(DESTDIR)$(PREFIX)/bin/ringside $(SERVICES:%=$(UNITS_DIR)/%)
-	$(Q)rm -rf $(PRELOAD_DIR)
-
 -include $(USER_OBJ:.o=.d)
