@@ -27,6 +27,8 @@ qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot
 append="console=ttyS0 loglevel=5 panic=-1 panic_on_warn=1 oops=panic"
 append+=" softlockup_panic=1 sysctl.kernel.hung_task_panic=1"
 append+=" sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests"
+# Emulated CPUs share one counter, but are too slow for the kernel's checks of it.
+append+=" tsc=reliable"
 
 # /dev/kvm can exist and still not work, so try it once for each kernel.
 kvm_works() {
@@ -55,7 +57,7 @@ share() {
 }
 
 if [ -n "${ICOUNT-}" ]; then
-	qemu+=(-accel tcg -icount "shift=0,sleep=off" -smp 1)
+	qemu+=(-accel tcg -icount "shift=0,sleep=off" -smp "${CPUS:-1}")
 	append+=" mitigations=off"
 elif kvm_works; then
 	qemu+=(-accel kvm -cpu host -smp "${CPUS:-4}")
