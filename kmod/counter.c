@@ -123,7 +123,7 @@ static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu, bool on
 	struct rs_counter *counter = container_of(watch, struct rs_counter, watch);
 
 	if (online)
-		queue_work(system_unbound_wq, &counter->revive);
+		queue_work(system_dfl_wq, &counter->revive);
 }
 
 static int parse(struct perf_event_attr *attr, struct nlattr **attrs,

@@ -124,14 +124,17 @@ static void detach(struct rs_recording *rec, u64 set, int i)
 
 static void detach_first(struct rs_recording *rec, u64 set, int count)
 {
+	unsigned long grace;
 	int i;
 
 	for (i = count - 1; i >= 0; i--)
 		if (set & BIT_ULL(i))
 			detach(rec, set, i);
 
-	/* Probes that are not a tracepoint's run with preemption off. */
+	/* The other probes run with preemption off, which newer kernels don't await. */
+	grace = get_state_synchronize_rcu();
 	tracepoint_synchronize_unregister();
+	cond_synchronize_rcu(grace);
 
 	for (i = 0; i < count; i++) {
 		kvfree(rec->attachments[i]);

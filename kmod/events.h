@@ -5,6 +5,9 @@
 #include <linux/skbuff.h>
 #include <linux/tracepoint.h>
 
+#include "compat/compat.h"
+#include "compat/tracepoints.h"
+
 struct rs_hook;
 struct rs_recording;
 

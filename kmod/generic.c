@@ -15,6 +15,7 @@
 #include <linux/uaccess.h>
 #include <net/netlink.h>
 
+#include "compat/tracing.h"
 #include "recording.h"
 #include "release.h"
 
@@ -195,7 +196,7 @@ static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu,
 	struct rs_generic *lane = container_of(watch, struct rs_generic, watch);
 
 	if (online)
-		queue_work(system_unbound_wq, &lane->revive);
+		queue_work(system_dfl_wq, &lane->revive);
 }
 
 static int make_counters(struct rs_generic_event *event, u32 id)
@@ -354,7 +355,7 @@ void rs_generic_stop(struct rs_generic *lane)
 
 static struct module *module_of(const struct rs_generic_event *event)
 {
-	return event->call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : event->call->module;
+	return rs_call_module(event->call);
 }
 
 static bool is_first_of_module(struct rs_generic *lane,

@@ -4,6 +4,7 @@
 #include <linux/kprobes.h>
 #include <linux/slab.h>
 
+#include "compat/tracing.h"
 #include "hooks.h"
 #include "recording.h"
 

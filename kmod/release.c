@@ -11,6 +11,8 @@
 #include <linux/trace_events.h>
 #include <linux/wait.h>
 
+#include "compat/compat.h"
+#include "compat/tracing.h"
 #include "release.h"
 
 #define RS_OWNER_PATIENCE	(HZ / 2)
@@ -33,7 +35,7 @@ static unsigned long yielded_at;
 static bool holds_owner(const struct rs_generic_event *event)
 {
 	return event->call &&
-	       (event->call->flags & TRACE_EVENT_FL_DYNAMIC || event->call->module);
+	       (event->call->flags & TRACE_EVENT_FL_DYNAMIC || rs_call_module(event->call));
 }
 
 struct rs_generic_event *rs_release_alloc(struct netlink_ext_ack *extack)
@@ -108,7 +110,7 @@ static void release_next(struct work_struct *work)
 		delay = RS_YIELD_TIME;
 	else
 		release_now(list_first_entry(&disabled, struct rs_generic_event, node));
-	queue_delayed_work(system_unbound_wq, &releasing, delay);
+	queue_delayed_work(system_dfl_wq, &releasing, delay);
 }
 
 bool rs_release(struct rs_generic_event *event)
@@ -120,7 +122,7 @@ bool rs_release(struct rs_generic_event *event)
 	list_add_tail(&event->node, &arrivals);
 	spin_unlock(&arrivals_lock);
 
-	mod_delayed_work(system_unbound_wq, &releasing, 0);
+	mod_delayed_work(system_dfl_wq, &releasing, 0);
 	return holds;
 }
 

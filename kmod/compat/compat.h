@@ -8,7 +8,12 @@
 #define _RINGSIDE_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/highmem.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+#include <linux/workqueue.h>
 
 #include "compat/features.h"
 
@@ -27,6 +32,69 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #ifndef HAVE_GUP_WITHOUT_VMAS
 #define get_user_pages_remote(mm, start, count, flags, pages, locked) \
 	get_user_pages_remote(mm, start, count, flags, pages, NULL, locked)
+#endif
+
+/* The nearest: it may start to read a page in, but never waits for it. */
+#ifndef HAVE_FOLL_NOFAULT
+#define FOLL_NOFAULT	FOLL_NOWAIT
+#endif
+
+#ifndef HAVE_KMAP_LOCAL
+#define kmap_local_page	kmap_atomic
+#define kunmap_local	kunmap_atomic
+#endif
+
+#ifndef unsafe_memcpy
+#define unsafe_memcpy(to, from, size, ...)	memcpy(to, from, size)
+#endif
+
+#ifndef memset_after
+#define memset_after(object, value, member)					\
+	memset((u8 *)(object) + offsetofend(typeof(*(object)), member), value,	\
+	       sizeof(*(object)) - offsetofend(typeof(*(object)), member))
+#endif
+
+static inline unsigned int rs_task_state(struct task_struct *task)
+{
+#ifdef HAVE_TASK_STATE
+	return READ_ONCE(task->__state);
+#else
+	return READ_ONCE(task->state);
+#endif
+}
+
+#ifndef HAVE_TASK_STATE_INDEX
+static inline unsigned int __task_state_index(unsigned int state,
+					      unsigned int exit_state)
+{
+	return fls(state == TASK_IDLE ? TASK_REPORT_IDLE :
+					(state | exit_state) & TASK_REPORT);
+}
+#endif
+
+#ifndef HAVE_FIND_GE_PID
+static inline struct pid *rs_find_ge_pid(int nr, struct pid_namespace *ns)
+{
+	return idr_get_next(&ns->idr, &nr);
+}
+
+#define find_ge_pid	rs_find_ge_pid
+#endif
+
+#ifndef HAVE_INTERRUPT_CONTEXT_LEVEL
+static inline unsigned char interrupt_context_level(void)
+{
+	return in_nmi() ? 3 : hardirq_count() ? 2 : !!in_serving_softirq();
+}
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(fn) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
+#endif
+
+#ifndef HAVE_SYSTEM_DFL_WQ
+#define system_dfl_wq	system_unbound_wq
 #endif
 
 /* Until then, an overlay's backing file had the overlay's path as its own. */

@@ -1,20 +1,54 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# usage: features.sh DIR COMPILER [FLAG...]
-# Prints a header that defines HAVE_NAME for each DIR/name.c that compiles.
+# usage: features.sh VERSION.PATCHLEVEL SYMVERS COMPILER [FLAG...]
+# Prints a header that defines HAVE_NAME for each features/name.c that compiles.
+#
+# Reading the kernel's headers is most of the work, so the probes are compiled
+# together, again and again without those that the errors name. An error that
+# names none, such as a crash, is no missing feature and ends the build.
 set -eu
+export LC_ALL=C
 
-dir=$1
-shift
+dir=$(dirname "$0")/features
+kernel=$1 symvers=$2
+shift 2
 
-if ! "$@" -fsyntax-only "$dir/baseline.c"; then
-	echo "ringside: this compiler cannot build against these kernel headers" >&2
+if ! printf '5.10\n%s\n' "$kernel" | sort -CV; then
+	echo "ringside: needs Linux 5.10 or later, and these headers are of $kernel" >&2
 	exit 1
 fi
 
-for probe in "$dir"/*.c; do
-	name=$(basename "$probe" .c | tr '[:lower:]' '[:upper:]')
-	if [ "$name" != BASELINE ] && "$@" -fsyntax-only "$probe" 2>/dev/null; then
-		echo "#define HAVE_$name"
+broken() {
+	[ -z "$errors" ] || printf '%s\n' "$errors" >&2
+	echo "ringside: cannot probe this kernel's features: $1" >&2
+	exit 1
+}
+
+compile() {
+	for name in $present; do
+		printf '#define feature feature_%s\n#include "%s"\n#undef feature\n' \
+			"$name" "$dir/$name.c"
+	done | "$@" -fsyntax-only -fdiagnostics-color=never -x c - 2>&1
+}
+
+present=$(basename -s .c "$dir"/*.c)
+until errors=$(compile "$@"); do
+	missing=$(printf '%s\n' "$errors" | sed -En \
+		's,.*/features/(\w+)\.c:[0-9:]+ (error|fatal error|note: in expansion).*,\1,p')
+	if [ -z "$missing" ] || echo "$missing" | grep -qx baseline; then
+		broken 'this compiler cannot build against these headers'
 	fi
+	present=$(echo "$present" | grep -vxF "$missing")
+done
+if echo "$present" | grep -qx absent; then
+	broken 'this compiler accepts a call to an undeclared function'
+fi
+
+# A header declares a function whether or not modules may call it.
+if grep -qsw find_ge_pid "$symvers"; then
+	present="$present find_ge_pid"
+fi
+
+for name in $present; do
+	echo "#define HAVE_$(echo "$name" | tr '[:lower:]' '[:upper:]')"
 done

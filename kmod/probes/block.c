@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Block requests. No filter applies: the competing writer is what explains. */
 
-#include <linux/blk-mq.h>
-#include <linux/blktrace_api.h>
 #include <linux/hash.h>
 #include <trace/events/block.h>
 
+#include "compat/block.h"
 #include "events.h"
 #include "recording.h"
 
@@ -53,7 +52,7 @@ begin(struct rs_recording *rec, struct rs_ring **ring, u8 type, struct request *
 	*ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_DETAIL);
 	record = rs_ring_reserve_sized(*ring, type, sizeof(*record));
 	if (record) {
-		record->dev = rq->q->disk ? disk_devt(rq->q->disk) : 0;
+		record->dev = rs_request_disk(rq) ? disk_devt(rs_request_disk(rq)) : 0;
 		record->request = (unsigned long)rq;
 		fill_rwbs(record->rwbs, rq->cmd_flags);
 	}
@@ -75,18 +74,18 @@ static __always_inline void write_queued(struct rs_recording *rec, u8 type,
 	rs_ring_leave(ring);
 }
 
-static void probe_insert(void *rec, struct request *rq)
+RS_DEFINE_PROBE(block_rq, probe_insert, void *rec, struct request *rq)
 {
 	write_queued(rec, RINGSIDE_REC_BLOCK_INSERT, rq);
 }
 
-static void probe_issue(void *rec, struct request *rq)
+RS_DEFINE_PROBE(block_rq, probe_issue, void *rec, struct request *rq)
 {
 	write_queued(rec, RINGSIDE_REC_BLOCK_ISSUE, rq);
 }
 
-static void probe_complete(void *rec, struct request *rq, blk_status_t status,
-			   unsigned int bytes)
+RS_DEFINE_PROBE(block_rq_complete, probe_complete, void *rec, struct request *rq,
+		blk_status_t status, unsigned int bytes)
 {
 	struct ringside_block_request *record;
 	struct rs_ring *ring;
@@ -103,7 +102,7 @@ static void probe_complete(void *rec, struct request *rq, blk_status_t status,
 }
 
 /* The last point that is sure to run in the submitter, and not in a worker. */
-static void probe_submit(void *data, struct bio *bio)
+RS_DEFINE_PROBE(block_getrq, probe_submit, void *data, struct bio *bio)
 {
 	struct ringside_block_request *record;
 	struct rs_recording *rec = data;

@@ -14,8 +14,8 @@ static struct rs_filter *filter_of(struct rs_recording *rec)
 	return &rec->config.filter;
 }
 
-static void probe_newtask(void *rec, struct task_struct *task,
-			  unsigned long clone_flags)
+RS_DEFINE_PROBE(task_newtask, probe_newtask, void *rec, struct task_struct *task,
+		u64 clone_flags)
 {
 	rs_filter_follow_fork(filter_of(rec), task);
 }
@@ -26,8 +26,9 @@ static void probe_mkdir(void *rec, struct cgroup *cgroup, const char *path)
 }
 
 /* A task that has run is a match, even if it caused no event. */
-static void probe_switch(void *rec, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+RS_DEFINE_PROBE(sched_switch, probe_switch, void *rec, bool preempt,
+		struct task_struct *prev, struct task_struct *next,
+		unsigned int prev_state)
 {
 	if (READ_ONCE(filter_of(rec)->unmatched) & RINGSIDE_FILTER_TASKS)
 		rs_filter_passes(filter_of(rec));

@@ -77,16 +77,17 @@ static void write_space(struct rs_recording *rec, u8 type, struct task_struct *t
 	rs_ring_leave(ring);
 }
 
-static void probe_newtask(void *rec, struct task_struct *task,
-			  unsigned long clone_flags)
+RS_DEFINE_PROBE(task_newtask, probe_newtask, void *rec, struct task_struct *task,
+		u64 clone_flags)
 {
 	if (!(clone_flags & CLONE_THREAD))
 		write_space(rec, RINGSIDE_REC_SPACE_NEW, task);
 }
 
-static void probe_exit(void *rec, struct task_struct *task)
+RS_DEFINE_PROBE(sched_process_exit, probe_exit, void *rec,
+		struct task_struct *task, bool group_dead)
 {
-	if (!atomic_read(&task->signal->live))
+	if (group_dead)
 		write_space(rec, RINGSIDE_REC_SPACE_GONE, task);
 }
 

@@ -99,8 +99,9 @@ static bool is_waiting(struct rs_recording *rec, struct task_struct *task,
 	       rs_filter_selects(&rec->config.filter, task, task_cpu(task));
 }
 
-static void probe_switch(void *rec, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+RS_DEFINE_PROBE(sched_switch, probe_switch, void *rec, bool preempt,
+		struct task_struct *prev, struct task_struct *next,
+		unsigned int prev_state)
 {
 	struct sleeper *slot = slot_of(rec, prev);
 
@@ -131,7 +132,7 @@ static void probe_waking(void *data, struct task_struct *task)
 	/* It has not run since the start, which is as far back as we know. */
 	if (is_off_cpu(task) && !READ_ONCE(slot->tid)) {
 		WRITE_ONCE(slot->tid, task->pid);
-		if (is_waiting(rec, task, READ_ONCE(task->__state)))
+		if (is_waiting(rec, task, rs_task_state(task)))
 			WRITE_ONCE(slot->since, rec->config.profile.sleepers->start);
 	}
 	if (READ_ONCE(slot->tid) == task->pid)

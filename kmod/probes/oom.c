@@ -9,10 +9,9 @@
 #include "events.h"
 #include "recording.h"
 
-#ifdef HAVE_MARK_VICTIM_TASK
 #define RS_KIB(pages)	((u64)(pages) << (PAGE_SHIFT - 10))
 
-static void probe_victim(void *data, struct task_struct *task, uid_t uid)
+RS_DEFINE_PROBE(mark_victim, probe_victim, void *data, struct task_struct *task)
 {
 	struct ringside_oom_kill *record;
 	struct rs_recording *rec = data;
@@ -28,11 +27,8 @@ static void probe_victim(void *data, struct task_struct *task, uid_t uid)
 	}
 	rs_ring_leave(ring);
 }
-#endif
 
 struct rs_event rs_oom_events[] = {
-#ifdef HAVE_MARK_VICTIM_TASK
 	{ .name = "lowmemorykiller/lowmemory_kill", RS_PROBE(mark_victim, probe_victim) },
-#endif
 	{}
 };

@@ -65,8 +65,9 @@ static noinline void write_blocked(struct rs_recording *rec,
 	rs_ring_leave(ring);
 }
 
-static void probe_switch(void *data, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+RS_DEFINE_PROBE(sched_switch, probe_switch, void *data, bool preempt,
+		struct task_struct *prev, struct task_struct *next,
+		unsigned int prev_state)
 {
 	enum ringside_state state = leaving_state(preempt, prev, prev_state);
 	struct rs_recording *rec = data;
@@ -88,8 +89,9 @@ static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 		write_blocked(rec, next);
 }
 
-static void probe_blocked(void *rec, bool preempt, struct task_struct *prev,
-			  struct task_struct *next, unsigned int prev_state)
+RS_DEFINE_PROBE(sched_switch, probe_blocked, void *rec, bool preempt,
+		struct task_struct *prev, struct task_struct *next,
+		unsigned int prev_state)
 {
 	if (leaving_state(preempt, prev, prev_state) == RINGSIDE_STATE_BLOCKED)
 		write_blocked(rec, next);

@@ -118,17 +118,17 @@ static noinline bool is_echo(struct rs_recording *rec, unsigned long caller,
 	return echo;
 }
 
-static void probe_kmalloc(void *rec, unsigned long caller, const void *object,
-			  size_t asked, size_t size, gfp_t flags, int node)
+RS_DEFINE_PROBE(kmalloc, probe_kmalloc, void *rec, unsigned long caller,
+		const void *object, size_t size)
 {
 	if (likely(size <= KMALLOC_MAX_CACHE_SIZE) || !is_echo(rec, caller, object))
 		allocate(rec, caller, object, size);
 }
 
-static void probe_cache_alloc(void *rec, unsigned long caller, const void *object,
-			      struct kmem_cache *cache, gfp_t flags, int node)
+RS_DEFINE_PROBE(kmem_cache_alloc, probe_cache_alloc, void *rec,
+		unsigned long caller, const void *object, size_t size)
 {
-	allocate(rec, caller, object, kmem_cache_size(cache));
+	allocate(rec, caller, object, size);
 }
 
 static void probe_kfree(void *rec, unsigned long caller, const void *object)
@@ -139,8 +139,7 @@ static void probe_kfree(void *rec, unsigned long caller, const void *object)
 	release(rec, object);
 }
 
-static void probe_cache_free(void *rec, unsigned long caller, const void *object,
-			     const struct kmem_cache *cache)
+RS_DEFINE_PROBE(kmem_cache_free, probe_cache_free, void *rec, const void *object)
 {
 	release(rec, object);
 }
@@ -184,5 +183,9 @@ struct rs_event rs_slab_events[] = {
 	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_free, probe_cache_free) },
 	{ .name = RS_SLAB_EVENT, RS_PROBE(kmalloc, probe_kmalloc) },
 	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_alloc, probe_cache_alloc) },
+#ifdef HAVE_KMALLOC_NODE
+	{ .name = RS_SLAB_EVENT, RS_PROBE(kmalloc_node, probe_kmalloc_node) },
+	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_alloc_node, probe_cache_alloc_node) },
+#endif
 	{}
 };

@@ -42,8 +42,8 @@ static struct ringside_task *begin(struct rs_recording *rec,
 	return record;
 }
 
-static void probe_newtask(void *rec, struct task_struct *task,
-			  unsigned long clone_flags)
+RS_DEFINE_PROBE(task_newtask, probe_newtask, void *rec, struct task_struct *task,
+		u64 clone_flags)
 {
 	struct ringside_task *record;
 	struct rs_ring *ring;
@@ -127,7 +127,8 @@ static void probe_rmdir(void *rec, struct cgroup *cgroup, const char *path)
 	write_cgroup(rec, cgroup, "");
 }
 
-static void probe_exit(void *rec, struct task_struct *task)
+RS_DEFINE_PROBE(sched_process_exit, probe_exit, void *rec,
+		struct task_struct *task, bool group_dead)
 {
 	struct rs_ring *ring;
 

@@ -83,8 +83,9 @@ static void end_wait(struct rs_recording *rec, struct task_struct *task, u64 now
 	}
 }
 
-static void probe_switch(void *rec, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+RS_DEFINE_PROBE(sched_switch, probe_switch, void *rec, bool preempt,
+		struct task_struct *prev, struct task_struct *next,
+		unsigned int prev_state)
 {
 	unsigned int state = __task_state_index(prev_state, prev->exit_state);
 	u64 now = stamp();
@@ -122,7 +123,7 @@ static void scan(struct work_struct *work)
 		if (wait && try_fire(waits->rec, wait, now))
 			cmpxchg64(slot, wait, 0);
 	}
-	queue_delayed_work(system_unbound_wq, &waits->scan, RS_SCAN_PERIOD);
+	queue_delayed_work(system_dfl_wq, &waits->scan, RS_SCAN_PERIOD);
 }
 
 static void *attach(struct rs_recording *rec)
@@ -135,7 +136,7 @@ static void *attach(struct rs_recording *rec)
 	waits->rec = rec;
 	rec->config.triggers.waits = waits;
 	INIT_DELAYED_WORK(&waits->scan, scan);
-	queue_delayed_work(system_unbound_wq, &waits->scan, RS_SCAN_PERIOD);
+	queue_delayed_work(system_dfl_wq, &waits->scan, RS_SCAN_PERIOD);
 	return waits;
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# usage: fetch.sh kernel 6.1|6.12|6.12-rt|... DIR
+# usage: fetch.sh kernel 5.10|6.1|6.12|6.12-rt|unstable|... DIR
 #        fetch.sh source DIR
 # Unpacks Debian's packages into DIR without installing them. A kernel leaves
 # DIR/vmlinuz, DIR/headers and DIR/modules; the source leaves its test tools.
@@ -19,7 +19,16 @@ unpack() {
 	done
 }
 
-fetch_kernel() {
+# extract SUITE PACKAGES [ARGUMENT...]: with all that they depend on. A mirror's
+# copy of a suite may be out of date; its signature is still checked.
+extract() {
+	suite=$1 include=$2
+	shift 2
+	mmdebstrap --quiet --mode=chrootless --variant=extract --include="$include" \
+		--aptopt='Acquire::Check-Valid-Until "false"' "$suite" root "$@"
+}
+
+own_kernel() {
 	# Debian 12's own series has no number in its meta package.
 	flavour=$(echo "$1-" | sed 's/^6\.1-//')amd64
 	headers=$(depends "linux-headers-$flavour" linux-headers-)
@@ -27,15 +36,46 @@ fetch_kernel() {
 		echo "apt knows no linux-headers-$flavour; try apt-get update" >&2
 		exit 1
 	fi
-	release=${headers#linux-headers-}
 
-	unpack "linux-image-$release" "$headers" \
+	unpack "linux-image-${headers#linux-headers-}" "$headers" \
 		"$(depends "$headers" 'linux-headers-.*-common')" \
 		"$(depends "$headers" linux-kbuild-)"
+}
 
-	sed -i "s| /usr/src/| $dir/root/usr/src/|" "root/usr/src/$headers/Makefile"
-	ln -s "root/boot/vmlinuz-$release" vmlinuz
-	ln -s "root/usr/src/$headers" headers
+# Another suite's kernel comes with its compiler. That and Kbuild's tools are
+# pointed at their own libc, so they run from here without root or a chroot.
+other_kernel() {
+	# shellcheck disable=SC2016
+	extract "$1" linux-image-amd64,linux-headers-amd64 \
+		"$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)"
+
+	libraries=$dir/root/usr/lib/x86_64-linux-gnu:$dir/root/lib/x86_64-linux-gnu
+	loader=$(find "$dir/root" -path '*/x86_64-linux-gnu/ld-linux-x86-64.so.2')
+	find root -type f -perm -u+x \( -path '*/bin/x86_64-linux-gnu-*' -o \
+		-path '*/gcc/*' -o -path '*/linux-kbuild-*' \) |
+		while read -r program; do
+			patchelf --print-interpreter "$program" >/dev/null 2>&1 || continue
+			patchelf --force-rpath --set-rpath "$libraries" "$program"
+			patchelf --set-interpreter "$loader" "$program"
+		done
+	echo "override CROSS_COMPILE = $dir/root/usr/bin/x86_64-linux-gnu-" \
+		>>"$(echo root/usr/src/linux-headers-*-amd64)/.kernelvariables"
+}
+
+fetch_kernel() {
+	case $1 in
+	5.10) other_kernel bullseye ;;
+	unstable) other_kernel unstable ;;
+	*) own_kernel "$1" ;;
+	esac
+
+	headers=$(dirname root/usr/src/*/Module.symvers)
+	release=${headers#*/linux-headers-}
+	[ -e root/lib ] || ln -s usr/lib root/lib
+
+	sed -i "s|/usr/src/|$dir/root&|" "$headers/Makefile"
+	ln -s "$(find root -type f -name 'vmlinuz*')" vmlinuz
+	ln -s "$headers" headers
 	ln -s "root/lib/modules/$release" modules
 	ln -sfn "$dir/headers" modules/build
 	depmod -b root "$release"

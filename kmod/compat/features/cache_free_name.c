@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+
+static inline void feature(void)
+{
+	trace_kmem_cache_free(0, NULL, "");
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Shims for trace events and kprobes. */
+#ifndef _RINGSIDE_COMPAT_TRACING_H
+#define _RINGSIDE_COMPAT_TRACING_H
+
+#include <linux/kprobes.h>
+#include <linux/trace_events.h>
+
+#include "compat/features.h"
+
+#ifndef HAVE_DYNAMIC_EVENTS
+#define TRACE_EVENT_FL_DYNAMIC	(TRACE_EVENT_FL_KPROBE | TRACE_EVENT_FL_UPROBE)
+#endif
+
+/* NULL for the kernel's own events, and for those that users define. */
+static inline struct module *rs_call_module(const struct trace_event_call *call)
+{
+#ifdef HAVE_DYNAMIC_EVENTS
+	return call->flags & TRACE_EVENT_FL_DYNAMIC ? NULL : call->module;
+#else
+	return call->mod;
+#endif
+}
+
+#ifndef HAVE_GET_KRETPROBE
+#define get_kretprobe(instance)	READ_ONCE((instance)->rp)
+#endif
+
+#endif
