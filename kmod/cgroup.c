@@ -35,6 +35,11 @@ int rs_cgroup_for_each(struct cgroup_subsys_state **last,
 		if (*last)
 			css_put(*last);
 		*last = css;
+
+		/* The reference keeps our place in a tree of any size. */
+		rcu_read_unlock();
+		cond_resched();
+		rcu_read_lock();
 	}
 	rcu_read_unlock();
 

@@ -128,6 +128,7 @@ static int walk_mappings(struct dump *dump,
 			if (err)
 				break;
 			dump->state->address = vma->vm_end;
+			cond_resched();
 		}
 		mmap_read_unlock(mm);
 	}
