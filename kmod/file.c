@@ -6,7 +6,6 @@
  */
 
 #include <linux/hash.h>
-#include <linux/uaccess.h>
 #include <net/netlink.h>
 
 #include "compat/compat.h"
@@ -38,11 +37,14 @@ bool rs_file_copy_path(char *path, size_t size, struct dentry *dentry)
 		size_t length = READ_ONCE(dentry->d_name.len);
 		const char *name = READ_ONCE(dentry->d_name.name);
 
-		if (length >= size)
+		/*
+		 * One name's length would run past the end of another, and the
+		 * reader can see whatever is put in a ring, however briefly.
+		 */
+		if (length >= size || read_seqcount_retry(count, seq))
 			return false;
 		size -= length;
-		if (copy_from_kernel_nofault(path + size, name, length))
-			return false;
+		memcpy(path + size, name, length);
 		path[--size] = '/';
 
 		dentry = READ_ONCE(dentry->d_parent);
@@ -68,7 +70,6 @@ static void describe(struct ringside_file *record, struct dentry *dentry,
 	record->mode = inode->i_mode;
 	record->flags = flags;
 	if (!rs_file_copy_path(record->path, size, dentry)) {
-		/* What was read may have run past a name. */
 		memset(record->path, 0, size);
 		record->flags |= RINGSIDE_FILE_NO_PATH;
 	}
