@@ -2,6 +2,7 @@
 /* Filters hold no reference: a process is a bit, and a cgroup is an id. */
 
 #include <linux/bitmap.h>
+#include <linux/nospec.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -55,7 +56,8 @@ bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
 {
 	if (filter->syscalls &&
 	    (id >= RS_NR_SYSCALLS ||
-	     !test_bit(id + is_32_bit * RS_NR_SYSCALLS, filter->syscalls)))
+	     !test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
+		       filter->syscalls)))
 		return false;
 	if (!rs_filter_passes(filter))
 		return false;
