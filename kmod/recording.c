@@ -82,7 +82,17 @@ int rs_recording_configure(struct rs_recording *rec,
 			   struct netlink_ext_ack *extack)
 {
 	bool profiles = config->events & rs_event_find(RS_MAPPINGS_EVENT);
+	bool waits = config->triggers.runnable || config->triggers.blocked;
 	int err;
+
+	if (config->filter.active && !rs_event_find(RS_FILTER_EVENT)) {
+		NL_SET_ERR_MSG(extack, "the module was built without filters");
+		return -EOPNOTSUPP;
+	}
+	if (waits && !rs_event_find(RS_WAITS_EVENT)) {
+		NL_SET_ERR_MSG(extack, "the module was built without triggers on waits");
+		return -EOPNOTSUPP;
+	}
 
 	if (profiles && !perfmon_capable()) {
 		NL_SET_ERR_MSG(extack, "profiles read stacks, so they need CAP_PERFMON");
@@ -100,7 +110,7 @@ int rs_recording_configure(struct rs_recording *rec,
 	rec->config.events |= rs_events_always();
 	if (config->filter.active)
 		rec->config.events |= rs_event_find(RS_FILTER_EVENT);
-	if (config->triggers.runnable || config->triggers.blocked)
+	if (waits)
 		rec->config.events |= rs_event_find(RS_WAITS_EVENT);
 	rec->blocked_reasons = config->events &
 			       rs_event_find("sched/sched_blocked_reason");
