@@ -188,7 +188,7 @@ int __init rs_events_init(void)
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(families); i++) {
-		for (event = families[i]; event->name; event++) {
+		for (event = families[i]; event && event->name; event++) {
 			if (!find_source(event))
 				continue;
 			if (nr_events == ARRAY_SIZE(events))

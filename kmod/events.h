@@ -47,9 +47,12 @@ struct rs_event {
 #define RS_PROBE(tp, fn)	.tracepoint_name = #tp, .probe = RS_CHECKED(tp, fn)
 #define RS_EVENT(subsystem, tp, fn) .name = #subsystem "/" #tp, RS_PROBE(tp, fn)
 
-/* One table for each file in probes/, ended by an empty entry. */
-extern struct rs_event rs_block_events[], rs_fault_events[], rs_file_events[],
-	rs_filter_events[], rs_fsync_events[], rs_hotplug_events[],
+/*
+ * One table for each file in probes/, ended by an empty entry. It is NULL if the
+ * build has left that file out.
+ */
+extern struct rs_event __weak rs_block_events[], rs_fault_events[],
+	rs_file_events[], rs_filter_events[], rs_fsync_events[], rs_hotplug_events[],
 	rs_idle_events[], rs_irq_events[], rs_malloc_events[], rs_mapping_events[],
 	rs_marker_events[], rs_off_cpu_events[], rs_oom_events[], rs_sched_events[],
 	rs_slab_events[], rs_syscall_events[], rs_task_events[],
