@@ -15,6 +15,7 @@ say = $(if $(Q),@printf '  %-8s%s\n' '$1' '$2')
 
 all: cli kmod
 
+include selftests/vm/cross.mk
 include user/build.mk
 include kmod/build.mk
 include user/install.mk

@@ -22,7 +22,10 @@ TEST_PROGS := $(foreach test,$(TESTS),$(or $(wildcard kernel/$(test)),$(OUTPUT)/
 export RINGSIDE_BUILD := $(call from-top,$(BUILD))
 export RINGSIDE_TESTS := $(CURDIR)/kernel
 export PYTHONPATH := $(CURDIR)/kernel/lib:$(OUTPUT):$(KSELFTEST)/kselftest:$(KSELFTEST)/../../net
+# It hides the compiled standard library, which is slow to make under emulation.
+ifndef PREBUILT
 export PYTHONPYCACHEPREFIX := /tmp/ringside-pycache
+endif
 # The runner looks for settings only inside the kernel's tree.
 export kselftest_override_timeout ?= $(shell sed -n 's/^timeout=//p' settings)
 

@@ -9,7 +9,7 @@ PYTHON	  := /usr/bin/python3
 
 TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 	python3-jsonschema sudo binutils util-linux procps perl f2fs-tools xfsprogs btrfs-progs \
-	mmdebstrap clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
+	clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
 	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core \
 	mandoc bash-completion
 
@@ -48,6 +48,7 @@ test test-all:
 	$(Q)$(call part,unit) $(RUN_UNIT_TESTS)
 	$(Q)$(call part,analysis) $(RUN_ANALYSIS_TESTS)
 	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
+	$(Q)$(call part,builds) selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) quick
 	$(Q)$(call part,install) selftests/install/staged.py BUILD=$(BUILD)
 	+$(Q)$(SUBMAKE) -s -O $(KERNELS:%=run-kselftests-%)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
@@ -62,9 +63,12 @@ kselftest:
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
 
 # The importer is much faster out here, so the guest leaves it its questions.
+run-kselftests-%: RUN_NAME = $*$(PREEMPT:%=-%)
 run-kselftests-%:
-	$(Q)$(call part,kernel-$*) selftests/vm/run.sh $(CACHE)/$* $(RESULTS)/$* \
+	$(Q)$(call part,kernel-$(RUN_NAME)) selftests/vm/run.sh $(CACHE)/$* $(RESULTS)/$(RUN_NAME) \
 		'RINGSIDE_KEEP=/out RINGSIDE_PEERS=$(PEERS) ONLY=$(ONLY) \
 		make -s -C selftests run_tests PREBUILT=1 \
 		BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$(call tests-of,$*)"'
-	$(Q)$(call part,importer-$*) selftests/importer.sh $(RESULTS)/$*
+	$(Q)$(call part,importer-$(RUN_NAME)) selftests/importer.sh $(RESULTS)/$(RUN_NAME)
+
+include selftests/vm/matrix.mk

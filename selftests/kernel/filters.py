@@ -5,8 +5,8 @@
 import os
 import subprocess
 
-from harness import (Skip, equal, main, make_cgroup, need_cpus, read, sh,
-                     spawn, wait_until, write)
+from harness import (IS_X86, Skip, equal, main, make_cgroup, need_cpus, read,
+                     sh, spawn, wait_until, write)
 from recorder import Recorder, record, ringside
 
 CALLS = "-e sys_enter,sys_enter_getppid,sched_switch,sched_waking"
@@ -90,10 +90,11 @@ def test_cpus_and_single_system_calls():
     equal(calls(trace), [3])
     shows_the_neighbour(trace)
 
-    trace = record("--syscalls getppid,sys_mkdir -- "
-                   "sh -c 'workload syscalls 3; mkdir made'")
+    trace = record("--syscalls getppid,sys_chdir -- "
+                   "sh -c 'workload syscalls 3; cd /'")
     for name in "sys_enter", "sys_exit":
-        equal({event.fields["id"] for event in trace.select(name)}, {83, 110})
+        equal({event.fields["id"] for event in trace.select(name)},
+              {80, 110} if IS_X86 else {49, 173})
     assert trace.select("sched_switch")
 
 

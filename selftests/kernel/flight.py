@@ -9,8 +9,8 @@ import signal
 import subprocess
 import time
 
-from harness import (boottime, defer, equal, load_module, main, need_cpus,
-                     sh, spawn, wait_until, write)
+from harness import (IS_X86, boottime, defer, equal, load_module, main,
+                     need_cpus, sh, spawn, wait_until, write)
 from pftrace import Trace
 from recorder import Recorder, recordings, ringside
 
@@ -133,17 +133,24 @@ def test_rings_are_sized_from_the_rate():
     assert quiet < ring_size() <= 256 << 20
 
 
+def mkdirat(name):
+    """Not every architecture has the plain call."""
+    folder = os.open(".", os.O_PATH)
+    os.mkdir(name, dir_fd=folder)
+    os.close(folder)
+
+
 def test_event_trigger_with_after_cooldown_and_keep():
     recorder = Recorder(f"--flight 5s {SCHED} --after 500ms --cooldown 1s "
-                        "--keep 2 --trigger event:sys_enter_mkdir")
-    os.mkdir("first")
-    os.mkdir("ignored")
+                        "--keep 2 --trigger event:sys_enter_mkdirat")
+    mkdirat("first")
+    mkdirat("ignored")
     trace, trigger = triggered()
 
     equal((trigger.name, trigger.notes["tid"]),
-          ("trigger event:sys_enter_mkdir", os.getpid()))
+          ("trigger event:sys_enter_mkdirat", os.getpid()))
     assert span(trace).end >= trigger.start + 500e6
-    equal(len(trace.select("sys_enter_mkdir")), 2)
+    equal(len(trace.select("sys_enter_mkdirat")), 2)
     trace.ask_importer("trigger", on_its_thread=f"""
         exists (select 1 from thread_slices
                 where category = 'trigger' and tid = {os.getpid()})""")
@@ -151,7 +158,7 @@ def test_event_trigger_with_after_cooldown_and_keep():
     for number in 2, 3:
         time.sleep(1.2)
         equal(files()[-1], f"ringside.{number - 1:04}.pftrace")
-        os.mkdir(f"next{number}")
+        mkdirat(f"next{number}")
         triggered(number)
     recorder.end()
     equal(files(), ["ringside.0002.pftrace", "ringside.0003.pftrace"])
@@ -208,7 +215,8 @@ def test_runnable_trigger():
 
 def test_writing_a_snapshot_fires_no_trigger():
     recorder = Recorder(f"--flight 2s {SCHED} --cooldown 10ms "
-                        "--trigger event:sys_enter_rename")
+                        "--trigger event:sys_enter_rename"
+                        + ("" if IS_X86 else "at"))
     snapshot()
     time.sleep(1)
     equal(recorder.end()["snapshots"], 1)

@@ -10,8 +10,8 @@ import subprocess
 import time
 
 from ftrace import Ftrace, assert_same
-from harness import (defer, equal, main, need_cpus, read, sh, wait_until,
-                     write)
+from harness import (IS_X86, defer, equal, main, need_cpus, need_x86, read,
+                     sh, wait_until, write)
 from recorder import Recorder, record, recordings, ringside
 
 TRACEFS = "/sys/kernel/tracing"
@@ -83,7 +83,7 @@ def test_the_users_own_probes():
                  "name=+0($arg2):ustring bytes=+0($arg2):u8[3]")
     define_probe("r:mine/kmalloc do_sys_openat2 ptr=$retval:s64")
     define_probe(f"p:mine/started {os.getcwd()}/probed:{main_offset[1]} "
-                 "argc=%di:s32")
+                 f"argc=%{'di' if IS_X86 else 'x0'}:s32")
 
     trace = record("-e mine -- sh -c './probed syscalls 1; cat abc; true'")
     opened, = trace.select("Opens", name="abc")
@@ -127,6 +127,7 @@ def test_counters_follow_cpu_hotplug():
 
 
 def test_an_event_that_refuses_is_an_error_only_by_name():
+    need_x86("only x86 has such an event")
     result = ringside("record -t 1ms -e irq_work_exit")
     equal((result.returncode, result.stderr.count("\n")), (1, 1))
     assert "does not let it be sampled" in result.stderr
@@ -150,7 +151,7 @@ def test_every_group_together_and_tracefs_untouched():
 
     equal(trace.summary["lost"], 0)
     assert {"jbd2_start_commit", "writeback_start", "ext4_da_write_begin",
-            "softirq_entry", "page_fault_user", "sys_enter"} <= {
+            "softirq_entry", "sys_enter", *["page_fault_user"] * IS_X86} <= {
                 event.name for event in trace.events}
     trace.ask_importer("groups", flushes="""
         exists (select 1 from slice where name glob 'flush *')""")

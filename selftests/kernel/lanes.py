@@ -5,7 +5,7 @@
 import os
 
 from ftrace import assert_same
-from harness import Skip, defer, equal, main, sh, write
+from harness import defer, equal, main, need_x86, sh, write
 from recorder import Recorder, load, record
 
 DISK_IO = "dd if=/dev/zero of=file bs=4k count=10 oflag=dsync status=none"
@@ -68,6 +68,7 @@ def test_block_requests():
 
 
 def test_page_faults():
+    need_x86("only x86 has these events")
     trace = compare("exceptions", "workload forks 2", dict(
         page_fault_user="address ip error_code",
         page_fault_kernel="address ip error_code"))
@@ -76,8 +77,7 @@ def test_page_faults():
 
 
 def test_32_bit_system_calls_keep_their_names():
-    if os.uname().machine != "x86_64":
-        raise Skip("the program makes i386's calls")
+    need_x86("the program makes i386's calls")
     trace = record("-e @syscalls --only-command -- workload syscalls-32 5")
 
     # As an x86-64 number, i386's getppid would be semget.

@@ -6,8 +6,8 @@ import os
 import signal
 import time
 
-from harness import (boottime, defer, equal, load_module, main, need_cpus,
-                     read, sh, spawn, write)
+from harness import (IS_X86, boottime, defer, equal, load_module, main,
+                     need_cpus, read, sh, spawn, write)
 from recorder import Recorder
 
 STORM = "/sys/module/ringside_storm/parameters"
@@ -36,7 +36,7 @@ def storm(ring_size, frozen):
         write(f"{STORM}/storm", "1 400")
     fired = [int(count) for count in read(f"{STORM}/fired").split(",")]
     trace = recorder.finish()
-    assert all(fired), fired
+    assert all(fired if IS_X86 else fired[:-1]), fired
 
     numbers = [[] for _ in fired]
     for event in trace.select("cpu_idle"):

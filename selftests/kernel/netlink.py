@@ -3,12 +3,13 @@
 """The netlink family, through the kernel's own client and our YAML spec."""
 
 import errno
+import mmap
 import os
 import select
 import socket
 import struct
 
-from harness import TESTS, boottime, defer, equal, main, read, sh
+from harness import PAGE_SIZE, TESTS, boottime, defer, equal, main, read, sh
 from ynl.lib import NlError, YnlFamily
 
 SPEC = f"{TESTS}/../../kmod/uapi/ringside.yaml"
@@ -72,6 +73,20 @@ def test_a_whole_recording():
     equal(poll.poll(0), [])
     Device().do("hangup", id=reply["id"])
     equal(poll.poll(0), [(device.fd, select.POLLHUP)])
+
+
+def test_rings_are_whole_pages_of_any_size():
+    least = max(32 << 10, PAGE_SIZE)
+    for asked, given in ((1, least), (PAGE_SIZE, least), (least, least),
+                         (least + 1, 2 * least), (3 << 20, 4 << 20)):
+        device = Device()
+        reply = device.configure(ring_size=asked)
+        cursors, size = reply["cursor-size"], reply["map-size"]
+        equal((reply["ring-size"], cursors % PAGE_SIZE, size % PAGE_SIZE),
+              (given, 0, 0))
+        with mmap.mmap(device.fd, size, prot=mmap.PROT_READ,
+                       offset=cursors) as rings:
+            equal(rings[-1], 0)
 
 
 def test_every_command_needs_the_device():
@@ -167,7 +182,7 @@ def test_counters_are_checked():
 
 
 def test_limits():
-    if os.sysconf("SC_PHYS_PAGES") * 4096 < 4 << 30:
+    if os.sysconf("SC_PHYS_PAGES") * PAGE_SIZE < 4 << 30:
         refused(errno.ENOMEM, "a quarter", Device().configure,
                 ring_size=1 << 30)
     for _ in range(32):

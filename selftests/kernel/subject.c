@@ -112,15 +112,30 @@ FRAME void waits(long ms)
 /* Code that is made as the program runs. It keeps a frame pointer if told to. */
 static void run_compiled(const char *name, int keeps_frame)
 {
-	/* push %rbp; mov %rsp,%rbp; mov $20,%edi; call *%rsi; pop %rbp; ret */
-	char text[] = "\x55\x48\x89\xe5\xbf\x14\0\0\0\xff\xd6\x5d\xc3",
-	     path[32];
 	void *code = mmap(NULL, 4096, MEMORY);
+	char path[32];
 	FILE *list;
+#ifdef __x86_64__
+	/* push %rbp; mov %rsp,%rbp; mov $20,%edi; call *%rsi; pop %rbp; ret */
+	char text[] = "\x55\x48\x89\xe5\xbf\x14\0\0\0\xff\xd6\x5d\xc3";
 
 	if (!keeps_frame)
 		text[3] = (char)0xfd; /* mov %rdi,%rbp */
+#else
+	unsigned int text[] = {
+		0xa9bf7bfd, /* stp x29, x30, [sp, #-16]! */
+		0x910003fd, /* mov x29, sp */
+		0x52800280, /* mov w0, #20 */
+		0xd63f0020, /* blr x1 */
+		0xa8c17bfd, /* ldp x29, x30, [sp], #16 */
+		0xd65f03c0, /* ret */
+	};
+
+	if (!keeps_frame)
+		text[1] = 0xaa0003fd; /* mov x29, x0 */
+#endif
 	memcpy(code, text, sizeof(text));
+	__builtin___clear_cache(code, (char *)code + sizeof(text));
 	mprotect(code, 4096, PROT_READ | PROT_EXEC);
 
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());

@@ -2,7 +2,6 @@
 # Throwaway guests on Debian's stock kernels.
 
 KERNEL	?= 6.12
-CACHE	?= $(BUILD)/cache
 OUT	?= $(BUILD)/vm
 JOBS	:= $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -11,7 +10,7 @@ BUILD_PACKAGES := gcc libc6-dev pkgconf protobuf-compiler nanopb libnanopb-dev \
 	libtraceevent-dev libtracefs-dev zlib1g-dev libdw-dev libiberty-dev \
 	libevent-dev libzstd-dev
 VM_PACKAGES := $(BUILD_PACKAGES) qemu-system-x86 busybox-static cpio kmod \
-	xz-utils e2fsprogs libelf1
+	xz-utils e2fsprogs libelf1 mmdebstrap patchelf $(CROSS_PACKAGES)
 
 # A target that installs packages builds in a second make, which can see them.
 install-packages = $(if $(filter skip,$(PACKAGES)),@:,@selftests/vm/packages.sh $1)
@@ -34,7 +33,7 @@ $(CACHE)/source/fetched:
 	$(Q)selftests/vm/fetch.sh source $(@D)
 
 $(CACHE)/%/initramfs: $(CACHE)/%/fetched selftests/vm/init selftests/vm/initramfs.sh
-	$(Q)selftests/vm/initramfs.sh $(@D) >$@
+	$(Q)selftests/vm/initramfs.sh $(@D) $(SYSROOT) >$@
 
 # Everything that a guest on kernel % needs.
 guest-%: $(CACHE)/%/initramfs cli

@@ -1,9 +1,11 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# usage: fetch.sh kernel 5.10|6.1|6.12|6.12-rt|unstable|... DIR
+# usage: fetch.sh kernel 5.10|6.1|6.12|6.12-rt|unstable|6.12-arm64|... DIR
+#        fetch.sh programs ARCHITECTURE PACKAGES DIR
 #        fetch.sh source DIR
 # Unpacks Debian's packages into DIR without installing them. A kernel leaves
-# DIR/vmlinuz, DIR/headers and DIR/modules; the source leaves its test tools.
+# DIR/vmlinuz, DIR/headers and DIR/modules; the programs leave DIR as a root
+# folder; the source leaves its test tools.
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -19,6 +21,25 @@ unpack() {
 	done
 }
 
+sources() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' \
+		'Origin: Debian' 'Identifier: Packages' | sort -u
+}
+
+# Until APT_CONFIG is unset, apt has the same sources for another architecture.
+switch_apt() {
+	mkdir -p apt/lists/partial
+	sources >apt/sources.list
+	cat >apt/config <<-EOF
+		APT { Architecture "$1"; Architectures { "$1"; }; Sandbox::User "$(id -un)"; };
+		Dir { State "$dir/apt"; State::status "/dev/null"; Cache "$dir/apt"; };
+		Dir::Etc { SourceList "$dir/apt/sources.list"; SourceParts "/dev/null"; };
+	EOF
+	export APT_CONFIG="$dir/apt/config"
+	apt-get -qq update
+}
+
 # extract SUITE PACKAGES [ARGUMENT...]: with all that they depend on. A mirror's
 # copy of a suite may be out of date; its signature is still checked.
 extract() {
@@ -30,7 +51,7 @@ extract() {
 
 own_kernel() {
 	# Debian 12's own series has no number in its meta package.
-	flavour=$(echo "$1-" | sed 's/^6\.1-//')amd64
+	flavour=${1#6.1-}
 	headers=$(depends "linux-headers-$flavour" linux-headers-)
 	if [ -z "$headers" ]; then
 		echo "apt knows no linux-headers-$flavour; try apt-get update" >&2
@@ -38,8 +59,12 @@ own_kernel() {
 	fi
 
 	unpack "linux-image-${headers#linux-headers-}" "$headers" \
-		"$(depends "$headers" 'linux-headers-.*-common')" \
-		"$(depends "$headers" linux-kbuild-)"
+		"$(depends "$headers" 'linux-headers-.*-common')"
+	# Kbuild's tools run here, whatever the kernel is for.
+	tools=$(depends "$headers" linux-kbuild-)
+	unset APT_CONFIG
+	rm -rf apt
+	unpack "$tools"
 }
 
 # Another suite's kernel comes with its compiler. That and Kbuild's tools are
@@ -58,6 +83,8 @@ other_kernel() {
 			patchelf --force-rpath --set-rpath "$libraries" "$program"
 			patchelf --set-interpreter "$loader" "$program"
 		done
+	mkdir -p root/usr/x86_64-linux-gnu/bin
+	ln -sfr root/usr/bin/x86_64-linux-gnu-as root/usr/x86_64-linux-gnu/bin/as
 	echo "override CROSS_COMPILE = $dir/root/usr/bin/x86_64-linux-gnu-" \
 		>>"$(echo root/usr/src/linux-headers-*-amd64)/.kernelvariables"
 }
@@ -66,7 +93,11 @@ fetch_kernel() {
 	case $1 in
 	5.10) other_kernel bullseye ;;
 	unstable) other_kernel unstable ;;
-	*) own_kernel "$1" ;;
+	*-arm64*)
+		switch_apt arm64
+		own_kernel "$1"
+		;;
+	*) own_kernel "$1-amd64" ;;
 	esac
 
 	headers=$(dirname root/usr/src/*/Module.symvers)
@@ -80,6 +111,21 @@ fetch_kernel() {
 	ln -sfn "$dir/headers" modules/build
 	depmod -b root "$release"
 	echo "$release" >release
+}
+
+# They serve as a guest's /usr, and as the cross-compiler's.
+fetch_programs() {
+	sources | extract bookworm "$2" --architectures="$1" -
+	mv root/usr .
+	for folder in bin lib sbin; do
+		cp -al root/$folder usr
+		ln -s usr/$folder .
+	done
+	rm -r root
+
+	find usr/lib -lname '/*' -name '*.so' | while read -r link; do
+		ln -sfr "$dir$(readlink "$link")" "$link"
+	done
 }
 
 fetch_source() {
@@ -99,6 +145,7 @@ dir=$PWD
 
 case $1 in
 kernel) fetch_kernel "$2" ;;
+programs) fetch_programs "$2" "$3" ;;
 source) fetch_source ;;
 esac
 touch fetched

@@ -5,10 +5,12 @@
 # Runs COMMAND, or a shell, as root in a throwaway guest, and exits as it did.
 # The guest sees the host's files but changes only OUT_DIR, as /out; /scratch is
 # an ext4 disk. A warning, a panic or a hang leaves no status, and exits with 99.
+# An arm64 guest finds the programs in KERNEL_DIR/../arm64 laid over the host's.
 #
 #   CPUS, MEMORY, TIMEOUT	of the guest; the last in seconds
 #   ICOUNT=1			one guest nanosecond is one instruction
 #   THREADS=multi|single	whether emulated CPUs run in parallel or take turns
+#   PREEMPT			the preemption model, on a kernel that has a choice
 #   SETUP			shell text to run first
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
@@ -22,13 +24,27 @@ command=${3-}
 job=$(mktemp -d)
 trap 'rm -r "$job"' EXIT
 
-qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot
+share() {
+	qemu+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3-}")
+}
+
+if grep -qsx CONFIG_ARM64=y "$kernel/headers/.config"; then
+	# This CPU has all three sizes of page.
+	qemu=(qemu-system-aarch64 -machine "virt,gic-version=3" -cpu neoverse-n1)
+	share programs "$(realpath "$1/../arm64")" ,readonly=on
+	append="console=ttyAMA0 ringside_programs=1"
+else
+	qemu=(qemu-system-x86_64)
+	# Emulated CPUs share one counter, but are too slow for the kernel's checks of it.
+	append="console=ttyS0 tsc=reliable"
+fi
+
+qemu+=(-nodefaults -no-user-config -display none -no-reboot
 	-kernel "$kernel/vmlinuz" -initrd "$kernel/initramfs" -m "${MEMORY:-2G}")
-append="console=ttyS0 loglevel=5 panic=-1 panic_on_warn=1 oops=panic"
+append+=" loglevel=5 panic=-1 panic_on_warn=1 oops=panic"
 append+=" softlockup_panic=1 sysctl.kernel.hung_task_panic=1"
 append+=" sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests"
-# Emulated CPUs share one counter, but are too slow for the kernel's checks of it.
-append+=" tsc=reliable"
+append+=${PREEMPT:+ preempt=$PREEMPT ringside_preempt=$PREEMPT}
 
 # /dev/kvm can exist and still not work, so try it once for each kernel.
 kvm_works() {
@@ -44,16 +60,12 @@ kvm_works() {
 tcg_threads() {
 	local version
 
-	version=$(qemu-system-x86_64 --version | awk '{ print $4; exit }')
+	version=$("${qemu[0]}" --version | awk '{ print $4; exit }')
 	if printf '8.1\n%s\n' "$version" | sort -CV; then
 		echo multi
 	else
 		echo single
 	fi
-}
-
-share() {
-	qemu+=(-virtfs "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap${3-}")
 }
 
 if [ -n "${ICOUNT-}" ]; then

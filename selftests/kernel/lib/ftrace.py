@@ -5,7 +5,7 @@ import os
 import re
 import struct
 
-from harness import boottime, defer, equal, read, write
+from harness import PAGE_SIZE, boottime, defer, equal, read, write
 from pftrace import Event
 from recorder import Recorder
 
@@ -84,7 +84,7 @@ class Ftrace:
     def _read_cpu(self, cpu):
         path = f"{self.folder}/per_cpu/cpu{cpu}/trace_pipe_raw"
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as pipe:
-            while page := pipe.read(4096):
+            while page := pipe.read(PAGE_SIZE):
                 for time, record in _records(page):
                     name, readers = self.formats[record[0] | record[1] << 8]
                     fields = {field: reader(record)

@@ -16,6 +16,9 @@ BUILD = os.environ["RINGSIDE_BUILD"]
 TESTS = os.environ["RINGSIDE_TESTS"]
 os.environ["PATH"] = f"{BUILD}:{BUILD}/selftests/kernel:{os.environ['PATH']}"
 
+IS_X86 = os.uname().machine == "x86_64"
+PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
+
 _cleanups = contextlib.ExitStack()
 
 
@@ -74,6 +77,11 @@ def boottime():
 def need_cpus(count):
     if len(os.sched_getaffinity(0)) < count:
         raise Skip(f"this needs {count} CPUs")
+
+
+def need_x86(reason):
+    if not IS_X86:
+        raise Skip(reason)
 
 
 def load_module(name):

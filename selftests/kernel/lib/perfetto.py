@@ -13,7 +13,7 @@ import commit_data_request_pb2
 import data_source_config_pb2
 import ipc_pb2
 import producer_port_pb2 as port
-from harness import Skip, defer, equal, read, spawn, wait_until, write
+from harness import IS_X86, Skip, defer, equal, read, spawn, wait_until, write
 from pftrace import Trace
 
 PEERS = os.environ.get("RINGSIDE_PEERS", "")
@@ -23,7 +23,7 @@ def program(name):
     """Debian unstable's, through its own loader, or else the machine's."""
     libraries = f"{PEERS}/usr/lib/x86_64-linux-gnu"
     path = shutil.which(name, path=f"{PEERS}/usr/bin:{PEERS}/usr/sbin")
-    if PEERS and path:
+    if PEERS and path and IS_X86:
         return (f"{libraries}/ld-linux-x86-64.so.2 --argv0 {name} "
                 f"--library-path {libraries}:{PEERS}/usr/lib/perfetto {path}")
     if not shutil.which(name):

@@ -3,16 +3,20 @@
  * Fires cpu_idle on one CPU from a task, a softirq, a hardirq and an NMI at
  * once. Write "CPU MILLISECONDS" to the storm parameter, from another CPU; then
  * read fired for the counts. An event's state is its context << 28 | its number
- * in that context, and its cpu_id is the complement of that.
+ * in that context, and its cpu_id is the complement of that. Only on x86 can a
+ * module send an NMI.
  */
 
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/module.h>
 #include <linux/workqueue.h>
+#include <trace/events/power.h>
+
+#ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
-#include <trace/events/power.h>
+#endif
 
 enum context { TASK, SOFTIRQ, HARDIRQ, NMI, NR_CONTEXTS };
 
@@ -21,7 +25,6 @@ module_param_array(fired, uint, NULL, 0444);
 
 static int target;
 static bool calm;
-static bool nmi_sent;
 
 static void fire(enum context context)
 {
@@ -32,10 +35,13 @@ static void fire(enum context context)
 
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
-	fire(in_hardirq() ? HARDIRQ : SOFTIRQ);
+	fire(hardirq_count() ? HARDIRQ : SOFTIRQ);
 	hrtimer_forward_now(timer, 200 * NSEC_PER_USEC);
 	return HRTIMER_RESTART;
 }
+
+#ifdef CONFIG_X86
+static bool nmi_sent;
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -47,10 +53,37 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+static int catch_nmis(void)
+{
+	return register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+}
+
+static void send_nmi(void)
+{
+	WRITE_ONCE(nmi_sent, true);
+	apic->send_IPI_mask(cpumask_of(target), NMI_VECTOR);
+	while (READ_ONCE(nmi_sent))
+		cond_resched();
+}
+
+static void release_nmis(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+}
+#else
+static int catch_nmis(void) { return 0; }
+static void send_nmi(void) {}
+static void release_nmis(void) {}
+#endif
+
 static void start_timer(struct hrtimer *timer, enum hrtimer_mode mode)
 {
+#ifdef HAVE_HRTIMER_SETUP
+	hrtimer_setup(timer, on_timer, CLOCK_MONOTONIC, mode);
+#else
 	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
 	timer->function = on_timer;
+#endif
 	hrtimer_start(timer, 0, mode);
 }
 
@@ -82,7 +115,7 @@ static int storm(const char *text, const struct kernel_param *param)
 	    target >= nr_cpu_ids || !cpu_online(target))
 		return -EINVAL;
 
-	err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, KBUILD_MODNAME);
+	err = catch_nmis();
 	if (err)
 		return err;
 
@@ -91,16 +124,13 @@ static int storm(const char *text, const struct kernel_param *param)
 	schedule_work_on(target, &work);
 
 	for (end = jiffies + msecs_to_jiffies(ms); time_before(jiffies, end);) {
-		WRITE_ONCE(nmi_sent, true);
-		apic->send_IPI_mask(cpumask_of(target), NMI_VECTOR);
-		while (READ_ONCE(nmi_sent))
-			cond_resched();
+		send_nmi();
 		usleep_range(100, 200);
 	}
 
 	WRITE_ONCE(calm, true);
 	flush_work(&work);
-	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+	release_nmis();
 	return 0;
 }
 module_param_call(storm, storm, NULL, NULL, 0200);
