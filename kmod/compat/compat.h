@@ -29,6 +29,24 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
+/* Where a page is marked as charged in its map count, it maps only by frame. */
+#ifdef PG_kmemcg
+static inline int rs_insert_pages(struct vm_area_struct *vma, unsigned long address,
+				  struct page **pages, unsigned long *count)
+{
+	int err = 0;
+
+	for (; *count && !err; --*count, address += PAGE_SIZE) {
+		err = remap_pfn_range(vma, address, page_to_pfn(*pages++), PAGE_SIZE,
+				      vma->vm_page_prot);
+		cond_resched();
+	}
+	return err;
+}
+
+#define vm_insert_pages	rs_insert_pages
+#endif
+
 #ifndef HAVE_GUP_WITHOUT_VMAS
 #define get_user_pages_remote(mm, start, count, flags, pages, locked) \
 	get_user_pages_remote(mm, start, count, flags, pages, NULL, locked)
