@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The generic netlink family, as uapi/ringside.yaml describes it. */
 
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/module.h>
 #include <linux/security.h>
 #include <net/genetlink.h>
+#include <net/sock.h>
 
 #include "device.h"
 #include "dumps.h"
@@ -16,13 +18,32 @@
 
 static struct genl_family family;
 
+/*
+ * A request with no address may be a setuid program's write() to its stderr.
+ * This is netlink_capable()'s rule, made to cover perf's own checks as well.
+ */
+static bool borrows_privilege(const struct sk_buff *skb)
+{
+	const struct cred *maker = NETLINK_CB(skb).sk->sk_socket->file->f_cred;
+
+	return !(NETLINK_CB(skb).flags & NETLINK_SKB_DST) &&
+	       (current_user_ns() != maker->user_ns ||
+		!cap_issubset(current_cap(), maker->cap_effective));
+}
+
 /* Requests are handled in the sender's context, so its descriptors are ours. */
-static struct file *sender_file(const struct nlmsghdr *nlh,
+static struct file *sender_file(const struct sk_buff *skb, const struct nlmsghdr *nlh,
 				struct netlink_ext_ack *extack)
 {
 	struct nlattr *fd = nlmsg_find_attr(nlh, GENL_HDRLEN, RINGSIDE_A_FD);
-	struct file *file = fd ? rs_device_fget(nla_get_u32(fd)) : NULL;
+	struct file *file;
 
+	if (borrows_privilege(skb)) {
+		NL_SET_ERR_MSG(extack, "the sender has more privilege than the socket's maker");
+		return NULL;
+	}
+
+	file = fd ? rs_device_fget(nla_get_u32(fd)) : NULL;
 	if (!file)
 		NL_SET_ERR_MSG_ATTR(extack, fd, RS_NEEDS_DEVICE);
 	return file;
@@ -241,7 +262,7 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
 	void *header;
 	int err;
 
-	file = sender_file(info->nlhdr, info->extack);
+	file = sender_file(skb, info->nlhdr, info->extack);
 	if (!file)
 		return -EPERM;
 
@@ -275,7 +296,7 @@ static bool is_dump_of(struct netlink_callback *cb, u8 cmd)
 /* Only this runs for the sender, but older kernels drop what it has to say. */
 static int dump_start(struct netlink_callback *cb)
 {
-	struct file *file = sender_file(cb->nlh, NULL);
+	struct file *file = sender_file(cb->skb, cb->nlh, NULL);
 
 	rs_dump_state(cb)->allowed = file;
 	rs_dump_state(cb)->privileged = is_dump_of(cb, RINGSIDE_CMD_MAPPINGS) &&
