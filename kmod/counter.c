@@ -169,8 +169,10 @@ struct rs_counter *rs_counter_create(struct rs_recording *rec, struct nlattr **a
 	int err;
 
 	counter = kzalloc(struct_size(counter, cpus, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
-	if (!counter)
+	if (!counter) {
+		NL_SET_ERR_MSG(extack, "out of memory");
 		return ERR_PTR(-ENOMEM);
+	}
 
 	counter->rec = rec;
 	counter->watch.notify = on_hotplug;
@@ -185,7 +187,10 @@ struct rs_counter *rs_counter_create(struct rs_recording *rec, struct nlattr **a
 
 	err = make_events(counter);
 	if (err) {
-		NL_SET_ERR_MSG(extack, "this machine cannot sample by that counter");
+		if (err == -ENOMEM)
+			NL_SET_ERR_MSG(extack, "out of memory");
+		else
+			NL_SET_ERR_MSG(extack, "this machine cannot sample by that counter");
 		rs_counter_destroy(counter);
 		return ERR_PTR(err);
 	}
