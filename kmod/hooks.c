@@ -119,6 +119,7 @@ static void count_missed(struct hook *hook)
 				     RINGSIDE_RING_SPACES : RINGSIDE_RING_DETAIL);
 		rs_ring_drop(ring);
 		rs_ring_leave(ring);
+		cond_resched();
 	}
 }
 
