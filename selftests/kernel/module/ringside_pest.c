@@ -18,7 +18,7 @@
 
 static struct kprobe kprobe;
 static struct task_struct *victim;
-static unsigned int nr_outer, nr_inner;
+static unsigned int nr_outer, nr_inner, flood;
 
 static void fire(unsigned int writer, unsigned int *number)
 {
@@ -30,13 +30,14 @@ static void fire(unsigned int writer, unsigned int *number)
 /* Once for each outer event, or a writer that retries would never finish. */
 static int on_instruction(struct kprobe *probe, struct pt_regs *regs)
 {
+	unsigned int i;
+
 	if (cmpxchg(&victim, current, NULL) != current)
 		return 0;
 
 	/* Unevenly, so that each of the two meets the end of a block. */
-	do
+	for (i = 0; i <= flood || nr_inner % 7 == 0; i++)
 		fire(PEST_INNER, &nr_inner);
-	while (nr_inner % 7 == 0);
 	return 0;
 }
 
@@ -118,6 +119,9 @@ static long pest_ioctl(struct file *file, unsigned int call, unsigned long argum
 		return plant(argument);
 	case PEST_FIRE:
 		return fire_many(argument);
+	case PEST_FLOOD:
+		flood = argument;
+		return 0;
 	case PEST_DANGLE:
 		return dangle();
 	case PEST_HOLD_MEMORY:

@@ -24,5 +24,7 @@
 #define PEST_SPARE_VIRTIO	_IO('P', 5)
 /* Loses an object of that size, for kmemleak to find. */
 #define PEST_LEAK		_IO('P', 6)
+/* From now on, the kprobe fires that many more each time. */
+#define PEST_FLOOD		_IO('P', 7)
 
 #endif
