@@ -2,10 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # usage: fetch.sh kernel 5.10|6.1|6.12|6.12-rt|unstable|6.12-arm64|... DIR
 #        fetch.sh programs ARCHITECTURE PACKAGES DIR
-#        fetch.sh source DIR
+#        fetch.sh source|tools DIR
 # Unpacks Debian's packages into DIR without installing them. A kernel leaves
 # DIR/vmlinuz, DIR/headers and DIR/modules; the programs leave DIR as a root
-# folder; the source leaves its test tools.
+# folder; the source leaves its test tools; the tools leave DIR/path, for PATH.
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -19,6 +19,11 @@ unpack() {
 		dpkg -x "$deb" root
 		rm "$deb"
 	done
+}
+
+mirror() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1
 }
 
 sources() {
@@ -70,9 +75,7 @@ own_kernel() {
 # Another suite's kernel comes with its compiler. That and Kbuild's tools are
 # pointed at their own libc, so they run from here without root or a chroot.
 other_kernel() {
-	# shellcheck disable=SC2016
-	extract "$1" linux-image-amd64,linux-headers-amd64 \
-		"$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)"
+	extract "$1" linux-image-amd64,linux-headers-amd64 "$(mirror)"
 
 	libraries=$dir/root/usr/lib/x86_64-linux-gnu:$dir/root/lib/x86_64-linux-gnu
 	loader=$(find "$dir/root" -path '*/x86_64-linux-gnu/ld-linux-x86-64.so.2')
@@ -133,8 +136,29 @@ fetch_source() {
 	tar -xf root/usr/src/linux-source-6.12.tar.xz --strip-components=1 \
 		--wildcards '*/scripts' '*/Documentation/netlink' \
 		'*/tools/testing/selftests/kselftest*' \
-		'*/tools/testing/selftests/lib.mk' '*/tools/net/ynl'
+		'*/tools/testing/selftests/lib.mk' '*/tools/net/ynl' \
+		'*/tools/memory-model'
 	rm -r root
+}
+
+# wrap PROGRAM [ARGUMENT...]: it runs with the libc that came with it.
+wrap() {
+	program=$1 libraries=$dir/root/usr/lib/x86_64-linux-gnu
+	shift
+	cat >"path/$program" <<-EOF
+		#!/bin/sh
+		exec "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" \\
+			"$dir/root/usr/bin/$program" $* "\$@"
+	EOF
+	chmod +x "path/$program"
+}
+
+# Unstable's herd7, and its QEMU, whose CPUs can run in parallel.
+fetch_tools() {
+	extract unstable herdtools7,qemu-system-x86 "$(mirror)"
+	mkdir path
+	wrap herd7 -set-libdir "'$dir/root/usr/share/herdtools7/herd'"
+	wrap qemu-system-x86_64 -L "'$dir/root/usr/share/qemu'" -L "'$dir/root/usr/share/seabios'"
 }
 
 for dir; do :; done
@@ -147,5 +171,6 @@ case $1 in
 kernel) fetch_kernel "$2" ;;
 programs) fetch_programs "$2" "$3" ;;
 source) fetch_source ;;
+tools) fetch_tools ;;
 esac
 touch fetched
