@@ -26,6 +26,9 @@
 	for (ring = per_cpu_ptr((buf)->rings, cpu)->of;			\
 	     ring < per_cpu_ptr((buf)->rings, cpu)->of + RINGSIDE_NR_KINDS; ring++)
 
+/* Each CPU writes its own headers for every record. */
+static_assert(RINGSIDE_NR_KINDS * sizeof(struct ringside_ring) % L1_CACHE_BYTES == 0);
+
 /* Held by all recordings together. */
 static atomic_long_t pages_in_use;
 

@@ -2,6 +2,7 @@
 
 #include <linux/module.h>
 
+#include "clock.h"
 #include "device.h"
 #include "events.h"
 #include "hotplug.h"
@@ -16,6 +17,8 @@ static int __init ringside_init(void)
 	if (err)
 		return err;
 
+	rs_clock_init();
+
 	/* The family first: whoever sees the device can talk to it. */
 	err = rs_netlink_init();
 	if (err)
@@ -29,6 +32,7 @@ static int __init ringside_init(void)
 err_device:
 	rs_netlink_uninit();
 err_netlink:
+	rs_clock_uninit();
 	rs_hotplug_uninit();
 	return err;
 }
@@ -37,6 +41,7 @@ static void __exit ringside_exit(void)
 {
 	rs_device_uninit();
 	rs_netlink_uninit();
+	rs_clock_uninit();
 	rs_hotplug_uninit();
 	rs_release_finish();
 }

@@ -203,6 +203,7 @@ int rs_recording_start(struct rs_recording *rec, struct netlink_ext_ack *extack)
 		goto out;
 	}
 
+	rs_clock_get();
 	rs_filter_refresh(&rec->config.filter);
 	rs_generic_start(&rec->generic, rec);
 	if (rec->counter)
@@ -229,6 +230,7 @@ int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack)
 		remove_counter(rec);
 		/* This waits out the writers of those three as well. */
 		rs_events_detach(rec, rec->config.events);
+		rs_clock_put();
 		rs_filter_finish(&rec->config.filter);
 		set_state(rec, RINGSIDE_RECORDING_STATE_STOPPED);
 	} else {

@@ -3,13 +3,18 @@
 
 #include <linux/cpumask.h>
 #include <linux/poll.h>
+#include <linux/timekeeping.h>
+#include <asm/local.h>
 
 #include "ring.h"
 
 /* Each failed attempt means that another writer nested, and succeeded. */
 #define RS_MAX_ATTEMPTS	16
 
-/* A later clock is always more than S32_MAX away from this. */
+/* A record's time is short, and the fast path may go on for a span past this. */
+#define RS_BLOCK_LIFE_NS	(S32_MAX - 2 * RS_CLOCK_SPAN_NS)
+
+/* A later clock is always more than a block's life away from this. */
 #define RS_EPOCH_EXPIRED	BIT_ULL(63)
 
 static struct ringside_block *block_at(struct rs_ring *ring, unsigned long pos)
@@ -52,8 +57,7 @@ static void queue_wakeup(struct rs_ring *ring, unsigned long tail)
 	irq_work_queue(&ring->wakeup);
 }
 
-static void *open_block(struct rs_ring *ring, unsigned long pos, u64 now,
-			u64 lost)
+static void open_block(struct rs_ring *ring, unsigned long pos, u64 now, u64 lost)
 {
 	struct ringside_block *block = block_at(ring, pos);
 
@@ -65,13 +69,12 @@ static void *open_block(struct rs_ring *ring, unsigned long pos, u64 now,
 
 	/* Until here, nested writers saw an older epoch, which is stricter. */
 	WRITE_ONCE(ring->epoch, now);
-	return block + 1;
 }
 
 /* Whether @size more bytes fit just now, even if they begin a new block. */
 bool rs_ring_has_room(struct rs_ring *ring, unsigned long size)
 {
-	unsigned long start = ALIGN(local_read(&ring->head), RINGSIDE_BLOCK_SIZE);
+	unsigned long start = ALIGN(READ_ONCE(ring->head), RINGSIDE_BLOCK_SIZE);
 	unsigned long used = start - tail_of(ring);
 
 	return used < ring->size && ALIGN(size, RINGSIDE_BLOCK_SIZE) <= ring->size - used;
@@ -83,13 +86,22 @@ void rs_ring_drop(struct rs_ring *ring)
 
 	/* Send the next record to a new block, whose header marks the loss. */
 	WRITE_ONCE(ring->epoch, RS_EPOCH_EXPIRED);
+	WRITE_ONCE(ring->limit, 0);
+}
+
+/* Is a block open at @head, with room, and recent enough for a short time? */
+static bool fits(struct rs_ring *ring, unsigned long head, unsigned int size, u64 now)
+{
+	return ((head - 1) & RS_BLOCK_MASK) < RS_BLOCK_MASK - size &&
+	       now - READ_ONCE(ring->epoch) <= RS_BLOCK_LIFE_NS;
 }
 
 /*
- * The clock is not read again: if a probe sat on it, every attempt would
- * nest and fail. So a record can be a little older than the one before it.
+ * Returns the record's position, or 0. The clock is not read again: if a probe
+ * sat on it, every attempt would nest and fail. So a record can be a little
+ * older than the one before it.
  */
-void *rs_ring_reserve_slow(struct rs_ring *ring, unsigned int size, u64 now)
+static noinline unsigned long claim(struct rs_ring *ring, unsigned int size, u64 now)
 {
 	unsigned long head, next, tail, start;
 	int attempt;
@@ -97,12 +109,11 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, unsigned int size, u64 now)
 	u64 lost;
 
 	for (attempt = 0; attempt < RS_MAX_ATTEMPTS; attempt++) {
-		head = local_read(&ring->head);
-		if (rs_ring_fits(ring, head, size, now)) {
-			next = head + size;
-			if (local_cmpxchg(&ring->head, head, next) != head)
+		head = READ_ONCE(ring->head);
+		if (fits(ring, head, size, now)) {
+			if (cmpxchg_local(&ring->head, head, head + size) != head)
 				continue;
-			return ring->data + (head & ring->mask);
+			return head;
 		}
 
 		tail = tail_of(ring);
@@ -119,7 +130,7 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, unsigned int size, u64 now)
 			/* (E), pairs with (F) */
 			smp_wmb();
 		}
-		if (local_cmpxchg(&ring->head, head, next) != head)
+		if (cmpxchg_local(&ring->head, head, next) != head)
 			continue;
 		if (head != start)
 			block_at(ring, head)->length = head & RS_BLOCK_MASK;
@@ -128,15 +139,72 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, unsigned int size, u64 now)
 			queue_wakeup(ring, tail);
 		if (!room)
 			break;
-		return open_block(ring, start, now, lost);
+		open_block(ring, start, now, lost);
+		return next - size;
 	}
+	return 0;
+}
+
+/* Shuts the fast path, and returns whether it has a line to open with. */
+static bool renew_clock(struct rs_ring *ring)
+{
+	/* The writer that this one interrupted may be reading it. */
+	if (ring->depth > 1)
+		return false;
+
+	WRITE_ONCE(ring->limit, 0);
+	barrier();
+	return rs_clock_copy(&ring->clock);
+}
+
+/* If a nested writer has left the block of @pos, this lets nothing through. */
+static void open_fast_path(struct rs_ring *ring, unsigned long pos)
+{
+	WRITE_ONCE(ring->limit, pos | RS_BLOCK_MASK);
+	if (READ_ONCE(ring->epoch) == RS_EPOCH_EXPIRED)
+		WRITE_ONCE(ring->limit, 0);
+}
+
+/* Without a counter that the kernel trusts, every record comes this way. */
+void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
+{
+	struct ringside_header *header;
+	unsigned long pos;
+	bool has_line;
+	u64 now;
+
+	if (unlikely(ring->depth > RS_MAX_DEPTH))
+		goto drop;
+
+	/* In this order, the line ends within a span of now. */
+	has_line = renew_clock(ring);
+	now = ktime_get_boot_fast_ns();
+
+	pos = READ_ONCE(ring->head);
+	if (unlikely(!fits(ring, pos, size, now) ||
+		     cmpxchg_local(&ring->head, pos, pos + size) != pos)) {
+		pos = claim(ring, size, now);
+		if (!pos)
+			goto drop;
+	}
+	if (has_line)
+		open_fast_path(ring, pos);
+
+	header = ring->data + (pos & ring->mask);
+	header->type = type;
+	header->time = now;
+	return header;
+
+drop:
+	if (type != RINGSIDE_REC_RUNNING)
+		rs_ring_drop(ring);
 	return NULL;
 }
 
 /* Between enter and leave: the last record must be read at once. */
 void rs_ring_hurry(struct rs_ring *ring)
 {
-	WRITE_ONCE(ring->urgent, local_read(&ring->head));
+	WRITE_ONCE(ring->urgent, READ_ONCE(ring->head));
 	queue_wakeup(ring, READ_ONCE(ring->cursor->tail));
 }
 
@@ -146,13 +214,13 @@ bool rs_ring_wants_reader(struct rs_ring *ring)
 	unsigned long tail = READ_ONCE(ring->cursor->tail);
 
 	return tail < READ_ONCE(ring->urgent) ||
-	       past_watermark(ring, local_read(&ring->head), tail);
+	       past_watermark(ring, READ_ONCE(ring->head), tail);
 }
 
 /* The time from which an overwriting ring is whole; 0 if it has lost nothing. */
 u64 rs_ring_oldest(struct rs_ring *ring)
 {
-	unsigned long next = ALIGN(local_read(&ring->head), RINGSIDE_BLOCK_SIZE);
+	unsigned long next = ALIGN(READ_ONCE(ring->head), RINGSIDE_BLOCK_SIZE);
 
 	if (!ring->overwrite || next <= ring->size)
 		return 0;

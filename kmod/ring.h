@@ -19,10 +19,9 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
-#include <linux/timekeeping.h>
 #include <linux/wait.h>
-#include <asm/local.h>
 
+#include "clock.h"
 #include "uapi/records.h"
 #include "uapi/ring.h"
 
@@ -36,11 +35,14 @@
 /**
  * struct rs_ring - the private state of a ring
  * @head: where the next record goes
+ * @limit: up to which rs_ring_try() may move @head. One test of it rules out a
+ *	full block, an old one, a loss to mark and a half-copied @clock.
  * @depth: writers between enter and leave
- * @epoch: no later than the open block's time
+ * @clock: renewed by the outermost writer alone
  * @data: the blocks
  * @mask: their size - 1
  * @shared: in the read-only mapping
+ * @epoch: no later than the open block's time
  * @size: as in @shared
  * @overwrite: when it is full, its oldest block goes and not the new record
  * @cursor: in the writable mapping, so it may hold anything
@@ -50,13 +52,15 @@
  * @wait: where it sleeps
  */
 struct rs_ring {
-	local_t head;
+	unsigned long head;
+	unsigned long limit;
 	unsigned int depth;
-	u64 epoch;
+	struct rs_clock clock;
 	void *data;
 	unsigned long mask;
 	struct ringside_ring *shared;
 
+	u64 epoch;
 	unsigned long size;
 	bool overwrite;
 	struct ringside_cursor *cursor;
@@ -76,7 +80,7 @@ void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
 void rs_ring_uninit(struct rs_ring *ring);
 bool rs_ring_wants_reader(struct rs_ring *ring);
 u64 rs_ring_oldest(struct rs_ring *ring);
-void *rs_ring_reserve_slow(struct rs_ring *ring, unsigned int size, u64 now);
+void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size);
 bool rs_ring_has_room(struct rs_ring *ring, unsigned long size);
 void rs_ring_drop(struct rs_ring *ring);
 void rs_ring_hurry(struct rs_ring *ring);
@@ -91,58 +95,58 @@ rs_ring_enter(struct rs_rings __percpu *rings, enum ringside_ring_kind kind)
 	ring = &this_cpu_ptr(rings)->of[kind];
 
 	/* Not atomic: whoever interrupts this restores what it found. */
-	WRITE_ONCE(ring->depth, READ_ONCE(ring->depth) + 1);
+	ring->depth++;
 	barrier();
 	return ring;
-}
-
-/* Is a block open at @head, with room, and recent enough for a short time? */
-static __always_inline bool rs_ring_fits(struct rs_ring *ring,
-					 unsigned long head, unsigned int size,
-					 u64 now)
-{
-	return ((head - 1) & RS_BLOCK_MASK) < RS_BLOCK_MASK - size &&
-	       now - READ_ONCE(ring->epoch) <= S32_MAX;
 }
 
 /* The largest record that the open block could take just now. */
 static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 {
-	unsigned long used = local_read(&ring->head) & RS_BLOCK_MASK;
+	unsigned long used = READ_ONCE(ring->head) & RS_BLOCK_MASK;
 
 	return used ? RS_BLOCK_MASK - used : 0;
+}
+
+/*
+ * The common case of rs_ring_reserve(); after a NULL, use rs_ring_reserve_slow().
+ * The hottest probes do that in a tail call, and so have no registers to save.
+ * They call nothing while they hold a record, so need no bound on their depth.
+ */
+static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
+					 unsigned int size)
+{
+	struct ringside_header *header;
+	u64 cycles = rs_cycles();
+	unsigned long head;
+
+	if (unlikely(!rs_clock_covers(&ring->clock, cycles)))
+		return NULL;
+
+	head = READ_ONCE(ring->head);
+	if (unlikely(head + size > READ_ONCE(ring->limit) ||
+		     cmpxchg_local(&ring->head, head, head + size) != head))
+		return NULL;
+
+	header = ring->data + (head & ring->mask);
+	/* Spares the caller its test. */
+	if (!header)
+		__builtin_unreachable();
+
+	header->type = type;
+	header->time = rs_clock_at(&ring->clock, cycles);
+	return header;
 }
 
 /* Returns a record with its header filled in, or NULL. An event is then lost. */
 static __always_inline void *rs_ring_reserve(struct rs_ring *ring, u8 type,
 					     unsigned int size)
 {
-	struct ringside_header *header;
-	unsigned long head;
-	u64 now;
+	void *record = NULL;
 
-	if (unlikely(ring->depth > RS_MAX_DEPTH))
-		goto drop;
-
-	now = ktime_get_boot_fast_ns();
-	head = local_read(&ring->head);
-	if (likely(rs_ring_fits(ring, head, size, now) &&
-		   local_cmpxchg(&ring->head, head, head + size) == head)) {
-		header = ring->data + (head & ring->mask);
-	} else {
-		header = rs_ring_reserve_slow(ring, size, now);
-		if (!header)
-			goto drop;
-	}
-
-	header->type = type;
-	header->time = now;
-	return header;
-
-drop:
-	if (type != RINGSIDE_REC_RUNNING)
-		rs_ring_drop(ring);
-	return NULL;
+	if (likely(ring->depth <= RS_MAX_DEPTH))
+		record = rs_ring_try(ring, type, size);
+	return likely(record) ? record : rs_ring_reserve_slow(ring, type, size);
 }
 
 /* For a record that begins with a struct ringside_event. */
@@ -177,17 +181,16 @@ static __always_inline void *rs_ring_reserve_sized(struct rs_ring *ring,
 
 static __always_inline void rs_ring_leave(struct rs_ring *ring)
 {
-	unsigned int depth = READ_ONCE(ring->depth);
 	unsigned long head;
 
 	barrier();
-	if (unlikely(depth > 1)) {
-		WRITE_ONCE(ring->depth, depth - 1);
+	if (unlikely(ring->depth > 1)) {
+		ring->depth--;
 		goto out;
 	}
 
 	for (;;) {
-		head = local_read(&ring->head);
+		head = READ_ONCE(ring->head);
 		/* (B), pairs with (C) */
 		smp_store_release(&ring->shared->head, head);
 		barrier();
@@ -195,7 +198,7 @@ static __always_inline void rs_ring_leave(struct rs_ring *ring)
 		barrier();
 
 		/* A writer that nested just now left its record to us. */
-		if (likely(head == local_read(&ring->head)))
+		if (likely(head == READ_ONCE(ring->head)))
 			break;
 		WRITE_ONCE(ring->depth, 1);
 		barrier();

@@ -2,14 +2,11 @@
 /* The scheduler: switches, wake-ups, and why a task blocked. */
 
 #include <linux/mm_types.h>
-#include <linux/stacktrace.h>
 #include <trace/events/sched.h>
 
+#include "caller.h"
 #include "events.h"
 #include "recording.h"
-
-/* Our own frames, then the deepest chain of __sched functions, then one. */
-#define RS_BLOCKED_FRAMES	12
 
 static_assert(sizeof(struct ringside_switch) +
 	      sizeof(struct ringside_waking) <= 20);
@@ -20,31 +17,14 @@ static_assert(BIT(RINGSIDE_STATE_PREEMPTED - 1) == TASK_REPORT_MAX);
 static __always_inline enum ringside_state
 leaving_state(bool preempt, struct task_struct *prev, unsigned int prev_state)
 {
+	unsigned int state = prev_state | prev->exit_state;
+
 	if (preempt)
 		return RINGSIDE_STATE_PREEMPTED;
+	/* The three commonest are their own numbers. */
+	if (likely(state <= TASK_UNINTERRUPTIBLE))
+		return state;
 	return __task_state_index(prev_state, prev->exit_state);
-}
-
-/* What /proc/PID/wchan will say: the first caller outside the scheduler. */
-static __always_inline unsigned long
-blocking_caller(const struct rs_config *config)
-{
-	unsigned long frames[RS_BLOCKED_FRAMES];
-	bool reached = false;
-	unsigned int i, count;
-
-	if (!config->sched_text_end)
-		return 0;
-
-	count = stack_trace_save(frames, ARRAY_SIZE(frames), 0);
-	for (i = 0; i < count; i++) {
-		if (frames[i] >= config->sched_text_start &&
-		    frames[i] < config->sched_text_end)
-			reached = true;
-		else if (reached)
-			return frames[i];
-	}
-	return 0;
 }
 
 /* Out of line, to keep its stack frame away from the other switches. */
@@ -60,9 +40,35 @@ static noinline void write_blocked(struct rs_recording *rec,
 		record->tid = current->pid;
 		record->next = ringside_task_word(next->pid, next->prio);
 		record->io_wait = current->in_iowait;
-		record->caller = blocking_caller(&rec->config);
+		record->caller = rs_blocking_caller(rec->config.sched_text_start,
+						    rec->config.sched_text_end);
 	}
 	rs_ring_leave(ring);
+}
+
+static __always_inline void end_switch(struct rs_recording *rec, struct rs_ring *ring,
+				       struct ringside_switch *record,
+				       enum ringside_state state,
+				       struct task_struct *next)
+{
+	if (record)
+		record->next = ringside_task_word(next->pid, next->prio);
+	rs_ring_leave(ring);
+
+	if (unlikely(state == RINGSIDE_STATE_BLOCKED) && rec->blocked_reasons)
+		write_blocked(rec, next);
+}
+
+static noinline void switch_slowly(struct rs_recording *rec, struct rs_ring *ring,
+				   enum ringside_state state, struct task_struct *next)
+{
+	/* It may be leaving under another tid than it came with. */
+	if (current->in_execve)
+		rs_recording_name_current(rec);
+
+	end_switch(rec, ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_SWITCH + state,
+						   sizeof(struct ringside_switch)),
+		   state, next);
 }
 
 RS_DEFINE_PROBE(sched_switch, probe_switch, void *data, bool preempt,
@@ -71,22 +77,19 @@ RS_DEFINE_PROBE(sched_switch, probe_switch, void *data, bool preempt,
 {
 	enum ringside_state state = leaving_state(preempt, prev, prev_state);
 	struct rs_recording *rec = data;
-	struct ringside_switch *record;
+	struct ringside_switch *record = NULL;
 	struct rs_ring *ring;
 
-	/* It may be leaving under another tid than it came with. */
-	if (unlikely(prev->in_execve))
-		rs_recording_name_current(rec);
+	/* Or the counter could be read before the wake-up that caused this. */
+	rs_cycles_fence();
 
 	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, RINGSIDE_REC_SWITCH + state,
-				 sizeof(*record));
-	if (record)
-		record->next = ringside_task_word(next->pid, next->prio);
-	rs_ring_leave(ring);
-
-	if (unlikely(state == RINGSIDE_STATE_BLOCKED) && rec->blocked_reasons)
-		write_blocked(rec, next);
+	if (likely(!prev->in_execve))
+		record = rs_ring_try(ring, RINGSIDE_REC_SWITCH + state, sizeof(*record));
+	if (likely(record))
+		end_switch(rec, ring, record, state, next);
+	else
+		switch_slowly(rec, ring, state, next);
 }
 
 RS_DEFINE_PROBE(sched_switch, probe_blocked, void *rec, bool preempt,
@@ -104,6 +107,23 @@ static __always_inline enum ringside_context context(void)
 	return hardirq_count() ? RINGSIDE_IN_HARDIRQ : RINGSIDE_IN_SOFTIRQ;
 }
 
+static __always_inline void end_waking(struct rs_ring *ring,
+				       struct ringside_waking *record,
+				       struct task_struct *task)
+{
+	if (record) {
+		record->task = ringside_task_word(task->pid, task->prio);
+		record->cpu = task_cpu(task);
+	}
+	rs_ring_leave(ring);
+}
+
+static noinline void waking_slowly(struct rs_ring *ring, struct task_struct *task)
+{
+	end_waking(ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_WAKING + context(),
+					      sizeof(struct ringside_waking)), task);
+}
+
 static void probe_waking(void *data, struct task_struct *task)
 {
 	struct rs_recording *rec = data;
@@ -111,13 +131,11 @@ static void probe_waking(void *data, struct task_struct *task)
 	struct rs_ring *ring;
 
 	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, RINGSIDE_REC_WAKING + context(),
-				 sizeof(*record));
-	if (record) {
-		record->task = ringside_task_word(task->pid, task->prio);
-		record->cpu = task_cpu(task);
-	}
-	rs_ring_leave(ring);
+	record = rs_ring_try(ring, RINGSIDE_REC_WAKING + context(), sizeof(*record));
+	if (likely(record))
+		end_waking(ring, record, task);
+	else
+		waking_slowly(ring, task);
 }
 
 static void write_wakeup(struct rs_recording *rec, u8 type,

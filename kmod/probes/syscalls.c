@@ -19,17 +19,11 @@ static __always_inline bool is_32_bit(void)
 	return !(syscall_get_arch(current) & __AUDIT_ARCH_64BIT);
 }
 
-static void probe_enter(void *data, struct pt_regs *regs, long id)
+static __always_inline void end_enter(struct rs_ring *ring,
+				      struct ringside_sys_enter *record,
+				      struct pt_regs *regs, long id)
 {
-	struct ringside_sys_enter *record;
-	struct rs_recording *rec = data;
-	struct rs_ring *ring;
-
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, RINGSIDE_REC_SYS_ENTER, sizeof(*record));
 	if (record) {
-		if (unlikely(is_32_bit()))
-			record->header.type = RINGSIDE_REC_SYS_ENTER_32;
 		record->tid = current->pid;
 		record->id = id;
 		/* In place: a local array is zeroed and guarded on each call. */
@@ -38,22 +32,62 @@ static void probe_enter(void *data, struct pt_regs *regs, long id)
 	rs_ring_leave(ring);
 }
 
-static void probe_exit(void *data, struct pt_regs *regs, long ret)
+static noinline void enter_slowly(struct rs_ring *ring, struct pt_regs *regs, long id)
 {
-	struct ringside_sys_exit *record;
+	u8 type = is_32_bit() ? RINGSIDE_REC_SYS_ENTER_32 : RINGSIDE_REC_SYS_ENTER;
+
+	end_enter(ring, rs_ring_reserve_slow(ring, type, sizeof(struct ringside_sys_enter)),
+		  regs, id);
+}
+
+static void probe_enter(void *data, struct pt_regs *regs, long id)
+{
+	struct ringside_sys_enter *record = NULL;
 	struct rs_recording *rec = data;
 	struct rs_ring *ring;
 
 	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, RINGSIDE_REC_SYS_EXIT, sizeof(*record));
+	if (likely(!is_32_bit()))
+		record = rs_ring_try(ring, RINGSIDE_REC_SYS_ENTER, sizeof(*record));
+	if (likely(record))
+		end_enter(ring, record, regs, id);
+	else
+		enter_slowly(ring, regs, id);
+}
+
+static __always_inline void end_exit(struct rs_ring *ring,
+				     struct ringside_sys_exit *record,
+				     struct pt_regs *regs, long ret)
+{
 	if (record) {
-		if (unlikely(is_32_bit()))
-			record->header.type = RINGSIDE_REC_SYS_EXIT_32;
 		record->tid = current->pid;
 		record->id = syscall_get_nr(current, regs);
 		record->ret = ret;
 	}
 	rs_ring_leave(ring);
+}
+
+static noinline void exit_slowly(struct rs_ring *ring, struct pt_regs *regs, long ret)
+{
+	u8 type = is_32_bit() ? RINGSIDE_REC_SYS_EXIT_32 : RINGSIDE_REC_SYS_EXIT;
+
+	end_exit(ring, rs_ring_reserve_slow(ring, type, sizeof(struct ringside_sys_exit)),
+		 regs, ret);
+}
+
+static void probe_exit(void *data, struct pt_regs *regs, long ret)
+{
+	struct ringside_sys_exit *record = NULL;
+	struct rs_recording *rec = data;
+	struct rs_ring *ring;
+
+	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	if (likely(!is_32_bit()))
+		record = rs_ring_try(ring, RINGSIDE_REC_SYS_EXIT, sizeof(*record));
+	if (likely(record))
+		end_exit(ring, record, regs, ret);
+	else
+		exit_slowly(ring, regs, ret);
 }
 
 static bool selected(struct rs_recording *rec, long id)

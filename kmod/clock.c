@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Follows the timekeeper, through the notifier that paravirtual clocks use. It
+ * calls that on every update: each tick, and when the rate or the clocksource
+ * changes.
+ */
+
+#include <linux/mutex.h>
+#include <linux/pvclock_gtod.h>
+#include <linux/suspend.h>
+#include <linux/timekeeper_internal.h>
+
+#include "clock.h"
+
+/* Written under the timekeeper's lock, or while it does not know of us. */
+seqcount_t rs_clock_seq __cacheline_aligned_in_smp = SEQCNT_ZERO(rs_clock_seq);
+static struct rs_clock line;
+
+static DEFINE_MUTEX(users_lock);
+static unsigned int users;
+static bool asleep;
+static bool following;
+
+static void set_line(u64 slope, u64 offset, u64 end)
+{
+	raw_write_seqcount_begin(&rs_clock_seq);
+	line = (struct rs_clock){ slope, offset, end };
+	raw_write_seqcount_end(&rs_clock_seq);
+}
+
+static int on_update(struct notifier_block *block, unsigned long was_set, void *data)
+{
+	const struct timekeeper *tk = data;
+	const struct tk_read_base *mono = &tk->tkr_mono;
+	u64 slope, at_last, span;
+
+	if (!rs_cycles_drive(mono->clock) || mono->shift > 32) {
+		if (line.end)
+			set_line(0, 0, 0);
+		return NOTIFY_OK;
+	}
+
+	slope = (u64)mono->mult << (32 - mono->shift);
+	at_last = ((u64)ktime_add(mono->base, tk->offs_boot) << 32) +
+		  (mono->xtime_nsec << (32 - mono->shift));
+	/* Over half of the span, without a division. */
+	span = RS_CLOCK_SPAN_NS << mono->shift >> fls(mono->mult);
+
+	set_line(slope, at_last - mono->cycle_last * slope, mono->cycle_last + span);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block follower = { .notifier_call = on_update };
+
+static void follow_if_needed(void)
+{
+	bool needed = users && !asleep;
+
+	lockdep_assert_held(&users_lock);
+	if (needed && !following) {
+		pvclock_gtod_register_notifier(&follower);
+	} else if (!needed && following) {
+		pvclock_gtod_unregister_notifier(&follower);
+		set_line(0, 0, 0);
+	}
+	following = needed;
+}
+
+void rs_clock_get(void)
+{
+	mutex_lock(&users_lock);
+	users++;
+	follow_if_needed();
+	mutex_unlock(&users_lock);
+}
+
+void rs_clock_put(void)
+{
+	mutex_lock(&users_lock);
+	users--;
+	follow_if_needed();
+	mutex_unlock(&users_lock);
+}
+
+/* A counter may restart in a sleep, and events come before the timekeeper knows. */
+static int on_sleep(struct notifier_block *block, unsigned long stage, void *data)
+{
+	mutex_lock(&users_lock);
+	asleep = stage != PM_POST_SUSPEND && stage != PM_POST_HIBERNATION &&
+		 stage != PM_POST_RESTORE;
+	follow_if_needed();
+	mutex_unlock(&users_lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block sleeper = { .notifier_call = on_sleep };
+
+/* It does not wait for an update, which it may have interrupted. */
+bool rs_clock_copy(struct rs_clock *copy)
+{
+	unsigned int seq;
+
+	if (!READ_ONCE(line.end))
+		return false;
+
+	seq = raw_seqcount_begin(&rs_clock_seq);
+	*copy = line;
+	copy->seq = seq;
+	return !read_seqcount_retry(&rs_clock_seq, seq);
+}
+
+void __init rs_clock_init(void)
+{
+	register_pm_notifier(&sleeper);
+}
+
+void rs_clock_uninit(void)
+{
+	unregister_pm_notifier(&sleeper);
+}
