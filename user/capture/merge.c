@@ -122,6 +122,29 @@ static bool is_chosen(const struct merge *merge, enum ringside_ring_kind kind)
 	return merge->kinds & 1U << kind;
 }
 
+/* Visits a lane's next record, and returns whether to go on. */
+static bool visit_next(struct lane *lane, merged_visitor *visit, void *data)
+{
+	const struct ringside_sized *sized = lane->next.data;
+	bool go_on = visit(&lane->next, data);
+
+	lane->next.lost = 0;
+	lane->next.previous_time = lane->next.time;
+	lane->span.pos += sized->size;
+	ring_consume(lane->ring, &lane->span, !shapes[lane->next.type].helper);
+	return go_on;
+}
+
+/* Up to when the lane at @first stays first. */
+static uint64_t lead_of(GSequenceIter *first)
+{
+	GSequenceIter *second = g_sequence_iter_next(first);
+
+	if (g_sequence_iter_is_end(second))
+		return UINT64_MAX;
+	return ((struct lane *)g_sequence_get(second))->next.time;
+}
+
 bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 		void *data)
 {
@@ -139,16 +162,15 @@ bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 	while (go_on && !g_sequence_is_empty(merge->due)) {
 		GSequenceIter *first = g_sequence_get_begin_iter(merge->due);
 		struct lane *lane = g_sequence_get(first);
-		const struct ringside_sized *sized = lane->next.data;
+		uint64_t lead = lead_of(first);
+		bool due;
 
-		go_on = visit(&lane->next, data);
+		do {
+			go_on = visit_next(lane, visit, data);
+			due = is_due(lane, until);
+		} while (go_on && due && lane->next.time < lead);
 
-		lane->next.lost = 0;
-		lane->next.previous_time = lane->next.time;
-		lane->span.pos += sized->size;
-		ring_consume(lane->ring, &lane->span,
-			     !shapes[lane->next.type].helper);
-		if (is_due(lane, until))
+		if (due)
 			g_sequence_sort_changed(first, by_time, NULL);
 		else
 			g_sequence_remove(first);

@@ -196,13 +196,16 @@ void output_flush(struct output *output)
 void output_packet(struct output *output, const void *body, size_t body_size,
 		   const void *tail, size_t tail_size)
 {
-	uint8_t head[FIELD_MAX], *end;
+	GByteArray *batch = output->filling;
+	uint8_t head[FIELD_MAX], *pos;
+	size_t start = batch->len, head_size;
 
-	end = put_varint(put_tag(head, Trace_packet_tag, PB_WT_STRING),
-			 body_size + tail_size);
-	g_byte_array_append(output->filling, head, end - head);
-	g_byte_array_append(output->filling, body, body_size);
-	g_byte_array_append(output->filling, tail, tail_size);
+	head_size = put_varint(put_tag(head, Trace_packet_tag, PB_WT_STRING),
+			       body_size + tail_size) -
+		    head;
+	g_byte_array_set_size(batch, start + head_size + body_size + tail_size);
+	pos = mempcpy(batch->data + start, head, head_size);
+	memcpy(mempcpy(pos, body, body_size), tail, tail_size);
 
 	if (output->filling->len >= BATCH_SIZE)
 		output_flush(output);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
-#include <pb_decode.h>
 #include <unistd.h>
 
 #include "service/output.h"
@@ -160,23 +159,35 @@ static bool is_trusted_field(uint32_t field)
 	}
 }
 
-/*
- * A last field that overran would swallow the trusted ones behind it. Varints are
- * decoded, as nanopb would skip one that is too long for importers.
- */
-static bool is_valid_packet(const uint8_t *data, size_t size)
+/* Returns the end of a field's value, or NULL if it is not whole. */
+static const uint8_t *skip_value(const uint8_t *pos, const uint8_t *end,
+				 pb_wire_type_t type)
 {
-	pb_istream_t stream = pb_istream_from_buffer(data, size);
-	uint64_t key, value;
+	uint64_t size = type == PB_WT_64BIT ? 8 : 4;
 
-	while (stream.bytes_left)
-		if (!pb_decode_varint(&stream, &key) || key > UINT32_MAX ||
-		    key < 8 || is_trusted_field(key >> 3) ||
-		    !((key & 7) == PB_WT_VARINT ?
-			      pb_decode_varint(&stream, &value) :
-			      pb_skip_field(&stream, key & 7)))
+	if (type == PB_WT_VARINT)
+		return get_varint(pos, end, &size);
+	if (type == PB_WT_STRING)
+		pos = get_varint(pos, end, &size);
+	else if (type != PB_WT_64BIT && type != PB_WT_32BIT)
+		return NULL;
+	return pos && size <= (size_t)(end - pos) ? pos + size : NULL;
+}
+
+/* A last field that overran would swallow the trusted ones behind it. */
+static bool is_valid_packet(const uint8_t *pos, size_t size)
+{
+	const uint8_t *end = pos + size;
+	uint64_t tag;
+
+	while (pos && pos < end) {
+		pos = get_varint(pos, end, &tag);
+		if (!pos || tag > UINT32_MAX || !(tag >> 3) ||
+		    is_trusted_field(tag >> 3))
 			return false;
-	return true;
+		pos = skip_value(pos, end, tag & 7);
+	}
+	return pos;
 }
 
 static void write_packet(struct sequence *seq, const uint8_t *data, size_t size)
@@ -222,7 +233,7 @@ static void take_fragment(struct sequence *seq, const uint8_t *data,
 
 static void read_chunk(struct sequence *seq, const struct chunk *chunk)
 {
-	pb_istream_t in = pb_istream_from_buffer(chunk->payload, chunk->size);
+	const uint8_t *pos = chunk->payload, *end = pos + chunk->size;
 	unsigned int count = chunk->fragments & SMB_FRAGMENTS_MAX;
 	bool continued = count && chunk->fragments & SMB_FIRST_CONTINUES;
 	bool continues = count && chunk->fragments & SMB_LAST_CONTINUES;
@@ -234,19 +245,19 @@ static void read_chunk(struct sequence *seq, const struct chunk *chunk)
 	seq->splitting = continues;
 
 	for (unsigned int i = 0; i < count; i++) {
-		uint32_t size = 0;
+		uint64_t size;
 
-		if (!pb_decode_varint32(&in, &size) || size > in.bytes_left) {
+		pos = get_varint(pos, end, &size);
+		if (!pos || size > (size_t)(end - pos)) {
 			drop_packet(seq,
 				    size == SMB_LENGTH_DROPPED ?
 					    &stats->trace_writer_packet_loss :
 					    &stats->abi_violations);
 			return;
 		}
-		take_fragment(seq, chunk->payload + chunk->size - in.bytes_left,
-			      size, i || !continued,
+		take_fragment(seq, pos, size, i || !continued,
 			      i + 1 < count || !continues);
-		pb_read(&in, NULL, size);
+		pos += size;
 	}
 }
 

@@ -20,6 +20,7 @@ struct given {
 
 struct smb_arbiter {
 	struct service *service;
+	GMutex lock; /* of all here, and of the service, between writers */
 	GHashTable *writers; /* the ids in use */
 	uint16_t last_writer;
 	GArray *held; /* of struct given, in order, while they await patches */
@@ -31,6 +32,7 @@ struct smb_arbiter *smb_arbiter_new(struct service *service)
 	struct smb_arbiter *arbiter = g_new0(struct smb_arbiter, 1);
 
 	arbiter->service = service;
+	g_mutex_init(&arbiter->lock);
 	arbiter->writers = g_hash_table_new(NULL, NULL);
 	arbiter->held = g_array_new(FALSE, FALSE, sizeof(struct given));
 	return arbiter;
@@ -40,6 +42,7 @@ void smb_arbiter_free(struct smb_arbiter *arbiter)
 {
 	g_hash_table_unref(arbiter->writers);
 	g_array_unref(arbiter->held);
+	g_mutex_clear(&arbiter->lock);
 	g_free(arbiter);
 }
 
@@ -111,6 +114,8 @@ static bool take_shared(const struct smb *smb, enum smb_layout layout,
 void smb_arbiter_take(struct smb_arbiter *arbiter, enum smb_layout layout,
 		      struct smb_chunk *chunk)
 {
+	G_GNUC_UNUSED g_autoptr(GMutexLocker)
+		locked = g_mutex_locker_new(&arbiter->lock);
 	const struct smb *smb = &arbiter->service->smb;
 	size_t size;
 
@@ -198,6 +203,8 @@ void smb_arbiter_give(struct smb_arbiter *arbiter,
 		      const struct smb_chunk *chunk, size_t used,
 		      uint32_t buffer)
 {
+	G_GNUC_UNUSED g_autoptr(GMutexLocker)
+		locked = g_mutex_locker_new(&arbiter->lock);
 	struct given given = { *chunk, used, buffer };
 
 	if (patches_in_place(arbiter)) {
@@ -276,6 +283,9 @@ static void send_patch(struct smb_arbiter *arbiter,
 void smb_arbiter_patch(struct smb_arbiter *arbiter,
 		       const struct smb_patch *patch)
 {
+	G_GNUC_UNUSED g_autoptr(GMutexLocker)
+		locked = g_mutex_locker_new(&arbiter->lock);
+
 	if (patches_in_place(arbiter))
 		patch_held(arbiter, patch);
 	else

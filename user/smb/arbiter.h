@@ -27,7 +27,9 @@ bool smb_arbiter_congested(struct smb_arbiter *arbiter);
 /* For writers, which hold one chunk at a time. 0 if every id is in use. */
 uint16_t smb_arbiter_add_writer(struct smb_arbiter *arbiter, uint32_t buffer);
 void smb_arbiter_remove_writer(struct smb_arbiter *arbiter, uint16_t writer);
-/* Never waits and never fails. */
+
+/* Writers on different threads may call these three at once. */
+/* Never waits for the service, and never fails. */
 void smb_arbiter_take(struct smb_arbiter *arbiter, enum smb_layout layout,
 		      struct smb_chunk *chunk);
 /* @used bytes of its payload have been written. */

@@ -2,13 +2,15 @@
 /*
  * The direct encoder, for loops where nanopb's per-field dispatch costs more
  * than the event did. Each call returns the end of what it wrote; the caller
- * has made room.
+ * has made room. Every machine that the module runs on is little-endian, as
+ * the wire is.
  */
 #ifndef SMB_VARINT_H
 #define SMB_VARINT_H
 
 #include <pb.h>
 #include <stdint.h>
+#include <string.h>
 
 #define VARINT_MAX 10
 /* A tag and a varint. */
@@ -16,12 +18,42 @@
 
 static inline uint8_t *put_varint(uint8_t *pos, uint64_t value)
 {
+	if (__builtin_expect(value < 0x80, 1)) {
+		*pos = (uint8_t)value;
+		return pos + 1;
+	}
+	if (__builtin_expect(value < 1 << 14, 1)) {
+		uint16_t pair = (value + (value & 0x3f80)) | 0x80;
+
+		memcpy(pos, &pair, sizeof(pair));
+		return pos + sizeof(pair);
+	}
+
 	while (value >= 0x80) {
 		*pos++ = (uint8_t)value | 0x80;
 		value >>= 7;
 	}
 	*pos++ = (uint8_t)value;
 	return pos;
+}
+
+/* The same, with no loop for times and addresses. It may write past the end. */
+static inline uint8_t *put_wide_varint(uint8_t *pos, uint64_t value)
+{
+	unsigned int last;
+
+	if (value < 1 << 14 || value >> 56)
+		return put_varint(pos, value);
+
+	/* Seven bits to a byte, by halves. Adding a part to itself shifts it. */
+	last = (63 - __builtin_clzll(value)) * 37 >> 8;
+	value += (value & 0x00fffffff0000000) * 15;
+	value += (value & 0x0fffc0000fffc000) * 3;
+	value += value & 0x3f803f803f803f80;
+	value |= 0x8080808080808080;
+	memcpy(pos, &value, sizeof(value));
+	pos[last] &= 0x7f;
+	return pos + last + 1;
 }
 
 static inline uint8_t *put_tag(uint8_t *pos, uint32_t field,
@@ -36,10 +68,37 @@ static inline uint8_t *put_field(uint8_t *pos, uint32_t field, uint64_t value)
 	return put_varint(put_tag(pos, field, PB_WT_VARINT), value);
 }
 
-/* Every machine that the module runs on is little-endian, as the wire is. */
+static inline uint8_t *put_wide_field(uint8_t *pos, uint32_t field,
+				      uint64_t value)
+{
+	return put_wide_varint(put_tag(pos, field, PB_WT_VARINT), value);
+}
+
+static inline uint8_t *put_bytes(uint8_t *pos, uint32_t field, const void *data,
+				 size_t size)
+{
+	return mempcpy(put_varint(put_tag(pos, field, PB_WT_STRING), size),
+		       data, size);
+}
+
 static inline uint8_t *put_double(uint8_t *pos, uint32_t field, double value)
 {
 	return mempcpy(put_tag(pos, field, PB_WT_64BIT), &value, sizeof(value));
+}
+
+/* Returns its end, or NULL unless a whole one of 64 bits lies before @end. */
+static inline const uint8_t *get_varint(const uint8_t *pos, const uint8_t *end,
+					uint64_t *value)
+{
+	*value = 0;
+	for (unsigned int shift = 0; pos < end; shift += 7) {
+		if (shift == 63 && *pos > 1)
+			break;
+		*value |= (uint64_t)(*pos & 0x7f) << shift;
+		if (*pos++ < 0x80)
+			return pos;
+	}
+	return NULL;
 }
 
 #endif

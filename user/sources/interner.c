@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <zlib.h>
 
+#include "base/spread.h"
 #include "smb/varint.h"
 #include "sources/interner.h"
 
@@ -10,6 +11,7 @@
 #define STACKS_SIZE_MAX (16U << 20)
 /* What the allocator and a hash table add to an entry. */
 #define ENTRY_OVERHEAD 40
+#define RECENT_BITS 7
 
 struct entry {
 	const void *data;
@@ -22,6 +24,8 @@ struct interner {
 	struct smb_writer *writer;
 	const TracePacketDefaults *defaults; /* or NULL */
 	GHashTable *entries;
+	/* By where the caller keeps the bytes, which is often the same place. */
+	struct entry *recent[1 << RECENT_BITS];
 	GPtrArray *unwritten;
 	uint64_t first_id;
 	uint64_t next_id[NR_INTERNED_TABLES];
@@ -111,9 +115,10 @@ static void write_clear(const struct interner *interner, bool first)
 
 void interner_reset(struct interner *interner, bool new_sequence)
 {
-	static uint64_t epochs;
+	static _Atomic uint64_t epochs;
 
 	g_hash_table_remove_all(interner->entries);
+	memset(interner->recent, 0, sizeof(interner->recent));
 	for (int i = 0; i < NR_INTERNED_TABLES; i++)
 		interner->next_id[i] = interner->first_id;
 	interner->epoch = ++epochs;
@@ -135,27 +140,35 @@ uint64_t interner_epoch(const struct interner *interner)
 	return interner->epoch;
 }
 
-uint64_t interner_id_of(struct interner *interner, enum interned_table table,
-			const void *data, size_t size)
+static struct entry *add(struct interner *interner, const struct entry *key)
 {
-	struct entry *entry = g_hash_table_lookup(
-		interner->entries, &(struct entry){ data, size, table, 0 });
+	struct entry *entry = g_malloc(sizeof(*entry) + key->size);
+	size_t size = key->size + sizeof(*entry) + ENTRY_OVERHEAD;
 
-	if (entry)
-		return entry->id;
-
-	entry = g_malloc(sizeof(*entry) + size);
-	*entry = (struct entry){ memcpy(entry + 1, data, size), size, table,
-				 interner->next_id[table]++ };
+	*entry = *key;
+	entry->data = memcpy(entry + 1, key->data, key->size);
+	entry->id = interner->next_id[key->table]++;
 	g_hash_table_add(interner->entries, entry);
 	g_ptr_array_add(interner->unwritten, entry);
 
-	size += sizeof(*entry) + ENTRY_OVERHEAD;
-	if (table < INTERNED_FUNCTION_NAMES)
+	if (key->table < INTERNED_FUNCTION_NAMES)
 		interner->names_size += size;
 	else
 		interner->stacks_size += size;
-	return entry->id;
+	return entry;
+}
+
+uint64_t interner_id_of(struct interner *interner, enum interned_table table,
+			const void *data, size_t size)
+{
+	struct entry **recent = &interner->recent[spread(
+		(uintptr_t)data + table + (size << 8), RECENT_BITS)];
+	struct entry key = { data, size, table, 0 };
+
+	if (!*recent || !same_entry(*recent, &key))
+		*recent = g_hash_table_lookup(interner->entries, &key) ?:
+				  add(interner, &key);
+	return (*recent)->id;
 }
 
 uint64_t interner_id(struct interner *interner, enum interned_table table,
@@ -196,10 +209,14 @@ void interner_write(struct interner *interner)
 
 void interner_packet_begin(struct interner *interner, uint64_t time)
 {
+	uint8_t *pos;
+
 	smb_packet_begin(interner->writer);
-	smb_write_varint(interner->writer, TracePacket_timestamp_tag, time);
-	smb_write_varint(interner->writer, TracePacket_sequence_flags_tag,
-			 TracePacket_SequenceFlags_SEQ_NEEDS_INCREMENTAL_STATE);
+	pos = smb_reserve(interner->writer, 2 * FIELD_MAX);
+	pos = put_wide_field(pos, TracePacket_timestamp_tag, time);
+	pos = put_field(pos, TracePacket_sequence_flags_tag,
+			TracePacket_SequenceFlags_SEQ_NEEDS_INCREMENTAL_STATE);
+	smb_advance(interner->writer, pos);
 }
 
 void interner_packet_end(struct interner *interner)

@@ -155,9 +155,10 @@ static void build(struct sources *s)
 {
 	struct smb_writer **writers = s->writers;
 
-	for (int i = 0; i < NR_STREAMS; i++)
+	s->nr_writers = STREAM_HOT + crew_size(s->rings->cpus);
+	for (unsigned int i = 0; i < s->nr_writers; i++)
 		writers[i] = smb_writer_new(
-			NULL, 0, i == STREAM_HOT ? SMB_LAYOUT_1 : SMB_LAYOUT_4);
+			NULL, 0, i >= STREAM_HOT ? SMB_LAYOUT_1 : SMB_LAYOUT_4);
 
 	s->tasks = tasks_new();
 	s->tracks = tracks_new(writers[STREAM_SLICES]);
@@ -187,12 +188,11 @@ static void build(struct sources *s)
 		.triggered = sources_triggered,
 		.data = s,
 	});
-	s->hot = hot_new(s->rings, s->tasks, s->plans,
-			 &(struct encoder){ .writer = writers[STREAM_HOT],
-					    .symbols = s->symbols,
-					    .inodes = s->inodes,
-					    .tracks = s->tracks },
-			 is_fast(s, "sched/sched_switch"));
+	s->crew = crew_new(s->rings, s->tasks, s->plans, writers + STREAM_HOT,
+			   &(struct encoder){ .symbols = s->symbols,
+					      .inodes = s->inodes,
+					      .tracks = s->tracks },
+			   is_fast(s, "sched/sched_switch"));
 }
 
 struct sources *sources_new(struct control *control,
@@ -222,14 +222,14 @@ struct sources *sources_new(struct control *control,
 
 void sources_detach(struct sources *s)
 {
-	for (int i = 0; i < NR_STREAMS; i++)
+	for (unsigned int i = 0; i < s->nr_writers; i++)
 		smb_writer_unbind(s->writers[i]);
 	s->arbiter = NULL;
 }
 
 void sources_free(struct sources *s)
 {
-	g_clear_pointer(&s->hot, hot_free);
+	g_clear_pointer(&s->crew, crew_free);
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);
 	g_clear_pointer(&s->digest, digest_free);
@@ -238,7 +238,7 @@ void sources_free(struct sources *s)
 	g_clear_pointer(&s->mounts, mounts_free);
 	g_clear_pointer(&s->tracks, tracks_free);
 	g_clear_pointer(&s->tasks, tasks_free);
-	for (int i = 0; i < NR_STREAMS; i++)
+	for (unsigned int i = 0; i < s->nr_writers; i++)
 		g_clear_pointer(&s->writers[i], smb_writer_free);
 	g_clear_pointer(&s->rings, rings_free);
 	g_clear_pointer(&s->symbols, symbols_free);

@@ -18,7 +18,7 @@ uint64_t sources_size(const struct sources *s)
 {
 	uint64_t size = 0;
 
-	for (int i = 0; i < NR_STREAMS; i++)
+	for (unsigned int i = 0; i < s->nr_writers; i++)
 		size += smb_writer_size(s->writers[i]);
 	return size;
 }
@@ -45,10 +45,14 @@ bool sources_must_wait(void *sources)
 /* A bundle from each CPU in turn, so that none starves. */
 bool sources_read_hot(struct sources *s)
 {
+	while (crew_is_needed(s->crew) && !sources_must_wait(s) &&
+	       room(s) / BUNDLE_SIZE_MAX >= s->rings->cpus)
+		crew_read(s->crew);
+
 	for (unsigned int empty = 0; empty < s->rings->cpus;) {
 		if (sources_must_wait(s))
 			return false;
-		empty = hot_read(s->hot, s->next_cpu,
+		empty = hot_read(crew_reader(s->crew, s->next_cpu), s->next_cpu,
 				 room(s) < BUNDLE_SIZE_MAX) ?
 				0 :
 				empty + 1;
@@ -164,7 +168,7 @@ void sources_poll_due(struct sources *s)
 
 void sources_flush(struct sources *s, uint64_t flush_id)
 {
-	for (int i = 0; i < NR_STREAMS; i++)
+	for (unsigned int i = 0; i < s->nr_writers; i++)
 		smb_writer_flush(s->writers[i]);
 	smb_arbiter_commit(s->arbiter, flush_id);
 }
@@ -178,7 +182,7 @@ static void write_initial(struct sources *s)
 static void restate(struct sources *s, bool new_file)
 {
 	tracks_restate(s->tracks, new_file);
-	hot_restate(s->hot, new_file, s->last_drain);
+	crew_restate(s->crew, new_file, s->last_drain);
 	inodes_restate(s->inodes);
 	counters_restate(s->counters);
 	if (s->profiles)
@@ -207,8 +211,9 @@ void sources_attach(struct sources *s, struct smb_arbiter *arbiter,
 	ordered_restart(s->ordered, s->last_drain);
 
 	s->arbiter = arbiter;
-	for (int i = 0; i < NR_STREAMS; i++)
-		smb_writer_bind(s->writers[i], arbiter, buffers[i]);
+	for (unsigned int i = 0; i < s->nr_writers; i++)
+		smb_writer_bind(s->writers[i], arbiter,
+				buffers[MIN(i, STREAM_HOT)]);
 
 	/* Importers need these before any event. */
 	for (unsigned int i = 0; i < s->clocks->len; i++)
@@ -255,7 +260,7 @@ void sources_end(struct sources *s)
 {
 	/* Otherwise a record will follow each loss, and mark it. */
 	if (s->stopped) {
-		hot_end(s->hot);
+		crew_end(s->crew);
 		ordered_end(s->ordered);
 	}
 	if (s->profiles) {

@@ -22,7 +22,6 @@ struct sources_config {
 /* Each is a sequence, so that one may write while another's packet is open. */
 enum sources_stream {
 	STREAM_SYSTEM,	/* clocks and the machine */
-	STREAM_HOT,	/* the hot rings' events */
 	STREAM_ORDERED, /* the other rings' events, and the statistics of all */
 	STREAM_PROCESSES, /* their tree and their memory */
 	STREAM_COUNTERS,
@@ -30,6 +29,7 @@ enum sources_stream {
 	STREAM_SLICES,
 	STREAM_SAMPLES,
 	STREAM_HEAPS,
+	STREAM_HOT, /* the hot rings' events; last, as each thread has one */
 	NR_STREAMS
 };
 

@@ -5,7 +5,7 @@
 
 #include "capture/frozen.h"
 #include "sources/counters/counters.h"
-#include "sources/events/hot.h"
+#include "sources/events/crew.h"
 #include "sources/ordered.h"
 #include "sources/sources.h"
 
@@ -26,7 +26,9 @@ struct sources {
 	struct rings *rings;
 
 	struct smb_arbiter *arbiter; /* or NULL */
-	struct smb_writer *writers[NR_STREAMS];
+	/* By stream, and then the hot ones of the crew's other threads. */
+	struct smb_writer *writers[NR_STREAMS + CREW_MAX - 1];
+	unsigned int nr_writers;
 	uint64_t size_limit;
 
 	struct tasks *tasks;
@@ -35,7 +37,7 @@ struct sources {
 	struct inodes *inodes;
 	struct ordered *ordered;
 	struct counters *counters;
-	struct hot *hot;
+	struct crew *crew;
 	struct digest *digest; /* these two are NULL without profiles */
 	struct profiles *profiles;
 

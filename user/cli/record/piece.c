@@ -5,7 +5,8 @@
 #include "cli/record/options.h"
 #include "cli/record/piece.h"
 
-#define SMB_PAGES 16
+/* More than there can be writers. */
+#define SMB_PAGES 32
 #define SMB_PAGE_SIZE (32U << 10)
 
 static struct output *open_output(const char *name, int fd, bool compress,

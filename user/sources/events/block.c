@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "sources/events/block.h"
-#include "sources/events/bundle.h"
+#include "sources/events/encode.h"
 #include "sources/events/raw.h"
 
 #define SECTOR_SIZE 512
@@ -10,8 +10,8 @@
 #define QUEUED(field) BlockRqIssueFtraceEvent_##field##_tag
 #define COMPLETED(field) BlockRqCompleteFtraceEvent_##field##_tag
 
-static void write_comm(struct smb_writer *writer, struct tasks *tasks,
-		       const struct merged_record *record)
+static uint8_t *put_comm(uint8_t *pos, struct tasks *tasks,
+			 const struct merged_record *record)
 {
 	char idle[RINGSIDE_COMM_SIZE];
 	const char *comm = idle;
@@ -21,7 +21,7 @@ static void write_comm(struct smb_writer *writer, struct tasks *tasks,
 		comm = tasks_name_at(tasks, record->tid, record->time, &until);
 	else
 		g_snprintf(idle, sizeof(idle), "swapper/%u", record->cpu);
-	smb_write_string(writer, QUEUED(comm), comm);
+	return put_bytes(pos, QUEUED(comm), comm, strlen(comm));
 }
 
 void block_write(struct smb_writer *writer, struct tasks *tasks,
@@ -34,24 +34,26 @@ void block_write(struct smb_writer *writer, struct tasks *tasks,
 			FtraceEvent_block_rq_complete_tag,
 	};
 	const struct ringside_block_request *request = record->data;
+	struct open_event open = event_begin(writer, record->time, record->tid,
+					     fields[record->type]);
+	uint8_t *pos = open.body;
 
-	event_open(writer, record->time, record->tid, fields[record->type]);
-	smb_write_varint(writer, QUEUED(dev), user_device(request->dev));
-	smb_write_varint(writer, QUEUED(sector), request->sector);
-	smb_write_varint(writer, QUEUED(nr_sector),
-			 request->passthrough ? 0 :
-						request->bytes / SECTOR_SIZE);
-	smb_write_bytes(writer, QUEUED(rwbs), request->rwbs,
+	pos = put_field(pos, QUEUED(dev), user_device(request->dev));
+	pos = put_wide_field(pos, QUEUED(sector), request->sector);
+	pos = put_field(pos, QUEUED(nr_sector),
+			request->passthrough ? 0 :
+					       request->bytes / SECTOR_SIZE);
+	pos = put_bytes(pos, QUEUED(rwbs), request->rwbs,
 			strnlen(request->rwbs, sizeof(request->rwbs)));
 
 	if (record->type == RINGSIDE_REC_BLOCK_COMPLETE) {
-		smb_write_varint(writer, COMPLETED(errors), request->error);
-		smb_write_varint(writer, COMPLETED(error), request->error);
-		smb_write_string(writer, COMPLETED(cmd), "");
+		pos = put_field(pos, COMPLETED(errors), request->error);
+		pos = put_field(pos, COMPLETED(error), request->error);
+		pos = put_bytes(pos, COMPLETED(cmd), "", 0);
 	} else {
-		smb_write_varint(writer, QUEUED(bytes), request->bytes);
-		write_comm(writer, tasks, record);
-		smb_write_string(writer, QUEUED(cmd), "");
+		pos = put_field(pos, QUEUED(bytes), request->bytes);
+		pos = put_comm(pos, tasks, record);
+		pos = put_bytes(pos, QUEUED(cmd), "", 0);
 	}
-	event_close(writer);
+	event_end(writer, open, pos);
 }

@@ -4,7 +4,7 @@
 
 #include "sources/events/compact.h"
 
-/* With room for the last compact_put() to overshoot. */
+/* With room for the last COMPACT_PUT() to overshoot. */
 #define COLUMN_SIZE ((size_t)(COMPACT_EVENTS_MAX + 1) * VARINT_MAX + 64)
 
 #define FIELD(name) FtraceEventBundle_CompactSched_##name##_tag
@@ -23,7 +23,8 @@ static uint8_t *column(const struct compact *compact, int index)
 
 struct compact *compact_new(struct tasks *tasks)
 {
-	struct compact *compact = g_new0(struct compact, 1);
+	struct compact *compact =
+		g_aligned_alloc0(1, sizeof(*compact), _Alignof(struct compact));
 
 	compact->tasks = tasks;
 	compact->names = g_ptr_array_new();
@@ -37,7 +38,7 @@ void compact_free(struct compact *compact)
 	g_ptr_array_unref(compact->names);
 	g_hash_table_unref(compact->name_indexes);
 	g_free(compact->storage);
-	g_free(compact);
+	g_aligned_free(compact);
 }
 
 static struct compact_columns empty_columns(const struct compact *compact,
@@ -58,8 +59,8 @@ void compact_begin(struct compact *compact, unsigned int cpu)
 	compact->wakings = empty_columns(compact, WAKING_COLUMNS);
 	compact->waking_flags = column(compact, FLAGS_COLUMN);
 
-	if (!++compact->bundle)
-		memset(compact->cache, 0, sizeof(compact->cache));
+	for (; compact->used; compact->used = compact->used->next_used)
+		compact->used->until = 0;
 	g_ptr_array_set_size(compact->names, 0);
 	g_hash_table_remove_all(compact->name_indexes);
 	g_snprintf(compact->idle_name, sizeof(compact->idle_name), "swapper/%u",
@@ -87,22 +88,22 @@ static unsigned int intern(struct compact *compact, const char *name)
 	return GPOINTER_TO_UINT(index);
 }
 
-static void encode(struct compact_value *value, int64_t number)
-{
-	value->size = put_varint(value->bytes, number) - value->bytes;
-}
-
 void compact_look_up(struct compact *compact, struct compact_task *task,
 		     uint32_t word, uint64_t time)
 {
-	uint32_t tid = ringside_word_tid(word);
+	uint32_t tid = ringside_word_tid(word), comm;
 
+	if (!task->until) {
+		task->next_used = compact->used;
+		compact->used = task;
+	}
+
+	comm = intern(compact, compact_name(compact, tid, time, &task->until));
 	task->word = word;
-	task->bundle = compact->bundle;
-	encode(&task->pid, tid);
-	encode(&task->prio, ringside_word_prio(word));
-	encode(&task->comm,
-	       intern(compact, compact_name(compact, tid, time, &task->until)));
+	task->pid_size = put_varint(task->pid, tid) - task->pid;
+	task->comm_size = put_varint(task->comm, comm) - task->comm;
+	task->prio_size =
+		put_varint(task->prio, ringside_word_prio(word)) - task->prio;
 }
 
 static void write_column(struct smb_writer *writer, uint32_t field,

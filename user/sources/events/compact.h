@@ -12,21 +12,18 @@
 #define COMPACT_EVENTS_MAX 8192
 #define COMPACT_CACHE_SIZE 1024
 
-/* A short varint, encoded once and then copied whole. */
-struct compact_value {
-	uint8_t bytes[11];
-	uint8_t size;
-};
-
-/* What an event says about its task. */
+/* What an event says about its task, encoded once and then copied whole. */
 struct compact_task {
+	uint64_t until; /* its next rename; 0 if it is not in this bundle */
 	uint32_t word;
-	uint32_t bundle; /* in which this holds */
-	uint64_t until;	 /* the task's next rename */
-	struct compact_value pid;
-	struct compact_value prio;
-	struct compact_value comm;
-};
+	uint8_t pid[4];
+	uint8_t comm[4];
+	uint8_t prio[16];
+	uint32_t pid_size;
+	uint32_t comm_size;
+	uint32_t prio_size;
+	struct compact_task *next_used;
+} __attribute__((aligned(64)));
 
 /* The ends of one kind's columns. */
 struct compact_columns {
@@ -42,7 +39,7 @@ struct compact {
 	struct compact_columns switches;
 	struct compact_columns wakings;
 	uint8_t *waking_flags;
-	uint32_t bundle;
+	struct compact_task *used;
 	struct compact_task cache[COMPACT_CACHE_SIZE];
 
 	struct tasks *tasks;
@@ -65,42 +62,48 @@ const char *compact_name(struct compact *compact, uint32_t tid, uint64_t time,
 void compact_look_up(struct compact *compact, struct compact_task *task,
 		     uint32_t word, uint64_t time);
 
-static inline uint8_t *compact_put(uint8_t *pos,
-				   const struct compact_value *value)
-{
-	memcpy(pos, value, sizeof(*value));
-	return pos + value->size;
-}
+/* The bytes go last, as the compiler must take them to alias the pointer. */
+#define COMPACT_PUT(to, task, name)                               \
+	do {                                                      \
+		uint8_t *pos_ = (to)->name;                       \
+                                                                  \
+		(to)->name += (task)->name##_size;                \
+		memcpy(pos_, (task)->name, sizeof((task)->name)); \
+	} while (0)
 
 /* Within a bundle, @time may not go back. */
-static inline void compact_add(struct compact *compact,
-			       struct compact_columns *to, uint64_t time,
-			       uint32_t word, uint32_t detail)
+G_ALWAYS_INLINE static inline void compact_add(struct compact *compact,
+					       struct compact_columns *to,
+					       uint64_t time, uint32_t word,
+					       uint32_t detail)
 {
 	struct compact_task *task =
 		&compact->cache[ringside_word_tid(word) % COMPACT_CACHE_SIZE];
+	uint64_t delta = time - to->last_time;
 
-	if (G_UNLIKELY(task->word != word || task->bundle != compact->bundle ||
-		       time >= task->until))
+	if (G_UNLIKELY(task->word != word || time >= task->until))
 		compact_look_up(compact, task, word, time);
 
-	to->time = put_varint(to->time, time - to->last_time);
 	to->last_time = time;
-	to->pid = compact_put(to->pid, &task->pid);
-	to->prio = compact_put(to->prio, &task->prio);
-	to->comm = compact_put(to->comm, &task->comm);
+	to->time = put_varint(to->time, delta);
+	COMPACT_PUT(to, task, pid);
+	COMPACT_PUT(to, task, prio);
+	COMPACT_PUT(to, task, comm);
 	to->detail = put_varint(to->detail, detail);
 }
 
-static inline void compact_switch(struct compact *compact, uint64_t time,
-				  enum ringside_state state, uint32_t next)
+G_ALWAYS_INLINE static inline void compact_switch(struct compact *compact,
+						  uint64_t time,
+						  enum ringside_state state,
+						  uint32_t next)
 {
 	compact_add(compact, &compact->switches, time, next, 1U << state >> 1);
 }
 
-static inline void compact_waking(struct compact *compact, uint64_t time,
-				  enum ringside_context context, uint32_t task,
-				  uint16_t cpu)
+G_ALWAYS_INLINE static inline void compact_waking(struct compact *compact,
+						  uint64_t time,
+						  enum ringside_context context,
+						  uint32_t task, uint16_t cpu)
 {
 	compact_add(compact, &compact->wakings, time, task, cpu);
 	/* ftrace's flags: 0x08 in a hard interrupt, 0x10 in a soft one. */

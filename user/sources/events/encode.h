@@ -3,6 +3,7 @@
 #ifndef SOURCES_EVENTS_ENCODE_H
 #define SOURCES_EVENTS_ENCODE_H
 
+#include <glib.h>
 #include <trace.pb.h>
 
 #include "smb/varint.h"
@@ -18,16 +19,16 @@ struct open_event {
 	uint8_t *body;
 };
 
-static inline struct open_event event_begin(struct smb_writer *writer,
-					    uint64_t time, uint32_t tid,
-					    uint32_t field)
+G_ALWAYS_INLINE static inline struct open_event
+event_begin(struct smb_writer *writer, uint64_t time, uint32_t tid,
+	    uint32_t field)
 {
 	uint8_t *pos = smb_reserve(writer, EVENT_SIZE_MAX);
 	struct open_event open;
 
 	open.event =
 		put_tag(pos, FtraceEventBundle_event_tag, PB_WT_STRING) + 1;
-	pos = put_field(open.event, FtraceEvent_timestamp_tag, time);
+	pos = put_wide_field(open.event, FtraceEvent_timestamp_tag, time);
 	pos = put_field(pos, FtraceEvent_pid_tag, tid);
 	open.body = put_tag(pos, field, PB_WT_STRING) + 1;
 	return open;
@@ -47,11 +48,10 @@ static inline void encode_wakeup(struct smb_writer *writer, uint64_t time,
 				 uint32_t field, const char *comm)
 {
 	struct open_event open = event_begin(writer, time, record->tid, field);
-	size_t size = strlen(comm);
-	uint8_t *pos;
+	uint8_t *pos = open.body;
 
-	pos = put_tag(open.body, SchedWakeupFtraceEvent_comm_tag, PB_WT_STRING);
-	pos = mempcpy(put_varint(pos, size), comm, size);
+	pos = put_bytes(pos, SchedWakeupFtraceEvent_comm_tag, comm,
+			strlen(comm));
 	pos = put_field(pos, SchedWakeupFtraceEvent_pid_tag,
 			ringside_word_tid(record->task));
 	pos = put_field(pos, SchedWakeupFtraceEvent_prio_tag,
@@ -102,8 +102,8 @@ static inline void encode_sys_enter(struct smb_writer *writer, uint64_t time,
 
 	pos = put_field(pos, SysEnterFtraceEvent_id_tag, record->id);
 	for (int i = 0; i < RINGSIDE_SYSCALL_ARGS; i++)
-		pos = put_field(pos, SysEnterFtraceEvent_args_tag,
-				record->args[i]);
+		pos = put_wide_field(pos, SysEnterFtraceEvent_args_tag,
+				     record->args[i]);
 	event_end(writer, open, pos);
 }
 

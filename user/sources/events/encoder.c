@@ -28,16 +28,10 @@ static void add_number(struct body *body, uint32_t tag, uint64_t value)
 		body->pos = put_field(body->pos, tag, value);
 }
 
-static uint8_t *put_bytes(uint8_t *pos, uint32_t tag, struct bytes bytes)
-{
-	pos = put_varint(put_tag(pos, tag, PB_WT_STRING), bytes.size);
-	return mempcpy(pos, bytes.data, bytes.size);
-}
-
 static void add_bytes(struct body *body, uint32_t tag, struct bytes bytes)
 {
 	if (bytes.data && has_room(body, bytes.size))
-		body->pos = put_bytes(body->pos, tag, bytes);
+		body->pos = put_bytes(body->pos, tag, bytes.data, bytes.size);
 }
 
 static struct bytes string_bytes(const char *text)
@@ -186,7 +180,8 @@ static void add_generic(const struct encoder *encoder, struct body *body,
 	pos = put_varint(pos, 1 + (put_varint(scratch, name.size) - scratch) +
 				      name.size + (value_end - value) +
 				      text.size);
-	pos = put_bytes(pos, GenericFtraceEvent_Field_name_tag, name);
+	pos = put_bytes(pos, GenericFtraceEvent_Field_name_tag, name.data,
+			name.size);
 	pos = mempcpy(pos, value, value_end - value);
 	body->pos = text.data ? mempcpy(pos, text.data, text.size) : pos;
 }
@@ -196,7 +191,7 @@ static void write_event(struct smb_writer *writer, const struct origin *origin,
 {
 	uint8_t head[3 * FIELD_MAX], *end, *pos;
 
-	end = put_field(head, FtraceEvent_timestamp_tag, origin->time);
+	end = put_wide_field(head, FtraceEvent_timestamp_tag, origin->time);
 	end = put_field(end, FtraceEvent_pid_tag, origin->tid);
 	end = put_varint(put_tag(end, tag, PB_WT_STRING), body.size);
 

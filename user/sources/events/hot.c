@@ -6,6 +6,7 @@
  * to a thread's new tid after an exec.
  */
 
+#include "base/spread.h"
 #include "sources/events/bundle.h"
 #include "sources/events/compact.h"
 #include "sources/events/encode.h"
@@ -14,6 +15,7 @@
 #include "sources/events/narrow.h"
 
 #define SPANS_PER_BUNDLE 8
+#define CALLERS_BITS 6
 #define IDLE_TASK ringside_task_word(0, 120)
 
 /* A span adds at most three made-up switches. */
@@ -28,6 +30,12 @@ struct cpu {
 	bool in_step; /* @running is the truth */
 };
 
+/* Tasks block in few places, and naming one is slow. */
+struct caller {
+	uint64_t address;
+	uint64_t id;
+};
+
 struct hot {
 	struct rings *rings;
 	struct smb_writer *writer;
@@ -35,6 +43,8 @@ struct hot {
 	const struct plans *plans;
 	struct encoder encoder;
 	bool switches;
+	struct hot_share share;
+	struct caller callers[1 << CALLERS_BITS]; /* in this bundle */
 	struct cpu cpus[];
 };
 
@@ -43,6 +53,7 @@ static void open_bundle(struct hot *hot, unsigned int cpu, uint64_t lost)
 	interner_trim(hot->encoder.interner);
 	bundle_begin(hot->writer, cpu, hot->cpus[cpu].time, lost);
 	compact_begin(hot->compact, cpu);
+	memset(hot->callers, 0, sizeof(hot->callers));
 }
 
 static void close_bundle(struct hot *hot)
@@ -156,12 +167,57 @@ static size_t own_size(const uint8_t *pos, const uint8_t *end)
 		       0;
 }
 
+static void lock(const struct hot *hot)
+{
+	if (hot->share.lock)
+		g_mutex_lock(hot->share.lock);
+}
+
+static void unlock(const struct hot *hot)
+{
+	if (hot->share.lock)
+		g_mutex_unlock(hot->share.lock);
+}
+
+static uint64_t caller_id(struct hot *hot, uint64_t address)
+{
+	struct caller *known = &hot->callers[spread(address, CALLERS_BITS)];
+
+	if (address && known->address != address) {
+		lock(hot);
+		/* A call can be its function's last instruction. */
+		known->id = encoder_symbol(&hot->encoder, address - 1);
+		known->address = address;
+		unlock(hot);
+	}
+	return address ? known->id : 0;
+}
+
+/* Those that lean on what all threads share. Returns whether it was an event. */
+static bool write_locked(struct hot *hot, const void *record, size_t size,
+			 struct origin *origin)
+{
+	switch (*(const uint8_t *)record) {
+	case RINGSIDE_REC_SYS_ENTER_32:
+		narrow_write_enter(hot->writer, origin->time, record);
+		return true;
+	case RINGSIDE_REC_SYS_EXIT_32:
+		narrow_write_exit(hot->writer, origin->time, record);
+		return true;
+	default:
+		return plans_write(hot->plans, &hot->encoder, record, size,
+				   origin);
+	}
+}
+
 /* All but the two compact kinds. Returns whether the record was an event. */
 static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
-			 const void *record, size_t size, uint64_t time)
+			 const void *record, size_t size)
 {
 	const struct ringside_blocked *blocked = record;
 	const struct ringside_switch *running = record;
+	uint64_t time = cpu->time;
+	bool is_event;
 
 	switch (type) {
 	case RINGSIDE_REC_SYS_ENTER:
@@ -174,24 +230,14 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 		encode_idle(hot->writer, time, record);
 		return true;
 	case RINGSIDE_REC_BLOCKED:
-		/* A call can be its function's last instruction. */
 		encode_blocked(hot->writer, time, blocked,
-			       blocked->caller ?
-				       encoder_symbol(&hot->encoder,
-						      blocked->caller - 1) :
-				       0);
+			       caller_id(hot, blocked->caller));
 		return true;
 	case RINGSIDE_REC_WAKING_BY:
 		write_wakeup(hot, time, record, FtraceEvent_sched_waking_tag);
 		return true;
 	case RINGSIDE_REC_WAKEUP:
 		write_wakeup(hot, time, record, FtraceEvent_sched_wakeup_tag);
-		return true;
-	case RINGSIDE_REC_SYS_ENTER_32:
-		narrow_write_enter(hot->writer, time, record);
-		return true;
-	case RINGSIDE_REC_SYS_EXIT_32:
-		narrow_write_exit(hot->writer, time, record);
 		return true;
 	case RINGSIDE_REC_PRINT:
 		marker_write(hot->writer, time, record, size);
@@ -201,56 +247,102 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 			make_up_switch(hot, cpu, time, RINGSIDE_STATE_DEAD,
 				       running->next);
 		return false;
-	default:
-		return plans_write(hot->plans, &hot->encoder, record, size,
-				   &(struct origin){ .time = time,
-						     .cpu = cpu - hot->cpus });
 	}
+
+	lock(hot);
+	is_event = write_locked(hot, record, size,
+				&(struct origin){ .time = time,
+						  .cpu = cpu - hot->cpus });
+	unlock(hot);
+	return is_event;
+}
+
+static bool is_switch(uint8_t type)
+{
+	return type >= RINGSIDE_REC_SWITCH && type < RINGSIDE_REC_WAKING;
+}
+
+static bool is_waking(uint8_t type)
+{
+	return type >= RINGSIDE_REC_WAKING && type < RINGSIDE_REC_WAKING_BY;
+}
+
+/* A nested record can be stamped before the one that it follows. */
+static uint64_t next_time(uint64_t time, uint64_t base, const void *record)
+{
+	return MAX(time, record_time(base, record));
+}
+
+/*
+ * Takes the switches and wakings that @span begins with, and returns how many.
+ * Out of line, so that this loop has the registers to itself.
+ */
+G_NO_INLINE static uint64_t write_compact(struct compact *compact,
+					  struct cpu *cpu, struct span *span)
+{
+	uint64_t base = span->block->time, time = cpu->time, events = 0;
+	const uint8_t *pos = span->pos, *end = span->end;
+
+	for (; pos + sizeof(struct ringside_switch) <= end; events++) {
+		const struct ringside_switch *to = (const void *)pos;
+		const struct ringside_waking *woken = (const void *)pos;
+		uint8_t type = *pos;
+
+		if (is_switch(type)) {
+			time = next_time(time, base, to);
+			cpu->running = to->next;
+			compact_switch(compact, time,
+				       type - RINGSIDE_REC_SWITCH,
+				       cpu->running);
+			pos += sizeof(*to);
+		} else if (is_waking(type) && pos + sizeof(*woken) <= end) {
+			time = next_time(time, base, woken);
+			compact_waking(compact, time,
+				       type - RINGSIDE_REC_WAKING, woken->task,
+				       woken->cpu);
+			pos += sizeof(*woken);
+		} else {
+			break;
+		}
+	}
+
+	cpu->time = time;
+	span->pos = pos;
+	return events;
+}
+
+/* 0 if no whole record is at the start of @span. */
+static size_t whole_size(const struct span *span)
+{
+	size_t size = record_sizes[*span->pos];
+
+	if (G_LIKELY(size - 1 < (size_t)(span->end - span->pos)))
+		return size;
+	return own_size(span->pos, span->end);
 }
 
 /* Returns the number of events. */
 static uint64_t write_span(struct hot *hot, struct cpu *cpu, struct span *span)
 {
-	const uint8_t *pos = span->pos, *end = span->end;
-	uint64_t base = span->block->time, time = cpu->time, events = 0;
-	struct compact *compact = hot->compact;
+	uint64_t events = 0;
 
-	while (pos < end) {
-		const struct ringside_switch *to = (const void *)pos;
-		const struct ringside_waking *woken = (const void *)pos;
-		uint8_t type = *pos;
-		size_t size = record_sizes[type];
+	while (span->pos < span->end) {
+		size_t size = whole_size(span);
+		uint8_t type = *span->pos;
 
-		if (G_UNLIKELY(size - 1 >= (size_t)(end - pos))) {
-			size = own_size(pos, end);
+		if (!size) {
 			/* Damage costs the rest of the block. */
-			if (!size) {
-				cpu->in_step = false;
-				break;
-			}
-		}
-
-		/* A nested record can be stamped before the one it follows. */
-		time = MAX(time, record_time(base, &to->header));
-
-		if (type < RINGSIDE_REC_WAKING) {
-			cpu->running = to->next;
-			compact_switch(compact, time,
-				       type - RINGSIDE_REC_SWITCH, to->next);
-			events++;
+			cpu->in_step = false;
+			span->pos = span->end;
 		} else if (type < RINGSIDE_REC_WAKING_BY) {
-			compact_waking(compact, time,
-				       type - RINGSIDE_REC_WAKING, woken->task,
-				       woken->cpu);
-			events++;
+			events += write_compact(hot->compact, cpu, span);
 		} else {
-			events += write_record(hot, cpu, type, pos, size, time);
+			cpu->time = next_time(cpu->time, span->block->time,
+					      span->pos);
+			events += write_record(hot, cpu, type, span->pos, size);
+			span->pos += size;
 		}
-		pos += size;
 	}
-
-	cpu->time = time;
-	span->pos = end;
 	return events;
 }
 
@@ -282,15 +374,13 @@ static bool skip_span(struct cpu *cpu, struct span *span, uint64_t time)
 {
 	while (span->pos < span->end) {
 		const struct ringside_switch *to = (const void *)span->pos;
-		size_t size = record_sizes[*span->pos] ?:
-				      own_size(span->pos, span->end);
+		size_t size = whole_size(span);
 
-		if (!size || size > (size_t)(span->end - span->pos))
+		if (!size)
 			break;
 		if (record_time(span->block->time, &to->header) >= time)
 			return false;
-		if (*span->pos < RINGSIDE_REC_WAKING ||
-		    *span->pos == RINGSIDE_REC_RUNNING)
+		if (is_switch(*span->pos) || *span->pos == RINGSIDE_REC_RUNNING)
 			cpu->running = to->next;
 		span->pos += size;
 	}
@@ -323,8 +413,8 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time)
 {
 	interner_reset(hot->encoder.interner, new_file);
 
-	for (unsigned int index = 0; new_file && index < hot->rings->cpus;
-	     index++) {
+	for (unsigned int index = hot->share.first;
+	     new_file && index < hot->share.end; index++) {
 		struct cpu *cpu = &hot->cpus[index], old = *cpu;
 
 		*cpu = (struct cpu){};
@@ -338,7 +428,7 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time)
 
 void hot_end(struct hot *hot)
 {
-	for (unsigned int cpu = 0; cpu < hot->rings->cpus; cpu++) {
+	for (unsigned int cpu = hot->share.first; cpu < hot->share.end; cpu++) {
 		uint64_t lost = ring_take_last_loss(
 			&hot->rings->of[cpu][RINGSIDE_RING_HOT]);
 
@@ -352,7 +442,7 @@ void hot_end(struct hot *hot)
 
 struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 		    const struct plans *plans, const struct encoder *encoder,
-		    bool switches)
+		    bool switches, struct hot_share share)
 {
 	struct hot *hot =
 		g_malloc0(sizeof(*hot) + rings->cpus * sizeof(struct cpu));
@@ -364,6 +454,7 @@ struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 	hot->encoder = *encoder;
 	hot->encoder.interner = interner_new(hot->writer);
 	hot->switches = switches;
+	hot->share = share;
 	return hot;
 }
 

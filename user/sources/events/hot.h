@@ -9,13 +9,20 @@
 
 struct hot;
 
+/* The CPUs that one thread reads. */
+struct hot_share {
+	unsigned int first;
+	unsigned int end;
+	GMutex *lock; /* of all that the encoder borrows; NULL if it is alone */
+};
+
 /*
  * @encoder is copied and given an interner, and all else is borrowed. @switches
  * says whether the recording has the fast lane's sched_switch.
  */
 struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 		    const struct plans *plans, const struct encoder *encoder,
-		    bool switches);
+		    bool switches, struct hot_share share);
 void hot_free(struct hot *hot);
 
 /* Needed before the first read. A new file is told who runs at @time. */

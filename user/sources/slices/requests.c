@@ -5,6 +5,7 @@
  * its first sector was submitted, which a cache of fixed size remembers.
  */
 
+#include "base/spread.h"
 #include "sources/events/raw.h"
 #include "sources/slices/requests.h"
 
@@ -26,8 +27,21 @@ struct lane {
 	uint64_t free_since;
 };
 
+enum operation {
+	READ,
+	WRITE,
+	DISCARD,
+	FLUSH,
+	COMMAND,
+	NR_OPERATIONS
+};
+
+static const char *const operations[] = { "read", "write", "discard", "flush",
+					  "command" };
+
 struct device {
 	char *name;
+	char *slice_names[NR_OPERATIONS];
 	GArray *lanes;
 };
 
@@ -53,6 +67,8 @@ static void free_device(void *data)
 	struct device *device = data;
 
 	g_array_unref(device->lanes);
+	for (int i = 0; i < NR_OPERATIONS; i++)
+		g_free(device->slice_names[i]);
 	g_free(device->name);
 	g_free(device);
 }
@@ -92,6 +108,9 @@ static struct device *find_device(struct requests *requests, uint32_t number)
 	target = g_file_read_link(link, NULL);
 	device = g_new(struct device, 1);
 	device->name = g_path_get_basename(target ?: link);
+	for (int i = 0; i < NR_OPERATIONS; i++)
+		device->slice_names[i] =
+			g_strjoin(" ", operations[i], device->name, NULL);
 	device->lanes = g_array_new(FALSE, TRUE, sizeof(struct lane));
 	g_hash_table_insert(requests->devices, GUINT_TO_POINTER(number),
 			    device);
@@ -131,9 +150,8 @@ static struct submission *remember(struct requests *requests,
 				   uint64_t sector, bool replace)
 {
 	const struct ringside_block_request *request = record->data;
-	uint64_t hash =
-		(sector ^ (uint64_t)request->dev << 32) * 0x9e3779b97f4a7c15;
-	struct submission *known = &requests->cache[hash >> (64 - CACHE_BITS)];
+	struct submission *known = &requests->cache[spread(
+		sector ^ (uint64_t)request->dev << 32, CACHE_BITS)];
 	uint64_t until;
 
 	if (replace || !known->time || known->sector != sector ||
@@ -149,20 +167,20 @@ static struct submission *remember(struct requests *requests,
 	return known;
 }
 
-static const char *operation(const struct ringside_block_request *request)
+static enum operation operation(const struct ringside_block_request *request)
 {
 	if (is_flush(request))
-		return "flush";
+		return FLUSH;
 
 	switch (request->rwbs[request->rwbs[0] == 'F']) {
 	case 'R':
-		return "read";
+		return READ;
 	case 'W':
-		return "write";
+		return WRITE;
 	case 'D':
-		return "discard";
+		return DISCARD;
 	default:
-		return "command";
+		return COMMAND;
 	}
 }
 
@@ -174,7 +192,7 @@ static struct flight *begin(struct requests *requests,
 		requests, record,
 		is_flush(request) ? FLUSH_SECTOR : request->sector, false);
 	struct flight *flight = g_new0(struct flight, 1);
-	char name[64], rwbs[sizeof(request->rwbs) + 1] = "";
+	char rwbs[sizeof(request->rwbs) + 1] = "";
 
 	flight->request = request->request;
 	flight->device = find_device(requests, request->dev);
@@ -183,11 +201,10 @@ static struct flight *begin(struct requests *requests,
 	take_lane(requests, flight);
 	g_hash_table_add(requests->flights, flight);
 
-	g_snprintf(name, sizeof(name), "%s %s", operation(request),
-		   flight->device->name);
 	memcpy(rwbs, request->rwbs, sizeof(request->rwbs));
 	tracks_begin(requests->tracks, lane_of(flight)->track,
-		     flight->submitted, "block", name,
+		     flight->submitted, "block",
+		     flight->device->slice_names[operation(request)],
 		     NOTES(TEXT_NOTE("device", flight->device->name),
 			   TEXT_NOTE("rwbs", rwbs),
 			   NUMBER_NOTE("sector", request->sector),

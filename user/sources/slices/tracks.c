@@ -136,47 +136,62 @@ static void open_event(struct tracks *tracks, uint64_t track, uint64_t time,
 		       TrackEvent_Type type)
 {
 	struct smb_writer *writer = tracks->writer;
+	uint8_t *pos;
 
 	interner_trim(tracks->interner);
 	interner_packet_begin(tracks->interner, time);
 	smb_message_begin(writer, TracePacket_track_event_tag);
-	smb_write_varint(writer, TrackEvent_type_tag, type);
-	smb_write_varint(writer, TrackEvent_track_uuid_tag, track);
+	pos = smb_reserve(writer, 2 * FIELD_MAX);
+	pos = put_field(pos, TrackEvent_type_tag, type);
+	smb_advance(writer,
+		    put_wide_field(pos, TrackEvent_track_uuid_tag, track));
 }
 
-static void write_id(struct tracks *tracks, uint32_t field,
-		     enum interned_table table, const char *text)
+G_ALWAYS_INLINE static inline uint8_t *
+put_id(uint8_t *pos, struct tracks *tracks, uint32_t field,
+       enum interned_table table, const char *text)
 {
-	smb_write_varint(tracks->writer, field,
+	return put_field(pos, field,
 			 interner_id(tracks->interner, table, text));
+}
+
+static void write_note(struct tracks *tracks, const struct note *note)
+{
+	uint8_t *pos = smb_reserve(tracks->writer, 3 * FIELD_MAX), *start;
+
+	/* Its length takes one byte. */
+	start = put_tag(pos, TrackEvent_debug_annotations_tag, PB_WT_STRING) +
+		1;
+	pos = put_id(start, tracks, DebugAnnotation_name_iid_tag,
+		     INTERNED_ANNOTATION_NAMES, note->name);
+	if (note->text)
+		pos = put_id(pos, tracks, DebugAnnotation_string_value_iid_tag,
+			     INTERNED_ANNOTATION_TEXTS, note->text);
+	else
+		pos = put_field(pos, DebugAnnotation_int_value_tag,
+				note->number);
+	start[-1] = pos - start;
+	smb_advance(tracks->writer, pos);
 }
 
 static void close_event(struct tracks *tracks, const struct note *notes)
 {
-	struct smb_writer *writer = tracks->writer;
-
-	for (const struct note *note = notes; note && note->name; note++) {
-		smb_message_begin(writer, TrackEvent_debug_annotations_tag);
-		write_id(tracks, DebugAnnotation_name_iid_tag,
-			 INTERNED_ANNOTATION_NAMES, note->name);
-		if (note->text)
-			write_id(tracks, DebugAnnotation_string_value_iid_tag,
-				 INTERNED_ANNOTATION_TEXTS, note->text);
-		else
-			smb_write_varint(writer, DebugAnnotation_int_value_tag,
-					 note->number);
-		smb_message_end(writer);
-	}
-	smb_message_end(writer);
+	for (const struct note *note = notes; note && note->name; note++)
+		write_note(tracks, note);
+	smb_message_end(tracks->writer);
 	interner_packet_end(tracks->interner);
 }
 
 static void write_name(struct tracks *tracks, const char *category,
 		       const char *name)
 {
-	write_id(tracks, TrackEvent_category_iids_tag, INTERNED_CATEGORIES,
-		 category);
-	write_id(tracks, TrackEvent_name_iid_tag, INTERNED_EVENT_NAMES, name);
+	uint8_t *pos = smb_reserve(tracks->writer, 2 * FIELD_MAX);
+
+	pos = put_id(pos, tracks, TrackEvent_category_iids_tag,
+		     INTERNED_CATEGORIES, category);
+	pos = put_id(pos, tracks, TrackEvent_name_iid_tag, INTERNED_EVENT_NAMES,
+		     name);
+	smb_advance(tracks->writer, pos);
 }
 
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The direct encoder, against nanopb's. */
+
+#include "support.h"
+
+#include <pb_encode.h>
+
+#include "smb/varint.h"
+
+static void check(uint64_t value)
+{
+	uint8_t theirs[VARINT_MAX], ours[VARINT_MAX];
+	pb_ostream_t stream = pb_ostream_from_buffer(theirs, sizeof(theirs));
+	uint64_t decoded;
+	size_t size;
+
+	assert_true(pb_encode_varint(&stream, value));
+	size = stream.bytes_written;
+
+	assert_ptr_equal(put_varint(ours, value), ours + size);
+	assert_memory_equal(ours, theirs, size);
+
+	memset(ours, 0xaa, sizeof(ours));
+	assert_ptr_equal(put_wide_varint(ours, value), ours + size);
+	assert_memory_equal(ours, theirs, size);
+
+	assert_ptr_equal(get_varint(theirs, theirs + size, &decoded),
+			 theirs + size);
+	assert_int_equal(decoded, value);
+	assert_null(get_varint(theirs, theirs + size - 1, &decoded));
+}
+
+static void every_length_agrees(void **state)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+	for (unsigned int bit = 0; bit < 64; bit++) {
+		check(1ULL << bit);
+		check((1ULL << bit) - 1);
+		for (int i = 0; i < 200; i++)
+			check(((uint64_t)g_rand_int(random) << 32 |
+			       g_rand_int(random)) >>
+			      bit);
+	}
+	check(UINT64_MAX);
+}
+
+static void more_than_64_bits_are_refused(void **state)
+{
+	uint8_t bytes[VARINT_MAX + 1];
+	uint64_t value;
+
+	memset(bytes, 0x80, sizeof(bytes));
+	bytes[VARINT_MAX] = 0;
+	assert_null(get_varint(bytes, bytes + sizeof(bytes), &value));
+	bytes[VARINT_MAX - 1] = 2;
+	assert_null(get_varint(bytes, bytes + sizeof(bytes), &value));
+}
+
+int main(void)
+{
+	static const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_length_agrees),
+		cmocka_unit_test(more_than_64_bits_are_refused),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
