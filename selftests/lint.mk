@@ -30,11 +30,15 @@ lint-clang-format:
 # A fifth of the paths that it would follow in a function, for time.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=45000
 
-lint-clang-tidy: $(PROTO_SRC) $(SOURCE)/fetched
-	$(call check,printf '%s\n' $(filter %.c,$(call sources,$(USER_CODE))) | \
-		xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- -std=gnu11 \
-		-fno-caret-diagnostics $(ANALYZER_BUDGET) \
-		$(USER_CPPFLAGS) -isystem $(KSELFTEST))
+BPF_CODE := selftests/bench/bpf/probes.c
+# $(call tidy,FILES) FLAGS
+tidy = printf '%s\n' $1 | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- -std=gnu11 \
+	-fno-caret-diagnostics $(ANALYZER_BUDGET)
+
+lint-clang-tidy: $(PROTO_SRC) $(SOURCE)/fetched native-headers
+	$(call check,$(call tidy,$(BPF_CODE)) $(BPF_FLAGS) && \
+		$(call tidy,$(filter-out $(BPF_CODE),$(filter %.c,$(call sources,$(USER_CODE))))) \
+		$(USER_CPPFLAGS) $(NATIVE_FLAGS) -isystem $(KSELFTEST))
 
 lint-shellcheck:
 	$(call check,shellcheck -x $(call sources,-name '*.sh') selftests/vm/init .ci/run \

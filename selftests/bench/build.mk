@@ -4,34 +4,39 @@
 #   TRACERS, WORKLOADS	which to measure
 #   PROFILES		0 leaves the profilers out
 #   READ_EVENTS		the sizes of the generated traces, which are read on this machine
+#   REPLAY_RATE		events a second of each replayed CPU; 0 leaves the replays out
 #   SOAK		seconds of the shorter soak; 0 leaves the soak out
 #   UNIT=ns		time the guest, which makes sense only under KVM
 #   EVENTS, REPEATS	how much longer the long run is, and how often all are run
 
-TRACERS	  ?= ringside generic producer ringside-z ftrace perf lttng perfetto perfetto-z
-WORKLOADS ?= sched syscalls irq softirq workqueue block faults
+TRACERS	  ?= ringside generic producer ringside-z no-reasons ftrace perf lttng perfetto \
+	perfetto-z bpf
+WORKLOADS ?= sched syscalls irq softirq workqueue block faults hackbench compile fsync
 PROFILES  ?= 1
 SOAK	  ?= 2
 READ_EVENTS ?= 5000000 50000000
+REPLAY_RATE ?= 100000
 UNIT	  ?= instructions
 
 BENCH	    := selftests/bench
 BENCH_OUT   := $(BUILD)/bench
 BENCH_BIN   := $(abspath $(BUILD))/$(BENCH)
 BENCH_TOOLS := $(addprefix $(BENCH_BIN)/,workload profiled pftrace-count small-pages \
-	generate read-trace)
+	generate read-trace replay bpf-record bpf-record.bpf.o)
 PEERS	    := $(abspath $(CACHE))/peers
 LTTNG	    := $(abspath $(CACHE))/$(KERNEL)/lttng
 
-BENCH_PEERS = $(if $(filter-out ringside generic ringside-z 0,$(TRACERS) $(PROFILES)), \
+BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons bpf 0,$(TRACERS) $(PROFILES)), \
 	$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
 BENCH_ENV = export PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
-	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS SOAK UNIT EVENTS REPEATS,$(name)="$($(name))")
-# A disk that completes a request as it is issued, and queues each one first.
-NULL_DISK = modprobe null_blk irqmode=0 && echo mq-deadline >/sys/block/nullb0/queue/scheduler
+	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPLAY_RATE SOAK UNIT EVENTS \
+	REPEATS,$(name)="$($(name))")
+BENCH_SCALES = $(and $(filter ringside,$(TRACERS)),$(filter sched,$(WORKLOADS)), \
+	$(filter instructions,$(UNIT)))
+BENCH_REPORT = $(BENCH_ENV); $(foreach step,native reading report,$(BENCH)/$(step).sh $(BENCH_OUT) &&) :
 
-.PHONY: bench bench-host bench-tools
+.PHONY: bench bench-host bench-tools native-headers
 
 bench-tools: $(BENCH_TOOLS) $(KTEST)/trace_pb2.py
 
@@ -49,6 +54,39 @@ $(addprefix $(BENCH_BIN)/,generate read-trace): $(BENCH_BIN)/%: $(BENCH)/%.c \
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
 
+BPF_FLAGS = -target bpf -idirafter /usr/include/$(shell $(CC) -dumpmachine)
+
+$(BENCH_BIN)/bpf-record.bpf.o: $(addprefix $(BENCH)/bpf/,probes.c event.h)
+	$(call say,BPF,$@)
+	@mkdir -p $(@D)
+	$(Q)clang $(BPF_FLAGS) -Wall -O2 -g -c -o $@ $<
+
+$(BENCH_BIN)/bpf-record: $(addprefix $(BENCH)/bpf/,record.c event.h)
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -D_GNU_SOURCE $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lbpf
+
+# The ring's writer names these, and native/kernel.h stands in for them all.
+NATIVE_HEADERS := $(addprefix $(BUILD)/native/,asm/local.h asm/timex.h $(addprefix linux/, \
+	clocksource.h cpumask.h irq_work.h percpu.h preempt.h seqlock.h timekeeping.h))
+NATIVE_FLAGS := -fno-strict-aliasing -idirafter $(BUILD)/native
+
+native-headers: $(NATIVE_HEADERS)
+
+$(NATIVE_HEADERS):
+	@mkdir -p $(@D) && touch $@
+
+$(BENCH_BIN)/ring.o: kmod/ring.c $(wildcard kmod/*.h kmod/uapi/*.h) $(BENCH)/native/kernel.h \
+	| $(NATIVE_HEADERS)
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(COMPILE) $(NATIVE_FLAGS) -include $(BENCH)/native/kernel.h -c -o $@ $<
+
+$(BENCH_BIN)/replay: $(wildcard $(BENCH)/native/*) $(BENCH_BIN)/ring.o \
+	$(filter-out %/main.o,$(USER_OBJ))
+	$(call say,CC,$@)
+	$(Q)$(COMPILE) $(NATIVE_FLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o,$^) $(USER_LIBS)
+
 $(PEERS)/fetched:
 	$(call say,FETCH,the other tracers)
 	$(Q)rm -rf $(@D) && mkdir -p $(@D)
@@ -64,16 +102,19 @@ $(LTTNG)/built: $(PEERS)/fetched $(CACHE)/$(KERNEL)/fetched
 
 # A peer that cannot be had is a row in the table, not the end of the run.
 bench:
-	$(call install-packages,$(VM_PACKAGES) jq time procps mmdebstrap heaptrack python3-protobuf)
+	$(call install-packages,$(VM_PACKAGES) jq time procps mmdebstrap heaptrack python3-protobuf \
+		rt-tests clang libbpf-dev)
 	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)
 	$(Q)ICOUNT=$(filter instructions,$(UNIT)) TIMEOUT=$${TIMEOUT:-3600} \
-		$(call run-guest,$(KERNEL),$(BENCH_OUT)) '$(BENCH_ENV); $(NULL_DISK); \
+		$(call run-guest,$(KERNEL),$(BENCH_OUT)) '$(BENCH_ENV); . $(BENCH)/disks.sh; \
 		. $(BENCH)/use-peers.sh; use_peers $(PEERS) $(LTTNG); $(BENCH)/measure.sh /out'
+	$(if $(BENCH_SCALES),$(Q)ICOUNT=1 CPUS=8 $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
+		'$(BENCH_ENV); $(BENCH)/scaling.sh /out')
 	$(if $(BENCH_SOAKS),$(Q)ICOUNT= $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
 		'$(BENCH_ENV); $(BENCH)/soak.sh /out /scratch; $(BENCH)/churn.sh /out /scratch')
-	$(Q)$(BENCH_ENV); $(BENCH)/reading.sh $(BENCH_OUT); $(BENCH)/report.sh $(BENCH_OUT)
+	$(Q)$(BENCH_REPORT)
 
 # As root, with the module loaded. It takes the peers that are installed.
 bench-host: override UNIT = ns
@@ -86,4 +127,4 @@ bench-host: cli bench-tools
 	$(Q)$(BENCH_ENV); $(BENCH)/measure.sh $(BENCH_OUT)
 	$(if $(BENCH_SOAKS),$(Q)$(BENCH_ENV); $(BENCH)/soak.sh $(BENCH_OUT) $(BENCH_OUT); \
 		$(BENCH)/churn.sh $(BENCH_OUT) $(BENCH_OUT))
-	$(Q)$(BENCH_ENV); $(BENCH)/reading.sh $(BENCH_OUT); $(BENCH)/report.sh $(BENCH_OUT)
+	$(Q)$(BENCH_REPORT)

@@ -16,12 +16,22 @@ else
 	export REPEATS=${REPEATS:-5} EVENTS=${EVENTS:-4000000}
 fi
 
+is_measured() {
+	case $2:$1 in
+	*:none | *:ringside | fsync:no-reasons) ;;
+	*:no-reasons) false ;;
+	sched:*) ;;
+	syscalls:*) [[ $1 != @(producer|bpf|*-z) ]] ;;
+	hackbench:* | compile:* | fsync:*) [ "$1" = perfetto ] ;;
+	# The other workloads only hold a fast lane against ftrace.
+	*) [ "$1" = ftrace ] ;;
+	esac
+}
+
 uname -r >"$out/release"
 for tracer in none $TRACERS; do
 	for workload in $WORKLOADS; do
-		# The other workloads only hold a fast lane against ftrace.
-		[[ $workload = @(sched|syscalls) || $tracer = @(none|ringside|ftrace) ]] || continue
-		[[ $workload = sched || $tracer != @(producer|*-z) ]] || continue
+		is_measured "$tracer" "$workload" || continue
 
 		printf '%s\t%s\n' "$tracer" "$workload" >>"$out/trials.tsv"
 		printf '  %-8s%s\n' BENCH "$tracer, $workload"
@@ -35,6 +45,7 @@ done
 if [[ " $TRACERS " = *' ringside '* && " $WORKLOADS " = *' sched '* ]]; then
 	printf '  %-8s%s\n' BENCH 'flight mode, sched'
 	"$here/flight.sh" >"$out/flight" 2>"$out/flight.log" || :
+	"$here/capacity.sh" >"$out/capacity.json" 2>"$out/capacity.log" || :
 fi
 
 [ "$PROFILES" = 0 ] || "$here/profiles.sh" "$out"

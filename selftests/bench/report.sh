@@ -8,16 +8,18 @@ set -eu -o pipefail
 here=$(dirname "$0")
 out=$1
 
-touch "$out"/{trials.tsv,runs.tsv,soak.tsv,churn.tsv,profiles.tsv,reading.json,flight,failures.tsv,release}
+touch "$out"/{trials.tsv,runs.tsv,soak.tsv,churn.tsv,profiles.tsv,flight,failures.tsv,release} \
+	"$out"/{reading,capacity,scaling,native}.json
 dumps=$([ -s "$out/heap.pftrace" ] && "$here/dumps.py" "$out/heap.pftrace" || echo null)
-ours='["ringside", "generic", "producer", "ringside-z"]'
-peers=$(basename -s .sh "$here"/tracers/*.sh | jq -Rn "[inputs] - [\"none\", \"perfetto-z\"] - $ours")
+ours='["ringside", "generic", "producer", "ringside-z", "no-reasons"]'
+peers=$(basename -s .sh "$here"/tracers/*.sh | jq -Rn "[inputs] - [\"none\", \"perfetto-z\", \"bpf\"] - $ours")
 
 jq -n -f "$here/results.jq" --rawfile runs "$out/runs.tsv" --rawfile soak "$out/soak.tsv" \
 	--rawfile failures "$out/failures.tsv" --rawfile release "$out/release" \
 	--rawfile churn "$out/churn.tsv" --rawfile flight "$out/flight" \
 	--rawfile profiles "$out/profiles.tsv" --argjson dumps "$dumps" \
-	--slurpfile reading "$out/reading.json" \
+	--slurpfile reading "$out/reading.json" --slurpfile native "$out/native.json" \
+	--slurpfile capacity "$out/capacity.json" --slurpfile scaling "$out/scaling.json" \
 	--rawfile trials "$out/trials.tsv" --arg unit "$UNIT" --arg workloads "$WORKLOADS" |
 	jq -f "$here/targets.jq" --argjson all_peers "$peers" >"$out/results.json"
 

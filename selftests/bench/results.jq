@@ -18,12 +18,14 @@ def slope(f):
 # A tracer's own system calls are its cost, but they are events in its file.
 def gross: {
   kernel: (map(select(.run == "frozen")) | median(.loop / .events)),
+  start_ms: (map(select(.run == "short")) | median(.start / 1000)),
+  stop_ms: (map(select(.run == "short")) | median(.stop / 1000)),
   to_file: slope(.busy),
   bytes: (slope(.bytes) / ([slope((.recorded | numbers) // .events), 1] | max))
 };
 
 # A tracer that holds fewer events than were caused lost them, whatever it says.
-def lost: [.lost, .events - (.recorded | numbers)] | max;
+def lost: [.lost, (select(.loop > 0) | .events - (.recorded | numbers))] | max;
 
 # A CPU profiler's cost is for each sample, and a heap profiler's for each malloc().
 def profile_costs:
@@ -36,8 +38,8 @@ def profile_costs:
      to_file: (($ran.busy - $base.busy) / $count), bytes: ($ran.bytes / $count),
      slowdown: ($ran.own / $base.own)};
 
-rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "recorded", "lost"])
-  as $runs
+rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "recorded", "lost",
+  "start", "stop"]) as $runs
 | rows($failures; ["tracer", "workload", "reason"]) as $failures
 
 | def of($tracer; $workload): map(select(.tracer == $tracer and .workload == $workload));
@@ -50,9 +52,12 @@ rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "re
   def cost($tracer; $workload):
     ($runs | of("none"; $workload) | gross) as $base
     | $runs | of($tracer; $workload)
-    | (map(lost) | add) as $lost
+    | (map(lost) | add) as $lost | slope(.bytes) as $bytes
     | gross
-    | .kernel -= $base.kernel | .to_file -= $base.to_file | .lost = $lost
+    | .to_file -= $base.to_file | .start_ms -= $base.start_ms | .stop_ms -= $base.stop_ms
+    | .lost = $lost
+    # A job's figures are for each of its messages, files or fsyncs.
+    | if .kernel then .kernel -= $base.kernel else .work = $base.to_file | .bytes = $bytes end
     | if .bytes < 0.01 and .lost == 0 then {error: "its file did not grow with the workload"}
       else . end;
 
@@ -71,6 +76,9 @@ rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "re
   profiles: (rows($profiles; ["job", "tracer", "rounds", "own", "busy", "bytes", "samples"])
     | group_by([.job, .tracer]) | [profile_costs]),
   dumps: $dumps,
+  capacity: $capacity[0],
+  scaling: $scaling,
+  native: $native[0],
   reading: $reading,
   soak: (rows($soak; ["seconds", "cpus", "events", "lost", "peak_kib", "rings_kib"])
     | map(.bridge_mib = (.peak_kib - .rings_kib) / 1024)),

@@ -12,7 +12,7 @@ def fixed($places):
 def line: "\(.[0] | left(10))\(.[1] | left(14))\(.[2:] | map(right(10)) | add // "")";
 
 # On a real clock, a difference of two runs can come out below zero.
-def figure: if . > 0 then fixed(if . < 5 then 2 else 1 end) else "noise" end;
+def figure: if . >= 1e5 then round elif . > 0 then fixed(if . < 5 then 2 else 1 end) else "noise" end;
 
 def cost:
   if .error then ([.workload, .tracer] | line) + "could not run: \(.error)"
@@ -37,8 +37,22 @@ def target:
 "Cost of one event in \(.unit), on Linux \(.release)",
 "",
 (["workload", "tracer", "kernel", "to file", "bytes", "lost"] | line),
-(.costs[] | cost),
+(.costs[] | select(.work == null) | cost),
 "",
+(.costs | map(select(.work)) | select(. != [])
+  | "Cost of the default set, for each message, file or fsync", "",
+    (["job", "tracer", "the job", "to file", "bytes", "lost"] | line),
+    (.[] | .kernel = .work | cost), ""),
+(.costs | map(select(.start_ms and (.workload | IN("sched", "hackbench")))) | select(. != [])
+  | "Milliseconds until the command starts, and from its end until the file is whole", "",
+    (["workload", "tracer", "start", "stop"] | line),
+    (.[] | [.workload, .tracer, (.start_ms, .stop_ms | figure)] | line), ""),
+(.capacity | values | "A ring of 1 MiB holds \(.ringside) scheduler events, and ftrace's \(.ftrace)"),
+(.scaling[] | "A scheduler event with \(.cpus) of 8 CPUs busy: \(.kernel) instructions"),
+(.native | values
+  | "On this machine, ns an event: \(.stages | del(.lost) | to_entries | map("\(.key) \(.value)") | join(", "))",
+    (.large | "Replaying \(.cpus) CPUs to \(.threads) threads: \(.events) events in \(.seconds) s, \(.lost) lost"),
+    ""),
 (select(.profiles != [])
   | "Cost of one CPU sample (spin), and of one malloc() and free()", "",
     (["workload", "profiler", "program", "to file", "bytes", "slowdown"] | line),

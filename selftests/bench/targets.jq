@@ -4,23 +4,22 @@
 def judge($met): .verdict = if $met then "met" else "missed" end;
 def unknown($why): .verdict = "unknown" | .note = $why;
 
-# Against the best peer, or the one named. A peer's losses only flatter it, so
+# Against the best of these peers. A peer's losses only flatter it, so
 # it still counts; Ringside's own losses void its figure.
-def against($target; $lane; $workload; $column; $limit; $peer):
+def against($target; $lane; $workload; $column; $limit; $names):
   (.costs | map(select(.workload == $workload))) as $costs
   | ($costs | map(select(.tracer == $lane and .error == null))[0]) as $ours
-  | ($costs | map(select(.tracer | IN($peer // $all_peers[])))) as $peers
+  | ($costs | map(select(.tracer | IN($names[])))) as $peers
   | ($peers | map(select(.[$column] > 0)) | min_by(.[$column])) as $best
   | {$target, $limit}
   | if $ours == null then unknown("no figure for \($lane)")
-    elif $best == null then unknown("no figure for \($peer // "any peer")")
+    elif $best == null then unknown("no figure for \($names | join(" or "))")
     elif $ours[$column] <= 0 then unknown("lost in the noise")
     else
       .ratio = $ours[$column] / $best[$column]
       | .peer = $best.tracer
       | judge(.ratio <= $limit and $ours.lost == 0)
-      | ((if $peer then [] else $all_peers end) - ($peers | map(select(.error == null).tracer)))
-          as $absent
+      | ($names - ($peers | map(select(.error == null).tracer))) as $absent
       | if $ours.lost > 0 then .note = "ringside lost events"
         elif $absent != [] then .note = "without \($absent | join(", "))"
         else . end
@@ -54,28 +53,41 @@ def dumped($target; $limit):
   | if $dumps.dumps != 100 then unknown("there were not 100 dumps")
     else .ratio = $dumps.shared / $dumps.alone | judge(.ratio <= $limit) end;
 
-# The worst of all sizes. With a negative limit, more is better.
-def read($target; $limit; $unit; figure):
-  .reading as $all | {$target, limit: ($limit | fabs), $unit}
-  | if $all == [] then unknown("no trace was read")
+# The worst of the figures. With a negative limit, more is better.
+def bounded($target; $limit; $unit; figures):
+  [figures] as $all | {$target, limit: ($limit | fabs), $unit}
+  | if $all == [] then unknown("it did not run")
     else
-      .value = ($all | map(figure) | if $limit < 0 then min else max end)
+      .value = ($all | if $limit < 0 then min else max end)
       | judge(if $limit < 0 then .value >= .limit else .value <= .limit end)
       | .value |= (. * 100 | round / 100) end;
 
 .targets = [
-  against("sched: kernel cost at most 1/5"; "ringside"; "sched"; "kernel"; 1 / 5; null),
-  against("syscalls: kernel cost at most 1/3.5"; "ringside"; "syscalls"; "kernel"; 1 / 3.5; null),
-  against("sched: cost to file at most 1/3"; "ringside"; "sched"; "to_file"; 1 / 3; null),
-  against("sched: bytes at most 1.05 of Perfetto's"; "ringside"; "sched"; "bytes"; 1.05; "perfetto"),
+  against("sched: kernel cost at most 1/10"; "ringside"; "sched"; "kernel"; 1 / 10; $all_peers),
+  against("syscalls: kernel cost at most 1/6"; "ringside"; "syscalls"; "kernel"; 1 / 6; $all_peers),
+  against("sched: cost to file at most 1/6"; "ringside"; "sched"; "to_file"; 1 / 6; $all_peers),
+  # LTTng keeps only the arguments that a call has.
+  against("syscalls: cost to file at most 1/2"; "ringside"; "syscalls"; "to_file"; 1 / 2;
+    $all_peers - ["lttng"]),
+  (("kernel", "to_file") as $column
+   | against("sched: \($column | sub("_"; " ")) at most 1/2 of BPF"; "ringside"; "sched"; $column; 1 / 2; ["bpf"])),
+  (("hackbench", "compile") as $job
+   | against("defaults, \($job): at most 1/4"; "ringside"; $job; "to_file"; 1 / 4; ["perfetto"])),
+  against("defaults, fsync: at most 1/2"; "ringside"; "fsync"; "to_file"; 1 / 2; ["perfetto"]),
+  bounded("a ring holds 5 times ftrace's events"; -5; "times"; .capacity | values | .ringside / .ftrace),
+  bounded("cost within 5% from 1 to 8 CPUs"; 5; "%";
+    .scaling | select(. != []) | map(.kernel) | (max / min - 1) * 100),
+  bounded("bridge: 30 million events a second"; -30; "million"; .native | values | 1000 / .stages.bridge),
+  bounded("256 replayed CPUs lose nothing"; 0; "lost"; .native | values | .large.lost),
+  against("sched: bytes at most 1.05 of Perfetto's"; "ringside"; "sched"; "bytes"; 1.05; ["perfetto"]),
   (("sched", "syscalls") as $workload
-   | against("\($workload): generic lane at most 1.15"; "generic"; $workload; "kernel"; 1.15; "ftrace")),
+   | against("\($workload): generic lane at most 1.15"; "generic"; $workload; "kernel"; 1.15; ["ftrace"])),
   (("irq", "softirq", "workqueue", "block", "faults") as $workload
-   | against("\($workload): kernel cost at most 1/4"; "ringside"; $workload; "kernel"; 1 / 4; "ftrace")),
+   | against("\($workload): kernel cost at most 1/4"; "ringside"; $workload; "kernel"; 1 / 4; ["ftrace"])),
   soaked("bridge under 32 MiB beside its rings"; 32; "MiB"; map(.bridge_mib) | max),
   soaked("within 1 MiB at ten times the length"; 1; "MiB"; .[1].bridge_mib - .[0].bridge_mib),
   soaked("defaults lose nothing, every CPU busy"; 0; "lost"; map(.lost) | add),
-  against("producer: at most 1/4 of traced_probes"; "producer"; "sched"; "to_file"; 1 / 4; "perfetto"),
+  against("producer: at most 1/4 of traced_probes"; "producer"; "sched"; "to_file"; 1 / 4; ["perfetto"]),
   flying("flight: bridge under 1% of the probes"; 0.01),
   churned("churn: within 1 MiB at ten times"; 1; "MiB"; .bridge_kib / 1024),
   churned("churn: no more descriptors at ten times"; 0; "more"; .descriptors),
@@ -83,7 +95,7 @@ def read($target; $limit; $unit; figure):
   profiled("heap: slowdown at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "own"),
   profiled("heap: cost to file at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "to_file"),
   dumped("heap: 100 dumps at most 1/4"; 1 / 4),
-  read("reading: 10 million events a second"; -10; "million"; .events / .load_ns * 1000),
-  read("reading: at most 32 bytes an event"; 32; "bytes"; .peak_bytes / .events),
-  read("rows: any track and zoom in 10 ms"; 10; "ms"; .rows_ns / 1e6)
+  bounded("reading: 10 million events a second"; -10; "million"; .reading[] | .events / .load_ns * 1000),
+  bounded("reading: at most 32 bytes an event"; 32; "bytes"; .reading[] | .peak_bytes / .events),
+  bounded("rows: any track and zoom in 10 ms"; 10; "ms"; .reading[] | .rows_ns / 1e6)
 ]

@@ -16,6 +16,15 @@ here=$(realpath "$(dirname "$0")")
 tracer=$1
 workload=$2
 
+# The frozen run has to fit in the ring, even as perf's records.
+# shellcheck disable=SC2034
+ring_mib=16
+frozen_events=40000
+short=10000
+longer_by=${EVENTS:?}
+runner=workload
+
+# A job has no list of events, and gets each tracer's nearest to our default set.
 # shellcheck disable=SC2034
 case $workload in
 sched) events=(sched/sched_switch sched/sched_waking) ;;
@@ -25,13 +34,10 @@ softirq) events=(irq/softirq_{raise,entry,exit}) ;;
 workqueue) events=(workqueue/workqueue_execute_{start,end}) ;;
 block) events=(block/block_rq_{insert,issue,complete}) ;;
 faults) events=(exceptions/page_fault_user) ;;
+hackbench) runner=$here/job.sh events=() ;;
+compile) runner=$here/job.sh events=() short=4 longer_by=$((EVENTS / 5000)) ;;
+fsync) runner=$here/job.sh events=() short=100 longer_by=$((EVENTS / 100)) ;;
 esac
-
-# The frozen run has to fit in the ring, even as perf's records.
-# shellcheck disable=SC2034
-ring_mib=16
-frozen_events=40000
-short_events=10000
 
 die() {
 	echo "$*" >&2
@@ -57,22 +63,27 @@ record_frozen() { record "$here/frozen.sh" parent "$@"; }
 # run NAME RECORDER EVENTS
 # shellcheck disable=SC2154
 run() {
-	local before bytes counts recorded lost
+	local before bytes counts recorded lost asked whole began loop ended
 
 	read_busy
 	before=$busy
+	asked=${EPOCHREALTIME/./}
 	# shellcheck disable=SC2016
-	"$2" sh -c '"$@" >"$0"' "$work/loop" workload "$workload" "$3" 3>&-
+	"$2" sh -c '{ date +%s%6N; "$@"; date +%s%6N; } >"$0"' "$work/loop" \
+		"$runner" "$workload" "$3" 3>&-
+	whole=${EPOCHREALTIME/./}
 	read_busy
-	[ -s "$work/loop" ] || die 'the workload did not finish'
+	read -r began loop ended <<<"$(xargs <"$work/loop")"
+	[ -n "$ended" ] || die 'the workload did not finish'
 
 	bytes=$(du -sb "$trace" | cut -f 1)
 	counts=$(count)
 	read -r recorded lost <<<"$counts"
 	[[ $lost =~ ^[0-9]+$ ]] || die "$tracer did not say what it lost"
 
-	printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$tracer" "$workload" "$1" "$3" \
-		"$(<"$work/loop")" $((busy - before)) "$bytes" "$recorded" "$lost" >&3
+	printf '%s\t' "$tracer" "$workload" "$1" "$3" "$loop" $((busy - before)) "$bytes" \
+		"$recorded" "$lost" $((began - asked)) >&3
+	echo $((whole - ended)) >&3
 	rm -r "$trace" "$work/loop"
 }
 
@@ -90,11 +101,15 @@ trap 'teardown &>/dev/null || :; rm -rf "$work"' EXIT
 setup 3>&-
 
 for ((i = 0; i < REPEATS; i++)); do
-	# First, so that it also brings the tracer's files into the page cache.
-	# Thrice, for a median without that, and without the kernel's rare chores.
+	# The first run also brings the tracer's files into the page cache. Three
+	# have a median without that, and without the kernel's rare chores.
 	for _ in 1 2 3; do
-		run frozen record_frozen $frozen_events
+		if [ "$runner" = workload ]; then
+			run frozen record_frozen $frozen_events
+		else
+			run short record "$short"
+		fi
 	done
-	run short record $short_events
-	run long record $((short_events + ${EVENTS:?}))
+	[ "$runner" != workload ] || run short record "$short"
+	run long record $((short + longer_by))
 done

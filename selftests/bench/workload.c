@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * usage: workload NAME EVENTS [CPU]
- * Causes that many trace events on one CPU, and prints the nanoseconds it took.
+ * Causes that many trace events, or fsyncs, on one CPU, and prints the
+ * nanoseconds that it took.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -170,18 +171,29 @@ static long long faults(long long events)
 	return now() - start;
 }
 
+/* As a database's log does: each append is a journal commit. */
+static long long appends(long long count)
+{
+	int fd = must(creat("ringside-bench.log", 0600), "make a file");
+	long long start = now(), took;
+	static char page[PAGE];
+
+	while (count--) {
+		must(write(fd, page, PAGE), "write");
+		must(fsync(fd), "fsync");
+	}
+	took = now() - start;
+	unlink("ringside-bench.log");
+	return took;
+}
+
 static const struct workload {
 	const char *name;
 	long long (*run)(long long events);
 } workloads[] = {
-	{ "sched", ping_pong },
-	{ "syscalls", syscalls },
-	{ "irq", irq },
-	{ "softirq", softirq },
-	{ "workqueue", workqueue },
-	{ "block", block },
-	{ "faults", faults },
-	{},
+	{ "sched", ping_pong }, { "syscalls", syscalls },   { "irq", irq },
+	{ "softirq", softirq }, { "workqueue", workqueue }, { "block", block },
+	{ "faults", faults },	{ "fsync", appends },	    {},
 };
 
 int main(int argc, char **argv)

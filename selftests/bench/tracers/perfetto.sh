@@ -6,6 +6,28 @@ daemons=()
 probes=(traced_probes)
 more_config=
 
+# Its nearest to Ringside's default set. It has no blocked reasons, throttling,
+# paths or request slices, and sees an fsync only in the file system.
+if [ ${#events[@]} = 0 ]; then
+	events=(sched/sched_{switch,waking,process_{exec,exit,free}} task/task_{newtask,rename}
+		power/cpu_{idle,frequency,frequency_limits} block/block_rq_{insert,issue,complete}
+		ext4/ext4_sync_file_{enter,exit} ftrace/print
+		vmscan/mm_vmscan_{direct,memcg}_reclaim_{begin,end})
+	more_config='
+		data_sources { config { name: "linux.process_stats" process_stats_config {
+			scan_all_processes_on_start: true
+			record_thread_names: true
+			proc_stats_poll_ms: 1000
+		} } }
+		data_sources { config { name: "linux.sys_stats" sys_stats_config {
+			stat_period_ms: 1000
+			meminfo_period_ms: 1000
+			vmstat_period_ms: 1000
+			psi_period_ms: 1000
+			diskstat_period_ms: 1000
+		} } }'
+fi
+
 config() {
 	cat <<-END
 		buffers { size_kb: 65536 }
@@ -15,8 +37,7 @@ config() {
 		data_sources { config {
 			name: "linux.ftrace"
 			ftrace_config {
-				ftrace_events: "${events[0]}"
-				ftrace_events: "${events[1]}"
+				$(printf 'ftrace_events: "%s"\n' "${events[@]}")
 				buffer_size_kb: $((ring_mib * 1024))
 				compact_sched { enabled: true }
 			}

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2154
 
+options=(-b "${ring_mib}M" "${events[@]/#/-e}")
 # Block events would bring slices with them, which no peer records.
-options=(-b "${ring_mib}M" --exclude ringside/block_requests "${events[@]/#/-e}")
+[ "$workload" != block ] || options+=(--exclude ringside/block_requests)
 
 setup() { need ringside jq; }
 

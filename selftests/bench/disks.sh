@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+# In a guest: disks that take no time of the host's, so that every run is alike.
+
+# This one completes a request as it is issued, and queues each one first.
+modprobe null_blk irqmode=0
+echo mq-deadline >/sys/block/nullb0/queue/scheduler
+
+# This one keeps what is written, has a cache to flush, and takes 100 us.
+mount -t configfs configfs /sys/kernel/config
+mkdir /sys/kernel/config/nullb/slow
+for setting in size=256 memory_backed=1 cache_size=16 irqmode=2 completion_nsec=100000 power=1; do
+	echo "${setting#*=}" >"/sys/kernel/config/nullb/slow/${setting%=*}"
+done
+export FSYNC_DIR=/run/slow
+mkdir $FSYNC_DIR
+mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 /dev/slow
+mount /dev/slow $FSYNC_DIR
