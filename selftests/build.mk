@@ -11,7 +11,7 @@ TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 	python3-jsonschema sudo binutils util-linux procps perl f2fs-tools xfsprogs btrfs-progs \
 	clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
 	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core \
-	mandoc bash-completion
+	mandoc bash-completion jq libbpf-dev
 
 include selftests/lint.mk
 include selftests/unit/build.mk
@@ -19,8 +19,8 @@ include selftests/kernel/build.mk
 include selftests/analysis/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
-ONLY_6.1  := cli.py doctor.py filters.py heaps.py identity.py long.py markers.py privilege.py \
-	producer.py typed_storage.py typed_system.py
+ONLY_6.1  := cli.py clock.py doctor.py filters.py heaps.py identity.py long.py markers.py \
+	privilege.py producer.py typed_storage.py typed_system.py
 ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py)))
@@ -50,7 +50,7 @@ test test-all:
 	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
 	$(Q)$(call part,builds) selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) quick
 	$(Q)$(call part,install) selftests/install/staged.py BUILD=$(BUILD)
-	+$(Q)$(SUBMAKE) -s -O $(KERNELS:%=run-kselftests-%)
+	+$(Q)$(SUBMAKE) -s -O $(KERNELS:%=run-kselftests-%) run-counted-tests
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
 
 # One kernel's guest alone, for daily work: make kselftest TESTS=cli.py
@@ -70,5 +70,11 @@ run-kselftests-%:
 		make -s -C selftests run_tests PREBUILT=1 \
 		BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$(call tests-of,$*)"'
 	$(Q)$(call part,importer-$(RUN_NAME)) selftests/importer.sh $(RESULTS)/$(RUN_NAME)
+
+# What needs a clock that the host cannot disturb: in this guest, it counts instructions.
+run-counted-tests: $(abspath $(BUILD))/selftests/bench/workload
+	$(Q)ICOUNT=1 $(call part,counted) env $(call run-guest,$(KERNEL),$(RESULTS)/counted) \
+		'PATH=$(<D):$$PATH selftests/bench/lead.sh && RINGSIDE_COUNTED=1 \
+		make -s -C selftests run_tests PREBUILT=1 BUILD=$(BUILD) CACHE=$(CACHE) TESTS=clock.py'
 
 include selftests/vm/matrix.mk
