@@ -17,7 +17,10 @@ struct member {
 struct crew {
 	struct rings *rings;
 	GMutex encoder_lock;
-	GThreadPool *threads; /* NULL until needed, so a fork can come first */
+	/* Started when needed, so that a fork can come first. */
+	GThread *threads[CREW_MAX - 1];
+	unsigned int nr_threads;
+	GAsyncQueue *due; /* members; or the crew itself, to end a thread */
 	GAsyncQueue *done;
 	unsigned int size;
 	struct member members[];
@@ -64,25 +67,47 @@ bool crew_is_needed(const struct crew *crew)
 	return total - most >= WORTH_A_THREAD;
 }
 
-static void work(void *data, void *crew)
+static void work(struct crew *crew, struct member *member)
 {
-	struct member *member = data;
-
 	for (unsigned int cpu = member->share.first; cpu < member->share.end;
 	     cpu++)
 		hot_read(member->hot, cpu, false);
-	g_async_queue_push(((struct crew *)crew)->done, member);
+	g_async_queue_push(crew->done, member);
+}
+
+static void *serve(void *data)
+{
+	struct crew *crew = data;
+
+	while ((data = g_async_queue_pop(crew->due)) != crew)
+		work(crew, data);
+	return NULL;
+}
+
+/* A machine that is in trouble may have none to give. */
+static void start_threads(struct crew *crew)
+{
+	while (crew->nr_threads < crew->size - 1) {
+		GThread *thread =
+			g_thread_try_new("ringside-drain", serve, crew, NULL);
+
+		if (!thread)
+			return;
+		crew->threads[crew->nr_threads++] = thread;
+	}
 }
 
 void crew_read(struct crew *crew)
 {
-	if (!crew->threads)
-		crew->threads = g_thread_pool_new(
-			work, crew, (int)crew->size - 1, TRUE, NULL);
+	struct member *member;
 
-	for (unsigned int i = 1; i < crew->size; i++)
-		g_thread_pool_push(crew->threads, &crew->members[i], NULL);
-	work(crew->members, crew);
+	start_threads(crew);
+	for (unsigned int i = 0; i < crew->size; i++)
+		g_async_queue_push(crew->due, &crew->members[i]);
+
+	/* So no share waits for a thread that is missing, or has no CPU yet. */
+	while ((member = g_async_queue_try_pop(crew->due)))
+		work(crew, member);
 	for (unsigned int i = 0; i < crew->size; i++)
 		g_async_queue_pop(crew->done);
 }
@@ -108,6 +133,7 @@ struct crew *crew_new(struct rings *rings, struct tasks *tasks,
 		g_malloc0(sizeof(*crew) + size * sizeof(struct member));
 
 	crew->rings = rings;
+	crew->due = g_async_queue_new();
 	crew->done = g_async_queue_new();
 	crew->size = size;
 	g_mutex_init(&crew->encoder_lock);
@@ -130,10 +156,13 @@ struct crew *crew_new(struct rings *rings, struct tasks *tasks,
 
 void crew_free(struct crew *crew)
 {
-	if (crew->threads)
-		g_thread_pool_free(crew->threads, FALSE, TRUE);
+	for (unsigned int i = 0; i < crew->nr_threads; i++)
+		g_async_queue_push(crew->due, crew);
+	for (unsigned int i = 0; i < crew->nr_threads; i++)
+		g_thread_join(crew->threads[i]);
 	for (unsigned int i = 0; i < crew->size; i++)
 		hot_free(crew->members[i].hot);
+	g_async_queue_unref(crew->due);
 	g_async_queue_unref(crew->done);
 	g_mutex_clear(&crew->encoder_lock);
 	g_free(crew);
