@@ -63,6 +63,21 @@ static bool is_whole_sample(const struct ringside_sample *sample)
 						 sizeof(uint64_t);
 }
 
+/* The reader of one ring would mistake another's record for one of its own. */
+static bool belongs(uint8_t type, enum ringside_ring_kind kind)
+{
+	static const uint8_t first[] = {
+		[RINGSIDE_RING_IDENTITY] = RINGSIDE_REC_TASK_NEW,
+		[RINGSIDE_RING_DETAIL] = RINGSIDE_REC_BLOCK_SUBMIT,
+		[RINGSIDE_RING_FILES] = RINGSIDE_REC_FILE,
+		[RINGSIDE_RING_STACKS] = RINGSIDE_REC_STACK_PIECE,
+		[RINGSIDE_RING_SPACES] = RINGSIDE_REC_RELEASE_SLAB,
+		[RINGSIDE_NR_KINDS] = RINGSIDE_NR_TYPES,
+	};
+
+	return type >= first[kind] && type < first[kind + 1];
+}
+
 static bool is_whole(const struct span *span)
 {
 	const struct ringside_sized *sized = (const void *)span->pos;
@@ -102,7 +117,7 @@ static bool is_due(struct lane *lane, uint64_t until)
 		if (!ring_peek(lane->ring, span))
 			return false;
 		lane->next.lost += span->lost;
-		if (is_whole(span))
+		if (belongs(*span->pos, lane->next.kind) && is_whole(span))
 			break;
 
 		/* Damage costs the rest of the block. */
