@@ -25,6 +25,7 @@ struct ipc {
 
 	unsigned int write_watch;
 	GByteArray *out;
+	size_t out_sent;
 	size_t in_size;
 	uint8_t in[FRAME_MAX];
 };
@@ -60,13 +61,24 @@ void ipc_fail(struct ipc *ipc, const char *format, ...)
 	g_idle_add_full(G_PRIORITY_HIGH, on_failure, ipc, NULL);
 }
 
+/* Not every time: one round of a large machine's drain can queue megabytes. */
+static void forget_sent(struct ipc *ipc, size_t size)
+{
+	ipc->out_sent += size;
+	if (ipc->out_sent < ipc->out->len / 2)
+		return;
+	g_byte_array_remove_range(ipc->out, 0, ipc->out_sent);
+	ipc->out_sent = 0;
+}
+
 static gboolean on_writable(int fd, GIOCondition condition, void *data)
 {
 	struct ipc *ipc = data;
-	ssize_t sent = send(fd, ipc->out->data, ipc->out->len, MSG_NOSIGNAL);
+	ssize_t sent = send(fd, ipc->out->data + ipc->out_sent,
+			    ipc->out->len - ipc->out_sent, MSG_NOSIGNAL);
 
 	if (sent >= 0)
-		g_byte_array_remove_range(ipc->out, 0, sent);
+		forget_sent(ipc, sent);
 	else if (errno != EAGAIN && errno != EINTR)
 		ipc_fail(ipc, "%s", g_strerror(errno));
 
