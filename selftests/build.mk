@@ -17,6 +17,8 @@ include selftests/lint.mk
 include selftests/unit/build.mk
 include selftests/kernel/build.mk
 include selftests/analysis/build.mk
+include selftests/fuzz/build.mk
+include selftests/races/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1  := cli.py clock.py doctor.py filters.py heaps.py identity.py long.py markers.py \
@@ -43,9 +45,10 @@ test test-all:
 	$(call install-packages,$(TEST_PACKAGES))
 	$(Q)rm -rf $(RESULTS)
 	+$(Q)$(FETCH_PEERS)
-	+$(Q)$(SUBMAKE) -s $(KERNELS:%=kselftests-%) analysis-tests
+	+$(Q)$(SUBMAKE) -s $(KERNELS:%=kselftests-%) analysis-tests fuzz-replay
 	+$(Q)$(call part,lint) $(SUBMAKE) -s -k -O lint
 	$(Q)$(call part,unit) $(RUN_UNIT_TESTS)
+	$(Q)$(call part,fuzz) $(RUN_FUZZ_REPLAY)
 	$(Q)$(call part,analysis) $(RUN_ANALYSIS_TESTS)
 	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
 	$(Q)$(call part,builds) selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) quick

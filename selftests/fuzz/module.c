@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "capture/ring.h"
+#include "module.h"
+
+#define BLOCKS 8
+#define START_NS 100000000000
+
+struct map {
+	struct ringside_ring shared[MODULE_CPUS][RINGSIDE_NR_KINDS];
+	uint8_t data[MODULE_CPUS][RINGSIDE_NR_KINDS][BLOCKS]
+		    [RINGSIDE_BLOCK_SIZE];
+};
+
+static struct map map;
+
+static struct {
+	struct ringside_cursor cursors[MODULE_CPUS][RINGSIDE_NR_KINDS];
+	uint64_t now;
+	uint64_t lost;
+	bool is_flight;
+	bool has_profiles;
+	bool is_damaged;
+
+	/* Of the last record. */
+	unsigned int cpu;
+	enum ringside_ring_kind kind;
+} state;
+
+/* ASan's. What no record covers is poisoned, so that to read it is a finding. */
+void __asan_poison_memory_region(const volatile void *start, size_t size);
+void __asan_unpoison_memory_region(const volatile void *start, size_t size);
+
+static enum ringside_ring_kind kind_of(uint8_t type)
+{
+	switch (type) {
+	case RINGSIDE_REC_TASK_NEW ... RINGSIDE_REC_TRIGGER:
+		return RINGSIDE_RING_IDENTITY;
+	case RINGSIDE_REC_BLOCK_SUBMIT ... RINGSIDE_REC_MARK:
+		return RINGSIDE_RING_DETAIL;
+	case RINGSIDE_REC_FILE ... RINGSIDE_REC_FILE_GONE:
+		return RINGSIDE_RING_FILES;
+	case RINGSIDE_REC_STACK_PIECE ... RINGSIDE_REC_SAMPLE_MMAP:
+		return RINGSIDE_RING_STACKS;
+	case RINGSIDE_REC_RELEASE_SLAB ... RINGSIDE_REC_MODULE:
+		return RINGSIDE_RING_SPACES;
+	default:
+		return RINGSIDE_RING_HOT;
+	}
+}
+
+static struct ringside_ring *ring(void)
+{
+	return &map.shared[state.cpu][state.kind];
+}
+
+static uint8_t *at(uint64_t position)
+{
+	return (uint8_t *)&map + ring()->offset + position % ring()->size;
+}
+
+static size_t used(void)
+{
+	return ring()->head % RINGSIDE_BLOCK_SIZE;
+}
+
+static struct ringside_block *open_block(void)
+{
+	return (void *)at(ring()->head - used());
+}
+
+static void close_block(void)
+{
+	if (!used())
+		return;
+	open_block()->length = used();
+	ring()->head += RINGSIDE_BLOCK_SIZE - used();
+}
+
+static bool begin_block(uint32_t task)
+{
+	uint64_t tail = state.cursors[state.cpu][state.kind].tail;
+	struct ringside_block *block = open_block();
+
+	if (ring()->head + RINGSIDE_BLOCK_SIZE - tail > ring()->size &&
+	    !(state.is_flight && ringside_is_overwritten(state.kind)))
+		return false;
+
+	__asan_unpoison_memory_region(block, RINGSIDE_BLOCK_SIZE);
+	memset(block, 0, RINGSIDE_BLOCK_SIZE);
+	*block = (struct ringside_block){
+		.seq = ring()->head / RINGSIDE_BLOCK_SIZE,
+		.time = state.now,
+		.lost = ring()->lost,
+		.task = task,
+		.clock = RINGSIDE_CLOCK_BOOTTIME,
+	};
+	ring()->head += sizeof(*block);
+
+	/* A snapshot copies whole blocks. */
+	if (!state.is_flight)
+		__asan_poison_memory_region(block + 1, RINGSIDE_BLOCK_SIZE -
+							       sizeof(*block));
+	return true;
+}
+
+void module_lose(uint32_t count)
+{
+	close_block();
+	ring()->lost += count;
+	state.lost += count;
+}
+
+void module_write_again(struct proto record)
+{
+	size_t size = proto_size(record);
+	struct ringside_sized *sized;
+	struct ringside_header header;
+
+	if (size < sizeof(header) ||
+	    size >= RINGSIDE_BLOCK_SIZE - sizeof(struct ringside_block))
+		return;
+	memcpy(&header, record.pos, sizeof(header));
+	/* A nested record can be a little older than the one before it. */
+	state.now += header.time < UINT32_MAX - 1000 ? header.time : -1000ULL;
+
+	if (used() && (used() + size >= RINGSIDE_BLOCK_SIZE ||
+		       state.now - open_block()->time > INT32_MAX))
+		close_block();
+	if (!used() && !begin_block(ringside_task_word(header.type % 4, 120))) {
+		module_lose(1);
+		return;
+	}
+
+	sized = (void *)at(ring()->head);
+	__asan_unpoison_memory_region(sized, size);
+	memcpy(sized, record.pos, size);
+	sized->header.time = state.now;
+	if (header.type >= RINGSIDE_REC_GENERIC && size >= sizeof(*sized))
+		sized->size = size;
+	ring()->head += size;
+}
+
+void module_write(unsigned int cpu, struct proto record)
+{
+	enum ringside_ring_kind kind =
+		kind_of(proto_size(record) ? *record.pos : 0);
+
+	if (ringside_is_for_profiles(kind) && !state.has_profiles)
+		return;
+	state.cpu = cpu;
+	state.kind = kind;
+	module_write_again(record);
+}
+
+void module_damage(size_t offset, struct proto bytes)
+{
+	uint8_t *block;
+
+	if (!ring()->head || !bytes.pos)
+		return;
+	block = at((ring()->head - 1) & -RINGSIDE_BLOCK_SIZE);
+	offset %= RINGSIDE_BLOCK_SIZE;
+	__asan_unpoison_memory_region(block, RINGSIDE_BLOCK_SIZE);
+	memcpy(block + offset, bytes.pos,
+	       MIN(proto_size(bytes), RINGSIDE_BLOCK_SIZE - offset));
+	state.is_damaged |= offset < sizeof(struct ringside_block);
+}
+
+uint64_t module_lost(void)
+{
+	return state.is_damaged ? UINT64_MAX : state.lost;
+}
+
+MOCK(control_configure);
+MOCK(control_device);
+MOCK(rings_map);
+MOCK(control_add_event);
+MOCK(control_add_counter);
+MOCK(control_start);
+MOCK(control_stop);
+MOCK(control_clocks);
+MOCK(control_tasks);
+MOCK(control_cgroups);
+MOCK(control_files);
+MOCK(control_mappings);
+
+bool __wrap_control_configure(struct control *control,
+			      const struct capture_config *config,
+			      struct capture_layout *layout, GError **error)
+{
+	state = (typeof(state)){ .now = START_NS,
+				 .is_flight = config->flight.length,
+				 .has_profiles = config->profile.stack_size };
+	for (int cpu = 0; cpu < MODULE_CPUS; cpu++)
+		for (int kind = 0; kind < RINGSIDE_NR_KINDS; kind++)
+			map.shared[cpu][kind] = (struct ringside_ring){
+				.offset = map.data[cpu][kind][0] -
+					  (uint8_t *)&map,
+				.size = sizeof(map.data[cpu][kind]),
+			};
+	*layout = (struct capture_layout){ .cpus = MODULE_CPUS };
+	return true;
+}
+
+int __wrap_control_device(const struct control *control)
+{
+	return -1;
+}
+
+struct rings *__wrap_rings_map(int device, const struct capture_layout *layout,
+			       GError **error)
+{
+	return rings_wrap(layout, state.cursors, &map);
+}
+
+bool __wrap_control_add_event(struct control *control, uint32_t id,
+			      bool unfiltered, bool trigger, GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_add_counter(struct control *control,
+				const struct capture_counter *counter,
+				GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_start(struct control *control, GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_stop(struct control *control, uint32_t *unmatched,
+			 GError **error)
+{
+	*unmatched = 0;
+	return true;
+}
+
+bool __wrap_control_clocks(struct control *control, struct clocks *clocks,
+			   GError **error)
+{
+	*clocks = (struct clocks){ .boottime = ++state.now };
+	return true;
+}
+
+/* The dumps are empty: the rings can say all that they would. */
+
+bool __wrap_control_tasks(struct control *control, task_visitor *visit,
+			  void *data, GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_cgroups(struct control *control, cgroup_visitor *visit,
+			    void *data, GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_files(struct control *control, payload_visitor *visit,
+			  void *data, GError **error)
+{
+	return true;
+}
+
+bool __wrap_control_mappings(struct control *control, payload_visitor *visit,
+			     void *data, GError **error)
+{
+	return true;
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Every ring of a recording, through all the sources to their packets. */
+
+#include "../module.h"
+#include "../records.h"
+#include "service/embedded.h"
+#include "sources/files/mounts.h"
+#include "sources/flight.h"
+#include "sources/stacks/locate.h"
+#include "sources/symbols.h"
+
+#define FLIGHT_NS 1000000000
+#define REPEATS_MAX 1024
+/* Of an input, so that each stays quick. */
+#define ALL_REPEATS_MAX 8192
+
+MOCK(locate_binary);
+MOCK(mounts_new);
+MOCK(symbols_new);
+
+/* The input could name any file of this machine's. */
+int __wrap_locate_binary(const struct identity *identity, const char *path,
+			 const struct mapper *mapper, bool *ours)
+{
+	*ours = false;
+	return -1;
+}
+
+/* A /proc and a tracefs in one, which is quick to read and always the same. */
+static const char *small_kernel(void)
+{
+	static char *folder;
+
+	if (folder)
+		return folder;
+
+	scratch_file("kernel/kallsyms", "1000 T __sched_text_start\n"
+					"1000 T schedule\n"
+					"2000 T __sched_text_end\n"
+					"2000 t read\t[disk]\n");
+	scratch_file("kernel/self/mountinfo",
+		     "22 1 0:1 /a /mnt rw - ext4 /dev/sda1 rw\n");
+	scratch_file("kernel/events/printk/console/enable", "");
+	scratch_file("kernel/events/printk/console/format", CONSOLE_FORMAT);
+	scratch_file("kernel/events/ext4/ext4_sync_file_enter/enable", "");
+	scratch_file("kernel/events/ext4/ext4_sync_file_enter/format",
+		     SYNC_FORMAT);
+	return folder = g_build_filename(scratch(), "kernel", NULL);
+}
+
+static const char *unless_real(const char *proc)
+{
+	return strcmp(proc, "/proc") != 0 ? proc : small_kernel();
+}
+
+struct mounts *__wrap_mounts_new(const char *proc)
+{
+	return __real_mounts_new(unless_real(proc));
+}
+
+struct symbols *__wrap_symbols_new(const char *proc)
+{
+	return __real_symbols_new(unless_real(proc));
+}
+
+static GArray *select_events(const struct catalog *catalog)
+{
+	char *wanted[] = { "sched_switch,sched_blocked_reason,block_requests,"
+			   "block_rq_complete,console,ext4_sync_file_enter",
+			   NULL };
+	static GArray *selection;
+
+	selection =
+		selection ?:
+			    selection_new(catalog,
+					  &(struct event_lists){ .wanted = wanted },
+					  NULL);
+	require(selection);
+	return selection;
+}
+
+static struct sources *open_sources(uint64_t mode)
+{
+	static char *fast[] = { "sched/sched_switch",
+				"sched/sched_blocked_reason",
+				"block/block_rq_issue",
+				"block/block_rq_complete",
+				"ringside/block_requests",
+				"ringside/file_names",
+				NULL };
+	struct catalog catalog = { fast, (char *)small_kernel() };
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	struct sources_config config = {
+		.capture.flight.length = mode & MODE_FLIGHT ? FLIGHT_NS : 0,
+		.catalog = &catalog,
+		.selection = select_events(&catalog),
+		.shared_trace = mode & MODE_SHARED,
+	};
+	struct sources *sources;
+
+	if (mode & MODE_PROFILES)
+		config.profile = (struct profile_config){
+			.capture = { .stack_size = 256,
+				     .heap_interval = 1,
+				     .heap_tag = 1 },
+			.timebase = { SET(frequency, 100) },
+			.off_cpu = true,
+			.kernel_heap = true,
+			.heap_period = FLIGHT_NS,
+		};
+	sources = sources_new(NULL, &config, warnings, NULL);
+	require(sources && !warnings->len);
+	return sources;
+}
+
+static struct sink begin_file(struct sources *sources)
+{
+	struct sink sink = sink_open();
+	uint32_t buffers[NR_STREAMS];
+
+	for (int i = 0; i < NR_STREAMS; i++)
+		buffers[i] = EMBEDDED_BUFFER;
+	sources_attach(sources, sink.arbiter, buffers);
+	return sink;
+}
+
+static void end_file(struct sources *sources, struct sink *sink)
+{
+	sources_end(sources);
+	sources_flush(sources, 0);
+	sink_close(sink);
+}
+
+static void drain(struct sources *sources)
+{
+	require(sources_drain(sources, NULL) && !sources_behind(sources));
+}
+
+/* @sink is NULL in flight mode, which writes nothing until the end. */
+static void play(struct proto input, struct sources *sources, struct sink *sink)
+{
+	unsigned int repeats = 0;
+	struct proto record = {};
+
+	proto_for_all(step, input) {
+		if (step.tag == STEP_RECORD || step.tag == STEP_OTHER_CPU) {
+			module_write(step.tag == STEP_OTHER_CPU,
+				     record = step.bytes);
+		} else if (step.tag == STEP_STRAY) {
+			module_write_again(step.bytes);
+		} else if (step.tag == STEP_REPEAT) {
+			for (uint64_t i = step.number % REPEATS_MAX;
+			     i && repeats++ < ALL_REPEATS_MAX; i--)
+				module_write_again(record);
+		} else if (step.tag == STEP_LOSE) {
+			module_lose(step.number);
+		} else if (step.tag == STEP_DAMAGE) {
+			module_damage(proto_number(step.bytes, DAMAGE_OFFSET),
+				      proto_bytes(step.bytes, DAMAGE_BYTES));
+		} else if (step.tag == STEP_DRAIN) {
+			drain(sources);
+		} else if (step.tag == STEP_RESTATE && sink) {
+			sources_restate(sources);
+		} else if (step.tag == STEP_SPLIT && sink) {
+			drain(sources);
+			end_file(sources, sink);
+			*sink = begin_file(sources);
+		}
+	}
+}
+
+static void record(struct proto input, struct sources *sources)
+{
+	struct sink sink = begin_file(sources);
+	struct tally tally;
+
+	require(sources_start(sources, NULL));
+	play(input, sources, &sink);
+	require(sources_stop(sources, NULL));
+	drain(sources);
+	end_file(sources, &sink);
+
+	tally = rings_tally(sources_rings(sources));
+	require(module_lost() == UINT64_MAX || tally.marked == module_lost());
+}
+
+static void fly(struct proto input, struct sources *sources)
+{
+	struct sink sink;
+	uint64_t span;
+
+	require(sources_start(sources, NULL));
+	play(input, sources, NULL);
+	require(flight_freeze(sources, 0, NULL));
+	if (!flight_rewind(sources, NULL, &span, NULL))
+		return;
+
+	sink = begin_file(sources);
+	require(flight_replay(sources));
+	require(flight_finish(sources, &(struct trigger){ .tid = 1 }, NULL,
+			      NULL));
+	end_file(sources, &sink);
+}
+
+static void run(struct proto input, char *text)
+{
+	uint64_t mode = proto_number(input, STEP_MODE);
+	struct sources *sources = open_sources(mode);
+
+	(mode & MODE_FLIGHT ? fly : record)(input, sources);
+	sources_free(sources);
+}
+
+const struct target rings_target = { "rings", run, seed_records, true };
