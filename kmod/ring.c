@@ -31,12 +31,16 @@ static bool past_watermark(struct rs_ring *ring, unsigned long head,
 /* The position that the writer may not catch up with. */
 static unsigned long tail_of(struct rs_ring *ring)
 {
-	/* Nested writers may not lap the one that they interrupted. */
-	if (ring->overwrite)
-		return READ_ONCE(ring->shared->head) & ~RS_BLOCK_MASK;
+	/* Whatever the reader says, nested writers may not lap the outermost. */
+	unsigned long published = READ_ONCE(ring->shared->head);
+	unsigned long tail;
 
-	/* (A), pairs with (D). A false tail spoils only the data. */
-	return smp_load_acquire(&ring->cursor->tail);
+	if (ring->overwrite)
+		return published & ~RS_BLOCK_MASK;
+
+	/* (A), pairs with (D) */
+	tail = smp_load_acquire(&ring->cursor->tail);
+	return min(tail, published);
 }
 
 static void wake_reader(struct irq_work *work)

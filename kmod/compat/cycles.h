@@ -21,8 +21,7 @@
 
 #define rs_cycles()		read_sysreg(cntvct_el0)
 #define rs_cycles_fence()	isb()
-#define rs_cycles_drive(source)	\
-	((source)->vdso_clock_mode == VDSO_CLOCKMODE_ARCHTIMER)
+#define rs_cycles_drive(source)	((source)->vdso_clock_mode != VDSO_CLOCKMODE_NONE)
 
 #endif
 

@@ -31,6 +31,8 @@ leaving_state(bool preempt, struct task_struct *prev, unsigned int prev_state)
 static noinline void write_blocked(struct rs_recording *rec,
 				   struct task_struct *next)
 {
+	unsigned long start = rec->config.sched_text_start;
+	unsigned long end = rec->config.sched_text_end;
 	struct ringside_blocked *record;
 	struct rs_ring *ring;
 
@@ -40,8 +42,7 @@ static noinline void write_blocked(struct rs_recording *rec,
 		record->tid = current->pid;
 		record->next = ringside_task_word(next->pid, next->prio);
 		record->io_wait = current->in_iowait;
-		record->caller = rs_blocking_caller(rec->config.sched_text_start,
-						    rec->config.sched_text_end);
+		record->caller = end ? rs_blocking_caller(start, end) : 0;
 	}
 	rs_ring_leave(ring);
 }

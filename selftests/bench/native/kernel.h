@@ -23,6 +23,7 @@ typedef uint64_t u64;
 #define S32_MAX INT32_MAX
 #define BIT_ULL(n) (1ULL << (n))
 #define ALIGN(x, to) (((x) + (to)-1) & -(to))
+#define min(a, b) ((a) < (b) ? (a) : (b))
 #define BUILD_BUG_ON(x) _Static_assert(!(x), #x)
 #define container_of(p, type, member) \
 	((type *)((char *)(p)-offsetof(type, member)))
