@@ -62,6 +62,27 @@ static bool clears(GBytes *packet)
 	       TracePacket_SequenceFlags_SEQ_INCREMENTAL_STATE_CLEARED;
 }
 
+static void every_time_names_its_clock(void **state)
+{
+	struct sequence s = open_sequence(1);
+	g_autoptr(GPtrArray) packets = NULL;
+	g_autoptr(GBytes) defaults = NULL;
+
+	smb_packet_begin_at(s.writer, 1);
+	smb_packet_end(s.writer);
+	packets = close_sequence(&s);
+
+	defaults = field_only(packets->pdata[0],
+			      TracePacket_trace_packet_defaults_tag);
+	assert_int_equal(
+		field_number(defaults,
+			     TracePacketDefaults_timestamp_clock_id_tag),
+		ClockSnapshot_Clock_BuiltinClocks_BOOTTIME);
+	assert_int_equal(field_number(packets->pdata[1],
+				      TracePacket_timestamp_clock_id_tag),
+			 ClockSnapshot_Clock_BuiltinClocks_BOOTTIME);
+}
+
 static void defined_once_and_again_after_a_clear(void **state)
 {
 	struct sequence s = open_sequence(LARGE_ID);
@@ -195,6 +216,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(the_importer_follows_large_ids,
 						scratch_make, scratch_remove),
+		cmocka_unit_test(every_time_names_its_clock),
 		cmocka_unit_test(defined_once_and_again_after_a_clear),
 		cmocka_unit_test(memory_is_bounded),
 	};

@@ -68,8 +68,7 @@ void notes_write(const struct notes *notes, struct smb_writer *writer,
 		 uint64_t time)
 {
 	/* Importers look for errors only in this phase, whenever it comes. */
-	smb_packet_begin(writer);
-	smb_write_varint(writer, TracePacket_timestamp_tag, time);
+	smb_packet_begin_at(writer, time);
 	smb_message_begin(writer, TracePacket_ftrace_stats_tag);
 	smb_write_varint(writer, FtraceStats_phase_tag,
 			 FtraceStats_Phase_START_OF_TRACE);

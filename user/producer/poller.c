@@ -68,8 +68,7 @@ static gboolean on_timer(void *data)
 	/* Unchanged values too, as a ring buffer may lose the earlier ones. */
 	machine_restate(p->machine);
 
-	smb_packet_begin(p->writer);
-	smb_write_varint(p->writer, TracePacket_timestamp_tag, poller_now());
+	smb_packet_begin_at(p->writer, poller_now());
 	smb_message_begin(p->writer, TracePacket_sys_stats_tag);
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
 		if (!(timer->parts & 1U << i))

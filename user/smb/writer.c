@@ -189,6 +189,15 @@ void smb_packet_begin(struct smb_writer *writer)
 	begin_fragment(w);
 }
 
+/* Unless it is named, importers take the clock for the session's primary one. */
+void smb_packet_begin_at(struct smb_writer *writer, uint64_t time)
+{
+	smb_packet_begin(writer);
+	smb_write_varint(writer, TracePacket_timestamp_tag, time);
+	smb_write_varint(writer, TracePacket_timestamp_clock_id_tag,
+			 ClockSnapshot_Clock_BuiltinClocks_BOOTTIME);
+}
+
 void smb_packet_end(struct smb_writer *writer)
 {
 	g_assert(!writer_of(writer)->depth);
@@ -295,8 +304,7 @@ void smb_write_packet(struct smb_writer *writer, uint64_t timestamp,
 		      uint32_t field, const pb_msgdesc_t *type,
 		      const void *message)
 {
-	smb_packet_begin(writer);
-	smb_write_varint(writer, TracePacket_timestamp_tag, timestamp);
+	smb_packet_begin_at(writer, timestamp);
 	smb_write_message(writer, field, type, message);
 	smb_packet_end(writer);
 }

@@ -39,6 +39,8 @@ void smb_writer_unbind(struct smb_writer *writer);
 void smb_writer_free(struct smb_writer *writer);
 
 void smb_packet_begin(struct smb_writer *writer);
+/* With a time on the boot clock. */
+void smb_packet_begin_at(struct smb_writer *writer, uint64_t time);
 void smb_packet_end(struct smb_writer *writer);
 
 /* A nested message whose length is not known yet. */

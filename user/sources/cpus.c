@@ -60,8 +60,7 @@ void cpus_write_info(struct smb_writer *writer, uint64_t time, const char *root)
 	uint64_t capacity;
 	char *folder;
 
-	smb_packet_begin(writer);
-	smb_write_varint(writer, TracePacket_timestamp_tag, time);
+	smb_packet_begin_at(writer, time);
 	smb_message_begin(writer, TracePacket_cpu_info_tag);
 	for (unsigned int cpu = 0; (folder = cpus_folder(root, cpu)); cpu++) {
 		smb_message_begin(writer, CpuInfo_cpus_tag);

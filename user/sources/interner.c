@@ -98,6 +98,14 @@ void interner_set_defaults(struct interner *interner,
 static void write_clear(const struct interner *interner, bool first)
 {
 	struct smb_writer *writer = interner->writer;
+	TracePacketDefaults defaults = interner->defaults ?
+					       *interner->defaults :
+					       (TracePacketDefaults){};
+
+	/* Said once here, where smb_packet_begin_at() says it each time. */
+	defaults.has_timestamp_clock_id = true;
+	defaults.timestamp_clock_id =
+		ClockSnapshot_Clock_BuiltinClocks_BOOTTIME;
 
 	smb_packet_begin(writer);
 	if (first)
@@ -106,10 +114,8 @@ static void write_clear(const struct interner *interner, bool first)
 	smb_write_varint(
 		writer, TracePacket_sequence_flags_tag,
 		TracePacket_SequenceFlags_SEQ_INCREMENTAL_STATE_CLEARED);
-	if (interner->defaults)
-		smb_write_message(writer, TracePacket_trace_packet_defaults_tag,
-				  TracePacketDefaults_fields,
-				  interner->defaults);
+	smb_write_message(writer, TracePacket_trace_packet_defaults_tag,
+			  TracePacketDefaults_fields, &defaults);
 	smb_packet_end(writer);
 }
 

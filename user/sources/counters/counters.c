@@ -89,9 +89,7 @@ static bool poll_processes(struct counters *counters, struct control *control,
 {
 	bool ok;
 
-	smb_packet_begin(counters->process_writer);
-	smb_write_varint(counters->process_writer, TracePacket_timestamp_tag,
-			 time);
+	smb_packet_begin_at(counters->process_writer, time);
 	smb_message_begin(counters->process_writer,
 			  TracePacket_process_stats_tag);
 	ok = control_memory(control, write_process, counters, error);

@@ -293,9 +293,7 @@ void machine_poll(struct machine *machine, struct smb_writer *writer,
 		if (!selection_lane(machine->selection, files[i].event))
 			continue;
 		if (!begun) {
-			smb_packet_begin(writer);
-			smb_write_varint(writer, TracePacket_timestamp_tag,
-					 time);
+			smb_packet_begin_at(writer, time);
 			smb_message_begin(writer, TracePacket_sys_stats_tag);
 			begun = true;
 		}

@@ -80,8 +80,7 @@ static void write_entry(struct inodes *inodes, const struct holder *holder)
 		points = mounts_points(inodes->mounts, holder->device);
 	struct smb_writer *writer = inodes->writer;
 
-	smb_packet_begin(writer);
-	smb_write_varint(writer, TracePacket_timestamp_tag, holder->since);
+	smb_packet_begin_at(writer, holder->since);
 	smb_message_begin(writer, TracePacket_inode_file_map_tag);
 	smb_write_varint(writer, InodeFileMap_block_device_id_tag,
 			 holder->device);
