@@ -16,7 +16,7 @@ KSELFTEST ?= $(call from-top,$(CACHE))/source/tools/testing/selftests
 TOP_MAKE   = $(MAKE) -C $(TOP) BUILD=$(BUILD) KSELFTEST=$(KSELFTEST)
 
 override OUTPUT := $(call from-top,$(BUILD))/selftests/kernel
-TESTS ?= load.sh abi $(notdir $(wildcard kernel/*.py))
+TESTS ?= load.sh abi $(notdir $(wildcard kernel/*.py)) torture
 TEST_PROGS := $(foreach test,$(TESTS),$(or $(wildcard kernel/$(test)),$(OUTPUT)/$(test)))
 
 export RINGSIDE_BUILD := $(call from-top,$(BUILD))

@@ -16,6 +16,7 @@ TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 include selftests/lint.mk
 include selftests/unit/build.mk
 include selftests/kernel/build.mk
+include selftests/torture/build.mk
 include selftests/analysis/build.mk
 include selftests/fuzz/build.mk
 include selftests/races/build.mk
@@ -25,7 +26,7 @@ ONLY_6.1  := cli.py clock.py doctor.py filters.py heaps.py identity.py long.py m
 	privilege.py producer.py typed_storage.py typed_system.py
 ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py
 SLOWEST	  := with_everything.py
-KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py)))
+KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture
 # $(call tests-of,KERNEL)
 tests-of = $(or $(TESTS),$(filter-out \
 	$(if $(SHARE),$(SLOWEST) $(foreach other,$(filter-out $1,$(KERNELS)),$(ONLY_$(other)))),$(KTESTS)))

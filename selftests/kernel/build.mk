@@ -6,7 +6,7 @@ KTEST_MOD  = $(abspath $(KTEST))/$(KRELEASE)
 PROGRAMS  := $(patsubst selftests/kernel/programs/%.c,$(KTEST)/%, \
 	$(wildcard selftests/kernel/programs/*.c))
 SUBJECTS  := $(addprefix $(KTEST)/,subject subject-static subject-other subject-no-id)
-KTEST_BIN := $(KTEST)/abi $(PROGRAMS) $(SUBJECTS) $(KTEST)/trace_pb2.py
+KTEST_BIN := $(KTEST)/abi $(KTEST)/torture $(PROGRAMS) $(SUBJECTS) $(KTEST)/trace_pb2.py
 
 .PHONY: kselftests test-module
 
