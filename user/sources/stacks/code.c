@@ -3,6 +3,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "sources/stacks/cfi.h"
 #include "sources/stacks/code.h"
 #include "sources/stacks/functions.h"
 
@@ -77,7 +78,7 @@ struct code *code_read(Elf *elf, const char *path, const struct mapper *mapper)
 
 	code->elf = elf;
 	read_segments(code);
-	code->cfi = dwarf_getcfi_elf(elf);
+	code->cfi = cfi_open(elf);
 
 	code->functions = functions_read(elf, SHT_SYMTAB);
 	if (!code->functions)

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Opens the unwind rules of a file that anyone may have written. */
+#ifndef SOURCES_STACKS_CFI_H
+#define SOURCES_STACKS_CFI_H
+
+#include <elfutils/libdw.h>
+
+/* As dwarf_getcfi_elf(), but NULL if to follow them could take much memory. */
+Dwarf_CFI *cfi_open(Elf *elf);
+
+#endif
