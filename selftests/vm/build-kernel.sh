@@ -52,7 +52,9 @@ if grep ^CONFIG_ wanted | grep -vxFf headers/.config >&2; then
 	exit 1
 fi
 
-kbuild "${image##*/}" modules
+# Without INET that file is unused, and links only if it is optimised away.
+# shellcheck disable=SC2016
+kbuild 'CFLAGS_request_sock.o=$(if $(CONFIG_INET),,-fwhole-program)' "${image##*/}" modules
 kbuild INSTALL_MOD_PATH="$dir/root" modules_install
 
 cp headers/include/config/kernel.release release
