@@ -14,6 +14,7 @@ kernel() {
 has_module() {
 	says "$(kernel "$1"), x86_64: installed" dkms status ringside
 	says 'DKMS module signing key' modinfo -k "$(kernel "$1")" -F signer ringside
+	[ -z "$(modinfo -k "$(kernel "$1")" -F left_out ringside)" ]
 }
 
 apt_is_content() {
@@ -61,10 +62,10 @@ a_failed_build_fails_no_kernel() {
 	says "did not build for Linux $new" dpkg-reconfigure "linux-headers-$new"
 	apt_is_content
 
-	# DKMS's own hook would have failed it.
-	echo AUTOINSTALL=yes >/etc/dkms/ringside.conf
+	# Without our hook, DKMS's takes the module over, and does fail it.
+	chmod -x /etc/kernel/header_postinst.d/ringside
 	fails_with 'failed to install' dpkg-reconfigure "linux-headers-$new"
-	rm /etc/dkms/ringside.conf
+	chmod +x /etc/kernel/header_postinst.d/ringside
 }
 
 a_failed_build_fails_no_package() {

@@ -39,6 +39,13 @@ the_group_records_once_joined() {
 	records as_user
 }
 
+# builds_by COMMAND: what DKMS runs in place of the compiler.
+builds_by() {
+	printf '%s\n' "MAKE[0]='$1'" CLEAN=true >/etc/dkms/ringside.conf
+}
+
+COPY='cp /opt/tests/next/module kmod/ringside.ko'
+
 an_upgrade_leaves_a_recorder_running() {
 	local pid
 
@@ -46,12 +53,9 @@ an_upgrade_leaves_a_recorder_running() {
 	until says '"running"' ringside status --json; do sleep 1; done
 	pid=$(systemctl show -P MainPID ringside-flight)
 
-	cat >/etc/dkms/ringside.conf <<-END
-		MAKE[0]="cp /opt/tests/next/module kmod/ringside.ko"
-		CLEAN=true
-	END
-	says 'not loaded yet' dpkg -i /opt/tests/next/*.deb
-	rm /etc/dkms/ringside.conf
+	builds_by "$COPY"
+	dpkg -i /opt/tests/next/*.deb 2>&1 | tee upgrade
+	grep -q 'not loaded yet' upgrade
 
 	[ "$(systemctl show -P MainPID ringside-flight)" = "$pid" ]
 	says sched_switch ringside dump -e sched_switch "$(ringside snapshot 2>/dev/null)"
@@ -69,10 +73,32 @@ the_old_module_is_named_and_then_replaced() {
 	records as_user
 }
 
+a_family_that_is_left_out_is_named() {
+	grep -q 'the faults probes do not fit' upgrade
+	finds probes-left-out
+	says faults jq -r '.checks[].message' diagnosis
+	jq -e .ok diagnosis
+}
+
+a_failed_build_is_named_and_then_mended() {
+	rmmod ringside
+	dkms unbuild ringside/99.0
+	builds_by false
+	fails_with 'did not build' /usr/lib/ringside/build-module
+	finds build-failed
+
+	builds_by "$COPY"
+	sh -e remedy
+	records
+}
+
+# In the order that keeps the module busy for longest.
 a_purge_leaves_nothing() {
+	rm /etc/dkms/ringside.conf
 	systemctl enable --now ringside-flight
 	until says '"running"' ringside status --json; do sleep 1; done
-	dpkg --purge ringside ringside-dkms
+	dpkg --remove ringside-dkms ringside
+	dpkg --purge ringside-dkms ringside
 
 	[ ! -e /sys/module/ringside ]
 	[ ! -e /dev/ringside ]
@@ -95,7 +121,8 @@ secure_boot_rejects_an_unsigned_module() {
 	fails_with 'Key was rejected' insmod unsigned.ko
 }
 
-secure_boot_loads_it_once_enrolled() {
+the_new_kernel_records_once_the_key_is_enrolled() {
+	says 6.12. uname -r
 	record_loads_the_module
 	says '[integrity]' cat /sys/kernel/security/lockdown
 }
@@ -119,6 +146,8 @@ packages)
 	check the_group_records_once_joined
 	check an_upgrade_leaves_a_recorder_running
 	check the_old_module_is_named_and_then_replaced
+	check a_family_that_is_left_out_is_named
+	check a_failed_build_is_named_and_then_mended
 	check a_purge_leaves_nothing
 	;;
 unenrolled)
@@ -126,7 +155,7 @@ unenrolled)
 	;;
 enrolled)
 	check secure_boot_rejects_an_unsigned_module
-	check secure_boot_loads_it_once_enrolled
+	check the_new_kernel_records_once_the_key_is_enrolled
 	;;
 source)
 	check it_records_without_its_source

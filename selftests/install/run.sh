@@ -49,16 +49,19 @@ QEMU=(qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot
 command_line() {
 	echo "root=/dev/vda rw console=ttyS0 panic=-1 panic_on_warn=1 oops=panic" \
 		"cryptomgr.notests systemd.default_timeout_start_sec=600" \
+		"systemd.mask=systemd-udev-trigger.service" \
 		"systemd.run=\"/opt/tests/guest.sh $1\"" \
 		"systemd.run_success_action=poweroff-immediate" \
 		"systemd.run_failure_action=poweroff-immediate"
 }
 
 # boot STEP QEMU_ARGUMENT...
+# Its time is counted in instructions, or a busy host would upset its timers.
 boot() {
-	timeout "${TIMEOUT:-1800}" "${QEMU[@]}" "${@:2}" -serial "file:$work/$1.log" \
-		-serial "file:$work/$1.tap" </dev/null
-	tr -d '\r' <"$work/$1.tap"
+	timeout "${TIMEOUT:-1800}" "${QEMU[@]}" "${@:2}" -icount shift=2,sleep=off \
+		-serial "file:$work/$1.log" -serial "file:$work/$1.tap" </dev/null
+	# The firmware writes to both ports.
+	tr -d '\r' <"$work/$1.tap" | grep -aE '^(ok|not ok|#)'
 	if ! grep -q '^# finished' "$work/$1.tap" || grep -q 'Kernel panic' "$work/$1.log"; then
 		echo "not ok the guest finished $1 # see $work/$1.log"
 		exit 1
@@ -96,7 +99,8 @@ the_packages_pass_lintian() {
 	lintian --allow-root --fail-on error,warning "$work"/now/deb/*.changes
 }
 
-# Another version, whose rings this one cannot read.
+# Another version, whose rings this one cannot read, and with a family that does
+# not compile.
 the_next_packages_build() {
 	rm -rf "$work/next"
 	mkdir "$work/next"
@@ -105,6 +109,7 @@ the_next_packages_build() {
 	sed -i 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="99.0"/' dkms.conf
 	sed -i '1s/(.*)/(99.0)/' debian/changelog
 	sed -i 's/\(define RINGSIDE_RING_ABI\s*\)/\199/' kmod/uapi/ring.h
+	echo '#error a kernel has changed' >>kmod/probes/faults.c
 	make deb
 }
 

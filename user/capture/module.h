@@ -8,8 +8,9 @@
 /* With no version if there is no such module. */
 struct module_info {
 	char version[32];
-	char checksum[32]; /* of its source */
-	bool is_signed;	   /* known only of an installed one */
+	char checksum[32];  /* of its source */
+	bool is_signed;	    /* known only of an installed one */
+	char left_out[256]; /* families of probes, each after a space */
 };
 
 bool module_is_loaded(void);
