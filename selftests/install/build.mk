@@ -17,7 +17,7 @@ test-install:
 	$(Q)rm -rf $(RESULTS)
 	+$(Q)$(SUBMAKE) -s $(CACHE)/debian/fetched kselftests-$(KERNEL)
 	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL) \
-		TESTS='../install/loading.py ../install/lockdown.py'
+		TESTS='$(addprefix ../install/,recipes.py loading.py lockdown.py)'
 	$(Q)$(call part,install) $(AS_ROOT) selftests/install/run.sh \
 		$(CACHE)/debian $(BUILD)/install $(STEPS)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
