@@ -4,6 +4,8 @@
 #   STEPS	which of run.sh's steps to run again, on the root as it was left
 
 INSTALL_PACKAGES := mmdebstrap lintian git ovmf python3-pexpect
+# Lockdown is last, as nothing lifts it.
+INSTALL_KTESTS := recipes.py causes.py loading.py lockdown.py
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: test-install
@@ -17,7 +19,7 @@ test-install:
 	$(Q)rm -rf $(RESULTS)
 	+$(Q)$(SUBMAKE) -s $(CACHE)/debian/fetched kselftests-$(KERNEL)
 	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL) \
-		TESTS='$(addprefix ../install/,recipes.py loading.py lockdown.py)'
+		TESTS='$(INSTALL_KTESTS:%=../install/%)'
 	$(Q)$(call part,install) $(AS_ROOT) selftests/install/run.sh \
 		$(CACHE)/debian $(BUILD)/install $(STEPS)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
