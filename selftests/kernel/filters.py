@@ -161,6 +161,8 @@ def test_cpu_quota_throttling_is_on_the_timeline():
     recorder = Recorder()
     sh(f"timeout 1 taskset 1 sh -c 'echo $$ >{folder}/cgroup.procs; "
        "while :; do :; done' || :")
+    # Since 6.18 a task can die while its group is still throttled.
+    write(f"{folder}/cpu.max", "max")
     trace = recorder.finish()
 
     slices = trace.slices("throttled /limited")

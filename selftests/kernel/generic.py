@@ -81,7 +81,7 @@ def test_the_users_own_probes():
     shutil.copy(workload, "probed")
     define_probe("p:mine/Opens do_sys_openat2 dfd=$arg1:s32 "
                  "name=+0($arg2):ustring bytes=+0($arg2):u8[3]")
-    define_probe("r:mine/kmalloc do_sys_openat2 ptr=$retval:s64")
+    define_probe("r:mine/kmalloc do_sys_openat2 ptr=$retval:s32")
     define_probe(f"p:mine/started {os.getcwd()}/probed:{main_offset[1]} "
                  f"argc=%{'di' if IS_X86 else 'x0'}:s32")
 
