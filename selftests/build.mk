@@ -28,7 +28,7 @@ ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py sym
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture
 # $(call tests-of,KERNEL)
-tests-of = $(or $(TESTS),$(filter-out \
+tests-of = $(or $(TESTS),$(TESTS_$1),$(filter-out \
 	$(if $(SHARE),$(SLOWEST) $(foreach other,$(filter-out $1,$(KERNELS)),$(ONLY_$(other)))),$(KTESTS)))
 
 # $(call part,NAME) COMMAND: a part that dies is a failure, whatever it printed.

@@ -6,13 +6,19 @@ import os
 import subprocess
 
 from ftrace import IN_HARDIRQ, IN_SOFTIRQ, Ftrace, assert_same
-from harness import equal, main, read, set_for_test, sh, spawn, wait_until
+from harness import (KERNEL, defer, equal, main, read, set_for_test, sh, spawn,
+                     wait_until, wchan)
 from recorder import Recorder, record
 
 DISK_IO = "dd if=/dev/zero of=file bs=4k count=20 oflag=dsync status=none"
 MIXED = (f"workload pingpong 300 & nice -n 7 {DISK_IO} & "
          "chrt -f 9 workload threads one two & workload forks 5; "
          "chrt -d -T 5000000 -P 10000000 0 sleep 0.01; wait")
+
+RACY = dict(sched_waking="target_cpu", sched_wakeup="target_cpu")
+# Until then each probe read the state itself, while a waker could change it.
+if KERNEL < (5, 18):
+    RACY["sched_switch"] = "prev_state"
 
 
 def compare(events, workload, **facts):
@@ -28,7 +34,7 @@ def compare(events, workload, **facts):
         assert_same(trace.select(name),
                     [event for event in theirs if event.name == name],
                     lambda event: fact(event, trace),
-                    racy="target_cpu" if "sched_wak" in name else None)
+                    racy=RACY.get(name))
     return trace
 
 
@@ -50,7 +56,8 @@ def settled_name(event, trace, pid_field, comm_field):
 
 
 def switch(event, trace):
-    return (*fields("prev_state", "next_pid", "next_prio")(event, trace),
+    state = [] if "sched_switch" in RACY else ["prev_state"]
+    return (*fields(*state, "next_pid", "next_prio")(event, trace),
             settled_name(event, trace, "next_pid", "next_comm"))
 
 
@@ -149,19 +156,20 @@ def test_every_uninterruptible_wait_has_a_reason():
 
 def test_the_blocking_function_is_the_kernels_wchan():
     os.mkfifo("gate")
+    defer(lambda: os.close(os.open("gate", os.O_RDWR)))
     for events in "@default", "sched_blocked_reason":
         recorder = Recorder(f"-e {events}")
         stuck = spawn("workload stuck gate", stdout=subprocess.DEVNULL)
         wait_until(lambda: read(f"/proc/{stuck.pid}/task/{stuck.pid}/children")
-                   and read(f"/proc/{stuck.pid}/wchan") != "0")
-        wchan = read(f"/proc/{stuck.pid}/wchan")
+                   and wchan(stuck.pid) != "0")
+        function = wchan(stuck.pid)
         trace = recorder.finish()
         sh(": >gate")
         stuck.wait()
 
         last = trace.select("sched_blocked_reason", pid=stuck.pid)[-1]
         equal((trace.symbols[last.fields["caller"]], last.fields["io_wait"]),
-              (wchan, 0))
+              (function, 0))
 
 
 main()

@@ -6,7 +6,7 @@ import os
 import subprocess
 
 from harness import (IS_X86, Skip, equal, main, make_cgroup, need_cpus, read,
-                     sh, spawn, wait_until, write)
+                     sh, spawn, wait_until, wchan, write)
 from recorder import Recorder, record, ringside
 
 CALLS = "-e sys_enter,sys_enter_getppid,sched_switch,sched_waking"
@@ -100,7 +100,7 @@ def test_cpus_and_single_system_calls():
 
 def test_a_filter_that_matches_nothing_warns():
     sleeper = spawn("sleep 100")
-    wait_until(lambda: "nanosleep" in read(f"/proc/{sleeper.pid}/wchan"))
+    wait_until(lambda: "nanosleep" in wchan(sleeper.pid))
     for option in (f"-p {sleeper.pid}", f"--cgroup {make_cgroup('empty')}",
                    "--syscalls reboot"):
         result = ringside(f"record -e cpu_idle -t 50ms {option}")

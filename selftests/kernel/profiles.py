@@ -4,8 +4,8 @@
 
 import math
 
-from harness import (defer, equal, load_module, main, need_cpus, read, sh,
-                     spawn, wait_until, write)
+from harness import (defer, equal, load_module, main, need_cpus, sh, spawn,
+                     wait_until, wchan, write)
 from perfetto import Session, source, start_producer, start_traced
 from pftrace import Trace
 from recorder import Recorder, record
@@ -119,7 +119,7 @@ def test_known_waits():
 
 def test_a_wait_from_before_the_start():
     sleeper = spawn("subject nap 1000000")
-    wait_until(lambda: "nanosleep" in read(f"/proc/{sleeper.pid}/wchan"))
+    wait_until(lambda: "nanosleep" in wchan(sleeper.pid))
     recorder = Recorder(f"{QUIET} --off-cpu")
     sh("sleep 0.2")
     sleeper.kill()
@@ -177,6 +177,7 @@ def test_the_producer_offers_linux_perf():
         "incremental_state_config { clear_period_ms: 500 }\n" +
         source("process_stats") +
         source("perf", """timebase { frequency: 250 } max_daemon_memory_kb: 1
+            ring_buffer_pages: 4096
             callstack_sampling { kernel_frames: true
                                  scope { target_cmdline: "subj*" } }""") +
         source("perf", """timebase { period: 1

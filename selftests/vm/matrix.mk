@@ -15,10 +15,11 @@ $(CACHE)/arm64/fetched:
 	$(call say,FETCH,programs for arm64)
 	$(Q)selftests/vm/fetch.sh programs arm64 '$(GUEST_PACKAGES)' $(@D)
 
-# Debian builds none with these pages.
-$(CACHE)/6.12-arm64-64k/fetched: $(addprefix selftests/vm/config/,guest arm64 kselftests 64k)
+# Debian builds none with these pages. Ours is small, and serves only these tests.
+TESTS_6.12-arm64-64k := load.sh abi netlink.py events.py loss.py
+$(CACHE)/6.12-arm64-64k/fetched: $(addprefix selftests/vm/config/,guest arm64 64k)
 	$(call say,MAKE,a kernel with 64K pages (several minutes))
-	$(Q)selftests/vm/build-kernel.sh arm64 $(@D) $(filter %/kselftests %/64k,$^)
+	$(Q)selftests/vm/build-kernel.sh arm64 $(@D) $(lastword $^)
 
 ifdef SYSROOT
 $(CACHE)/$(KERNEL)/initramfs $(USER_OBJ) $(BUILD)/$(PRELOAD) $(KTEST_BIN): | $(CACHE)/arm64/fetched

@@ -43,7 +43,7 @@ qemu+=(-nodefaults -no-user-config -display none -no-reboot
 	-kernel "$kernel/vmlinuz" -initrd "$kernel/initramfs" -m "${MEMORY:-2G}")
 append+=" loglevel=5 panic=-1 panic_on_warn=1 oops=panic"
 append+=" softlockup_panic=1 sysctl.kernel.hung_task_panic=1"
-append+=" sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests"
+append+=" sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests no_console_suspend"
 append+=${PREEMPT:+ preempt=$PREEMPT ringside_preempt=$PREEMPT}
 
 # /dev/kvm can exist and still not work, so try it once for each kernel.

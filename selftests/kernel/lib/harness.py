@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ TESTS = os.environ["RINGSIDE_TESTS"]
 os.environ["PATH"] = f"{BUILD}:{BUILD}/selftests/kernel:{os.environ['PATH']}"
 
 IS_X86 = os.uname().machine == "x86_64"
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
 
 _cleanups = contextlib.ExitStack()
@@ -68,6 +70,15 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def wchan(pid):
+    """Where it waits, or "0". With ORC, older kernels say only the latter."""
+    name = read(f"/proc/{pid}/wchan")
+    if KERNEL < (5, 16) and re.search(r"\) [SD] ", read(f"/proc/{pid}/stat")):
+        stack = re.findall(r"\] (.*)\+", read(f"/proc/{pid}/stack"))
+        return stack[0] if stack else name
+    return name
 
 
 def boottime():
