@@ -17,9 +17,11 @@ $(CACHE)/debian/fetched:
 test-install:
 	$(call install-packages,$(TEST_PACKAGES) $(INSTALL_PACKAGES))
 	$(Q)rm -rf $(RESULTS)
-	+$(Q)$(SUBMAKE) -s $(CACHE)/debian/fetched kselftests-$(KERNEL)
-	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL) \
-		TESTS='$(INSTALL_KTESTS:%=../install/%)'
+	+$(Q)$(SUBMAKE) -s $(CACHE)/debian/fetched
+ifeq ($(STEPS),)
+	+$(Q)$(SUBMAKE) -s kselftests-$(KERNEL)
+	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL) TESTS='$(INSTALL_KTESTS:%=../install/%)'
+endif
 	$(Q)$(call part,install) $(AS_ROOT) selftests/install/run.sh \
 		$(CACHE)/debian $(BUILD)/install $(STEPS)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
