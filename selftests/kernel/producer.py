@@ -124,6 +124,24 @@ def test_an_application_shares_the_file_and_the_clock():
             and t.ts > s.ts and t.ts + t.dur < s.ts + s.dur)""")
 
 
+def test_another_primary_clock():
+    session = Session(
+        start(), BUFFER + ftrace(f"{SCHED} ringside/fsync") +
+        source("process_stats", "proc_stats_poll_ms: 500") +
+        source("sys_stats", "meminfo_period_ms: 200") +
+        "builtin_data_sources { "
+        "primary_trace_clock: BUILTIN_CLOCK_REALTIME }\n")
+    with open("synced", "w") as file:
+        os.fsync(file)
+    time.sleep(0.5)
+
+    # The two clocks are decades apart.
+    session.finish().ask_importer("producer_clock", **{
+        table: f"""(select min(ts) from {table}) between
+            (select min(ts) from sched) - 60e9 and (select max(ts) from sched)
+            """ for table in ("slice", "counter")})
+
+
 def test_what_cannot_be_honoured_is_reported():
     producer = start()
     trace = Session(producer, BUFFER + ftrace(
