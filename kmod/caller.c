@@ -43,6 +43,9 @@ union frame {
 	};
 };
 
+/* Of a frame that has been seen with two sizes. It leads off the stack. */
+#define RS_VARIES	U32_MAX
+
 #define RS_FRAMES_BITS	9
 
 static u64 frames[1 << RS_FRAMES_BITS][2] __read_mostly;
@@ -67,8 +70,12 @@ static void learn(unsigned long ip, u32 size)
 	union frame known, first, new = { .ip = ip, .size = size };
 	u64 *slots = slots_of(ip);
 
-	if (recall(ip, &known) && (known.size == size || !size))
-		return;
+	if (recall(ip, &known)) {
+		if (!size || known.size == size || known.size == RS_VARIES)
+			return;
+		if (known.size)
+			new.size = RS_VARIES;
+	}
 
 	first.word = READ_ONCE(slots[0]);
 	WRITE_ONCE(slots[first.word && first.ip != new.ip], new.word);
@@ -77,22 +84,19 @@ static void learn(unsigned long ip, u32 size)
 static noinline unsigned long unwind(struct search search)
 {
 	struct unwind_state state;
-	unsigned long ip, sp, bp;
+	unsigned long ip, sp;
 	int i;
 
 	unwind_start(&state, current, NULL, NULL);
 	for (i = 0; i < RS_MAX_FRAMES && !unwind_done(&state); i++) {
 		ip = unwind_get_return_address(&state);
 		sp = state.sp;
-		bp = state.bp;
 		if (is_caller(&search, ip)) {
 			learn(ip, 0);
 			return ip;
 		}
 
-		/* A frame that is found by its base pointer may vary in size. */
-		if (unwind_next_frame(&state) && !state.regs &&
-		    state.sp != bp + 2 * sizeof(long))
+		if (unwind_next_frame(&state) && !state.regs)
 			learn(ip, state.sp - sp);
 	}
 	return 0;
