@@ -1,18 +1,33 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
-# In a guest: disks that take no time of the host's, so that every run is alike.
+# In a guest: disks and files that take no time of the host's, so that every run is alike.
 
 # This one completes a request as it is issued, and queues each one first.
 modprobe null_blk irqmode=0
 echo mq-deadline >/sys/block/nullb0/queue/scheduler
 
-# This one keeps what is written, has a cache to flush, and takes 100 us.
+# This one keeps what is written, and takes 100 us.
 mount -t configfs configfs /sys/kernel/config
 mkdir /sys/kernel/config/nullb/slow
-for setting in size=256 memory_backed=1 cache_size=16 irqmode=2 completion_nsec=100000 power=1; do
+for setting in size=64 memory_backed=1 irqmode=2 completion_nsec=100000 power=1; do
 	echo "${setting#*=}" >"/sys/kernel/config/nullb/slow/${setting%=*}"
 done
+# So that no run pays for its memory.
+dd if=/dev/zero of=/dev/slow bs=1M count=64 oflag=direct status=none
 export FSYNC_DIR=/run/slow
 mkdir $FSYNC_DIR
 mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 /dev/slow
 mount /dev/slow $FSYNC_DIR
+
+# Opening a file of the host's is a wait of any length. Touched, it is copied to memory.
+programs=$(gcc -print-prog-name=cc1
+	for name in as awk bash date gcc hackbench make mktemp rm seq setarch sh sleep workload xargs; do
+		command -v $name
+	done)
+# shellcheck disable=SC2086
+for file in $programs $(ldd $programs | grep -o '/[^ ]*\.so[^ ]*' | sort -u) /bin /lib /lib64 \
+	/etc/ld.so.cache /usr/include/stdc-predef.h selftests/bench/*.sh; do
+	while touch -ch "$file" && [ -L "$file" ]; do
+		file=$(cd "${file%/*}/" && realpath -s "$(readlink "$file")")
+	done
+done

@@ -6,7 +6,8 @@ set -eu
 
 case $1 in
 hackbench)
-	hackbench --pipe --groups 4 --fds 5 --loops $(($2 / 100)) >/dev/null
+	# With small messages, the tasks of one CPU would hardly ever switch.
+	hackbench --pipe --datasize 4096 --groups 4 --fds 5 --loops $(($2 / 100)) >/dev/null
 	;;
 compile)
 	folder=$(mktemp -d -p /dev/shm)
