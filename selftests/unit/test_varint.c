@@ -3,13 +3,28 @@
 
 #include "support.h"
 
+#include <pb_decode.h>
 #include <pb_encode.h>
 
 #include "smb/varint.h"
 
+/* One that may be longer than it need be. */
+static void check_loose(const uint8_t *start, const uint8_t *end,
+			uint64_t value)
+{
+	pb_istream_t stream = pb_istream_from_buffer(start, end - start);
+	uint64_t decoded;
+
+	assert_true(pb_decode_varint(&stream, &decoded));
+	assert_int_equal(decoded, value);
+	assert_int_equal(stream.bytes_left, 0);
+	assert_ptr_equal(get_length(start, end, &decoded), end);
+	assert_int_equal(decoded, value);
+}
+
 static void check(uint64_t value)
 {
-	uint8_t theirs[VARINT_MAX], ours[VARINT_MAX];
+	uint8_t theirs[VARINT_MAX] = {}, ours[VARINT_MAX];
 	pb_ostream_t stream = pb_ostream_from_buffer(theirs, sizeof(theirs));
 	uint64_t decoded;
 	size_t size;
@@ -28,6 +43,16 @@ static void check(uint64_t value)
 			 theirs + size);
 	assert_int_equal(decoded, value);
 	assert_null(get_varint(theirs, theirs + size - 1, &decoded));
+
+	assert_ptr_equal(skip_varint(theirs, theirs + sizeof(theirs)),
+			 theirs + size);
+	assert_null(skip_varint(theirs, theirs + size - 1));
+
+	check_loose(ours, put_delta(ours, value), value);
+	if (value < 1 << 28) {
+		put_padded(ours, value);
+		check_loose(ours, ours + 4, value);
+	}
 }
 
 static void every_length_agrees(void **state)

@@ -78,7 +78,7 @@ static bool belongs(uint8_t type, enum ringside_ring_kind kind)
 	return type >= first[kind] && type < first[kind + 1];
 }
 
-static bool is_whole(const struct span *span)
+G_ALWAYS_INLINE static inline bool is_whole(const struct span *span)
 {
 	const struct ringside_sized *sized = (const void *)span->pos;
 	const struct ringside_task *task = (const void *)span->pos;
@@ -107,23 +107,40 @@ static int by_time(const void *a, const void *b, void *unused)
 	       (first->next.time < second->next.time);
 }
 
-/* Finds its next record, and returns whether that is no later than @until. */
-static bool is_due(struct lane *lane, uint64_t until)
+G_ALWAYS_INLINE static inline bool has_record(const struct lane *lane)
 {
-	const struct ringside_sized *sized;
+	const struct span *span = &lane->span;
+
+	return span->pos < span->end && belongs(*span->pos, lane->next.kind) &&
+	       is_whole(span);
+}
+
+/* Moves on to a span that begins with a whole record, if there is one. */
+static bool find_span(struct lane *lane)
+{
 	struct span *span = &lane->span;
 
 	for (;;) {
 		if (!ring_peek(lane->ring, span))
 			return false;
 		lane->next.lost += span->lost;
-		if (belongs(*span->pos, lane->next.kind) && is_whole(span))
-			break;
+		if (has_record(lane))
+			return true;
 
 		/* Damage costs the rest of the block. */
 		span->pos = span->end;
 		ring_consume(lane->ring, span, 0);
 	}
+}
+
+/* Finds its next record, and returns whether that is no later than @until. */
+G_ALWAYS_INLINE static inline bool is_due(struct lane *lane, uint64_t until)
+{
+	const struct ringside_sized *sized;
+	struct span *span = &lane->span;
+
+	if (!has_record(lane) && !find_span(lane))
+		return false;
 
 	lane->next.data = sized = (const void *)span->pos;
 	lane->next.type = sized->header.type;
@@ -168,11 +185,15 @@ bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 	for (int kind = 0; kind < RINGSIDE_NR_KINDS; kind++)
 		if (is_chosen(merge, kind))
 			rings_note_heads(merge->rings, kind);
-	for (unsigned int i = 0; i < merge->nr_lanes; i++)
-		if (is_chosen(merge, merge->lanes[i].next.kind) &&
-		    is_due(&merge->lanes[i], until))
-			g_sequence_insert_sorted(merge->due, &merge->lanes[i],
-						 by_time, NULL);
+	for (unsigned int i = 0; i < merge->nr_lanes; i++) {
+		struct lane *lane = &merge->lanes[i];
+
+		/* The ring may have been replaced by a copy since the last read. */
+		lane->span = (struct span){};
+		if (is_chosen(merge, lane->next.kind) && is_due(lane, until))
+			g_sequence_insert_sorted(merge->due, lane, by_time,
+						 NULL);
+	}
 
 	while (go_on && !g_sequence_is_empty(merge->due)) {
 		GSequenceIter *first = g_sequence_get_begin_iter(merge->due);

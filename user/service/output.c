@@ -143,6 +143,12 @@ static void *write_batches(void *data)
 	return NULL;
 }
 
+/* With room for the packet that fills it, unless that is a large one. */
+static GByteArray *new_batch(void)
+{
+	return g_byte_array_sized_new(2 * BATCH_SIZE - 1);
+}
+
 struct output *output_new(int fd, bool compress)
 {
 	int idle_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -162,7 +168,7 @@ struct output *output_new(int fd, bool compress)
 	output->write_max = lseek(fd, 0, SEEK_CUR) < 0 ? PIPE_WRITE_MAX :
 							 SIZE_MAX;
 	output->idle_fd = idle_fd;
-	output->filling = g_byte_array_new();
+	output->filling = new_batch();
 	output->full = g_async_queue_new();
 	output->spare =
 		g_async_queue_new_full((GDestroyNotify)g_byte_array_unref);
@@ -189,8 +195,7 @@ void output_flush(struct output *output)
 
 	output->waiting += output->filling->len;
 	g_async_queue_push(output->full, output->filling);
-	output->filling = g_async_queue_try_pop(output->spare) ?:
-				  g_byte_array_new();
+	output->filling = g_async_queue_try_pop(output->spare) ?: new_batch();
 }
 
 void output_packet(struct output *output, const void *body, size_t body_size,

@@ -166,9 +166,9 @@ static const uint8_t *skip_value(const uint8_t *pos, const uint8_t *end,
 	uint64_t size = type == PB_WT_64BIT ? 8 : 4;
 
 	if (type == PB_WT_VARINT)
-		return get_varint(pos, end, &size);
+		return skip_varint(pos, end);
 	if (type == PB_WT_STRING)
-		pos = get_varint(pos, end, &size);
+		pos = get_length(pos, end, &size);
 	else if (type != PB_WT_64BIT && type != PB_WT_32BIT)
 		return NULL;
 	return pos && size <= (size_t)(end - pos) ? pos + size : NULL;
@@ -247,7 +247,7 @@ static void read_chunk(struct sequence *seq, const struct chunk *chunk)
 	for (unsigned int i = 0; i < count; i++) {
 		uint64_t size;
 
-		pos = get_varint(pos, end, &size);
+		pos = get_length(pos, end, &size);
 		if (!pos || size > (size_t)(end - pos)) {
 			drop_packet(seq,
 				    size == SMB_LENGTH_DROPPED ?

@@ -56,6 +56,16 @@ static inline uint8_t *put_wide_varint(uint8_t *pos, uint64_t value)
 	return pos + last + 1;
 }
 
+/* For the time between two events. It takes at least two bytes. */
+static inline uint8_t *put_delta(uint8_t *pos, uint64_t value)
+{
+	uint16_t pair = (value + (value & 0x3f80)) | 0x80;
+
+	if (__builtin_expect(value >= 1 << 14, 0))
+		return put_wide_varint(pos, value);
+	return mempcpy(pos, &pair, sizeof(pair));
+}
+
 static inline uint8_t *put_tag(uint8_t *pos, uint32_t field,
 			       pb_wire_type_t type)
 {
@@ -90,6 +100,11 @@ static inline uint8_t *put_double(uint8_t *pos, uint32_t field, double value)
 static inline const uint8_t *get_varint(const uint8_t *pos, const uint8_t *end,
 					uint64_t *value)
 {
+	if (__builtin_expect(pos < end && *pos < 0x80, 1)) {
+		*value = *pos;
+		return pos + 1;
+	}
+
 	*value = 0;
 	for (unsigned int shift = 0; pos < end; shift += 7) {
 		if (shift == 63 && *pos > 1)
@@ -99,6 +114,44 @@ static inline const uint8_t *get_varint(const uint8_t *pos, const uint8_t *end,
 			return pos;
 	}
 	return NULL;
+}
+
+/* As get_varint(), for one whose value does not matter. */
+static inline const uint8_t *skip_varint(const uint8_t *pos, const uint8_t *end)
+{
+	uint64_t word;
+
+	if (end - pos >= (ptrdiff_t)sizeof(word)) {
+		memcpy(&word, pos, sizeof(word));
+		word = ~word & 0x8080808080808080;
+		if (word)
+			return pos + __builtin_ctzll(word) / 8 + 1;
+	}
+	return get_varint(pos, end, &word);
+}
+
+/* A length that was left to be filled in, in four bytes. */
+static inline void put_padded(uint8_t *pos, uint32_t value)
+{
+	value += (value & 0x0fffc000) * 3;
+	value += value & 0x3f803f80;
+	value |= 0x808080;
+	memcpy(pos, &value, sizeof(value));
+}
+
+/* As get_varint(), for a length, which is most often such a one. */
+static inline const uint8_t *get_length(const uint8_t *pos, const uint8_t *end,
+					uint64_t *value)
+{
+	uint32_t word = 0;
+
+	if (end - pos >= (ptrdiff_t)sizeof(word))
+		memcpy(&word, pos, sizeof(word));
+	if ((word & 0xffff8080) != 0x808080)
+		return get_varint(pos, end, value);
+
+	*value = (word & 0x7f) | (word >> 1 & 0x3f80);
+	return pos + sizeof(word);
 }
 
 #endif

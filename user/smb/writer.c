@@ -51,10 +51,7 @@ static uint64_t position(const struct writer *w)
 static void put_length(uint8_t *pos, uint64_t length)
 {
 	g_assert(length < SMB_LENGTH_DROPPED);
-	pos[0] = length | 0x80;
-	pos[1] = length >> 7 | 0x80;
-	pos[2] = length >> 14 | 0x80;
-	pos[3] = length >> 21;
+	put_padded(pos, length);
 }
 
 static bool has_open_length(const struct writer *w, uint32_t chunk_id)
@@ -267,9 +264,14 @@ void smb_write_bytes(struct smb_writer *writer, uint32_t field,
 {
 	uint8_t *pos = smb_reserve(writer, FIELD_MAX);
 
-	smb_advance(writer,
-		    put_varint(put_tag(pos, field, PB_WT_STRING), size));
-	smb_write(writer, data, size);
+	pos = put_varint(put_tag(pos, field, PB_WT_STRING), size);
+	if (size && size <= (size_t)(writer->end - pos)) {
+		smb_advance(writer, pos + size);
+		memcpy(pos, data, size);
+	} else {
+		smb_advance(writer, pos);
+		smb_write(writer, data, size);
+	}
 }
 
 void smb_write_string(struct smb_writer *writer, uint32_t field,
@@ -281,7 +283,13 @@ void smb_write_string(struct smb_writer *writer, uint32_t field,
 static bool stream_to_writer(pb_ostream_t *stream, const pb_byte_t *data,
 			     size_t size)
 {
-	smb_write(stream->state, data, size);
+	struct smb_writer *writer = stream->state;
+
+	/* Most calls are for a tag or a small number. */
+	if (size == 1 && writer->pos < writer->end)
+		*writer->pos++ = *data;
+	else
+		smb_write(writer, data, size);
 	return true;
 }
 

@@ -25,6 +25,7 @@ struct ordered {
 
 	const struct ring *bundled; /* whose bundle is open, or NULL */
 	unsigned int bundle_records;
+	unsigned int taken;
 
 	struct journal journal;
 	uint64_t aged;
@@ -209,7 +210,12 @@ static bool take_patiently(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
 
-	return take(record, o) && !o->c.must_wait(o->c.data);
+	take(record, o);
+	/* These come in their thousands, and are small. */
+	if (record->type >= RINGSIDE_REC_BLOCK_SUBMIT &&
+	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && ++o->taken % 16)
+		return true;
+	return !o->c.must_wait(o->c.data);
 }
 
 static void follow_journal(struct ordered *o)

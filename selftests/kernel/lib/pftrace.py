@@ -140,6 +140,7 @@ class Trace:
             yield (event, packet.timestamp, tracks[event.track_uuid],
                    tables["event_names"].get(event.name_iid),
                    {tables["debug_annotation_names"][note.name_iid]:
+                    note.string_value if note.HasField("string_value") else
                     texts.get(note.string_value_iid, note.int_value)
                     for note in event.debug_annotations})
 

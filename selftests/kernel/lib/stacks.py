@@ -93,6 +93,7 @@ class Profiles:
             time, sequence.text("event_names", event.name_iid),
             event.callstack_weight, site and site.function_name,
             {sequence.text("debug_annotation_names", note.name_iid):
+             note.string_value or
              sequence.text("debug_annotation_string_values",
                            note.string_value_iid) or note.int_value
              for note in event.debug_annotations},

@@ -21,6 +21,7 @@ struct machine {
 	char *proc;
 	const GArray *selection;
 	GHashTable *counters; /* by plain name */
+	GHashTable *spelt;    /* those or NULL, by the kernel's name */
 	unsigned int stat_lines;
 };
 
@@ -51,6 +52,7 @@ struct machine *machine_new(const char *proc, const GArray *selection)
 	*machine = (struct machine){
 		g_strdup(proc), selection,
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		~STAT_BY_NUMBER
 	};
 	for (int key = _MeminfoCounters_MIN; key <= _MeminfoCounters_MAX; key++)
@@ -62,6 +64,7 @@ struct machine *machine_new(const char *proc, const GArray *selection)
 
 void machine_free(struct machine *machine)
 {
+	g_hash_table_unref(machine->spelt);
 	g_hash_table_unref(machine->counters);
 	g_free(machine->proc);
 	g_free(machine);
@@ -74,6 +77,7 @@ bool machine_keep_only(struct machine *machine, const char *file,
 	void *name, *value;
 	size_t known = 0;
 
+	g_hash_table_remove_all(machine->spelt);
 	g_hash_table_iter_init(&iter, machine->counters);
 	while (g_hash_table_iter_next(&iter, &name, &value)) {
 		const struct counter *counter = value;
@@ -104,44 +108,44 @@ void machine_restate(struct machine *machine)
 		((struct counter *)counter)->last = 0;
 }
 
-/* Most of them stand still, and a counter holds until its next value. */
-static const struct counter *take_change(struct machine *machine,
-					 const char *file, const char *line)
+/* The names in the two files differ, as only meminfo's have a colon. */
+static struct counter *find_counter(struct machine *machine, const char *file,
+				    const char *name)
 {
-	g_autofree char *name = plain_name(file, line);
-	struct counter *counter = g_hash_table_lookup(machine->counters, name);
-	uint64_t value = strtoull(line + strcspn(line, " "), NULL, 10);
+	g_autofree char *plain = NULL;
+	void *counter;
 
-	if (!counter || counter->last == value + 1)
-		return NULL;
-	counter->last = value + 1;
+	if (g_hash_table_lookup_extended(machine->spelt, name, NULL, &counter))
+		return counter;
+
+	plain = plain_name(file, name);
+	counter = g_hash_table_lookup(machine->counters, plain);
+	g_hash_table_insert(machine->spelt, g_strdup(name), counter);
 	return counter;
 }
 
-static void write_meminfo(struct machine *machine, struct smb_writer *writer,
-			  const char *line, int unused)
+/* Most of them stand still, and a counter holds until its next value. */
+static void write_counter(struct machine *machine, struct smb_writer *writer,
+			  char *line, int field)
 {
-	const struct counter *counter = take_change(machine, "meminfo", line);
+	char *name = strsep(&line, " ");
+	struct counter *counter = find_counter(
+		machine, field == SysStats_meminfo_tag ? "meminfo" : "vmstat",
+		name);
+	uint64_t value;
 
-	if (counter)
-		smb_write_message(writer, SysStats_meminfo_tag,
-				  SysStats_MeminfoValue_fields,
-				  &(SysStats_MeminfoValue){
-					  SET(key, counter->key),
-					  SET(value, counter->last - 1) });
-}
+	if (!counter || !line)
+		return;
+	value = strtoull(line, NULL, 10);
+	if (counter->last == value + 1)
+		return;
 
-static void write_vmstat(struct machine *machine, struct smb_writer *writer,
-			 const char *line, int unused)
-{
-	const struct counter *counter = take_change(machine, "vmstat", line);
-
-	if (counter)
-		smb_write_message(writer, SysStats_vmstat_tag,
-				  SysStats_VmstatValue_fields,
-				  &(SysStats_VmstatValue){
-					  SET(key, counter->key),
-					  SET(value, counter->last - 1) });
+	/* A VmstatValue has the same fields. */
+	counter->last = value + 1;
+	smb_message_begin(writer, field);
+	smb_write_varint(writer, SysStats_MeminfoValue_key_tag, counter->key);
+	smb_write_varint(writer, SysStats_MeminfoValue_value_tag, value);
+	smb_message_end(writer);
 }
 
 /* @numbers is the total, and then a count for each. Most are never raised. */
@@ -168,7 +172,7 @@ static void write_interrupts(struct machine *machine, struct smb_writer *writer,
 }
 
 static void write_stat(struct machine *machine, struct smb_writer *writer,
-		       const char *line, int unused)
+		       char *line, int unused)
 {
 	uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK), t[8];
 	unsigned int cpu, lines = machine->stat_lines;
@@ -201,7 +205,7 @@ static void write_stat(struct machine *machine, struct smb_writer *writer,
 }
 
 static void write_disk(struct machine *machine, struct smb_writer *writer,
-		       const char *line, int unused)
+		       char *line, int unused)
 {
 	char name[64];
 	uint64_t n[8];
@@ -231,7 +235,7 @@ static void write_disk(struct machine *machine, struct smb_writer *writer,
 
 /* A resource's "full" is numbered next after its "some". */
 static void write_pressure(struct machine *machine, struct smb_writer *writer,
-			   const char *line, int some)
+			   char *line, int some)
 {
 	const char *total = strstr(line, "total=");
 	uint64_t us;
@@ -253,11 +257,11 @@ static const struct {
 	const char *event;
 	const char *name;
 	void (*write)(struct machine *machine, struct smb_writer *writer,
-		      const char *line, int argument);
+		      char *line, int argument);
 	int argument;
 } files[] = {
-	{ "counters/meminfo", "meminfo", write_meminfo, 0 },
-	{ "counters/vmstat", "vmstat", write_vmstat, 0 },
+	{ "counters/meminfo", "meminfo", write_counter, SysStats_meminfo_tag },
+	{ "counters/vmstat", "vmstat", write_counter, SysStats_vmstat_tag },
 	{ "counters/cpu", "stat", write_stat, 0 },
 	{ "counters/disk", "diskstats", write_disk, 0 },
 	{ PRESSURE("cpu", CPU) },
@@ -268,12 +272,11 @@ static const struct {
 static void write_file(struct machine *machine, struct smb_writer *writer,
 		       size_t file)
 {
-	g_autofree char *path =
-		g_build_filename(machine->proc, files[file].name, NULL);
-	g_auto(GStrv) lines = read_lines(path);
+	g_autofree char *text = read_text(machine->proc, files[file].name);
 
-	for (char **line = lines; *line; line++)
-		files[file].write(machine, writer, *line, files[file].argument);
+	for (char *rest = text; rest;)
+		files[file].write(machine, writer, strsep(&rest, "\n"),
+				  files[file].argument);
 }
 
 void machine_write(struct machine *machine, struct smb_writer *writer,

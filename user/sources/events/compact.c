@@ -4,9 +4,6 @@
 
 #include "sources/events/compact.h"
 
-/* With room for the last COMPACT_PUT() to overshoot. */
-#define COLUMN_SIZE ((size_t)(COMPACT_EVENTS_MAX + 1) * VARINT_MAX + 64)
-
 #define FIELD(name) FtraceEventBundle_CompactSched_##name##_tag
 
 enum {
@@ -16,20 +13,29 @@ enum {
 	NR_COLUMNS
 };
 
-static uint8_t *column(const struct compact *compact, int index)
+static uint8_t *column(struct compact *compact, int index)
 {
-	return compact->storage + index * COLUMN_SIZE;
+	return compact->storage + index * COMPACT_COLUMN_SIZE;
+}
+
+static void forget(struct compact *compact, struct compact_task *task)
+{
+	task->word = ~ringside_task_word(task - compact->cache, 0);
+	task->used = false;
 }
 
 struct compact *compact_new(struct tasks *tasks)
 {
-	struct compact *compact =
-		g_aligned_alloc0(1, sizeof(*compact), _Alignof(struct compact));
+	struct compact *compact = g_aligned_alloc(
+		1, sizeof(*compact) + NR_COLUMNS * COMPACT_COLUMN_SIZE,
+		_Alignof(struct compact));
 
+	/* Not the storage, most of which may never be touched. */
+	memset(compact, 0, sizeof(*compact));
+	forget(compact, compact->cache);
 	compact->tasks = tasks;
 	compact->names = g_ptr_array_new();
 	compact->name_indexes = g_hash_table_new(g_str_hash, g_str_equal);
-	compact->storage = g_malloc(NR_COLUMNS * COLUMN_SIZE);
 	return compact;
 }
 
@@ -37,19 +43,16 @@ void compact_free(struct compact *compact)
 {
 	g_ptr_array_unref(compact->names);
 	g_hash_table_unref(compact->name_indexes);
-	g_free(compact->storage);
 	g_aligned_free(compact);
 }
 
-static struct compact_columns empty_columns(const struct compact *compact,
-					    int first)
+/* The times come first, and then the lanes. */
+static struct compact_columns empty_columns(struct compact *compact, int first)
 {
 	return (struct compact_columns){
 		.time = column(compact, first),
-		.pid = column(compact, first + 1),
-		.prio = column(compact, first + 2),
-		.comm = column(compact, first + 3),
-		.detail = column(compact, first + 4),
+		.ends = ((compact_lanes){ 1, 2, 3, 4 } + first) *
+			COMPACT_COLUMN_SIZE,
 	};
 }
 
@@ -59,8 +62,10 @@ void compact_begin(struct compact *compact, unsigned int cpu)
 	compact->wakings = empty_columns(compact, WAKING_COLUMNS);
 	compact->waking_flags = column(compact, FLAGS_COLUMN);
 
-	for (; compact->used; compact->used = compact->used->next_used)
-		compact->used->until = 0;
+	for (struct compact_task *task = compact->used; task;
+	     task = task->next_used)
+		forget(compact, task);
+	compact->used = NULL;
 	g_ptr_array_set_size(compact->names, 0);
 	g_hash_table_remove_all(compact->name_indexes);
 	g_snprintf(compact->idle_name, sizeof(compact->idle_name), "swapper/%u",
@@ -92,18 +97,23 @@ void compact_look_up(struct compact *compact, struct compact_task *task,
 		     uint32_t word, uint64_t time)
 {
 	uint32_t tid = ringside_word_tid(word), comm;
+	uint64_t until;
 
-	if (!task->until) {
+	if (!task->used) {
+		task->used = true;
 		task->next_used = compact->used;
 		compact->used = task;
 	}
 
-	comm = intern(compact, compact_name(compact, tid, time, &task->until));
-	task->word = word;
-	task->pid_size = put_varint(task->pid, tid) - task->pid;
-	task->comm_size = put_varint(task->comm, comm) - task->comm;
-	task->prio_size =
-		put_varint(task->prio, ringside_word_prio(word)) - task->prio;
+	comm = intern(compact, compact_name(compact, tid, time, &until));
+	/* Until its last rename, it is looked up every time. */
+	task->word = until == UINT64_MAX ? word : ~word;
+	task->sizes = (compact_lanes){
+		put_varint(task->pid, tid) - task->pid,
+		put_varint(task->prio, ringside_word_prio(word)) - task->prio,
+		put_varint(task->comm, comm) - task->comm,
+		1,
+	};
 }
 
 static void write_column(struct smb_writer *writer, uint32_t field,
@@ -113,17 +123,14 @@ static void write_column(struct smb_writer *writer, uint32_t field,
 		smb_write_bytes(writer, field, start, end - start);
 }
 
-/* @fields are in the order of struct compact_columns. */
-static void write_columns(struct smb_writer *writer,
-			  const struct compact_columns *start,
-			  const struct compact_columns *end,
+static void write_columns(struct compact *compact, struct smb_writer *writer,
+			  int first, const struct compact_columns *columns,
 			  const uint32_t fields[])
 {
-	write_column(writer, fields[0], start->time, end->time);
-	write_column(writer, fields[1], start->pid, end->pid);
-	write_column(writer, fields[2], start->prio, end->prio);
-	write_column(writer, fields[3], start->comm, end->comm);
-	write_column(writer, fields[4], start->detail, end->detail);
+	write_column(writer, fields[0], column(compact, first), columns->time);
+	for (int i = 1; i <= COMPACT_NR_LANES; i++)
+		write_column(writer, fields[i], column(compact, first + i),
+			     compact->storage + columns->ends[i - 1]);
 }
 
 void compact_write(struct compact *compact, struct smb_writer *writer)
@@ -138,7 +145,6 @@ void compact_write(struct compact *compact, struct smb_writer *writer)
 		FIELD(waking_prio),	  FIELD(waking_comm_index),
 		FIELD(waking_target_cpu),
 	};
-	struct compact_columns start;
 
 	if (!compact->names->len)
 		return;
@@ -149,10 +155,10 @@ void compact_write(struct compact *compact, struct smb_writer *writer)
 				compact->names->pdata[i],
 				strlen(compact->names->pdata[i]));
 
-	start = empty_columns(compact, SWITCH_COLUMNS);
-	write_columns(writer, &start, &compact->switches, switch_fields);
-	start = empty_columns(compact, WAKING_COLUMNS);
-	write_columns(writer, &start, &compact->wakings, waking_fields);
+	write_columns(compact, writer, SWITCH_COLUMNS, &compact->switches,
+		      switch_fields);
+	write_columns(compact, writer, WAKING_COLUMNS, &compact->wakings,
+		      waking_fields);
 	write_column(writer, FIELD(waking_common_flags),
 		     column(compact, FLAGS_COLUMN), compact->waking_flags);
 	smb_message_end(writer);

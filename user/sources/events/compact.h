@@ -12,41 +12,51 @@
 #define COMPACT_EVENTS_MAX 8192
 #define COMPACT_CACHE_SIZE 1024
 
+/* With room for the last compact_add() to overshoot. */
+#define COMPACT_COLUMN_SIZE ((COMPACT_EVENTS_MAX + 1) * VARINT_MAX + 64)
+
+/* The columns whose ends move together. */
+enum {
+	COMPACT_PID,
+	COMPACT_PRIO,
+	COMPACT_COMM,
+	COMPACT_DETAIL, /* the state left in, or the CPU woken on */
+	COMPACT_NR_LANES
+};
+
+typedef uint32_t compact_lanes
+	__attribute__((vector_size(COMPACT_NR_LANES * sizeof(uint32_t))));
+
 /* What an event says about its task, encoded once and then copied whole. */
 struct compact_task {
-	uint64_t until; /* its next rename; 0 if it is not in this bundle */
-	uint32_t word;
+	compact_lanes sizes;
+	uint32_t word; /* complemented, and so of another slot, unless it holds */
+	bool used;
 	uint8_t pid[4];
 	uint8_t comm[4];
 	uint8_t prio[16];
-	uint32_t pid_size;
-	uint32_t comm_size;
-	uint32_t prio_size;
 	struct compact_task *next_used;
 } __attribute__((aligned(64)));
 
 /* The ends of one kind's columns. */
 struct compact_columns {
+	compact_lanes ends; /* in the storage */
 	uint8_t *time;
-	uint8_t *pid;
-	uint8_t *prio;
-	uint8_t *comm;
-	uint8_t *detail; /* the state left in, or the CPU woken on */
 	uint64_t last_time;
 };
 
 struct compact {
+	struct compact_task cache[COMPACT_CACHE_SIZE];
+	struct compact_task *used;
 	struct compact_columns switches;
 	struct compact_columns wakings;
 	uint8_t *waking_flags;
-	struct compact_task *used;
-	struct compact_task cache[COMPACT_CACHE_SIZE];
 
 	struct tasks *tasks;
 	char idle_name[RINGSIDE_COMM_SIZE];
 	GPtrArray *names;
 	GHashTable *name_indexes;
-	uint8_t *storage;
+	uint8_t storage[];
 };
 
 struct compact *compact_new(struct tasks *tasks);
@@ -59,17 +69,22 @@ void compact_write(struct compact *compact, struct smb_writer *writer);
 
 const char *compact_name(struct compact *compact, uint32_t tid, uint64_t time,
 			 uint64_t *until);
-void compact_look_up(struct compact *compact, struct compact_task *task,
-		     uint32_t word, uint64_t time);
+__attribute__((cold)) void compact_look_up(struct compact *compact,
+					   struct compact_task *task,
+					   uint32_t word, uint64_t time);
 
-/* The bytes go last, as the compiler must take them to alias the pointer. */
-#define COMPACT_PUT(to, task, name)                               \
-	do {                                                      \
-		uint8_t *pos_ = (to)->name;                       \
-                                                                  \
-		(to)->name += (task)->name##_size;                \
-		memcpy(pos_, (task)->name, sizeof((task)->name)); \
-	} while (0)
+#define COMPACT_PUT(lane, bytes) \
+	memcpy(compact->storage + to->ends[lane], bytes, sizeof(bytes))
+
+/* By the tid's low bits, which are scaled where they lie. */
+static inline struct compact_task *compact_slot(struct compact *compact,
+						uint32_t word)
+{
+	uint32_t bits = word & ringside_task_word(COMPACT_CACHE_SIZE - 1, 0);
+
+	return (void *)compact->cache +
+	       bits / (ringside_task_word(1, 0) / sizeof(*compact->cache));
+}
 
 /* Within a bundle, @time may not go back. */
 G_ALWAYS_INLINE static inline void compact_add(struct compact *compact,
@@ -77,19 +92,27 @@ G_ALWAYS_INLINE static inline void compact_add(struct compact *compact,
 					       uint64_t time, uint32_t word,
 					       uint32_t detail)
 {
-	struct compact_task *task =
-		&compact->cache[ringside_word_tid(word) % COMPACT_CACHE_SIZE];
+	struct compact_task *task = compact_slot(compact, word);
+	uint8_t *pos = compact->storage + to->ends[COMPACT_DETAIL];
 	uint64_t delta = time - to->last_time;
 
-	if (G_UNLIKELY(task->word != word || time >= task->until))
-		compact_look_up(compact, task, word, time);
+	/* The task's sizes allow for one byte. */
+	*pos = detail;
+	if (G_UNLIKELY(detail >= 0x80))
+		to->ends[COMPACT_DETAIL] += put_varint(pos, detail) - pos - 1;
 
 	to->last_time = time;
-	to->time = put_varint(to->time, delta);
-	COMPACT_PUT(to, task, pid);
-	COMPACT_PUT(to, task, prio);
-	COMPACT_PUT(to, task, comm);
-	to->detail = put_varint(to->detail, detail);
+	to->time = put_delta(to->time, delta);
+
+	/* Or the compiler works its address out again for each member. */
+	__asm__("" : "+r"(task));
+	if (G_UNLIKELY(task->word != word))
+		compact_look_up(compact, task, word, time);
+
+	COMPACT_PUT(COMPACT_PID, task->pid);
+	COMPACT_PUT(COMPACT_PRIO, task->prio);
+	COMPACT_PUT(COMPACT_COMM, task->comm);
+	to->ends += task->sizes;
 }
 
 G_ALWAYS_INLINE static inline void compact_switch(struct compact *compact,
@@ -97,7 +120,12 @@ G_ALWAYS_INLINE static inline void compact_switch(struct compact *compact,
 						  enum ringside_state state,
 						  uint32_t next)
 {
-	compact_add(compact, &compact->switches, time, next, 1U << state >> 1);
+	/* ftrace's bit for each. */
+	static const uint16_t bits[RINGSIDE_STATE_PREEMPTED + 1] = {
+		0, 1, 2, 4, 8, 16, 32, 64, 128, 256
+	};
+
+	compact_add(compact, &compact->switches, time, next, bits[state]);
 }
 
 G_ALWAYS_INLINE static inline void compact_waking(struct compact *compact,
@@ -105,9 +133,9 @@ G_ALWAYS_INLINE static inline void compact_waking(struct compact *compact,
 						  enum ringside_context context,
 						  uint32_t task, uint16_t cpu)
 {
-	compact_add(compact, &compact->wakings, time, task, cpu);
 	/* ftrace's flags: 0x08 in a hard interrupt, 0x10 in a soft one. */
 	*compact->waking_flags++ = context << 3;
+	compact_add(compact, &compact->wakings, time, task, cpu);
 }
 
 #endif

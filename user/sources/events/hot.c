@@ -267,10 +267,14 @@ static bool is_waking(uint8_t type)
 	return type >= RINGSIDE_REC_WAKING && type < RINGSIDE_REC_WAKING_BY;
 }
 
-/* A nested record can be stamped before the one that it follows. */
-static uint64_t next_time(uint64_t time, uint64_t base, const void *record)
+/* @time is the last record's in its block. A nested one can be stamped earlier. */
+static uint64_t next_time(uint64_t time, const struct ringside_header *header)
 {
-	return MAX(time, record_time(base, record));
+	int32_t step = header->time - (uint32_t)time;
+
+	if (__builtin_expect_with_probability(step < 0, 0, 1))
+		return time;
+	return time + (uint32_t)step;
 }
 
 /*
@@ -280,8 +284,8 @@ static uint64_t next_time(uint64_t time, uint64_t base, const void *record)
 G_NO_INLINE static uint64_t write_compact(struct compact *compact,
 					  struct cpu *cpu, struct span *span)
 {
-	uint64_t base = span->block->time, time = cpu->time, events = 0;
 	const uint8_t *pos = span->pos, *end = span->end;
+	uint64_t time = cpu->time, events = 0;
 
 	for (; pos + sizeof(struct ringside_switch) <= end; events++) {
 		const struct ringside_switch *to = (const void *)pos;
@@ -289,14 +293,14 @@ G_NO_INLINE static uint64_t write_compact(struct compact *compact,
 		uint8_t type = *pos;
 
 		if (is_switch(type)) {
-			time = next_time(time, base, to);
+			time = next_time(time, &to->header);
 			cpu->running = to->next;
 			compact_switch(compact, time,
 				       type - RINGSIDE_REC_SWITCH,
 				       cpu->running);
 			pos += sizeof(*to);
 		} else if (is_waking(type) && pos + sizeof(*woken) <= end) {
-			time = next_time(time, base, woken);
+			time = next_time(time, &woken->header);
 			compact_waking(compact, time,
 				       type - RINGSIDE_REC_WAKING, woken->task,
 				       woken->cpu);
@@ -334,11 +338,15 @@ static uint64_t write_span(struct hot *hot, struct cpu *cpu, struct span *span)
 			/* Damage costs the rest of the block. */
 			cpu->in_step = false;
 			span->pos = span->end;
-		} else if (type < RINGSIDE_REC_WAKING_BY) {
+			break;
+		}
+
+		cpu->time =
+			MAX(cpu->time, record_time(span->block->time,
+						   (const void *)span->pos));
+		if (type < RINGSIDE_REC_WAKING_BY) {
 			events += write_compact(hot->compact, cpu, span);
 		} else {
-			cpu->time = next_time(cpu->time, span->block->time,
-					      span->pos);
 			events += write_record(hot, cpu, type, span->pos, size);
 			span->pos += size;
 		}

@@ -5,45 +5,60 @@
 #include "sources/events/lifecycle.h"
 #include "sources/processes/tasks.h"
 
-#define WRITE(...) WRITE_EVENT(writer, time, task->running, __VA_ARGS__)
+/* Directly, since a build makes thousands of these a second. */
+#define OPEN(name) \
+	event_open(writer, time, task->running, FtraceEvent_##name##_tag)
+#define NUMBER(type, field, value) \
+	smb_write_varint(writer, type##FtraceEvent_##field##_tag, value)
+#define TEXT(type, field, value) \
+	smb_write_string(writer, type##FtraceEvent_##field##_tag, value)
 
 void lifecycle_write(struct smb_writer *writer, uint64_t time,
 		     const struct ringside_task *task)
 {
 	char comm[RINGSIDE_COMM_SIZE], new_comm[RINGSIDE_COMM_SIZE];
-	int32_t tid = (int32_t)task->tid;
 
 	copy_comm(comm, task->comm);
 
 	switch (task->header.type) {
 	case RINGSIDE_REC_TASK_NEW:
-		WRITE(task_newtask, TaskNewtask, SET(pid, tid), .comm = comm,
-		      SET(clone_flags, task->clone_flags),
-		      SET(oom_score_adj, task->oom_score_adj));
+		OPEN(task_newtask);
+		NUMBER(TaskNewtask, pid, task->tid);
+		TEXT(TaskNewtask, comm, comm);
+		NUMBER(TaskNewtask, clone_flags, task->clone_flags);
+		NUMBER(TaskNewtask, oom_score_adj, task->oom_score_adj);
 		break;
 	case RINGSIDE_REC_TASK_EXEC:
-		WRITE(sched_process_exec, SchedProcessExec,
-		      .filename = (char *)task_path(task), SET(pid, tid),
-		      SET(old_pid, (int32_t)task->old_tid));
+		OPEN(sched_process_exec);
+		TEXT(SchedProcessExec, filename, task_path(task));
+		NUMBER(SchedProcessExec, pid, task->tid);
+		NUMBER(SchedProcessExec, old_pid, task->old_tid);
 		break;
 	case RINGSIDE_REC_TASK_RENAME:
 		copy_comm(new_comm, task->new_comm);
-		WRITE(task_rename, TaskRename, SET(pid, tid), .oldcomm = comm,
-		      .newcomm = new_comm,
-		      SET(oom_score_adj, task->oom_score_adj));
+		OPEN(task_rename);
+		NUMBER(TaskRename, pid, task->tid);
+		TEXT(TaskRename, oldcomm, comm);
+		TEXT(TaskRename, newcomm, new_comm);
+		NUMBER(TaskRename, oom_score_adj, task->oom_score_adj);
 		break;
 	case RINGSIDE_REC_TASK_EXIT:
-		WRITE(sched_process_exit, SchedProcessExit, .comm = comm,
-		      SET(pid, tid), SET(tgid, (int32_t)task->tgid),
-		      SET(prio, task->prio));
+		OPEN(sched_process_exit);
+		TEXT(SchedProcessExit, comm, comm);
+		NUMBER(SchedProcessExit, pid, task->tid);
+		NUMBER(SchedProcessExit, tgid, task->tgid);
+		NUMBER(SchedProcessExit, prio, task->prio);
 		break;
 	case RINGSIDE_REC_TASK_FREE:
-		WRITE(sched_process_free, SchedProcessFree, .comm = comm,
-		      SET(pid, tid), SET(prio, task->prio));
+		OPEN(sched_process_free);
+		TEXT(SchedProcessFree, comm, comm);
+		NUMBER(SchedProcessFree, pid, task->tid);
+		NUMBER(SchedProcessFree, prio, task->prio);
 		break;
 	default:
-		break;
+		return;
 	}
+	event_close(writer);
 }
 
 void lifecycle_write_late_free(struct smb_writer *writer, uint64_t time,

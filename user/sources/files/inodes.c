@@ -41,6 +41,7 @@ struct inodes {
 	size_t size_limit;
 	uint64_t settled;
 	uint64_t unresolved;
+	uint64_t epoch;
 };
 
 static unsigned int hash_holder(const void *key)
@@ -141,6 +142,7 @@ static void forget_first(struct inodes *inodes, GQueue *queue)
 {
 	struct holder *holder = g_queue_pop_head_link(queue)->data;
 
+	inodes->epoch++;
 	give_up(holder, inodes);
 	unchain(inodes, holder);
 	for (const GSList *path = holder->paths; path; path = path->next)
@@ -188,6 +190,7 @@ static struct holder *find_holder(struct inodes *inodes, uint64_t device,
 
 static void retire(struct inodes *inodes, struct holder *holder, uint64_t time)
 {
+	inodes->epoch++;
 	holder->gone = time;
 	g_queue_unlink(&inodes->alive, &holder->link);
 	g_queue_push_tail_link(&inodes->gone, &holder->link);
@@ -340,6 +343,8 @@ uint64_t inodes_partition(struct inodes *inodes, uint64_t disk, uint64_t number)
 
 void inodes_settle(struct inodes *inodes, uint64_t time)
 {
+	/* Mounts are read again in each pass. */
+	inodes->epoch++;
 	inodes->settled = time;
 	while (inodes->gone.length &&
 	       ((struct holder *)inodes->gone.head->data)->gone < time)
@@ -353,8 +358,14 @@ static void forget_use(void *data, void *unused)
 	holder->used &= !holder->paths;
 }
 
+uint64_t inodes_epoch(const struct inodes *inodes)
+{
+	return inodes->epoch;
+}
+
 void inodes_restate(struct inodes *inodes)
 {
+	inodes->epoch++;
 	g_queue_foreach(&inodes->gone, forget_use, NULL);
 	g_queue_foreach(&inodes->alive, forget_use, NULL);
 }

@@ -29,6 +29,8 @@ void inodes_doubt_all(struct inodes *inodes, uint64_t time);
 /* An event names it. This may lag the three above, back to the last settling. */
 void inodes_use(struct inodes *inodes, uint64_t device, uint64_t number,
 		uint64_t time);
+/* While this stays the same, learning and using a file again changes nothing. */
+uint64_t inodes_epoch(const struct inodes *inodes);
 /* The device on @disk that has such an inode, if just one does; else @disk. */
 uint64_t inodes_partition(struct inodes *inodes, uint64_t disk,
 			  uint64_t number);

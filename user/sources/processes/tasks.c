@@ -8,8 +8,12 @@ struct change {
 	uint64_t time;
 };
 
+#define NEWEST_SIZE 4096
+
 struct tasks {
 	GHashTable *by_tid;
+	/* Some of those. Finding does not change it, as threads do that together. */
+	struct task *newest[NEWEST_SIZE];
 	GArray *changes; /* oldest first */
 };
 
@@ -35,7 +39,7 @@ static void free_task(void *data)
 
 struct tasks *tasks_new(void)
 {
-	struct tasks *tasks = g_new(struct tasks, 1);
+	struct tasks *tasks = g_new0(struct tasks, 1);
 
 	tasks->by_tid = g_hash_table_new_full(NULL, NULL, NULL, free_task);
 	tasks->changes = g_array_new(FALSE, FALSE, sizeof(struct change));
@@ -51,6 +55,10 @@ void tasks_free(struct tasks *tasks)
 
 struct task *tasks_find(struct tasks *tasks, uint32_t tid)
 {
+	struct task *task = tasks->newest[tid % NEWEST_SIZE];
+
+	if (task && task->tid == tid)
+		return task;
 	return g_hash_table_lookup(tasks->by_tid, GUINT_TO_POINTER(tid));
 }
 
@@ -94,6 +102,7 @@ struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 		task = g_new0(struct task, 1);
 		g_hash_table_insert(tasks->by_tid,
 				    GUINT_TO_POINTER(record->tid), task);
+		tasks->newest[record->tid % NEWEST_SIZE] = task;
 	}
 
 	g_bytes_unref(task->args);
@@ -150,6 +159,13 @@ const char *tasks_name_at(struct tasks *tasks, uint32_t tid, uint64_t time,
 	return task ? name_at(task, time, until)->text : TASK_UNNAMED;
 }
 
+static void forget_task(struct tasks *tasks, const struct task *task)
+{
+	if (tasks->newest[task->tid % NEWEST_SIZE] == task)
+		tasks->newest[task->tid % NEWEST_SIZE] = NULL;
+	g_hash_table_remove(tasks->by_tid, GUINT_TO_POINTER(task->tid));
+}
+
 void tasks_forget(struct tasks *tasks, uint64_t time)
 {
 	g_autoptr(GHashTable) trimmed = g_hash_table_new(NULL, NULL);
@@ -168,7 +184,7 @@ void tasks_forget(struct tasks *tasks, uint64_t time)
 			continue;
 
 		if (task->gone && task->seen < time)
-			g_hash_table_remove(tasks->by_tid, key);
+			forget_task(tasks, task);
 		else
 			free_names(g_steal_pointer(
 				&name_at(task, time, &until)->older));

@@ -1,30 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Written directly: a process that lives and dies takes four of these packets. */
 
-#include <pb_encode.h>
 #include <trace.pb.h>
 
 #include "sources/processes/tree.h"
 
-static bool encode_ns_ids(pb_ostream_t *stream, const pb_field_t *field,
-			  void *const *arg)
-{
-	const struct ringside_task *record = *arg;
+#define PROCESS(field) ProcessTree_Process_##field##_tag
+#define THREAD(field) ProcessTree_Thread_##field##_tag
 
-	for (size_t level = 0; level < record->nr_ns; level++) {
+/* Not packed: Perfetto would read that as garbage. */
+static void write_ns_ids(struct smb_writer *writer, uint32_t field,
+			 const struct ringside_task *record)
+{
+	for (size_t level = 0; record && level < record->nr_ns; level++) {
 		uint32_t id;
 
 		memcpy(&id, record->data + level * sizeof(id), sizeof(id));
-		if (!pb_encode_tag_for_field(stream, field) ||
-		    !pb_encode_varint(stream, id))
-			return false;
+		smb_write_varint(writer, field, id);
 	}
-	return true;
 }
 
-static bool encode_cmdline(pb_ostream_t *stream, const pb_field_t *field,
-			   void *const *arg)
+static void write_cmdline(struct smb_writer *writer, const struct task *task)
 {
-	const struct task *task = *arg;
 	const char *args = task->name->text;
 	size_t size = strlen(args);
 
@@ -34,56 +31,51 @@ static bool encode_cmdline(pb_ostream_t *stream, const pb_field_t *field,
 	/* The last word lacks its NUL. */
 	for (size_t start = 0, length; start <= size; start += length + 1) {
 		length = strnlen(args + start, size - start);
-		if (!pb_encode_tag_for_field(stream, field) ||
-		    !pb_encode_string(stream, (const void *)(args + start),
-				      length))
-			return false;
+		smb_write_bytes(writer, PROCESS(cmdline), args + start, length);
 	}
-	return true;
+}
+
+static void write_process(struct smb_writer *writer, const struct task *task,
+			  const struct ringside_task *ns_ids)
+{
+	smb_message_begin(writer, ProcessTree_processes_tag);
+	smb_write_varint(writer, PROCESS(pid), task->tgid);
+	smb_write_varint(writer, PROCESS(ppid), task->ppid);
+	write_cmdline(writer, task);
+	smb_write_varint(writer, PROCESS(uid), (int32_t)task->record->uid);
+	write_ns_ids(writer, PROCESS(nspid), ns_ids);
+	smb_write_varint(writer, PROCESS(process_start_from_boot),
+			 task->start_time);
+	smb_write_varint(writer, PROCESS(is_kthread),
+			 !!(task->record->flags & RINGSIDE_TASK_KTHREAD));
+	if (!task->args)
+		smb_write_varint(writer, PROCESS(cmdline_is_comm), true);
+	smb_message_end(writer);
 }
 
 void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
 		const struct task *task)
 {
-	const struct ringside_task *record = task->record;
 	const struct task *leader = tasks_find(tasks, task->tgid);
-	pb_callback_t ns_ids = {};
-	ProcessTree tree = { .threads_count = 1 };
+	const struct ringside_task *ns_ids = task->record;
 
 	/* A thread's ids need its process's, and a reaped task has none. */
-	if (leader && !leader->gone &&
-	    record->header.type != RINGSIDE_REC_TASK_FREE)
-		ns_ids = (pb_callback_t){ .funcs.encode = encode_ns_ids,
-					  .arg = (void *)record };
+	if (!leader || leader->gone ||
+	    ns_ids->header.type == RINGSIDE_REC_TASK_FREE)
+		ns_ids = NULL;
 
-	tree.threads[0] = (ProcessTree_Thread){
-		.has_tid = true,
-		.tid = (int32_t)task->tid,
-		.has_tgid = true,
-		.tgid = (int32_t)task->tgid,
-		.name = task->name->text,
-		.nstid = ns_ids,
-	};
+	smb_packet_begin_at(writer, time);
+	smb_message_begin(writer, TracePacket_process_tree_tag);
+	if (task == leader)
+		write_process(writer, task, ns_ids);
 
-	tree.processes_count = task == leader;
-	tree.processes[0] = (ProcessTree_Process){
-		.has_pid = true,
-		.pid = (int32_t)task->tgid,
-		.has_ppid = true,
-		.ppid = (int32_t)task->ppid,
-		.cmdline = { .funcs.encode = encode_cmdline,
-			     .arg = (void *)task },
-		.has_uid = true,
-		.uid = (int32_t)record->uid,
-		.nspid = ns_ids,
-		.has_process_start_from_boot = true,
-		.process_start_from_boot = task->start_time,
-		.has_is_kthread = true,
-		.is_kthread = record->flags & RINGSIDE_TASK_KTHREAD,
-		.has_cmdline_is_comm = !task->args,
-		.cmdline_is_comm = true,
-	};
+	smb_message_begin(writer, ProcessTree_threads_tag);
+	smb_write_varint(writer, THREAD(tid), task->tid);
+	smb_write_string(writer, THREAD(name), task->name->text);
+	smb_write_varint(writer, THREAD(tgid), task->tgid);
+	write_ns_ids(writer, THREAD(nstid), ns_ids);
+	smb_message_end(writer);
 
-	smb_write_packet(writer, time, TracePacket_process_tree_tag,
-			 ProcessTree_fields, &tree);
+	smb_message_end(writer);
+	smb_packet_end(writer);
 }

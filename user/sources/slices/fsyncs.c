@@ -9,11 +9,20 @@ struct open_fsync {
 	unsigned int depth; /* an overlay's calls the real file's, for one */
 };
 
+/* The last file to be synced. A database syncs its log over and over. */
+struct subject {
+	struct ringside_file *file;
+	uint64_t epoch; /* of the inodes */
+	char *path;	/* or NULL */
+	char *name;
+};
+
 struct fsyncs {
 	struct tracks *tracks;
 	struct tasks *tasks;
 	struct inodes *inodes;
 	GHashTable *open; /* by tid */
+	struct subject last;
 };
 
 struct fsyncs *fsyncs_new(struct tracks *tracks, struct tasks *tasks,
@@ -22,13 +31,21 @@ struct fsyncs *fsyncs_new(struct tracks *tracks, struct tasks *tasks,
 	struct fsyncs *fsyncs = g_new(struct fsyncs, 1);
 
 	*fsyncs = (struct fsyncs){ tracks, tasks, inodes,
-				   g_hash_table_new_full(NULL, NULL, NULL,
-							 g_free) };
+				   .open = g_hash_table_new_full(
+					   NULL, NULL, NULL, g_free) };
 	return fsyncs;
+}
+
+static void clear_subject(struct subject *subject)
+{
+	g_free(subject->file);
+	g_free(subject->path);
+	g_free(subject->name);
 }
 
 void fsyncs_free(struct fsyncs *fsyncs)
 {
+	clear_subject(&fsyncs->last);
 	g_hash_table_unref(fsyncs->open);
 	g_free(fsyncs);
 }
@@ -45,27 +62,51 @@ static uint64_t track_of(struct fsyncs *fsyncs, uint32_t tid, uint64_t time)
 		"fsync", NULL);
 }
 
+static bool is_same_file(const struct ringside_file *a,
+			 const struct ringside_file *b)
+{
+	return a && a->sized.size == b->sized.size &&
+	       !memcmp(&a->sized + 1, &b->sized + 1,
+		       b->sized.size - sizeof(b->sized));
+}
+
+static const struct subject *learn(struct fsyncs *fsyncs,
+				   const struct merged_record *record)
+{
+	const struct ringside_file *file = record->data;
+	struct subject *last = &fsyncs->last;
+
+	if (last->epoch == inodes_epoch(fsyncs->inodes) &&
+	    is_same_file(last->file, file))
+		return last;
+
+	clear_subject(last);
+	last->file = g_memdup2(file, file->sized.size);
+	last->path = inodes_learn(fsyncs->inodes, file, record->time);
+	last->name = g_strconcat(
+		file->flags & RINGSIDE_FILE_DATASYNC ? "fdatasync" : "fsync",
+		last->path ? " " : NULL, last->path, NULL);
+	inodes_use(fsyncs->inodes, user_device(file->dev), file->ino,
+		   record->time);
+	last->epoch = inodes_epoch(fsyncs->inodes);
+	return last;
+}
+
 static void begin(struct fsyncs *fsyncs, const struct merged_record *record,
 		  struct open_fsync *open)
 {
+	const struct subject *subject = learn(fsyncs, record);
 	const struct ringside_file *file = record->data;
-	g_autofree char *path =
-		inodes_learn(fsyncs->inodes, file, record->time);
-	g_autofree char *name = NULL;
 	uint64_t until;
 
-	inodes_use(fsyncs->inodes, user_device(file->dev), file->ino,
-		   record->time);
 	if (open->depth++)
 		return;
 
 	open->track = track_of(fsyncs, record->tid, record->time);
 	open->start = record->time;
-	name = g_strconcat(file->flags & RINGSIDE_FILE_DATASYNC ? "fdatasync" :
-								  "fsync",
-			   path ? " " : NULL, path, NULL);
-	tracks_begin(fsyncs->tracks, open->track, open->start, "fsync", name,
-		     NOTES(TEXT_NOTE("path", path ?: ""),
+	tracks_begin(fsyncs->tracks, open->track, open->start, "fsync",
+		     subject->name,
+		     NOTES(TEXT_NOTE("path", subject->path ?: ""),
 			   NUMBER_NOTE("dev", user_device(file->dev)),
 			   NUMBER_NOTE("ino", file->ino),
 			   NUMBER_NOTE("tid", record->tid),

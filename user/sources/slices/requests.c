@@ -10,6 +10,7 @@
 #include "sources/slices/requests.h"
 
 #define CACHE_BITS 13
+#define FLIGHTS_BITS 10
 /* Where a submission that asks for a cache flush is remembered too. */
 #define FLUSH_SECTOR UINT64_MAX
 
@@ -21,10 +22,17 @@ struct submission {
 	char comm[RINGSIDE_COMM_SIZE];
 };
 
-/* Slices on one track cannot overlap, so a device has as many as it needs. */
+/*
+ * Slices on one track cannot overlap, so a device has as many as it needs. The
+ * other members are of the request that is in flight there.
+ */
 struct lane {
 	uint64_t track;
 	uint64_t free_since;
+	uint64_t request;
+	uint64_t submitted;
+	uint64_t issued;
+	int error;
 };
 
 enum operation {
@@ -40,25 +48,20 @@ static const char *const operations[] = { "read", "write", "discard", "flush",
 					  "command" };
 
 struct device {
+	uint32_t number;
 	char *name;
 	char *slice_names[NR_OPERATIONS];
-	GArray *lanes;
-};
-
-struct flight {
-	uint64_t request;
-	struct device *device;
-	unsigned int lane;
-	uint64_t submitted;
-	uint64_t issued;
-	int error;
+	GPtrArray *lanes;
 };
 
 struct requests {
 	struct tracks *tracks;
 	struct tasks *tasks;
 	GHashTable *devices; /* by number */
-	GHashTable *flights; /* by request */
+	struct device *last; /* of those, or NULL */
+	/* Lanes, by request. One is in @crowded if its slot was taken. */
+	struct lane *flights[1 << FLIGHTS_BITS];
+	GHashTable *crowded;
 	struct submission cache[1 << CACHE_BITS];
 };
 
@@ -66,7 +69,7 @@ static void free_device(void *data)
 {
 	struct device *device = data;
 
-	g_array_unref(device->lanes);
+	g_ptr_array_unref(device->lanes);
 	for (int i = 0; i < NR_OPERATIONS; i++)
 		g_free(device->slice_names[i]);
 	g_free(device->name);
@@ -81,62 +84,107 @@ struct requests *requests_new(struct tracks *tracks, struct tasks *tasks)
 	requests->tasks = tasks;
 	requests->devices =
 		g_hash_table_new_full(NULL, NULL, NULL, free_device);
-	requests->flights = g_hash_table_new_full(g_int64_hash, g_int64_equal,
-						  NULL, g_free);
+	requests->crowded = g_hash_table_new(NULL, NULL);
 	return requests;
 }
 
 void requests_free(struct requests *requests)
 {
-	g_hash_table_unref(requests->flights);
+	g_hash_table_unref(requests->crowded);
 	g_hash_table_unref(requests->devices);
 	g_free(requests);
 }
 
-static struct device *find_device(struct requests *requests, uint32_t number)
+static struct device *add_device(struct requests *requests, uint32_t number)
 {
-	struct device *device = g_hash_table_lookup(requests->devices,
-						    GUINT_TO_POINTER(number));
 	uint64_t dev = user_device(number);
-	g_autofree char *target = NULL;
-	g_autofree char *link = NULL;
+	g_autofree char *link =
+		g_strdup_printf("/sys/dev/block/%u:%u", major(dev), minor(dev));
+	g_autofree char *target = g_file_read_link(link, NULL);
+	struct device *device = g_new(struct device, 1);
 
-	if (device)
-		return device;
-
-	link = g_strdup_printf("/sys/dev/block/%u:%u", major(dev), minor(dev));
-	target = g_file_read_link(link, NULL);
-	device = g_new(struct device, 1);
+	device->number = number;
 	device->name = g_path_get_basename(target ?: link);
 	for (int i = 0; i < NR_OPERATIONS; i++)
 		device->slice_names[i] =
 			g_strjoin(" ", operations[i], device->name, NULL);
-	device->lanes = g_array_new(FALSE, TRUE, sizeof(struct lane));
+	device->lanes = g_ptr_array_new_with_free_func(g_free);
 	g_hash_table_insert(requests->devices, GUINT_TO_POINTER(number),
 			    device);
 	return device;
 }
 
-static struct lane *lane_of(const struct flight *flight)
+static struct device *find_device(struct requests *requests, uint32_t number)
 {
-	return &g_array_index(flight->device->lanes, struct lane, flight->lane);
+	if (!requests->last || requests->last->number != number)
+		requests->last =
+			g_hash_table_lookup(requests->devices, GUINT_TO_POINTER(number)) ?:
+				add_device(requests, number);
+	return requests->last;
 }
 
-static void take_lane(struct requests *requests, struct flight *flight)
+static struct lane *free_lane(struct device *device, uint64_t time)
 {
-	struct tracks *tracks = requests->tracks;
-	GArray *lanes = flight->device->lanes;
-	uint64_t time = flight->submitted;
+	struct lane *lane;
 
-	while (flight->lane < lanes->len && lane_of(flight)->free_since >= time)
-		flight->lane++;
+	for (unsigned int i = 0; i < device->lanes->len; i++) {
+		lane = device->lanes->pdata[i];
+		if (lane->free_since < time)
+			return lane;
+	}
 
-	if (flight->lane == lanes->len)
-		g_array_set_size(lanes, lanes->len + 1);
-	tracks_use(tracks, &lane_of(flight)->track, time,
-		   tracks_shared(tracks, TRACK_BLOCK, time),
-		   flight->device->name, NULL);
-	lane_of(flight)->free_since = UINT64_MAX;
+	lane = g_new0(struct lane, 1);
+	g_ptr_array_add(device->lanes, lane);
+	return lane;
+}
+
+static struct lane *take_lane(struct tracks *tracks, struct device *device,
+			      uint64_t time)
+{
+	struct lane *lane = free_lane(device, time);
+
+	*lane = (struct lane){ lane->track, UINT64_MAX, .submitted = time };
+	tracks_use(tracks, &lane->track, time,
+		   tracks_shared(tracks, TRACK_BLOCK, time), device->name,
+		   NULL);
+	return lane;
+}
+
+static struct lane **slot_of(struct requests *requests, uint64_t request)
+{
+	return &requests->flights[spread(request, FLIGHTS_BITS)];
+}
+
+static struct lane *find_flight(struct requests *requests, uint64_t request)
+{
+	struct lane *lane = *slot_of(requests, request);
+
+	if (lane && lane->request == request)
+		return lane;
+	return g_hash_table_size(requests->crowded) ?
+		       g_hash_table_lookup(requests->crowded,
+					   GSIZE_TO_POINTER(request)) :
+		       NULL;
+}
+
+static void add_flight(struct requests *requests, struct lane *lane,
+		       uint64_t request)
+{
+	lane->request = request;
+	if (*slot_of(requests, request))
+		g_hash_table_insert(requests->crowded,
+				    GSIZE_TO_POINTER(request), lane);
+	else
+		*slot_of(requests, request) = lane;
+}
+
+static void remove_flight(struct requests *requests, const struct lane *lane)
+{
+	if (*slot_of(requests, lane->request) == lane)
+		*slot_of(requests, lane->request) = NULL;
+	else
+		g_hash_table_remove(requests->crowded,
+				    GSIZE_TO_POINTER(lane->request));
 }
 
 static bool is_flush(const struct ringside_block_request *request)
@@ -184,65 +232,60 @@ static enum operation operation(const struct ringside_block_request *request)
 	}
 }
 
-static struct flight *begin(struct requests *requests,
-			    const struct merged_record *record)
+static struct lane *begin(struct requests *requests,
+			  const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
 	struct submission *from = remember(
 		requests, record,
 		is_flush(request) ? FLUSH_SECTOR : request->sector, false);
-	struct flight *flight = g_new0(struct flight, 1);
+	struct device *device = find_device(requests, request->dev);
+	struct lane *lane = take_lane(requests->tracks, device, from->time);
 	char rwbs[sizeof(request->rwbs) + 1] = "";
 
-	flight->request = request->request;
-	flight->device = find_device(requests, request->dev);
-	flight->submitted = from->time;
 	from->time = 0;
-	take_lane(requests, flight);
-	g_hash_table_add(requests->flights, flight);
+	add_flight(requests, lane, request->request);
 
 	memcpy(rwbs, request->rwbs, sizeof(request->rwbs));
-	tracks_begin(requests->tracks, lane_of(flight)->track,
-		     flight->submitted, "block",
-		     flight->device->slice_names[operation(request)],
-		     NOTES(TEXT_NOTE("device", flight->device->name),
+	tracks_begin(requests->tracks, lane->track, lane->submitted, "block",
+		     device->slice_names[operation(request)],
+		     NOTES(TEXT_NOTE("device", device->name),
 			   TEXT_NOTE("rwbs", rwbs),
 			   NUMBER_NOTE("sector", request->sector),
 			   NUMBER_NOTE("bytes", request->bytes),
 			   NUMBER_NOTE("tid", from->tid),
 			   TEXT_NOTE("comm", from->comm)));
-	return flight;
+	return lane;
 }
 
-static void end(struct requests *requests, const struct flight *flight,
-		uint64_t time, const struct note *notes)
+static void end(struct requests *requests, struct lane *lane, uint64_t time,
+		const struct note *notes)
 {
-	tracks_end(requests->tracks, lane_of(flight)->track, time, notes);
-	lane_of(flight)->free_since = time;
+	tracks_end(requests->tracks, lane->track, time, notes);
+	lane->free_since = time;
+	remove_flight(requests, lane);
 }
 
-static void complete(struct requests *requests, struct flight *flight,
+static void complete(struct requests *requests, struct lane *lane,
 		     const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
 
-	flight->error = flight->error ?: request->error;
+	lane->error = lane->error ?: request->error;
 	if (request->partial)
 		return;
 
-	end(requests, flight, record->time,
-	    NOTES(NUMBER_NOTE("result", flight->error),
-		  NUMBER_NOTE("queue_ns", flight->issued - flight->submitted),
-		  NUMBER_NOTE("device_ns", record->time - flight->issued)));
-	g_hash_table_remove(requests->flights, flight);
+	end(requests, lane, record->time,
+	    NOTES(NUMBER_NOTE("result", lane->error),
+		  NUMBER_NOTE("queue_ns", lane->issued - lane->submitted),
+		  NUMBER_NOTE("device_ns", record->time - lane->issued)));
 }
 
 void requests_follow(struct requests *requests,
 		     const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
-	uint64_t key = request->request;
-	struct flight *flight;
+	struct lane *lane;
 
 	if (record->type == RINGSIDE_REC_BLOCK_SUBMIT) {
 		if (request->rwbs[0] == 'F')
@@ -253,12 +296,12 @@ void requests_follow(struct requests *requests,
 	}
 
 	/* One that is in flight and comes again has been requeued. */
-	flight = g_hash_table_lookup(requests->flights, &key);
+	lane = find_flight(requests, request->request);
 	if (record->type == RINGSIDE_REC_BLOCK_ISSUE)
-		(flight ?: begin(requests, record))->issued = record->time;
-	else if (record->type == RINGSIDE_REC_BLOCK_COMPLETE && flight)
-		complete(requests, flight, record);
-	else if (record->type == RINGSIDE_REC_BLOCK_INSERT && !flight &&
+		(lane ?: begin(requests, record))->issued = record->time;
+	else if (record->type == RINGSIDE_REC_BLOCK_COMPLETE && lane)
+		complete(requests, lane, record);
+	else if (record->type == RINGSIDE_REC_BLOCK_INSERT && !lane &&
 		 request->bytes)
 		remember(requests, record, request->sector, false);
 }
@@ -266,12 +309,18 @@ void requests_follow(struct requests *requests,
 void requests_abandon(struct requests *requests, uint64_t time)
 {
 	GHashTableIter iter;
-	void *flight;
+	void *value;
 
-	g_hash_table_iter_init(&iter, requests->flights);
-	while (g_hash_table_iter_next(&iter, &flight, NULL)) {
-		end(requests, flight, time,
-		    NOTES(NUMBER_NOTE("cut_by_loss", 1)));
-		g_hash_table_iter_remove(&iter);
+	g_hash_table_iter_init(&iter, requests->devices);
+	while (g_hash_table_iter_next(&iter, NULL, &value)) {
+		const struct device *device = value;
+
+		for (unsigned int i = 0; i < device->lanes->len; i++) {
+			struct lane *lane = device->lanes->pdata[i];
+
+			if (lane->free_since == UINT64_MAX)
+				end(requests, lane, time,
+				    NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+		}
 	}
 }

@@ -2,17 +2,33 @@
 
 #include <trace.pb.h>
 
+#include "base/spread.h"
 #include "smb/varint.h"
 #include "sources/slices/tracks.h"
 
 /* Past this, the set is emptied, since it also holds tracks that have ended. */
 #define DESCRIBED_MAX 16384
+#define RECENT_TRACKS 256
+#define LITERALS_BITS 8
+/* Up to this long, a text is cheaper to repeat than to look up. */
+#define SHORT_TEXT_MAX 15
+
+/* The id of a string that never changes, by its address. */
+struct literal {
+	const char *text;
+	uint64_t id;
+};
 
 struct tracks {
 	struct smb_writer *writer;
 	struct interner *interner;
 	uint64_t last_uuid;
 	GHashTable *described;
+	uint64_t recent[RECENT_TRACKS]; /* some of those */
+	struct {
+		struct literal categories[1 << LITERALS_BITS];
+		struct literal notes[1 << LITERALS_BITS];
+	} literals;
 	uint64_t shared[NR_SHARED_TRACKS];
 	bool leaves_tasks;
 };
@@ -44,11 +60,13 @@ void tracks_leave_tasks(struct tracks *tracks)
 void tracks_restate(struct tracks *tracks, bool new_sequence)
 {
 	g_hash_table_remove_all(tracks->described);
+	memset(tracks->recent, 0, sizeof(tracks->recent));
+	memset(&tracks->literals, 0, sizeof(tracks->literals));
 	interner_reset(tracks->interner, new_sequence);
 }
 
-static void describe(struct tracks *tracks, uint64_t *uuid, uint64_t time,
-		     TrackDescriptor *track)
+G_NO_INLINE static void describe(struct tracks *tracks, uint64_t *uuid,
+				 uint64_t time, TrackDescriptor *track)
 {
 	*uuid = *uuid ?: ++tracks->last_uuid;
 	track->has_uuid = true;
@@ -59,11 +77,14 @@ static void describe(struct tracks *tracks, uint64_t *uuid, uint64_t time,
 	if (g_hash_table_size(tracks->described) >= DESCRIBED_MAX)
 		g_hash_table_remove_all(tracks->described);
 	g_hash_table_add(tracks->described, GSIZE_TO_POINTER(*uuid));
+	tracks->recent[*uuid % RECENT_TRACKS] = *uuid;
 }
 
 static bool is_described(const struct tracks *tracks, uint64_t uuid)
 {
-	return g_hash_table_contains(tracks->described, GSIZE_TO_POINTER(uuid));
+	return uuid && (tracks->recent[uuid % RECENT_TRACKS] == uuid ||
+			g_hash_table_contains(tracks->described,
+					      GSIZE_TO_POINTER(uuid)));
 }
 
 uint64_t tracks_use(struct tracks *tracks, uint64_t *uuid, uint64_t time,
@@ -138,7 +159,8 @@ static void open_event(struct tracks *tracks, uint64_t track, uint64_t time,
 	struct smb_writer *writer = tracks->writer;
 	uint8_t *pos;
 
-	interner_trim(tracks->interner);
+	if (interner_trim(tracks->interner))
+		memset(&tracks->literals, 0, sizeof(tracks->literals));
 	interner_packet_begin(tracks->interner, time);
 	smb_message_begin(writer, TracePacket_track_event_tag);
 	pos = smb_reserve(writer, 2 * FIELD_MAX);
@@ -147,26 +169,45 @@ static void open_event(struct tracks *tracks, uint64_t track, uint64_t time,
 		    put_wide_field(pos, TrackEvent_track_uuid_tag, track));
 }
 
-G_ALWAYS_INLINE static inline uint8_t *
-put_id(uint8_t *pos, struct tracks *tracks, uint32_t field,
-       enum interned_table table, const char *text)
+G_ALWAYS_INLINE static inline uint64_t literal_id(struct tracks *tracks,
+						  struct literal *cache,
+						  enum interned_table table,
+						  const char *text)
 {
-	return put_field(pos, field,
-			 interner_id(tracks->interner, table, text));
+	struct literal *known = &cache[spread((uintptr_t)text, LITERALS_BITS)];
+
+	if (G_UNLIKELY(known->text != text))
+		*known = (struct literal){ text, interner_id(tracks->interner,
+							     table, text) };
+	return known->id;
+}
+
+static uint8_t *put_text(uint8_t *pos, struct tracks *tracks, const char *text)
+{
+	size_t size = strlen(text);
+
+	if (size <= SHORT_TEXT_MAX)
+		return put_bytes(pos, DebugAnnotation_string_value_tag, text,
+				 size);
+	return put_field(pos, DebugAnnotation_string_value_iid_tag,
+			 interner_id_of(tracks->interner,
+					INTERNED_ANNOTATION_TEXTS, text, size));
 }
 
 static void write_note(struct tracks *tracks, const struct note *note)
 {
-	uint8_t *pos = smb_reserve(tracks->writer, 3 * FIELD_MAX), *start;
+	uint8_t *pos = smb_reserve(tracks->writer,
+				   3 * FIELD_MAX + SHORT_TEXT_MAX),
+		*start;
 
 	/* Its length takes one byte. */
 	start = put_tag(pos, TrackEvent_debug_annotations_tag, PB_WT_STRING) +
 		1;
-	pos = put_id(start, tracks, DebugAnnotation_name_iid_tag,
-		     INTERNED_ANNOTATION_NAMES, note->name);
+	pos = put_field(start, DebugAnnotation_name_iid_tag,
+			literal_id(tracks, tracks->literals.notes,
+				   INTERNED_ANNOTATION_NAMES, note->name));
 	if (note->text)
-		pos = put_id(pos, tracks, DebugAnnotation_string_value_iid_tag,
-			     INTERNED_ANNOTATION_TEXTS, note->text);
+		pos = put_text(pos, tracks, note->text);
 	else
 		pos = put_field(pos, DebugAnnotation_int_value_tag,
 				note->number);
@@ -187,10 +228,12 @@ static void write_name(struct tracks *tracks, const char *category,
 {
 	uint8_t *pos = smb_reserve(tracks->writer, 2 * FIELD_MAX);
 
-	pos = put_id(pos, tracks, TrackEvent_category_iids_tag,
-		     INTERNED_CATEGORIES, category);
-	pos = put_id(pos, tracks, TrackEvent_name_iid_tag, INTERNED_EVENT_NAMES,
-		     name);
+	pos = put_field(pos, TrackEvent_category_iids_tag,
+			literal_id(tracks, tracks->literals.categories,
+				   INTERNED_CATEGORIES, category));
+	pos = put_field(pos, TrackEvent_name_iid_tag,
+			interner_id(tracks->interner, INTERNED_EVENT_NAMES,
+				    name));
 	smb_advance(tracks->writer, pos);
 }
 

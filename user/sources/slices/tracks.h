@@ -19,20 +19,20 @@ enum shared_track {
 	NR_SHARED_TRACKS
 };
 
-/* An event's argument: its text, or if that is NULL its number. */
+/* An event's argument: its text, or if that is NULL its number. Names are literals. */
 struct note {
 	const char *name;
 	const char *text;
 	int64_t number;
 };
 
-#define TEXT_NOTE(key, value)                  \
-	{                                      \
-		.name = (key), .text = (value) \
+#define TEXT_NOTE(key, value)                   \
+	{                                       \
+		.name = "" key, .text = (value) \
 	}
-#define NUMBER_NOTE(key, value)                           \
-	{                                                 \
-		.name = (key), .number = (int64_t)(value) \
+#define NUMBER_NOTE(key, value)                            \
+	{                                                  \
+		.name = "" key, .number = (int64_t)(value) \
 	}
 #define NOTES(...) ((const struct note[]){ __VA_ARGS__, {} })
 
@@ -69,7 +69,7 @@ uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
 void tracks_label(struct tracks *tracks, uint64_t time, struct task *leader,
 		  const char *label);
 
-/* @notes may be NULL. */
+/* @category is a literal, and @notes may be NULL. */
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,
 		  const char *category, const char *name,
 		  const struct note *notes);
