@@ -26,7 +26,7 @@ fuzz:
 
 fuzzer: $(FUZZ)/seeds/made
 	$(Q)$(MAKE) BUILD=$(BUILD)/fuzz CC=clang \
-		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-missing-field-initializers' \
 		$(BUILD)/fuzz/selftests/fuzz/fuzzer
 
 # After the unit tests, whose objects it shares.
