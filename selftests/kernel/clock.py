@@ -28,9 +28,10 @@ def check_stamps(disturb, quick_clock=True):
     program.communicate()
 
     trace = recorder.finish()
+    # The first is that of the shell which starts the program.
     calls = [(event.fields["args"][0], event.time)
              for event in trace.select("sys_enter")
-             if event.pid == program.pid]
+             if event.pid == program.pid][1:]
     after = [stamp - reading for reading, stamp in calls]
     before = [reading - stamp for (_, stamp), (reading, _)
               in zip(calls, calls[1:])]

@@ -50,7 +50,7 @@ def test_a_split_of_cpu_time():
         three_to_one=f"""select 1.0 * sum(path glob '* main split spin_long *')
             / sum(path glob '* main split *') between 0.67 and 0.83
             from perf_sample join {PATHS} p on p.id = callsite_id""",
-        of_its_thread="""select count(*) > 400 from perf_sample
+        of_its_thread=f"""select count(*) = {len(own)} from perf_sample
             join thread using (utid) where name = 'subject'""")
 
 

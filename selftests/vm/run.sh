@@ -29,14 +29,18 @@ share() {
 }
 
 if grep -qsx CONFIG_ARM64=y "$kernel/headers/.config"; then
-	# This CPU has all three sizes of page.
-	qemu=(qemu-system-aarch64 -machine "virt,gic-version=3" -cpu neoverse-n1)
+	# This CPU has all three sizes of page, and flushes a range from its TLB at once:
+	# CPUs that take turns lose one at each flush. What is off is slow to emulate.
+	qemu=(qemu-system-aarch64 -machine "virt,gic-version=3"
+		-cpu "max,pauth=off,sve=off,sme=off,lpa2=off,pmu=off")
 	share programs "$(realpath "$1/../arm64")" ,readonly=on
 	append="console=ttyAMA0 ringside_programs=1"
 else
 	qemu=(qemu-system-x86_64)
-	# Emulated CPUs share one counter, but are too slow for the kernel's checks of it.
-	append="console=ttyS0 tsc=reliable"
+	# A busy host can stall an emulated CPU within the kernel's checks of its timers.
+	append="console=ttyS0 tsc=reliable no_timer_check"
+	# These warn on resuming if a device has kept an interrupt for each CPU.
+	! grep -qs '^5\.' "$kernel/release" || append+=" pci=nomsi"
 fi
 
 qemu+=(-nodefaults -no-user-config -display none -no-reboot
