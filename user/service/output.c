@@ -19,6 +19,13 @@
 /* A write to a pipe returns only when whole, and progress has to show. */
 #define PIPE_WRITE_MAX (16U << 10)
 
+/* Whole packets. */
+struct batch {
+	size_t size;
+	size_t room;
+	uint8_t data[];
+};
+
 /* Shared by the owner and the thread; whoever leaves last frees it. */
 struct output {
 	int fd;
@@ -26,9 +33,9 @@ struct output {
 	bool compress;
 	int idle_fd;
 	GThread *thread;
-	GByteArray *filling; /* the owner's; a batch holds whole packets */
-	GAsyncQueue *full;   /* to the thread; an empty batch ends it */
-	GAsyncQueue *spare;  /* and back */
+	struct batch *filling; /* the owner's */
+	GAsyncQueue *full;     /* to the thread; an empty batch ends it */
+	GAsyncQueue *spare;    /* and back */
 
 	_Atomic uint64_t written;
 	_Atomic uint64_t waiting;
@@ -83,16 +90,16 @@ static int write_packets(struct output *output, const uint8_t *data,
 }
 
 /* As one packet, which makes a cut file open up to its last whole batch. */
-static int write_compressed(struct output *output, const GByteArray *batch)
+static int write_compressed(struct output *output, const struct batch *batch)
 {
 	uint8_t inner[FIELD_MAX], outer[FIELD_MAX], *start;
-	unsigned long size = compressBound(batch->len);
+	unsigned long size = compressBound(batch->size);
 	g_autofree uint8_t *packet =
 		g_malloc(sizeof(outer) + sizeof(inner) + size);
 	uint8_t *body = packet + sizeof(outer) + sizeof(inner);
 	size_t inner_size, outer_size;
 
-	if (compress(body, &size, batch->data, batch->len) != Z_OK)
+	if (compress(body, &size, batch->data, batch->size) != Z_OK)
 		return ENOMEM;
 
 	inner_size =
@@ -121,32 +128,35 @@ static void destroy(void *data)
 static void *write_batches(void *data)
 {
 	struct output *output = data;
-	GByteArray *batch;
+	struct batch *batch;
 
-	while ((batch = g_async_queue_pop(output->full))->len) {
-		uint64_t size = batch->len;
+	while ((batch = g_async_queue_pop(output->full))->size) {
+		uint64_t size = batch->size;
 
 		if (!output->error)
 			output->error =
 				output->compress ?
 					write_compressed(output, batch) :
 					write_packets(output, batch->data,
-						      batch->len);
-		g_async_queue_push(output->spare,
-				   g_byte_array_set_size(batch, 0));
+						      batch->size);
+		batch->size = 0;
+		g_async_queue_push(output->spare, batch);
 		if (atomic_fetch_sub(&output->waiting, size) == size)
 			eventfd_write(output->idle_fd, 1);
 	}
 
-	g_byte_array_unref(batch);
+	g_free(batch);
 	g_atomic_rc_box_release_full(output, destroy);
 	return NULL;
 }
 
 /* With room for the packet that fills it, unless that is a large one. */
-static GByteArray *new_batch(void)
+static struct batch *new_batch(void)
 {
-	return g_byte_array_sized_new(2 * BATCH_SIZE - 1);
+	struct batch *batch = g_malloc(sizeof(*batch) + 2 * BATCH_SIZE);
+
+	*batch = (struct batch){ .room = 2 * BATCH_SIZE };
+	return batch;
 }
 
 struct output *output_new(int fd, bool compress)
@@ -170,8 +180,7 @@ struct output *output_new(int fd, bool compress)
 	output->idle_fd = idle_fd;
 	output->filling = new_batch();
 	output->full = g_async_queue_new();
-	output->spare =
-		g_async_queue_new_full((GDestroyNotify)g_byte_array_unref);
+	output->spare = g_async_queue_new_full(g_free);
 	output->thread = g_thread_new("ringside-write", write_batches,
 				      g_atomic_rc_box_acquire(output));
 	return output;
@@ -179,8 +188,8 @@ struct output *output_new(int fd, bool compress)
 
 void output_free(struct output *output)
 {
-	g_async_queue_push(output->full,
-			   g_byte_array_set_size(output->filling, 0));
+	output->filling->size = 0;
+	g_async_queue_push(output->full, output->filling);
 	if (output->waiting)
 		g_thread_unref(output->thread);
 	else
@@ -190,10 +199,10 @@ void output_free(struct output *output)
 
 void output_flush(struct output *output)
 {
-	if (!output->filling->len)
+	if (!output->filling->size)
 		return;
 
-	output->waiting += output->filling->len;
+	output->waiting += output->filling->size;
 	g_async_queue_push(output->full, output->filling);
 	output->filling = g_async_queue_try_pop(output->spare) ?: new_batch();
 }
@@ -201,18 +210,21 @@ void output_flush(struct output *output)
 void output_packet(struct output *output, const void *body, size_t body_size,
 		   const void *tail, size_t tail_size)
 {
-	GByteArray *batch = output->filling;
-	uint8_t head[FIELD_MAX], *pos;
-	size_t start = batch->len, head_size;
+	struct batch *batch = output->filling;
+	size_t most = batch->size + FIELD_MAX + body_size + tail_size;
+	uint8_t *pos;
 
-	head_size = put_varint(put_tag(head, Trace_packet_tag, PB_WT_STRING),
-			       body_size + tail_size) -
-		    head;
-	g_byte_array_set_size(batch, start + head_size + body_size + tail_size);
-	pos = mempcpy(batch->data + start, head, head_size);
-	memcpy(mempcpy(pos, body, body_size), tail, tail_size);
+	if (most > batch->room) {
+		output->filling = batch =
+			g_realloc(batch, sizeof(*batch) + most);
+		batch->room = most;
+	}
 
-	if (output->filling->len >= BATCH_SIZE)
+	pos = put_tag(batch->data + batch->size, Trace_packet_tag,
+		      PB_WT_STRING);
+	pos = mempcpy(put_varint(pos, body_size + tail_size), body, body_size);
+	batch->size = (uint8_t *)mempcpy(pos, tail, tail_size) - batch->data;
+	if (batch->size >= BATCH_SIZE)
 		output_flush(output);
 }
 

@@ -26,6 +26,7 @@ struct writer {
 	uint64_t packets;
 	uint32_t buffer;
 	enum smb_layout layout;
+	bool grows;
 	uint16_t id;
 
 	struct smb_chunk chunk; /* its header is NULL if none is held */
@@ -63,7 +64,11 @@ static bool has_open_length(const struct writer *w, uint32_t chunk_id)
 static void take_chunk(struct writer *w, uint16_t flags)
 {
 	if (w->arbiter)
-		smb_arbiter_take(w->arbiter, w->layout, &w->chunk);
+		smb_arbiter_take(w->arbiter,
+				 w->grows && flags & SMB_FIRST_CONTINUES ?
+					 SMB_LAYOUT_1 :
+					 w->layout,
+				 &w->chunk);
 	else
 		w->chunk = (struct smb_chunk){ .header = w->bin,
 					       .capacity = BIN_SIZE };
@@ -113,6 +118,11 @@ struct smb_writer *smb_writer_new(struct smb_arbiter *arbiter, uint32_t buffer,
 	return &w->cursor;
 }
 
+void smb_writer_let_grow(struct smb_writer *writer)
+{
+	writer_of(writer)->grows = true;
+}
+
 void smb_writer_bind(struct smb_writer *writer, struct smb_arbiter *arbiter,
 		     uint32_t buffer)
 {
@@ -124,6 +134,7 @@ void smb_writer_bind(struct smb_writer *writer, struct smb_arbiter *arbiter,
 		.bin = w->bin,
 		.buffer = buffer,
 		.layout = w->layout,
+		.grows = w->grows,
 	};
 	if (w->arbiter)
 		w->id = smb_arbiter_add_writer(arbiter, buffer);
@@ -251,12 +262,6 @@ void smb_write(struct smb_writer *writer, const void *data, size_t size)
 		from += part;
 		size -= part;
 	}
-}
-
-void smb_write_varint(struct smb_writer *writer, uint32_t field, uint64_t value)
-{
-	smb_advance(writer,
-		    put_field(smb_reserve(writer, FIELD_MAX), field, value));
 }
 
 void smb_write_bytes(struct smb_writer *writer, uint32_t field,

@@ -6,6 +6,7 @@
 #include <pb.h>
 
 #include "smb/abi.h"
+#include "smb/varint.h"
 
 /* What the smallest chunk of any layout can always hold in one piece. */
 #define SMB_RESERVE_MAX 256
@@ -24,6 +25,8 @@ struct smb_writer {
 /* A flush sends a whole chunk, so a writer of little wants a small @layout. */
 struct smb_writer *smb_writer_new(struct smb_arbiter *arbiter, uint32_t buffer,
 				  enum smb_layout layout);
+/* After a chunk that it has filled, it takes a whole page. */
+void smb_writer_let_grow(struct smb_writer *writer);
 /*
  * After a flush: starts a new sequence. Without an @arbiter or with @buffer 0,
  * here or at first, all that is written is thrown away.
@@ -48,8 +51,6 @@ void smb_message_begin(struct smb_writer *writer, uint32_t field);
 void smb_message_end(struct smb_writer *writer);
 
 void smb_write(struct smb_writer *writer, const void *data, size_t size);
-void smb_write_varint(struct smb_writer *writer, uint32_t field,
-		      uint64_t value);
 void smb_write_bytes(struct smb_writer *writer, uint32_t field,
 		     const void *data, size_t size);
 void smb_write_string(struct smb_writer *writer, uint32_t field,
@@ -75,6 +76,13 @@ static inline uint8_t *smb_reserve(struct smb_writer *writer, size_t size)
 static inline void smb_advance(struct smb_writer *writer, uint8_t *pos)
 {
 	writer->pos = pos;
+}
+
+static inline void smb_write_varint(struct smb_writer *writer, uint32_t field,
+				    uint64_t value)
+{
+	smb_advance(writer,
+		    put_field(smb_reserve(writer, FIELD_MAX), field, value));
 }
 
 #endif

@@ -25,7 +25,7 @@ struct ordered {
 
 	const struct ring *bundled; /* whose bundle is open, or NULL */
 	unsigned int bundle_records;
-	unsigned int taken;
+	unsigned int requests_taken;
 
 	struct journal journal;
 	uint64_t aged;
@@ -210,11 +210,15 @@ static bool take_patiently(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
 
-	take(record, o);
 	/* These come in their thousands, and are small. */
 	if (record->type >= RINGSIDE_REC_BLOCK_SUBMIT &&
-	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && ++o->taken % 16)
+	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && !record->lost &&
+	    ++o->requests_taken % 16) {
+		follow_request(o, record);
 		return true;
+	}
+
+	take(record, o);
 	return !o->c.must_wait(o->c.data);
 }
 

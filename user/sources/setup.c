@@ -159,6 +159,8 @@ static void build(struct sources *s)
 	for (unsigned int i = 0; i < s->nr_writers; i++)
 		writers[i] = smb_writer_new(
 			NULL, 0, i >= STREAM_HOT ? SMB_LAYOUT_1 : SMB_LAYOUT_4);
+	smb_writer_let_grow(writers[STREAM_ORDERED]);
+	smb_writer_let_grow(writers[STREAM_SLICES]);
 
 	s->tasks = tasks_new();
 	s->tracks = tracks_new(writers[STREAM_SLICES]);

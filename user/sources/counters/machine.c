@@ -11,6 +11,9 @@
 #define U64 " %" SCNu64
 #define SKIP " %*u"
 
+/* The first of files[]. */
+#define COUNTER_FILES 2
+
 /* A line of meminfo or vmstat that importers know. */
 struct counter {
 	int key;
@@ -23,6 +26,7 @@ struct machine {
 	GHashTable *counters; /* by plain name */
 	GHashTable *spelt;    /* those or NULL, by the kernel's name */
 	unsigned int stat_lines;
+	char *texts[COUNTER_FILES]; /* as they were last read, or NULL */
 };
 
 /* "MEMINFO_ACTIVE_ANON" and "meminfo" + "Active(anon):" come out the same. */
@@ -53,7 +57,7 @@ struct machine *machine_new(const char *proc, const GArray *selection)
 		g_strdup(proc), selection,
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		~STAT_BY_NUMBER
+		.stat_lines = ~STAT_BY_NUMBER
 	};
 	for (int key = _MeminfoCounters_MIN; key <= _MeminfoCounters_MAX; key++)
 		add_counter(machine, MeminfoCounters_name(key), key);
@@ -62,8 +66,15 @@ struct machine *machine_new(const char *proc, const GArray *selection)
 	return machine;
 }
 
+static void forget_texts(struct machine *machine)
+{
+	for (int i = 0; i < COUNTER_FILES; i++)
+		g_clear_pointer(&machine->texts[i], g_free);
+}
+
 void machine_free(struct machine *machine)
 {
+	forget_texts(machine);
 	g_hash_table_unref(machine->spelt);
 	g_hash_table_unref(machine->counters);
 	g_free(machine->proc);
@@ -103,6 +114,7 @@ void machine_restate(struct machine *machine)
 	GHashTableIter iter;
 	void *counter;
 
+	forget_texts(machine);
 	g_hash_table_iter_init(&iter, machine->counters);
 	while (g_hash_table_iter_next(&iter, NULL, &counter))
 		((struct counter *)counter)->last = 0;
@@ -273,10 +285,21 @@ static void write_file(struct machine *machine, struct smb_writer *writer,
 		       size_t file)
 {
 	g_autofree char *text = read_text(machine->proc, files[file].name);
+	g_autofree char *before = NULL;
 
-	for (char *rest = text; rest;)
-		files[file].write(machine, writer, strsep(&rest, "\n"),
-				  files[file].argument);
+	if (file < COUNTER_FILES) {
+		before = machine->texts[file];
+		machine->texts[file] = g_strdup(text);
+	}
+
+	for (char *rest = text, *old_rest = before; rest;) {
+		char *line = strsep(&rest, "\n"),
+		     *old = strsep(&old_rest, "\n");
+
+		if (!old || strcmp(line, old) != 0)
+			files[file].write(machine, writer, line,
+					  files[file].argument);
+	}
 }
 
 void machine_write(struct machine *machine, struct smb_writer *writer,

@@ -83,6 +83,10 @@ bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 	enum ringside_type type = record->header.type;
 	bool known = task && type != RINGSIDE_REC_TASK_NEW &&
 		     is_same_task(tasks, task, record);
+	/* As the file has it, so that its process need not be written again. */
+	bool same = known && !task->gone &&
+		    task->start_time == record->start_time &&
+		    task->record->uid == record->uid;
 
 	/* Freeing waits for a grace period, and the tid does not. */
 	if (!known && task && task->start_time > record->start_time &&
@@ -129,7 +133,10 @@ bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 	}
 
 	/* After the event, at which importers may have begun a new thread. */
-	tree_write(writer, time + 1, tasks, task);
+	if (same && type == RINGSIDE_REC_TASK_RENAME && task->args)
+		tree_write_thread(writer, time + 1, tasks, task);
+	else if (!same || type != RINGSIDE_REC_TASK_EXIT)
+		tree_write(writer, time + 1, tasks, task);
 	return true;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Written directly: a process that lives and dies takes four of these packets. */
+/* Written directly: every process that lives and dies takes several of these. */
 
 #include <trace.pb.h>
 
@@ -53,8 +53,9 @@ static void write_process(struct smb_writer *writer, const struct task *task,
 	smb_message_end(writer);
 }
 
-void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
-		const struct task *task)
+static void write_tree(struct smb_writer *writer, uint64_t time,
+		       struct tasks *tasks, const struct task *task,
+		       bool with_process)
 {
 	const struct task *leader = tasks_find(tasks, task->tgid);
 	const struct ringside_task *ns_ids = task->record;
@@ -66,7 +67,7 @@ void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
 
 	smb_packet_begin_at(writer, time);
 	smb_message_begin(writer, TracePacket_process_tree_tag);
-	if (task == leader)
+	if (with_process && task == leader)
 		write_process(writer, task, ns_ids);
 
 	smb_message_begin(writer, ProcessTree_threads_tag);
@@ -78,4 +79,16 @@ void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
 
 	smb_message_end(writer);
 	smb_packet_end(writer);
+}
+
+void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
+		const struct task *task)
+{
+	write_tree(writer, time, tasks, task, true);
+}
+
+void tree_write_thread(struct smb_writer *writer, uint64_t time,
+		       struct tasks *tasks, const struct task *task)
+{
+	write_tree(writer, time, tasks, task, false);
 }

@@ -8,5 +8,8 @@
 /* A ProcessTree packet for @task: its thread, and its process if it leads. */
 void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,
 		const struct task *task);
+/* Its thread alone. */
+void tree_write_thread(struct smb_writer *writer, uint64_t time,
+		       struct tasks *tasks, const struct task *task);
 
 #endif
