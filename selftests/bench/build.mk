@@ -29,7 +29,7 @@ LTTNG	    := $(abspath $(CACHE))/$(KERNEL)/lttng
 BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons bpf 0,$(TRACERS) $(PROFILES)), \
 	$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
-BENCH_ENV = export PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
+BENCH_ENV = export LC_ALL=C PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
 	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPLAY_RATE SOAK UNIT EVENTS \
 	REPEATS,$(name)="$($(name))")
 BENCH_SCALES = $(and $(filter ringside,$(TRACERS)),$(filter sched,$(WORKLOADS)), \
@@ -108,10 +108,10 @@ bench:
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)
 	$(Q)ICOUNT=$(filter instructions,$(UNIT)) TIMEOUT=$${TIMEOUT:-3600} \
-		$(call run-guest,$(KERNEL),$(BENCH_OUT)) '$(BENCH_ENV); . $(BENCH)/disks.sh; \
+		$(call run-guest,$(KERNEL),$(BENCH_OUT)) '$(BENCH_ENV); . $(BENCH)/disks.sh; . $(BENCH)/files.sh; \
 		. $(BENCH)/use-peers.sh; use_peers $(PEERS) $(LTTNG); $(BENCH)/measure.sh /out'
 	$(if $(BENCH_SCALES),$(Q)ICOUNT=1 CPUS=8 $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
-		'$(BENCH_ENV); $(BENCH)/scaling.sh /out')
+		'$(BENCH_ENV); . $(BENCH)/files.sh; $(BENCH)/scaling.sh /out')
 	$(if $(BENCH_SOAKS),$(Q)ICOUNT= $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
 		'$(BENCH_ENV); $(BENCH)/soak.sh /out /scratch; $(BENCH)/churn.sh /out /scratch')
 	$(Q)$(BENCH_REPORT)

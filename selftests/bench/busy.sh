@@ -3,8 +3,9 @@
 
 # Exact for one CPU, and it counts the interrupts that come while idle.
 read_awake() {
-	busy=$(awk '/^now at/ { time += $3 } /\.(idle|iowait)_sleeptime/ { time -= $3 } END { printf "%.0f", time }' \
-		/proc/timer_list)
+	busy=$(awk '/^now at/ { time += $3 }
+		/\.(idle|iowait)_sleeptime/ { time -= $(NF - 1) }
+		END { printf "%.0f", time }' /proc/timer_list)
 }
 
 # Sets $busy to the nanoseconds that all CPUs have spent outside idle.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
-# In a guest: disks and files that take no time of the host's, so that every run is alike.
+# In a guest: disks that take no time of the host's, so that every run is alike.
 
 # This one completes a request as it is issued, and queues each one first.
 modprobe null_blk irqmode=0
@@ -18,16 +18,3 @@ export FSYNC_DIR=/run/slow
 mkdir $FSYNC_DIR
 mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 /dev/slow
 mount /dev/slow $FSYNC_DIR
-
-# Opening a file of the host's is a wait of any length. Touched, it is copied to memory.
-programs=$(gcc -print-prog-name=cc1
-	for name in as awk bash date gcc hackbench make mktemp rm seq setarch sh sleep workload xargs; do
-		command -v $name
-	done)
-# shellcheck disable=SC2086
-for file in $programs $(ldd $programs | grep -o '/[^ ]*\.so[^ ]*' | sort -u) /bin /lib /lib64 \
-	/etc/ld.so.cache /usr/include/stdc-predef.h selftests/bench/*.sh; do
-	while touch -ch "$file" && [ -L "$file" ]; do
-		file=$(cd "${file%/*}/" && realpath -s "$(readlink "$file")")
-	done
-done

@@ -18,8 +18,8 @@ def slope(f):
 # A tracer's own system calls are its cost, but they are events in its file.
 def gross: {
   kernel: (map(select(.run == "frozen")) | median(.loop / .events)),
-  start_ms: (map(select(.run == "short")) | median(.start / 1000)),
-  stop_ms: (map(select(.run == "short")) | median(.stop / 1000)),
+  start_ms: (map(select(.run != "frozen").start / 1000) | min),
+  stop_ms: (map(select(.run != "frozen").stop / 1000) | min),
   to_file: slope(.busy),
   bytes: (slope(.bytes) / ([slope((.recorded | numbers) // .events), 1] | max))
 };

@@ -48,7 +48,7 @@ def target:
     (["workload", "tracer", "start", "stop"] | line),
     (.[] | [.workload, .tracer, (.start_ms, .stop_ms | figure)] | line), ""),
 (.capacity | values | "A ring of 1 MiB holds \(.ringside) scheduler events, and ftrace's \(.ftrace)"),
-(.scaling[] | "A scheduler event with \(.cpus) of 8 CPUs busy: \(.kernel) instructions"),
+(.scaling[] | "A system call's event with \(.cpus) of 8 CPUs busy: \(.kernel | fixed(1)) instructions"),
 (.native | values
   | "On this machine, ns an event: \(.stages | del(.lost) | to_entries | map("\(.key) \(.value)") | join(", "))",
     (.large | "Replaying \(.cpus) CPUs to \(.threads) threads: \(.events) events in \(.seconds) s, \(.lost) lost"),

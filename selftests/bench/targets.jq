@@ -74,9 +74,10 @@ def bounded($target; $limit; $unit; figures):
   (("hackbench", "compile") as $job
    | against("defaults, \($job): at most 1/4"; "ringside"; $job; "to_file"; 1 / 4; ["perfetto"])),
   against("defaults, fsync: at most 1/2"; "ringside"; "fsync"; "to_file"; 1 / 2; ["perfetto"]),
+  against("the same without blocked reasons"; "no-reasons"; "fsync"; "to_file"; 1 / 2; ["perfetto"]),
   bounded("a ring holds 5 times ftrace's events"; -5; "times"; .capacity | values | .ringside / .ftrace),
   bounded("cost within 5% from 1 to 8 CPUs"; 5; "%";
-    .scaling | select(. != []) | map(.kernel) | (max / min - 1) * 100),
+    .scaling | select(. != []) | map(.kernel) | (max - min) / ([min, 1] | max) * 100),
   bounded("bridge: 30 million events a second"; -30; "million"; .native | values | 1000 / .stages.bridge),
   bounded("256 replayed CPUs lose nothing"; 0; "lost"; .native | values | .large.lost),
   against("sched: bytes at most 1.05 of Perfetto's"; "ringside"; "sched"; "bytes"; 1.05; ["perfetto"]),

@@ -18,6 +18,7 @@
 
 #define PAGE 4096
 #define FAULT_PAGES 100
+#define BATCH 200
 
 static long long now(void)
 {
@@ -101,6 +102,29 @@ static long long syscalls(long long events)
 	for (long long calls = events / 2; calls; calls--)
 		getppid();
 	return now() - start;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	const long long *first = a, *second = b;
+
+	return (*first > *second) - (*first < *second);
+}
+
+/* As if each batch of calls took the median, for a clock that other CPUs advance too. */
+static long long typical(long long events)
+{
+	size_t batches = events / BATCH + 1;
+	long long *took = calloc(batches, sizeof(*took)), median;
+
+	if (!took)
+		err(1, "keep the times");
+	for (size_t i = 0; i < batches; i++)
+		took[i] = syscalls(BATCH);
+	qsort(took, batches, sizeof(*took), by_value);
+	median = took[batches / 2];
+	free(took);
+	return median * events / BATCH;
 }
 
 /* QEMU's UART sends a byte at once, and interrupts twice before the next. */
@@ -191,9 +215,16 @@ static const struct workload {
 	const char *name;
 	long long (*run)(long long events);
 } workloads[] = {
-	{ "sched", ping_pong }, { "syscalls", syscalls },   { "irq", irq },
-	{ "softirq", softirq }, { "workqueue", workqueue }, { "block", block },
-	{ "faults", faults },	{ "fsync", appends },	    {},
+	{ "sched", ping_pong },
+	{ "syscalls", syscalls },
+	{ "irq", irq },
+	{ "softirq", softirq },
+	{ "workqueue", workqueue },
+	{ "block", block },
+	{ "faults", faults },
+	{ "fsync", appends },
+	{ "typical", typical },
+	{},
 };
 
 int main(int argc, char **argv)
