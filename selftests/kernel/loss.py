@@ -29,9 +29,9 @@ def storm(ring_size, frozen):
 
     recorder = Recorder(f"-e cpu_idle -b {ring_size}")
     if frozen:
-        # Long enough to fill the ring, however little of it CPU 1 is given.
+        # More than the smallest ring holds, even where a page is 64K.
         with recorder.frozen():
-            write(f"{STORM}/storm", "1 1500")
+            write(f"{STORM}/storm", "1 400 6000")
     else:
         write(f"{STORM}/storm", "1 400")
     fired = [int(count) for count in read(f"{STORM}/fired").split(",")]

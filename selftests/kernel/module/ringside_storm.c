@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Fires cpu_idle on one CPU from a task, a softirq, a hardirq and an NMI at
- * once. Write "CPU MILLISECONDS" to the storm parameter, from another CPU; then
- * read fired for the counts. An event's state is its context << 28 | its number
- * in that context, and its cpu_id is the complement of that. Only on x86 can a
- * module send an NMI.
+ * Fires cpu_idle on one CPU from a task, a softirq, a hardirq and, on x86, an
+ * NMI at once. Write "CPU MILLISECONDS [EVENTS]" to the storm parameter, from
+ * another CPU, for at least so long and so many; then read fired for the counts.
+ * An event's state is its context << 28 | its number in that context, and its
+ * cpu_id is the complement of that.
  */
 
 #include <linux/delay.h>
@@ -104,14 +104,19 @@ static void rage(struct work_struct *work)
 	hrtimer_cancel(&hard);
 }
 
+static bool has_fired(unsigned int least)
+{
+	return READ_ONCE(fired[TASK]) + READ_ONCE(fired[HARDIRQ]) >= least;
+}
+
 static int storm(const char *text, const struct kernel_param *param)
 {
 	static DECLARE_WORK(work, rage);
+	unsigned int ms, least = 0;
 	unsigned long end;
-	unsigned int ms;
 	int err;
 
-	if (sscanf(text, "%d %u", &target, &ms) != 2 || target < 0 ||
+	if (sscanf(text, "%d %u %u", &target, &ms, &least) < 2 || target < 0 ||
 	    target >= nr_cpu_ids || !cpu_online(target))
 		return -EINVAL;
 
@@ -123,7 +128,8 @@ static int storm(const char *text, const struct kernel_param *param)
 	WRITE_ONCE(calm, false);
 	schedule_work_on(target, &work);
 
-	for (end = jiffies + msecs_to_jiffies(ms); time_before(jiffies, end);) {
+	end = jiffies + msecs_to_jiffies(ms);
+	while (time_before(jiffies, end) || !has_fired(least)) {
 		send_nmi();
 		usleep_range(100, 200);
 	}
