@@ -39,8 +39,6 @@ else
 	qemu=(qemu-system-x86_64)
 	# A busy host can stall an emulated CPU within the kernel's checks of its timers.
 	append="console=ttyS0 tsc=reliable no_timer_check"
-	# These warn on resuming if a device has kept an interrupt for each CPU.
-	! grep -qs '^5\.' "$kernel/release" || append+=" pci=nomsi"
 fi
 
 qemu+=(-nodefaults -no-user-config -display none -no-reboot
@@ -87,7 +85,9 @@ share out "$out"
 share job "$job"
 
 mkfs.ext4 -q -E lazy_itable_init=0 "$job/disk" 4G >/dev/null
-qemu+=(-drive "file=$job/disk,format=raw,if=virtio,cache=unsafe"
+# With an interrupt for each CPU, a disk that a test keeps awake through a suspend
+# makes older kernels warn.
+qemu+=(-drive "file=$job/disk,format=raw,if=virtio,cache=unsafe" -global virtio-blk-pci.vectors=2
 	-serial "file:$out/kernel.log" -device virtio-serial)
 
 cp "$here/guest.sh" "$job"
