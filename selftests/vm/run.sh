@@ -57,26 +57,15 @@ kvm_works() {
 	[ -w /dev/kvm ] && grep -q ringside-booted "$kernel/kvm"
 }
 
-# Before 8.1, one thread can go on running code that another has since patched,
-# and the kernel patches itself whenever a tracepoint is switched on or off.
-tcg_threads() {
-	local version
-
-	version=$("${qemu[0]}" --version | awk '{ print $4; exit }')
-	if printf '8.1\n%s\n' "$version" | sort -CV; then
-		echo multi
-	else
-		echo single
-	fi
-}
-
 if [ -n "${ICOUNT-}" ]; then
 	qemu+=(-accel tcg -icount "shift=0,sleep=off" -smp "${CPUS:-1}")
 	append+=" mitigations=off"
 elif kvm_works; then
 	qemu+=(-accel kvm -cpu host -smp "${CPUS:-4}")
 else
-	qemu+=(-accel "tcg,thread=${THREADS:-$(tcg_threads)}" -smp "${CPUS:-4}")
+	# In parallel, one CPU can go on running code that another has since patched,
+	# and the kernel patches itself whenever a tracepoint is switched on or off.
+	qemu+=(-accel "tcg,thread=${THREADS:-single}" -smp "${CPUS:-4}")
 fi
 
 share host / ,readonly=on
