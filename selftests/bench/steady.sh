@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
-# In a guest: disks that take no time of the host's, so that every run is alike.
+# In a guest: what makes every run alike.
 
-# This one completes a request as it is issued, and queues each one first.
+# Each of its rounds costs as much as tracing a dozen compilations.
+echo 4000000000 >/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
+
+# Disks that take no time of the host's. This one completes a request as it is
+# issued, and queues each one first.
 modprobe null_blk irqmode=0
 echo mq-deadline >/sys/block/nullb0/queue/scheduler
 
