@@ -24,6 +24,17 @@ static uint8_t *put_comm(uint8_t *pos, struct tasks *tasks,
 	return put_bytes(pos, QUEUED(comm), comm, strlen(comm));
 }
 
+/* It copies the whole array, which takes no call. */
+static uint8_t *put_rwbs(uint8_t *pos,
+			 const struct ringside_block_request *request)
+{
+	size_t size = strnlen(request->rwbs, sizeof(request->rwbs));
+
+	pos = put_varint(put_tag(pos, QUEUED(rwbs), PB_WT_STRING), size);
+	memcpy(pos, request->rwbs, sizeof(request->rwbs));
+	return pos + size;
+}
+
 void block_write(struct smb_writer *writer, struct tasks *tasks,
 		 const struct merged_record *record)
 {
@@ -43,8 +54,7 @@ void block_write(struct smb_writer *writer, struct tasks *tasks,
 	pos = put_field(pos, QUEUED(nr_sector),
 			request->passthrough ? 0 :
 					       request->bytes / SECTOR_SIZE);
-	pos = put_bytes(pos, QUEUED(rwbs), request->rwbs,
-			strnlen(request->rwbs, sizeof(request->rwbs)));
+	pos = put_rwbs(pos, request);
 
 	if (record->type == RINGSIDE_REC_BLOCK_COMPLETE) {
 		pos = put_field(pos, COMPLETED(errors), request->error);

@@ -3,6 +3,9 @@
 #include "sources/events/raw.h"
 #include "sources/slices/fsyncs.h"
 
+/* So many threads keep their entries between calls. */
+#define KEPT_MAX 64
+
 struct open_fsync {
 	uint64_t track;
 	uint64_t start;
@@ -127,12 +130,13 @@ void fsyncs_follow(struct fsyncs *fsyncs, const struct merged_record *record)
 			g_hash_table_insert(fsyncs->open, tid, open);
 		}
 		begin(fsyncs, record, open);
-	} else if (open && !--open->depth) {
+	} else if (open && open->depth && !--open->depth) {
 		tracks_end(fsyncs->tracks, open->track, record->time,
 			   NOTES(NUMBER_NOTE("result", end->result),
 				 NUMBER_NOTE("latency_ns",
 					     record->time - open->start)));
-		g_hash_table_remove(fsyncs->open, tid);
+		if (g_hash_table_size(fsyncs->open) > KEPT_MAX)
+			g_hash_table_remove(fsyncs->open, tid);
 	}
 }
 
@@ -145,8 +149,9 @@ void fsyncs_abandon(struct fsyncs *fsyncs, uint64_t time)
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct open_fsync *open = value;
 
-		tracks_end(fsyncs->tracks, open->track, time,
-			   NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+		if (open->depth)
+			tracks_end(fsyncs->tracks, open->track, time,
+				   NOTES(NUMBER_NOTE("cut_by_loss", 1)));
 		g_hash_table_iter_remove(&iter);
 	}
 }
