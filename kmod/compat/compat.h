@@ -131,7 +131,10 @@ static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 #endif
 
 /* Only some architectures trace page faults. */
-#ifdef HAVE_PAGE_FAULT_EVENTS
+#ifdef HAVE_COMMON_FAULT_EVENTS
+#include <trace/events/exceptions.h>
+#define HAVE_PAGE_FAULT_EVENTS
+#elif defined(HAVE_PAGE_FAULT_EVENTS)
 #include <asm/trace/exceptions.h>
 #endif
 
