@@ -26,6 +26,7 @@ BENCH_TOOLS := $(addprefix $(BENCH_BIN)/,workload profiled pftrace-count small-p
 PEERS	    := $(abspath $(CACHE))/peers
 LTTNG	    := $(abspath $(CACHE))/$(KERNEL)/lttng
 
+BENCH_PACKAGES := jq time procps python3-protobuf rt-tests clang libbpf-dev
 BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons bpf 0,$(TRACERS) $(PROFILES)), \
 	$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
@@ -102,8 +103,7 @@ $(LTTNG)/built: $(PEERS)/fetched $(CACHE)/$(KERNEL)/fetched
 
 # A peer that cannot be had is a row in the table, not the end of the run.
 bench:
-	$(call install-packages,$(VM_PACKAGES) jq time procps mmdebstrap heaptrack python3-protobuf \
-		rt-tests clang libbpf-dev)
+	$(call install-packages,$(VM_PACKAGES) $(BENCH_PACKAGES) mmdebstrap heaptrack)
 	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)
@@ -120,9 +120,11 @@ bench:
 bench-host: override UNIT = ns
 # These need the guest's devices, or its single CPU.
 bench-host: override WORKLOADS := $(filter-out irq workqueue block,$(WORKLOADS))
-bench-host: cli bench-tools
+bench-host:
 	@test "$$(id -u)" = 0 -a -e /dev/ringside || \
 		{ echo 'make bench-host needs root, and the ringside module loaded' >&2; exit 1; }
+	$(call install-packages,$(BUILD_PACKAGES) $(BENCH_PACKAGES))
+	+$(Q)$(SUBMAKE) -s cli bench-tools
 	$(Q)rm -rf $(BENCH_OUT) && mkdir -p $(BENCH_OUT)
 	$(Q)$(BENCH_ENV); $(BENCH)/measure.sh $(BENCH_OUT)
 	$(if $(BENCH_SOAKS),$(Q)$(BENCH_ENV); $(BENCH)/soak.sh $(BENCH_OUT) $(BENCH_OUT); \
