@@ -18,7 +18,5 @@ for setting in size=64 memory_backed=1 irqmode=2 completion_nsec=100000 power=1;
 done
 # So that no run pays for its memory.
 dd if=/dev/zero of=/dev/slow bs=1M count=64 oflag=direct status=none
-export FSYNC_DIR=/run/slow
+export FSYNC_DISK=/dev/slow FSYNC_DIR=/run/slow
 mkdir $FSYNC_DIR
-mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 /dev/slow
-mount /dev/slow $FSYNC_DIR

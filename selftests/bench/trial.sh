@@ -56,6 +56,14 @@ need_idle_ftrace() {
 	! grep -q . /sys/kernel/tracing/set_event || die 'something else is using ftrace'
 }
 
+# On a used one the file can land in many extents, and then costs a third more to sync.
+renew_file_system() {
+	[ "$workload" = fsync ] && [ -n "${FSYNC_DISK-}" ] || return 0
+	! mountpoint -q "$FSYNC_DIR" || umount "$FSYNC_DIR"
+	mkfs.ext4 -qF -b 4096 -E lazy_itable_init=0 "$FSYNC_DISK"
+	mount "$FSYNC_DISK" "$FSYNC_DIR"
+}
+
 setup() { :; }
 teardown() { :; }
 record_frozen() { record "$here/frozen.sh" parent "$@"; }
@@ -65,6 +73,7 @@ record_frozen() { record "$here/frozen.sh" parent "$@"; }
 run() {
 	local before bytes counts recorded lost asked whole began loop ended
 
+	renew_file_system
 	read_busy
 	before=$busy
 	asked=${EPOCHREALTIME/./}
