@@ -21,10 +21,10 @@ static unsigned int users;
 static bool asleep;
 static bool following;
 
-static void set_line(u64 slope, u64 offset, u64 end)
+static void set_line(struct rs_clock new)
 {
 	raw_write_seqcount_begin(&rs_clock_seq);
-	line = (struct rs_clock){ slope, offset, end };
+	line = new;
 	raw_write_seqcount_end(&rs_clock_seq);
 }
 
@@ -32,21 +32,21 @@ static int on_update(struct notifier_block *block, unsigned long was_set, void *
 {
 	const struct timekeeper *tk = data;
 	const struct tk_read_base *mono = &tk->tkr_mono;
-	u64 slope, at_last, span;
 
 	if (!rs_cycles_drive(mono->clock) || mono->shift > 32) {
-		if (line.end)
-			set_line(0, 0, 0);
+		if (line.span)
+			set_line((struct rs_clock){});
 		return NOTIFY_OK;
 	}
 
-	slope = (u64)mono->mult << (32 - mono->shift);
-	at_last = ((u64)ktime_add(mono->base, tk->offs_boot) << 32) +
-		  (mono->xtime_nsec << (32 - mono->shift));
-	/* Over half of the span, without a division. */
-	span = RS_CLOCK_SPAN_NS << mono->shift >> fls(mono->mult);
-
-	set_line(slope, at_last - mono->cycle_last * slope, mono->cycle_last + span);
+	set_line((struct rs_clock){
+		.start = mono->cycle_last,
+		/* Over half of the longest, without a division. */
+		.span = RS_CLOCK_SPAN_NS << mono->shift >> fls(mono->mult),
+		.slope = (u64)mono->mult << (32 - mono->shift),
+		.offset = ((u64)ktime_add(mono->base, tk->offs_boot) << 32) +
+			  (mono->xtime_nsec << (32 - mono->shift)),
+	});
 	return NOTIFY_OK;
 }
 
@@ -61,7 +61,7 @@ static void follow_if_needed(void)
 		pvclock_gtod_register_notifier(&follower);
 	} else if (!needed && following) {
 		pvclock_gtod_unregister_notifier(&follower);
-		set_line(0, 0, 0);
+		set_line((struct rs_clock){});
 	}
 	following = needed;
 }
@@ -100,7 +100,7 @@ bool rs_clock_copy(struct rs_clock *copy)
 {
 	unsigned int seq;
 
-	if (!READ_ONCE(line.end))
+	if (!READ_ONCE(line.span))
 		return false;
 
 	seq = raw_seqcount_begin(&rs_clock_seq);

@@ -16,15 +16,17 @@
 
 /**
  * struct rs_clock - a line, in 32.32 fixed point and modulo 2^32 ns
+ * @start: the first cycle that it covers
+ * @span: how many it covers; 0 if there is no line
  * @slope: for each cycle
- * @offset: at cycle 0
- * @end: the first cycle that it does not cover; 0 if there is no line
+ * @offset: at @start
  * @seq: of a copy, the count that rs_clock_seq had
  */
 struct rs_clock {
+	u64 start;
+	u64 span;
 	u64 slope;
 	u64 offset;
-	u64 end;
 	unsigned int seq;
 };
 
@@ -40,15 +42,19 @@ void rs_clock_put(void);
 /* From any context. False if there is no line just now. */
 bool rs_clock_copy(struct rs_clock *copy);
 
-static __always_inline bool rs_clock_covers(const struct rs_clock *copy, u64 cycles)
+/*
+ * @elapsed is in cycles since the start. It is huge if the counter has gone back,
+ * as it does on an Arm host without VHE while a virtual CPU is loaded.
+ */
+static __always_inline bool rs_clock_covers(const struct rs_clock *copy, u64 elapsed)
 {
-	return cycles < copy->end && !__read_seqcount_retry(&rs_clock_seq, copy->seq);
+	return elapsed < copy->span && !__read_seqcount_retry(&rs_clock_seq, copy->seq);
 }
 
 /* The boot clock's low bits. */
-static __always_inline u32 rs_clock_at(const struct rs_clock *copy, u64 cycles)
+static __always_inline u32 rs_clock_at(const struct rs_clock *copy, u64 elapsed)
 {
-	return (cycles * copy->slope + copy->offset) >> 32;
+	return (elapsed * copy->slope + copy->offset) >> 32;
 }
 
 #endif

@@ -117,10 +117,10 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 					 unsigned int size)
 {
 	struct ringside_header *header;
-	u64 cycles = rs_cycles();
+	u64 elapsed = rs_cycles() - ring->clock.start;
 	unsigned long head;
 
-	if (unlikely(!rs_clock_covers(&ring->clock, cycles)))
+	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
 		return NULL;
 
 	head = READ_ONCE(ring->head);
@@ -134,7 +134,7 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 		__builtin_unreachable();
 
 	header->type = type;
-	header->time = rs_clock_at(&ring->clock, cycles);
+	header->time = rs_clock_at(&ring->clock, elapsed);
 	return header;
 }
 

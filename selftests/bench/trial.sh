@@ -35,8 +35,8 @@ workqueue) events=(workqueue/workqueue_execute_{start,end}) ;;
 block) events=(block/block_rq_{insert,issue,complete}) ;;
 faults) events=(exceptions/page_fault_user) ;;
 hackbench) runner=$here/job.sh events=() ;;
-compile) runner=$here/job.sh events=() short=4 longer_by=$((EVENTS / 5000)) ;;
-fsync) runner=$here/job.sh events=() short=100 longer_by=$((EVENTS / 100)) ;;
+compile) runner=$here/job.sh events=() short=4 longer_by=$((EVENTS / 2000)) ;;
+fsync) runner=$here/job.sh events=() short=100 longer_by=$((EVENTS / 40)) ;;
 esac
 
 die() {

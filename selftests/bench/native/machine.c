@@ -14,9 +14,13 @@ seqcount_t rs_clock_seq;
 
 bool rs_clock_copy(struct rs_clock *copy)
 {
+	u64 now = rs_cycles();
+
 	*copy = (struct rs_clock){
+		.start = now,
+		.span = RS_CLOCK_SPAN_NS / NS_PER_CYCLE,
 		.slope = (u64)NS_PER_CYCLE << 32,
-		.end = rs_cycles() + RS_CLOCK_SPAN_NS / NS_PER_CYCLE,
+		.offset = now * NS_PER_CYCLE << 32,
 	};
 	return true;
 }
