@@ -208,15 +208,27 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 	return err;
 }
 
-void rs_buffer_uninit(struct rs_buffer *buf)
+/*
+ * No writer is left, but its wake-up may be. Where irq_work_sync() sleeps, as on
+ * PREEMPT_RT, it takes a grace period even for an idle work. Those share one.
+ */
+static void sync_wakeups(struct rs_buffer *buf)
 {
 	struct rs_ring *ring;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
 		for_each_ring(ring, buf, cpu)
-			rs_ring_uninit(ring);
+			if (irq_work_is_busy(&ring->wakeup))
+				irq_work_sync(&ring->wakeup);
 
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !arch_irq_work_has_interrupt())
+		synchronize_rcu();
+}
+
+void rs_buffer_uninit(struct rs_buffer *buf)
+{
+	sync_wakeups(buf);
 	vunmap(buf->base);
 	put_pages(buf);
 	free_percpu(buf->rings);

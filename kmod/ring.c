@@ -248,9 +248,3 @@ void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
 	ring->wait = wait;
 	init_irq_work(&ring->wakeup, wake_reader);
 }
-
-/* No writer is left, but its wake-up may be. */
-void rs_ring_uninit(struct rs_ring *ring)
-{
-	irq_work_sync(&ring->wakeup);
-}

@@ -77,7 +77,6 @@ struct rs_rings {
 void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
 		  struct ringside_cursor *cursor, void *map,
 		  wait_queue_head_t *wait);
-void rs_ring_uninit(struct rs_ring *ring);
 bool rs_ring_wants_reader(struct rs_ring *ring);
 u64 rs_ring_oldest(struct rs_ring *ring);
 void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size);

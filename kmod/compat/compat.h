@@ -109,6 +109,7 @@ static inline unsigned char interrupt_context_level(void)
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(fn) \
 	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (fn) })
+#define irq_work_is_busy(work)	(atomic_read(&(work)->flags) & IRQ_WORK_BUSY)
 #endif
 
 #ifndef HAVE_SYSTEM_DFL_WQ

@@ -103,6 +103,5 @@ struct irq_work {
 };
 #define init_irq_work(work, function) ((work)->run = (function))
 #define irq_work_queue(work) (work)->run(work)
-#define irq_work_sync(work) ((void)(work))
 
 #endif
