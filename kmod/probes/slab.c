@@ -155,6 +155,13 @@ static bool on_free_bulk(struct rs_recording *rec, struct pt_regs *regs)
 	return true;
 }
 
+/* With sheaves, kfree_rcu() puts an object back with no bulk free. */
+static bool __maybe_unused on_free_rcu(struct rs_recording *rec, struct pt_regs *regs)
+{
+	release(rec, rs_hook_argument(regs, 1));
+	return true;
+}
+
 static void *attach(struct rs_recording *rec)
 {
 	struct rs_slab *slab;
@@ -172,6 +179,9 @@ static void *attach(struct rs_recording *rec)
 
 static const struct rs_hook hooks[] = {
 	{ "kmem_cache_free_bulk", on_free_bulk, .follows_memory = true },
+#ifdef CONFIG_KVFREE_RCU_BATCHED
+	{ "kvfree_call_rcu", on_free_rcu, .follows_memory = true },
+#endif
 	{}
 };
 

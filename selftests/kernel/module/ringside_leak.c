@@ -37,17 +37,30 @@ static noinline void leak_large(void)
 		keep(kmalloc(large, GFP_KERNEL));
 }
 
-/* Half goes back in bulk, which has no tracepoint. */
+/* Older kernels would put it off for seconds, and then free in bulk. */
+static void free_by_rcu(void *memory)
+{
+	struct { struct rcu_head head; } *object = memory;
+
+	if (IS_ENABLED(CONFIG_KVFREE_RCU_BATCHED))
+		kfree_rcu(object, head);
+	else
+		kfree(object);
+}
+
+/* Two thirds go back in ways that have no tracepoint. */
 static noinline void leak_nothing(void)
 {
-	void *objects[2];
+	void *objects[3];
 	size_t done;
 
-	for (done = 0; done < TOTAL; done += 2 * small) {
+	for (done = 0; done < TOTAL; done += 3 * small) {
 		objects[0] = kmalloc(small, GFP_KERNEL);
 		objects[1] = kmalloc(small, GFP_KERNEL | __GFP_NOFAIL);
+		objects[2] = kmalloc(small, GFP_KERNEL);
 		kfree(objects[0]);
 		kfree_bulk(1, &objects[1]);
+		free_by_rcu(objects[2]);
 	}
 }
 
