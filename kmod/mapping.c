@@ -76,9 +76,14 @@ static void search_segments(struct ringside_mapping *record, const void *page)
 /* Whoever maps a file has just read its first page, so that is still cached. */
 static void find_build_id(struct ringside_mapping *record, struct file *file)
 {
-	struct page *page = find_get_page(file->f_mapping, 0);
+	struct page *page;
 	void *data;
 
+	/* After a truncation our put is the last, and takes a lock that sleeps there. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
+		return;
+
+	page = find_get_page(file->f_mapping, 0);
 	if (!page)
 		return;
 	if (PageUptodate(page)) {

@@ -76,18 +76,18 @@ def test_a_short_lived_program():
 
 def test_a_replaced_program_gets_no_names():
     for form in "subject", "subject-no-id":
+        by_id = form == "subject" and "PREEMPT_RT" not in os.uname().version
         path = copy(form)
         recorder = Recorder("-e sched_switch --profile")
         with recorder.frozen():
             sh(f"{path} split 400; touch -r {path} time")
             copy("subject-other")
-            sh(f"truncate -r {shutil.which(form)} {path}" if form != "subject"
-               else f"touch -r time {path}")
+            sh(f"touch -r time {path}" if by_id
+               else f"truncate -r {shutil.which(form)} {path}")
         trace = recorder.finish()
         equal({(frame.name, frame.build_id)
                for frame in own_frames(trace, path)},
-              {("", build_id(shutil.which(form)) if form == "subject"
-                else "")})
+              {("", build_id(shutil.which(form)) if by_id else "")})
         assert trace.summary["stacks_failed"]
 
 
