@@ -43,7 +43,10 @@ static void close_bundle(struct ordered *o)
 	o->bundled = NULL;
 }
 
-/* It stays open for the records of that ring that follow. */
+/*
+ * It stays open for the records of that ring that follow. It gives no previous
+ * time: from a CPU's first bundle, importers would drop all that is older.
+ */
 static void open_bundle(struct ordered *o, const struct merged_record *record)
 {
 	const struct ring *ring = &o->c.rings->of[record->cpu][record->kind];
@@ -52,7 +55,7 @@ static void open_bundle(struct ordered *o, const struct merged_record *record)
 		return;
 
 	close_bundle(o);
-	bundle_begin(o->c.writer, record->cpu, record->previous_time, 0);
+	bundle_begin(o->c.writer, record->cpu, 0, 0);
 	o->bundled = ring;
 	o->bundle_records = 0;
 }
@@ -66,6 +69,8 @@ static void abandon_slices(struct ordered *o, uint64_t time)
 
 static void follow_loss(struct ordered *o, const struct merged_record *record)
 {
+	/* An empty one, so that the loss's is not its CPU's first. */
+	open_bundle(o, record);
 	close_bundle(o);
 	bundle_begin(o->c.writer, record->cpu, record->previous_time,
 		     record->lost);

@@ -23,6 +23,8 @@ THREAD_SLICES = """with thread_slices as (
 """
 CLEAN = ("not exists (select 1 from stats where value > 0 "
          "and severity in ('error', 'data_loss'))")
+UNCROPPED = ("not exists (select 1 from metadata where int_value > 0 "
+             "and name = 'ftrace_latest_data_start_ns')")
 
 
 def _fields(message):
@@ -43,6 +45,7 @@ def ask_importer(path, name, clean=True, **claims):
     """Each claim is SQL that must be true in Perfetto's importer."""
     if clean:
         claims["no_error_or_loss"] = CLEAN
+        claims["nothing_cropped"] = UNCROPPED
     folder = os.environ.get("RINGSIDE_KEEP", "questions")
     os.makedirs(folder, exist_ok=True)
     shutil.copyfile(path, f"{folder}/{name}.pftrace")
