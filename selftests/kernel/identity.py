@@ -56,6 +56,15 @@ def test_short_lives():
                      where pid = {leader}) = 3""")
 
 
+def test_an_orphan_brings_no_parent_back():
+    trace = record("-- sh -c \"sh -c '(sleep 1; exec true orphan) &'; "
+                   "sleep 2\"")
+    orphan = trace.process("true", "orphan")
+    equal(orphan.ppid, 1)
+    trace.ask_importer("orphan", no_ghost="""not exists (
+        select 1 from process where pid > 0 and name is null)""")
+
+
 def test_names_are_only_bytes():
     trace = record(r"""-- workload threads "$(printf 'a\033[2J\377\nb')" """
                    "sixteen-and-more-bytes")

@@ -30,6 +30,7 @@ struct ordered {
 	struct journal journal;
 	uint64_t aged;
 	uint64_t start; /* of the file */
+	uint64_t described; /* when the table of tasks last changed */
 
 	uint64_t now;
 	/* By kind of ring, the count at its last dump. */
@@ -85,6 +86,7 @@ static void follow_task(struct ordered *o, const struct merged_record *record)
 	bool current = processes_follow(o->c.tasks, o->c.tree_writer, task,
 					record->time);
 
+	o->described = MAX(o->described, record->time);
 	open_bundle(o, record);
 	if (current) {
 		lifecycle_write(o->c.writer, record->time, task);
@@ -380,6 +382,8 @@ void ordered_restart(struct ordered *o, uint64_t time)
 
 void ordered_restate(struct ordered *o, uint64_t time)
 {
+	/* No later than need be: it would undo the records that are still unread. */
+	time = MAX(time, o->described + 1);
 	processes_restate(o->c.tasks, o->c.tree_writer, time);
 	bundle_begin(o->c.writer, 0, 0, 0);
 	cgroups_restate(o->cgroups, o->c.writer, time);

@@ -190,9 +190,7 @@ static void restate(struct sources *s, bool new_file)
 	if (!s->started)
 		return;
 
-	/* A flight recorder's tables are at its snapshot's start. */
-	ordered_restate(s->ordered,
-			s->flight ? s->last_drain : s->now.boottime);
+	ordered_restate(s->ordered, s->last_drain);
 	s->poll_due = true;
 	if (!s->flight)
 		write_initial(s);

@@ -76,6 +76,15 @@ static void follow_exec(struct task *task, const struct ringside_task *record)
 	take_args(task, record);
 }
 
+/* Importers make up a process for a parent that is not there. */
+static bool has_parent(struct tasks *tasks, const struct task *task)
+{
+	const struct task *parent = tasks_find(tasks, task->ppid);
+
+	return parent && !parent->gone &&
+	       parent->start_time <= task->start_time;
+}
+
 bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 		      const struct ringside_task *record, uint64_t time)
 {
@@ -101,6 +110,8 @@ bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 		task = tasks_add(tasks, record, record->start_time);
 	task->seen = time;
 	task->gone = false;
+	if (!has_parent(tasks, task))
+		task->ppid = record->ppid;
 	g_free(task->record);
 	task->record =
 		g_memdup2(record, ringside_task_size(record->nr_ns, 0, 0));
@@ -135,7 +146,8 @@ bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 	/* After the event, at which importers may have begun a new thread. */
 	if (same && type == RINGSIDE_REC_TASK_RENAME && task->args)
 		tree_write_thread(writer, time + 1, tasks, task);
-	else if (!same || type != RINGSIDE_REC_TASK_EXIT)
+	else if (!same || (type != RINGSIDE_REC_TASK_EXIT &&
+			   type != RINGSIDE_REC_TASK_MOVE))
 		tree_write(writer, time + 1, tasks, task);
 	return true;
 }
@@ -151,8 +163,13 @@ static void restate_task(struct task *task, void *data)
 {
 	const struct restating *r = data;
 
-	if (!task->gone && r->leaders == (task->tid == task->tgid))
-		tree_write(r->writer, r->time, r->tasks, task);
+	if (task->gone || r->leaders != (task->tid == task->tgid))
+		return;
+
+	/* No record tells of an adoption. */
+	if (!has_parent(r->tasks, task))
+		task->ppid = 0;
+	tree_write(r->writer, r->time, r->tasks, task);
 }
 
 void processes_restate(struct tasks *tasks, struct smb_writer *writer,

@@ -22,7 +22,7 @@ struct task_name {
 struct task {
 	uint32_t tid;
 	uint32_t tgid;
-	uint32_t ppid; /* its first parent */
+	uint32_t ppid; /* its first parent, while that lives */
 	uint64_t start_time;
 	uint64_t seen; /* when a record last described it */
 	bool gone;
