@@ -183,9 +183,11 @@ static void markers(void **state)
 		{ "C|77|depth|3", "C|77|depth|3" },
 		{ "E|5\n", "E|900\n" },
 		{ "E\n", "E\n" },
-		{ "B|five|work", "I|900|B|five|work" },
+		{ "B|five|work", "I|900|B\u00a6five\u00a6work" },
+		{ "T|5|step", "I|900|T\u00a65\u00a6step" },
 		{ "Begin", "I|900|Begin" },
-		{ "", "I|900|" },
+		{ "", "I|900|(empty)" },
+		{ "\n", "I|900|(empty)" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

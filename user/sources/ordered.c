@@ -29,7 +29,7 @@ struct ordered {
 
 	struct journal journal;
 	uint64_t aged;
-	uint64_t start; /* of the file */
+	uint64_t start;	    /* of the file */
 	uint64_t described; /* when the table of tasks last changed */
 
 	uint64_t now;

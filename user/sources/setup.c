@@ -5,6 +5,7 @@
 #include "sources/state.h"
 
 #define INODE_NAMES_SIZE (8U << 20)
+#define IMPORTER_CPUS_MAX 1024
 #define FILE_NAMES "ringside/file_names"
 
 static bool is_fast(const struct sources *s, const char *name)
@@ -48,7 +49,7 @@ static char **fast_events(const struct sources *s)
 static void warn(const struct sources *s, const struct catalog *catalog,
 		 GPtrArray *warnings)
 {
-	const char *lines[3] = {};
+	const char *lines[4] = {};
 	uint64_t on = 1;
 
 	if (s->symbols && !symbols_scheduler(s->symbols).end)
@@ -61,6 +62,9 @@ static void warn(const struct sources *s, const struct catalog *catalog,
 	    read_number(catalog->tracefs, "tracing_on", &on) && !on)
 		lines[2] =
 			"writes to trace_marker cannot arrive while tracefs's tracing_on is 0; 'ringside mark' still works";
+	if (sysconf(_SC_NPROCESSORS_CONF) > IMPORTER_CPUS_MAX)
+		lines[3] =
+			"Perfetto's importer refuses a trace with events of CPU 1024 or above; ringside's own readers take it";
 
 	for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
 		if (lines[i])

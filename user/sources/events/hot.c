@@ -230,7 +230,8 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 		encode_idle(hot->writer, time, record);
 		return true;
 	case RINGSIDE_REC_BLOCKED:
-		encode_blocked(hot->writer, time, blocked,
+		/* At its switch's very time, importers may take it first and drop it. */
+		encode_blocked(hot->writer, ++cpu->time, blocked,
 			       caller_id(hot, blocked->caller));
 		return true;
 	case RINGSIDE_REC_WAKING_BY:

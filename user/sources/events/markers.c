@@ -10,13 +10,23 @@ static const char *parse_atrace(const char *text, unsigned long *tgid)
 {
 	char *end;
 
-	if (!*text || !strchr("BECISFNGHT", *text) || text[1] != '|' ||
+	if (!*text || !strchr("BECISFNGH", *text) || text[1] != '|' ||
 	    !g_ascii_isdigit(text[2]))
 		return NULL;
 
 	*tgid = strtoul(text + 2, &end, 10);
 	return *end == '|' || (*text == 'E' && (!*end || *end == '\n')) ? end :
 									  NULL;
+}
+
+/* Importers end an instant's name at a bar, and take an empty one for an error. */
+static char *as_instant(const char *text, uint32_t tgid)
+{
+	g_auto(GStrv) parts = g_strsplit(text, "|", -1);
+	g_autofree char *name = g_strjoinv("\u00a6", parts);
+
+	return g_strdup_printf("I|%u|%s", tgid,
+			       name[strspn(name, "\n")] ? name : "(empty)");
 }
 
 char *marker_text(const char *text, uint32_t tgid, uint32_t own_tgid)
@@ -31,7 +41,7 @@ char *marker_text(const char *text, uint32_t tgid, uint32_t own_tgid)
 		return g_strdup(text);
 
 	/* Any other text would be an error to importers, and not be shown. */
-	return g_strdup_printf("I|%u|%s", tgid, text);
+	return as_instant(text, tgid);
 }
 
 void marker_write(struct smb_writer *writer, uint64_t time,
