@@ -10,10 +10,20 @@
 #define QUEUED(field) BlockRqIssueFtraceEvent_##field##_tag
 #define COMPLETED(field) BlockRqCompleteFtraceEvent_##field##_tag
 
+/* It copies the whole array, which takes no call. */
+G_ALWAYS_INLINE static inline uint8_t *put_array(uint8_t *pos, uint32_t field,
+						 const char *text, size_t size,
+						 size_t length)
+{
+	pos = put_varint(put_tag(pos, field, PB_WT_STRING), length);
+	memcpy(pos, text, size);
+	return pos + length;
+}
+
 static uint8_t *put_comm(uint8_t *pos, struct tasks *tasks,
 			 const struct merged_record *record)
 {
-	char idle[RINGSIDE_COMM_SIZE];
+	char idle[RINGSIDE_COMM_SIZE] = "";
 	const char *comm = idle;
 	uint64_t until;
 
@@ -21,18 +31,19 @@ static uint8_t *put_comm(uint8_t *pos, struct tasks *tasks,
 		comm = tasks_name_at(tasks, record->tid, record->time, &until);
 	else
 		g_snprintf(idle, sizeof(idle), "swapper/%u", record->cpu);
-	return put_bytes(pos, QUEUED(comm), comm, strlen(comm));
+	return put_array(pos, QUEUED(comm), comm, sizeof(idle), strlen(comm));
 }
 
-/* It copies the whole array, which takes no call. */
 static uint8_t *put_rwbs(uint8_t *pos,
 			 const struct ringside_block_request *request)
 {
-	size_t size = strnlen(request->rwbs, sizeof(request->rwbs));
+	size_t length = 0;
 
-	pos = put_varint(put_tag(pos, QUEUED(rwbs), PB_WT_STRING), size);
-	memcpy(pos, request->rwbs, sizeof(request->rwbs));
-	return pos + size;
+	/* A few letters, which strnlen() would take longer to set out for. */
+	while (length < sizeof(request->rwbs) && request->rwbs[length])
+		length++;
+	return put_array(pos, QUEUED(rwbs), request->rwbs,
+			 sizeof(request->rwbs), length);
 }
 
 void block_write(struct smb_writer *writer, struct tasks *tasks,

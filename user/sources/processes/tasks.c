@@ -153,10 +153,11 @@ static struct task_name *name_at(const struct task *task, uint64_t time,
 const char *tasks_name_at(struct tasks *tasks, uint32_t tid, uint64_t time,
 			  uint64_t *until)
 {
+	static const char unnamed[RINGSIDE_COMM_SIZE] = TASK_UNNAMED;
 	const struct task *task = tasks_find(tasks, tid);
 
 	*until = UINT64_MAX;
-	return task ? name_at(task, time, until)->text : TASK_UNNAMED;
+	return task ? name_at(task, time, until)->text : unnamed;
 }
 
 static void forget_task(struct tasks *tasks, const struct task *task)

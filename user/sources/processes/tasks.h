@@ -59,7 +59,10 @@ void tasks_remove(struct tasks *tasks, struct task *task, uint64_t time);
 /* Removes those that no record has described since @time. */
 void tasks_remove_unseen(struct tasks *tasks, uint64_t time);
 
-/* Valid until @tasks changes. Sets @until to when the name stops applying. */
+/*
+ * RINGSIDE_COMM_SIZE bytes, valid until @tasks changes. Sets @until to when the
+ * name stops applying.
+ */
 const char *tasks_name_at(struct tasks *tasks, uint32_t tid, uint64_t time,
 			  uint64_t *until);
 /* Nobody will ask about anything before @time. */

@@ -7,6 +7,7 @@
 #define KEPT_MAX 64
 
 struct open_fsync {
+	uint32_t tid;
 	uint64_t track;
 	uint64_t start;
 	unsigned int depth; /* an overlay's calls the real file's, for one */
@@ -24,7 +25,8 @@ struct fsyncs {
 	struct tracks *tracks;
 	struct tasks *tasks;
 	struct inodes *inodes;
-	GHashTable *open; /* by tid */
+	GHashTable *open;	   /* by tid */
+	struct open_fsync *latest; /* of those, or NULL */
 	struct subject last;
 };
 
@@ -122,21 +124,28 @@ void fsyncs_follow(struct fsyncs *fsyncs, const struct merged_record *record)
 {
 	const struct ringside_fsync_end *end = record->data;
 	void *tid = GUINT_TO_POINTER(record->tid);
-	struct open_fsync *open = g_hash_table_lookup(fsyncs->open, tid);
+	struct open_fsync *open = fsyncs->latest;
+
+	if (!open || open->tid != record->tid)
+		open = g_hash_table_lookup(fsyncs->open, tid);
 
 	if (record->type == RINGSIDE_REC_FSYNC_BEGIN) {
 		if (!open) {
 			open = g_new0(struct open_fsync, 1);
+			open->tid = record->tid;
 			g_hash_table_insert(fsyncs->open, tid, open);
 		}
+		fsyncs->latest = open;
 		begin(fsyncs, record, open);
 	} else if (open && open->depth && !--open->depth) {
 		tracks_end(fsyncs->tracks, open->track, record->time,
 			   NOTES(NUMBER_NOTE("result", end->result),
 				 NUMBER_NOTE("latency_ns",
 					     record->time - open->start)));
-		if (g_hash_table_size(fsyncs->open) > KEPT_MAX)
+		if (g_hash_table_size(fsyncs->open) > KEPT_MAX) {
+			fsyncs->latest = NULL;
 			g_hash_table_remove(fsyncs->open, tid);
+		}
 	}
 }
 
@@ -145,6 +154,7 @@ void fsyncs_abandon(struct fsyncs *fsyncs, uint64_t time)
 	GHashTableIter iter;
 	void *value;
 
+	fsyncs->latest = NULL;
 	g_hash_table_iter_init(&iter, fsyncs->open);
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct open_fsync *open = value;

@@ -205,12 +205,13 @@ static struct submission *remember(struct requests *requests,
 	if (replace || !known->time || known->sector != sector ||
 	    known->dev != request->dev) {
 		*known = (struct submission){ sector, record->time,
-					      request->dev, record->tid, "" };
-		copy_comm(known->comm,
-			  record->tid ?
-				  tasks_name_at(requests->tasks, record->tid,
-						record->time, &until) :
-				  "swapper");
+					      request->dev, record->tid,
+					      "swapper" };
+		if (record->tid)
+			memcpy(known->comm,
+			       tasks_name_at(requests->tasks, record->tid,
+					     record->time, &until),
+			       sizeof(known->comm));
 	}
 	return known;
 }
