@@ -244,6 +244,7 @@ void try_laps(unsigned int count)
 	struct ring *ring;
 
 	must(stay_on(0));
+	must(mlockall(MCL_CURRENT));
 	start_idle_recording(&r);
 	ring = hot_ring(&r, 0);
 	must(ioctl(pest, PEST_FLOOD, ring->size / 8));
