@@ -23,8 +23,8 @@ THREAD_SLICES = """with thread_slices as (
 """
 CLEAN = ("not exists (select 1 from stats where value > 0 "
          "and severity in ('error', 'data_loss'))")
-UNCROPPED = ("not exists (select 1 from metadata where int_value > 0 "
-             "and name = 'ftrace_latest_data_start_ns')")
+UNCROPPED = ("not exists (select 1 from metadata, trace_bounds where name = "
+             "'ftrace_latest_data_start_ns' and int_value > start_ts)")
 
 
 def _fields(message):
