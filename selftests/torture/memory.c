@@ -173,13 +173,14 @@ static bool take_close(struct recording *r, GError **error)
 
 /* Returns false if the step had fewer than @nth allocations. */
 static bool fail_in(const struct step *step, struct recording *r,
-		    unsigned int nth, bool *done)
+		    unsigned int nth, GError **error)
 {
 	int fd = must(open("/proc/self/fail-nth", O_RDWR));
 	char left[16] = "";
 
 	must(dprintf(fd, "%u", nth));
-	*done = step->take(r, NULL);
+	g_clear_error(error);
+	step->take(r, error);
 	must(pread(fd, left, sizeof(left) - 1, 0));
 	must(write(fd, "0", 1));
 	close(fd);
@@ -191,19 +192,22 @@ static void fail_each(const struct step *step, unsigned int limit)
 {
 	unsigned int nth, refusals = 0;
 	struct recording r = {};
-	bool done = false;
+	g_autoptr(GError) refusal = NULL;
 
 	step->prepare(&r);
-	for (nth = 1; nth <= limit && fail_in(step, &r, nth, &done); nth++) {
-		refusals += !done;
+	for (nth = 1; nth <= limit && fail_in(step, &r, nth, &refusal); nth++) {
+		refusals += !!refusal;
 		/* A lost reply leaves it unknown how far the step got. */
-		if (done ? step->final : step->take != take_start) {
+		if (!refusal ? step->final :
+			       step->take != take_start ||
+				       refusal->code == ENOBUFS) {
 			recording_close(&r);
 			r = (struct recording){};
 			step->prepare(&r);
 		}
 	}
-	check(done || nth > limit, "%s fails with no fault", step->name);
+	check(!refusal || nth > limit, "%s fails with no fault, after %u: %s",
+	      step->name, nth - 1, refusal->message);
 	recording_close(&r);
 	note("%s: %u failed allocations, %u refusals", step->name, nth - 1,
 	     refusals);
