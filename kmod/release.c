@@ -15,7 +15,8 @@
 #include "compat/tracing.h"
 #include "release.h"
 
-#define RS_OWNER_PATIENCE	(HZ / 2)
+/* Enough for PREEMPT_RT, whose grace periods are never expedited. */
+#define RS_OWNER_PATIENCE	(3 * HZ)
 /* More events than this cannot be released in that time, so nobody waits. */
 #define RS_OWNER_EVENTS_MAX	32
 #define RS_YIELD_TIME		(HZ / 10)
