@@ -49,7 +49,7 @@ def test_interrupts_and_work():
     trace.ask_importer(
         "irq",
         hard="exists (select 1 from slice where name glob 'IRQ (virtio*')",
-        soft="exists (select 1 from slice where name = 'RCU')",
+        soft="exists (select 1 from slice where name = 'TIMER')",
         work="exists (select 1 from slice where name glob 'ext4_end_io*')")
 
 
