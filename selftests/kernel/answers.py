@@ -8,7 +8,8 @@ import shutil
 
 from asking import agreement, ask, every_row, report, rows, tracks
 from harness import (TESTS, Skip, defer, equal, load_module, main, make_cgroup,
-                     mount, need_cpus, read, sh, spawn, write)
+                     mount, need_cpus, read, sh, spawn, trace_quiet_log_lines,
+                     write)
 from recorder import record
 from timeline_rows_pb2 import SphData
 
@@ -114,6 +115,7 @@ def record_everything():
     if os.path.exists("/sys/devices/system/cpu/cpu0/cpufreq"):
         raise Skip("this machine has a cpufreq driver of its own")
     load_module("ringside_power")
+    trace_quiet_log_lines()
     policy = sorted(glob.glob("/sys/devices/system/cpu/cpufreq/policy*"))[0]
     write(f"{policy}/scaling_governor", "performance")
     os.makedirs("rapl/rapl:0")

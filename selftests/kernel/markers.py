@@ -6,7 +6,8 @@ import os
 import socket
 import time
 
-from harness import equal, main, read, set_for_test, sh, write
+from harness import (equal, main, read, set_for_test, sh,
+                     trace_quiet_log_lines, write)
 from recorder import Recorder, record, ringside
 
 MARKER = "/sys/kernel/tracing/trace_marker"
@@ -58,6 +59,7 @@ def test_marks_need_no_tracefs():
 
 
 def test_the_kernel_log_is_on_the_timeline():
+    trace_quiet_log_lines()
     trace = record("-e @log -- sh -c 'echo \"<7>a quiet line\" >/dev/kmsg'")
     line, = trace.slices("a quiet line")
     event, = [event for event in trace.select("console")

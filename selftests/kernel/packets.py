@@ -107,8 +107,9 @@ def test_the_demo():
     record(f"-- {TESTS}/../vm/demo.sh").ask_importer(
         "demo",
         compilers="(select count(*) from thread where name = 'cc1') = 4",
-        reasons="exists (select 1 from thread_state where io_wait "
-                "and blocked_function glob 'jbd2*')")
+        io="exists (select 1 from thread_state where io_wait)",
+        reasons="exists (select 1 from thread_state "
+                "where blocked_function glob 'jbd2*')")
 
 
 main()

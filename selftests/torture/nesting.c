@@ -8,7 +8,12 @@
 
 #define STORM "/sys/module/ringside_storm/parameters"
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0"
+/* Only x86 lets a module send an NMI, which is the last. */
+#ifdef __x86_64__
 #define STORM_WRITERS 4
+#else
+#define STORM_WRITERS 3
+#endif
 /* The functions that a cpu_idle goes through. */
 #define WRITER \
 	" (probe_idle|rs_ring_(reserve|drop|leave)|rs_clock_copy|claim|open_block|queue_wakeup)"
@@ -95,9 +100,8 @@ void try_storms(unsigned int milliseconds)
 	volatile bool *spinning = shared_memory(sizeof(*spinning));
 	pid_t witness, spinner;
 
-	if (load_module("ringside_storm") && errno == ENOENT)
-		skip("this architecture has no storm");
-
+	check(!load_module("ringside_storm") || errno == EEXIST,
+	      "cannot load the storm: %s", strerror(errno));
 	witness = start_witness();
 	need_load();
 	spinner = spawn(spin, (void *)spinning);

@@ -81,6 +81,13 @@ def wchan(pid):
     return name
 
 
+def trace_quiet_log_lines():
+    """Older kernels trace only what they print, as they print it."""
+    if KERNEL < (5, 19):
+        set_for_test("/proc/sys/kernel/printk", 8)
+        set_for_test("/sys/module/printk/parameters/time", "N")
+
+
 def boottime():
     return time.clock_gettime_ns(time.CLOCK_BOOTTIME)
 
