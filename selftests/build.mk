@@ -41,7 +41,9 @@ FETCH_PEERS = $(if $(filter producer.py profiles.py,$(or $(TESTS),producer.py)),
 .PHONY: test test-all kselftest
 
 test: export SHARE := 1
-test-all: export TIMEOUT ?= 1800
+# A guest's share takes ten minutes under emulation, and thrice that on a slow host.
+test kselftest: export TIMEOUT ?= 2700
+test-all: export TIMEOUT ?= 5400
 test test-all:
 	$(call install-packages,$(TEST_PACKAGES))
 	$(Q)rm -rf $(RESULTS)
