@@ -59,7 +59,7 @@ need_idle_ftrace() {
 # On a used one the file can land in many extents, and then costs a third more to sync.
 renew_file_system() {
 	[ "$workload" = fsync ] && [ -n "${FSYNC_DISK-}" ] || return 0
-	! mountpoint -q "$FSYNC_DIR" || umount "$FSYNC_DIR"
+	! mountpoint -q "${FSYNC_DIR:?}" || umount "$FSYNC_DIR"
 	mkfs.ext4 -qF -b 4096 -E lazy_itable_init=0 "$FSYNC_DISK"
 	mount "$FSYNC_DISK" "$FSYNC_DIR"
 }
