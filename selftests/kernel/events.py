@@ -134,7 +134,10 @@ def test_syscalls():
 
 
 def test_every_uninterruptible_wait_has_a_reason():
-    set_for_test("/proc/sys/kernel/sched_schedstats", 0)
+    # Other tracers need these statistics, which a kernel can be built without.
+    schedstats = "/proc/sys/kernel/sched_schedstats"
+    if os.path.exists(schedstats):
+        set_for_test(schedstats, 0)
     trace = record(f"-- sh -c '{MIXED}'")
     reasons = trace.select("sched_blocked_reason")
 
