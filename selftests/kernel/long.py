@@ -66,12 +66,24 @@ def test_pieces_stand_alone_and_meet_exactly():
             if event.pid == os.getpid():
                 equal(piece.inode(event.fields["dev"], event.fields["ino"],
                                   event.time).paths, [os.path.abspath("kept")])
+    cpus = {event.cpu for event in pieces[-2].select("sched_switch")}
     pieces[-2].ask_importer(
         "piece", named=NAMED,
-        every_cpu=f"(select count(distinct cpu) from sched) = "
-                  f"{len(os.sched_getaffinity(0))}",
+        every_cpu=f"(select count(distinct cpu) from sched) = {len(cpus)}",
         counters="exists (select 1 from track where name = 'MemTotal')",
         short="trace_dur() < 5e9")
+
+
+def test_a_late_split_leaves_no_sliver():
+    recorder = Recorder("-e sched_switch --split 2s")
+    with recorder.frozen():
+        time.sleep(4.1)
+    wait_until(lambda: os.path.exists("ringside.0002.pftrace"))
+    recorder.end()
+
+    first, second = (os.path.getmtime(f"ringside.000{number}.pftrace")
+                     for number in (1, 2))
+    assert second - first > 0.5, second - first
 
 
 def test_keep_counts_earlier_runs_and_spares_other_files():

@@ -223,6 +223,14 @@ static bool is_split_due(const struct local *r)
 			sources_size(r->p.sources)) >= options->split_size;
 }
 
+/* On the beat, but a late split skips one sooner than leave a sliver. */
+static uint64_t next_split(const struct local *r)
+{
+	uint64_t period = r->options->split_time;
+
+	return ((pipeline_elapsed(&r->p) + period / 2) / period + 1) * period;
+}
+
 /* Only where a drain has read every ring, so that the pieces meet exactly. */
 static void split(struct local *r)
 {
@@ -236,8 +244,8 @@ static void split(struct local *r)
 	r->piece = next;
 	piece_attach(next, r->p.sources);
 	r->preamble = sources_size(r->p.sources);
-	r->split_at = MAX(r->split_at + r->options->split_time,
-			  pipeline_elapsed(&r->p));
+	if (r->options->split_time)
+		r->split_at = next_split(r);
 	if (r->options->max_size)
 		renew_limit(r);
 }
