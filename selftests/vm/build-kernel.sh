@@ -4,8 +4,6 @@
 # Builds a small kernel from Debian's source, and leaves DIR as fetch.sh does.
 # It has only what config/ and the fragments ask for. DIR/source is fetched
 # unless it is there, and a second run rebuilds only what changed.
-#
-#   JOBS	how many compilers to run; else one for each CPU
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -25,7 +23,7 @@ arm64) triple=aarch64-linux-gnu image=arch/arm64/boot/Image ;;
 esac
 
 kbuild() {
-	MAKEFLAGS='' make -s -j"${JOBS:-$(nproc)}" -C "$dir/source" O="$dir/headers" \
+	MAKEFLAGS='' make -s -j"$(nproc)" -C "$dir/source" O="$dir/headers" \
 		ARCH="$arch" CROSS_COMPILE=$triple- "$@"
 }
 
