@@ -5,7 +5,7 @@
 
 programs=$(gcc -print-prog-name=cc1
 	for name in as awk bash date gcc hackbench make mktemp ringside rm seq setarch sh sleep \
-		workload xargs; do
+		small-pages workload xargs; do
 		command -v $name
 	done)
 # shellcheck disable=SC2086

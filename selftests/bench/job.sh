@@ -16,8 +16,9 @@ compile)
 	for ((i = 0; i < $2; i++)); do
 		echo "int f$i(int n) { return n < 2 ? n : n * f$i(n - 1); }" >$i.c
 	done
-	# The compiler's hash tables hold addresses.
-	seq -f %g.o 0 $(($2 - 1)) | MAKEFLAGS='' TMPDIR=$folder xargs setarch -R make -s -j4 CC=gcc
+	# The compiler's hash tables hold addresses, and huge pages are not always to be had.
+	seq -f %g.o 0 $(($2 - 1)) |
+		MAKEFLAGS='' TMPDIR=$folder xargs small-pages setarch -R make -s -j4 CC=gcc
 	;;
 fsync)
 	cd "${FSYNC_DIR:-/var/tmp}"

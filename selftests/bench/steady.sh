@@ -5,6 +5,10 @@
 # Each of its rounds costs as much as tracing a dozen compilations.
 echo 4000000000 >/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
 
+# Freed pages stay on the CPU's own list, or a fault's cost would follow fragmentation.
+echo 8 >/proc/sys/vm/percpu_pagelist_high_fraction
+echo 0 >/proc/sys/vm/compaction_proactiveness
+
 # Disks that take no time of the host's. This one completes a request as it is
 # issued, and queues each one first.
 modprobe null_blk irqmode=0

@@ -117,8 +117,10 @@ for ((i = 0; i < REPEATS; i++)); do
 			run frozen record_frozen $frozen_events
 		else
 			run short record "$short"
+			run long record $((short + longer_by))
 		fi
 	done
-	[ "$runner" != workload ] || run short record "$short"
+	[ "$runner" = workload ] || continue
+	run short record "$short"
 	run long record $((short + longer_by))
 done
