@@ -248,14 +248,14 @@ static struct lane *begin(struct requests *requests,
 	add_flight(requests, lane, request->request);
 
 	memcpy(rwbs, request->rwbs, sizeof(request->rwbs));
-	tracks_begin(requests->tracks, lane->track, lane->submitted, "block",
-		     device->slice_names[operation(request)],
-		     NOTES(TEXT_NOTE("device", device->name),
-			   TEXT_NOTE("rwbs", rwbs),
-			   NUMBER_NOTE("sector", request->sector),
-			   NUMBER_NOTE("bytes", request->bytes),
-			   NUMBER_NOTE("tid", from->tid),
-			   TEXT_NOTE("comm", from->comm)));
+	tracks_begin_literal(requests->tracks, lane->track, lane->submitted,
+			     "block", device->slice_names[operation(request)],
+			     NOTES(TEXT_NOTE("device", device->name),
+				   TEXT_NOTE("rwbs", rwbs),
+				   NUMBER_NOTE("sector", request->sector),
+				   NUMBER_NOTE("bytes", request->bytes),
+				   NUMBER_NOTE("tid", from->tid),
+				   TEXT_NOTE("comm", from->comm)));
 	return lane;
 }
 

@@ -12,6 +12,7 @@
 #define LITERALS_BITS 8
 /* Up to this long, a text is cheaper to repeat than to look up. */
 #define SHORT_TEXT_MAX 15
+#define NOTE_SIZE_MAX (3 * FIELD_MAX + SHORT_TEXT_MAX)
 
 /* The id of a string that never changes, by its address. */
 struct literal {
@@ -27,6 +28,7 @@ struct tracks {
 	uint64_t recent[RECENT_TRACKS]; /* some of those */
 	struct {
 		struct literal categories[1 << LITERALS_BITS];
+		struct literal names[1 << LITERALS_BITS];
 		struct literal notes[1 << LITERALS_BITS];
 	} literals;
 	uint64_t shared[NR_SHARED_TRACKS];
@@ -194,15 +196,14 @@ static uint8_t *put_text(uint8_t *pos, struct tracks *tracks, const char *text)
 					INTERNED_ANNOTATION_TEXTS, text, size));
 }
 
-static void write_note(struct tracks *tracks, const struct note *note)
+static uint8_t *put_note(uint8_t *pos, struct tracks *tracks,
+			 const struct note *note)
 {
-	uint8_t *pos = smb_reserve(tracks->writer,
-				   3 * FIELD_MAX + SHORT_TEXT_MAX),
-		*start;
-
 	/* Its length takes one byte. */
-	start = put_tag(pos, TrackEvent_debug_annotations_tag, PB_WT_STRING) +
+	uint8_t *start =
+		put_tag(pos, TrackEvent_debug_annotations_tag, PB_WT_STRING) +
 		1;
+
 	pos = put_field(start, DebugAnnotation_name_iid_tag,
 			literal_id(tracks, tracks->literals.notes,
 				   INTERNED_ANNOTATION_NAMES, note->name));
@@ -212,29 +213,38 @@ static void write_note(struct tracks *tracks, const struct note *note)
 		pos = put_field(pos, DebugAnnotation_int_value_tag,
 				note->number);
 	start[-1] = pos - start;
-	smb_advance(tracks->writer, pos);
+	return pos;
 }
 
 static void close_event(struct tracks *tracks, const struct note *notes)
 {
+	struct smb_writer *writer = tracks->writer;
+
 	for (const struct note *note = notes; note && note->name; note++)
-		write_note(tracks, note);
-	smb_message_end(tracks->writer);
+		smb_advance(writer, put_note(smb_reserve(writer, NOTE_SIZE_MAX),
+					     tracks, note));
+	smb_message_end(writer);
 	interner_packet_end(tracks->interner);
 }
 
-static void write_name(struct tracks *tracks, const char *category,
-		       const char *name)
+static void write_name_id(struct tracks *tracks, const char *category,
+			  uint64_t name)
 {
 	uint8_t *pos = smb_reserve(tracks->writer, 2 * FIELD_MAX);
 
 	pos = put_field(pos, TrackEvent_category_iids_tag,
 			literal_id(tracks, tracks->literals.categories,
 				   INTERNED_CATEGORIES, category));
-	pos = put_field(pos, TrackEvent_name_iid_tag,
-			interner_id(tracks->interner, INTERNED_EVENT_NAMES,
-				    name));
+	pos = put_field(pos, TrackEvent_name_iid_tag, name);
 	smb_advance(tracks->writer, pos);
+}
+
+static void write_name(struct tracks *tracks, const char *category,
+		       const char *name)
+{
+	write_name_id(tracks, category,
+		      interner_id(tracks->interner, INTERNED_EVENT_NAMES,
+				  name));
 }
 
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,
@@ -243,6 +253,17 @@ void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,
 {
 	open_event(tracks, track, time, TrackEvent_Type_TYPE_SLICE_BEGIN);
 	write_name(tracks, category, name);
+	close_event(tracks, notes);
+}
+
+void tracks_begin_literal(struct tracks *tracks, uint64_t track, uint64_t time,
+			  const char *category, const char *name,
+			  const struct note *notes)
+{
+	open_event(tracks, track, time, TrackEvent_Type_TYPE_SLICE_BEGIN);
+	write_name_id(tracks, category,
+		      literal_id(tracks, tracks->literals.names,
+				 INTERNED_EVENT_NAMES, name));
 	close_event(tracks, notes);
 }
 

@@ -73,6 +73,10 @@ void tracks_label(struct tracks *tracks, uint64_t time, struct task *leader,
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,
 		  const char *category, const char *name,
 		  const struct note *notes);
+/* The same, for a @name that is as lasting as a literal. */
+void tracks_begin_literal(struct tracks *tracks, uint64_t track, uint64_t time,
+			  const char *category, const char *name,
+			  const struct note *notes);
 void tracks_begin_from(struct tracks *tracks, uint64_t track, uint64_t time,
 		       const char *category, const char *name,
 		       const struct note *notes,
