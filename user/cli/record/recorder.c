@@ -10,7 +10,7 @@
 #include "cli/record/series.h"
 #include "cli/summary.h"
 
-#define TICK_MS 900
+#define TICK_MS 1000
 #define LIVE_TICK_MS 250
 #define STALL_LIMIT_NS (3 * NS_PER_SECOND)
 /* Under --max-size, for the last block read and the closing statistics. */
@@ -331,10 +331,18 @@ static void show_progress(struct local *r)
 			      all_output(r).written);
 }
 
+/* As by default, which saves a pass over the rings. */
+static bool polls_on_tick(const struct local *r)
+{
+	return !r->live && r->options->poll_period == TICK_MS * 1000000ULL;
+}
+
 static gboolean on_tick(void *data)
 {
 	struct local *r = data;
 
+	if (r->phase == RECORDING && polls_on_tick(r))
+		sources_poll_due(r->p.sources);
 	advance(data);
 	if (r->phase == RECORDING) {
 		piece_flush(r->piece, r->p.sources);
@@ -377,7 +385,8 @@ static bool start(struct local *r, GError **error)
 	r->split_at = options->split_time;
 	if (options->split_time && options->split_time < 60 * NS_PER_SECOND)
 		g_timeout_add(options->split_time / 1000000, on_split_time, r);
-	g_timeout_add(options->poll_period / 1000000, on_poll, r);
+	if (!polls_on_tick(r))
+		g_timeout_add(options->poll_period / 1000000, on_poll, r);
 	g_timeout_add(r->live ? LIVE_TICK_MS : TICK_MS, on_tick, r);
 	watch_rings(r, true);
 	show_progress(r);

@@ -55,33 +55,41 @@ void counters_restate(struct counters *counters)
 	tasks_for_each(counters->tasks, forget_memory, NULL);
 }
 
+#define FIELD(name, value) \
+	smb_write_varint(writer, ProcessStats_Process_##name##_tag, value)
+
+/* Directly, since there can be thousands in each poll. */
+static void write_memory(struct smb_writer *writer,
+			 const struct ringside_memory *pages)
+{
+	uint64_t kib = getpagesize() / 1024;
+
+	smb_message_begin(writer, ProcessStats_processes_tag);
+	FIELD(pid, pages->tgid);
+	FIELD(vm_size_kb, pages->size * kib);
+	FIELD(vm_rss_kb, (pages->anon + pages->file + pages->shmem) * kib);
+	FIELD(rss_anon_kb, pages->anon * kib);
+	FIELD(rss_file_kb, pages->file * kib);
+	FIELD(rss_shmem_kb, pages->shmem * kib);
+	FIELD(vm_swap_kb, pages->swap * kib);
+	FIELD(vm_locked_kb, pages->locked * kib);
+	FIELD(vm_hwm_kb, pages->peak * kib);
+	FIELD(oom_score_adj, pages->oom_score_adj);
+	smb_message_end(writer);
+}
+
 /* One that was born a moment ago waits for the next poll, and for its name. */
 static void write_process(const void *payload, void *data)
 {
 	const struct ringside_memory *now = payload;
 	struct counters *counters = data;
 	struct task *task = tasks_find(counters->tasks, now->tgid);
-	uint64_t kib = getpagesize() / 1024;
 
 	if (!task || task->gone || !memcmp(&task->memory, now, sizeof(*now)))
 		return;
 
 	task->memory = *now;
-	smb_write_message(
-		counters->process_writer, ProcessStats_processes_tag,
-		ProcessStats_Process_fields,
-		&(ProcessStats_Process){
-			SET(pid, (int32_t)now->tgid),
-			SET(vm_size_kb, now->size * kib),
-			SET(vm_rss_kb,
-			    (now->anon + now->file + now->shmem) * kib),
-			SET(rss_anon_kb, now->anon * kib),
-			SET(rss_file_kb, now->file * kib),
-			SET(rss_shmem_kb, now->shmem * kib),
-			SET(vm_swap_kb, now->swap * kib),
-			SET(vm_locked_kb, now->locked * kib),
-			SET(vm_hwm_kb, now->peak * kib),
-			SET(oom_score_adj, now->oom_score_adj) });
+	write_memory(counters->process_writer, now);
 }
 
 static bool poll_processes(struct counters *counters, struct control *control,

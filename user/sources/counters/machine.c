@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <trace.pb.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "sources/counters/machine.h"
 
-#define U64 " %" SCNu64
-#define SKIP " %*u"
+#define CPU(field) SysStats_CpuTimes_##field##_tag
+#define DISK(field) SysStats_DiskStat_##field##_tag
 
 /* The first of files[]. */
 #define COUNTER_FILES 2
@@ -160,6 +158,17 @@ static void write_counter(struct machine *machine, struct smb_writer *writer,
 	smb_message_end(writer);
 }
 
+/* Returns what follows them, or NULL for too few. Far cheaper than sscanf(). */
+static char *read_numbers(char *text, uint64_t *numbers, int count)
+{
+	for (char *end; count--; text = end) {
+		*numbers++ = strtoull(text, &end, 10);
+		if (end == text)
+			return NULL;
+	}
+	return text;
+}
+
 /* @numbers is the total, and then a count for each. Most are never raised. */
 static void write_interrupts(struct machine *machine, struct smb_writer *writer,
 			     const char *numbers, uint32_t total_field,
@@ -183,29 +192,40 @@ static void write_interrupts(struct machine *machine, struct smb_writer *writer,
 	}
 }
 
+/* @numbers is its own, and then its times in the order of their fields. */
+static void write_cpu(struct smb_writer *writer, char *numbers)
+{
+	static const uint32_t fields[] = {
+		CPU(user_ns),	 CPU(user_nice_ns), CPU(system_mode_ns),
+		CPU(idle_ns),	 CPU(io_wait_ns),   CPU(irq_ns),
+		CPU(softirq_ns), CPU(steal_ns),
+	};
+	uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK);
+	uint64_t n[1 + G_N_ELEMENTS(fields)];
+
+	if (!read_numbers(numbers, n, G_N_ELEMENTS(n)))
+		return;
+
+	smb_message_begin(writer, SysStats_cpu_stat_tag);
+	smb_write_varint(writer, CPU(cpu_id), (uint32_t)n[0]);
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		smb_write_varint(writer, fields[i], n[1 + i] * tick);
+	smb_message_end(writer);
+}
+
 static void write_stat(struct machine *machine, struct smb_writer *writer,
 		       char *line, int unused)
 {
-	uint64_t tick = 1000000000 / sysconf(_SC_CLK_TCK), t[8];
-	unsigned int cpu, lines = machine->stat_lines;
+	unsigned int lines = machine->stat_lines;
+	uint64_t forks;
 
 	/* The first line, "cpu" alone, is the sum. */
-	if (lines & STAT_CPUS && !g_str_has_prefix(line, "cpu ") &&
-	    sscanf(line, "cpu%u" U64 U64 U64 U64 U64 U64 U64 U64, &cpu, t,
-		   t + 1, t + 2, t + 3, t + 4, t + 5, t + 6, t + 7) == 9)
-		smb_write_message(
-			writer, SysStats_cpu_stat_tag, SysStats_CpuTimes_fields,
-			&(SysStats_CpuTimes){ SET(cpu_id, cpu),
-					      SET(user_ns, t[0] * tick),
-					      SET(user_nice_ns, t[1] * tick),
-					      SET(system_mode_ns, t[2] * tick),
-					      SET(idle_ns, t[3] * tick),
-					      SET(io_wait_ns, t[4] * tick),
-					      SET(irq_ns, t[5] * tick),
-					      SET(softirq_ns, t[6] * tick),
-					      SET(steal_ns, t[7] * tick) });
-	else if (lines & STAT_FORKS && sscanf(line, "processes" U64, t) == 1)
-		smb_write_varint(writer, SysStats_num_forks_tag, *t);
+	if (lines & STAT_CPUS && g_str_has_prefix(line, "cpu") &&
+	    line[3] != ' ')
+		write_cpu(writer, line + 3);
+	else if (lines & STAT_FORKS && g_str_has_prefix(line, "processes ") &&
+		 read_numbers(strchr(line, ' '), &forks, 1))
+		smb_write_varint(writer, SysStats_num_forks_tag, forks);
 	else if (lines & STAT_IRQS && g_str_has_prefix(line, "intr "))
 		write_interrupts(machine, writer, strchr(line, ' '),
 				 SysStats_num_irq_total_tag,
@@ -216,33 +236,38 @@ static void write_stat(struct machine *machine, struct smb_writer *writer,
 				 SysStats_num_softirq_tag);
 }
 
+/* Two numbers, the name, and then the columns of the kernel's iostats.rst. */
 static void write_disk(struct machine *machine, struct smb_writer *writer,
 		       char *line, int unused)
 {
-	char name[64];
-	uint64_t n[8];
+	static const uint32_t fields[] = {
+		[2] = DISK(read_sectors),
+		DISK(read_time_ms),
+		[6] = DISK(write_sectors),
+		DISK(write_time_ms),
+		[13] = DISK(discard_sectors),
+		DISK(discard_time_ms),
+		DISK(flush_count),
+		DISK(flush_time_ms),
+	};
+	uint64_t n[G_N_ELEMENTS(fields)];
+	char *name;
 
-	if (sscanf(line,
-		   SKIP SKIP " %63s" SKIP SKIP U64 U64 SKIP SKIP U64 U64 SKIP
-			   SKIP SKIP SKIP SKIP U64 U64 U64 U64,
-		   name, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6,
-		   n + 7) != 9)
+	line = read_numbers(line, n, 2);
+	if (!line)
+		return;
+	line += strspn(line, " ");
+	name = strsep(&line, " ");
+	/* Not the loop devices that nothing has ever used. */
+	if (!line || !read_numbers(line, n, G_N_ELEMENTS(n)) || !(n[2] || n[6]))
 		return;
 
-	/* Not the loop devices that nothing has ever used. */
-	if (n[0] || n[2])
-		smb_write_message(
-			writer, SysStats_disk_stat_tag,
-			SysStats_DiskStat_fields,
-			&(SysStats_DiskStat){ .device_name = name,
-					      SET(read_sectors, n[0]),
-					      SET(read_time_ms, n[1]),
-					      SET(write_sectors, n[2]),
-					      SET(write_time_ms, n[3]),
-					      SET(discard_sectors, n[4]),
-					      SET(discard_time_ms, n[5]),
-					      SET(flush_count, n[6]),
-					      SET(flush_time_ms, n[7]) });
+	smb_message_begin(writer, SysStats_disk_stat_tag);
+	smb_write_string(writer, DISK(device_name), name);
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		if (fields[i])
+			smb_write_varint(writer, fields[i], n[i]);
+	smb_message_end(writer);
 }
 
 /* A resource's "full" is numbered next after its "some". */
@@ -252,13 +277,14 @@ static void write_pressure(struct machine *machine, struct smb_writer *writer,
 	const char *total = strstr(line, "total=");
 	uint64_t us;
 
-	if (total && sscanf(total, "total=" U64, &us) == 1)
-		smb_write_message(
-			writer, SysStats_psi_tag, SysStats_PsiSample_fields,
-			&(SysStats_PsiSample){
-				SET(resource,
-				    some + g_str_has_prefix(line, "full")),
-				SET(total_ns, us * 1000) });
+	if (!total || !read_numbers(strchr(total, '=') + 1, &us, 1))
+		return;
+
+	smb_message_begin(writer, SysStats_psi_tag);
+	smb_write_varint(writer, SysStats_PsiSample_resource_tag,
+			 some + g_str_has_prefix(line, "full"));
+	smb_write_varint(writer, SysStats_PsiSample_total_ns_tag, us * 1000);
+	smb_message_end(writer);
 }
 
 #define PRESSURE(file, resource)                               \
@@ -281,6 +307,17 @@ static const struct {
 	{ PRESSURE("memory", MEMORY) },
 };
 
+/* Ends the line at *@rest, and moves on to the next, or to NULL. */
+static char *take_line(char **rest, size_t *length)
+{
+	char *line = *rest, *end = strchrnul(line, '\n');
+
+	*length = end - line;
+	*rest = *end ? end + 1 : NULL;
+	*end = '\0';
+	return line;
+}
+
 static void write_file(struct machine *machine, struct smb_writer *writer,
 		       size_t file)
 {
@@ -293,10 +330,12 @@ static void write_file(struct machine *machine, struct smb_writer *writer,
 	}
 
 	for (char *rest = text, *old_rest = before; rest;) {
-		char *line = strsep(&rest, "\n"),
-		     *old = strsep(&old_rest, "\n");
+		size_t length, old_length;
+		char *line = take_line(&rest, &length),
+		     *old = old_rest ? take_line(&old_rest, &old_length) : NULL;
 
-		if (!old || strcmp(line, old) != 0)
+		if (!old || length != old_length ||
+		    memcmp(line, old, length) != 0)
 			files[file].write(machine, writer, line,
 					  files[file].argument);
 	}
