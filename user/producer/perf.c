@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "producer/perf.h"
+#include "sources/processes/cmdline.h"
 
 #define FREQUENCY_DEFAULT 10
 #define PERF_CLOCK_BOOTTIME 4
@@ -45,10 +46,9 @@ static bool has_program(char *const *patterns, size_t count,
 
 static char *program_of(const struct task *leader)
 {
-	if (!leader || !leader->args || !g_bytes_get_size(leader->args))
+	if (!leader || !leader->args)
 		return g_strdup(leader ? leader->name->text : "");
-	return g_strndup(g_bytes_get_data(leader->args, NULL),
-			 g_bytes_get_size(leader->args));
+	return cmdline_program(leader->args);
 }
 
 static bool is_in_scope(uint32_t tgid, const struct task *leader,

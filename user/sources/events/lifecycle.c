@@ -2,63 +2,76 @@
 
 #include "capture/merge.h"
 #include "sources/events/bundle.h"
+#include "sources/events/encode.h"
 #include "sources/events/lifecycle.h"
 #include "sources/processes/tasks.h"
 
 /* Directly, since a build makes thousands of these a second. */
-#define OPEN(name) \
-	event_open(writer, time, task->running, FtraceEvent_##name##_tag)
+#define TAG(type, field) type##FtraceEvent_##field##_tag
+#define OPEN(name)                                       \
+	(open = event_begin(writer, time, task->running, \
+			    FtraceEvent_##name##_tag),   \
+	 pos = open.body)
 #define NUMBER(type, field, value) \
-	smb_write_varint(writer, type##FtraceEvent_##field##_tag, value)
-#define TEXT(type, field, value) \
-	smb_write_string(writer, type##FtraceEvent_##field##_tag, value)
+	(pos = put_field(pos, TAG(type, field), value))
+#define COMM(type, field, comm)                       \
+	(pos = put_bytes(pos, TAG(type, field), comm, \
+			 strnlen(comm, RINGSIDE_COMM_SIZE - 1)))
+
+/* Its path can be of any length. */
+static void write_exec(struct smb_writer *writer, uint64_t time,
+		       const struct ringside_task *task)
+{
+	event_open(writer, time, task->running,
+		   FtraceEvent_sched_process_exec_tag);
+	smb_write_string(writer, TAG(SchedProcessExec, filename),
+			 task_path(task));
+	smb_write_varint(writer, TAG(SchedProcessExec, pid), task->tid);
+	smb_write_varint(writer, TAG(SchedProcessExec, old_pid), task->old_tid);
+	event_close(writer);
+}
 
 void lifecycle_write(struct smb_writer *writer, uint64_t time,
 		     const struct ringside_task *task)
 {
-	char comm[RINGSIDE_COMM_SIZE], new_comm[RINGSIDE_COMM_SIZE];
-
-	copy_comm(comm, task->comm);
+	struct open_event open;
+	uint8_t *pos;
 
 	switch (task->header.type) {
 	case RINGSIDE_REC_TASK_NEW:
 		OPEN(task_newtask);
 		NUMBER(TaskNewtask, pid, task->tid);
-		TEXT(TaskNewtask, comm, comm);
+		COMM(TaskNewtask, comm, task->comm);
 		NUMBER(TaskNewtask, clone_flags, task->clone_flags);
 		NUMBER(TaskNewtask, oom_score_adj, task->oom_score_adj);
 		break;
 	case RINGSIDE_REC_TASK_EXEC:
-		OPEN(sched_process_exec);
-		TEXT(SchedProcessExec, filename, task_path(task));
-		NUMBER(SchedProcessExec, pid, task->tid);
-		NUMBER(SchedProcessExec, old_pid, task->old_tid);
-		break;
+		write_exec(writer, time, task);
+		return;
 	case RINGSIDE_REC_TASK_RENAME:
-		copy_comm(new_comm, task->new_comm);
 		OPEN(task_rename);
 		NUMBER(TaskRename, pid, task->tid);
-		TEXT(TaskRename, oldcomm, comm);
-		TEXT(TaskRename, newcomm, new_comm);
+		COMM(TaskRename, oldcomm, task->comm);
+		COMM(TaskRename, newcomm, task->new_comm);
 		NUMBER(TaskRename, oom_score_adj, task->oom_score_adj);
 		break;
 	case RINGSIDE_REC_TASK_EXIT:
 		OPEN(sched_process_exit);
-		TEXT(SchedProcessExit, comm, comm);
+		COMM(SchedProcessExit, comm, task->comm);
 		NUMBER(SchedProcessExit, pid, task->tid);
 		NUMBER(SchedProcessExit, tgid, task->tgid);
 		NUMBER(SchedProcessExit, prio, task->prio);
 		break;
 	case RINGSIDE_REC_TASK_FREE:
 		OPEN(sched_process_free);
-		TEXT(SchedProcessFree, comm, comm);
+		COMM(SchedProcessFree, comm, task->comm);
 		NUMBER(SchedProcessFree, pid, task->tid);
 		NUMBER(SchedProcessFree, prio, task->prio);
 		break;
 	default:
 		return;
 	}
-	event_close(writer);
+	event_end(writer, open, pos);
 }
 
 void lifecycle_write_late_free(struct smb_writer *writer, uint64_t time,

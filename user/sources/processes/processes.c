@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "capture/merge.h"
+#include "sources/processes/cmdline.h"
 #include "sources/processes/processes.h"
 #include "sources/processes/tree.h"
 
@@ -22,13 +23,20 @@ static bool is_same_task(struct tasks *tasks, const struct task *task,
 	       leader->start_time == record->start_time;
 }
 
-static void take_args(struct task *task, const struct ringside_task *record)
+static void set_args(struct task *task, const char *words, size_t size)
+{
+	g_bytes_unref(task->args);
+	task->args = cmdline_new(words, size);
+}
+
+/* Returns whether @record has any. */
+static bool take_args(struct task *task, const struct ringside_task *record)
 {
 	const char *args = task_args(record);
 	size_t size = record->args_size;
 
 	if (record->flags & RINGSIDE_TASK_NO_ARGS)
-		return;
+		return false;
 
 	/* A program that has rewritten its title has padded it with NULs. */
 	if (size && !args[size - 1])
@@ -36,10 +44,9 @@ static void take_args(struct task *task, const struct ringside_task *record)
 	while (size && !args[size - 1] &&
 	       record->header.type == RINGSIDE_REC_TASK_DUMP)
 		size--;
-	if (size) {
-		g_bytes_unref(task->args);
-		task->args = g_bytes_new(args, size);
-	}
+	if (size)
+		set_args(task, args, size);
+	return size;
 }
 
 static void inherit_args(struct tasks *tasks, struct task *task,
@@ -71,9 +78,8 @@ static void follow_rename(struct tasks *tasks, struct task *task,
 /* So that an unreadable command line is not taken for the old program's. */
 static void follow_exec(struct task *task, const struct ringside_task *record)
 {
-	g_bytes_unref(task->args);
-	task->args = g_bytes_new(task_path(record), strlen(task_path(record)));
-	take_args(task, record);
+	if (!take_args(task, record))
+		set_args(task, task_path(record), strlen(task_path(record)));
 }
 
 /* Importers make up a process for a parent that is not there. */
@@ -83,6 +89,15 @@ static bool has_parent(struct tasks *tasks, const struct task *task)
 
 	return parent && !parent->gone &&
 	       parent->start_time <= task->start_time;
+}
+
+static void keep_record(struct task *task, const struct ringside_task *record)
+{
+	size_t size = ringside_task_size(record->nr_ns, 0, 0);
+
+	if (!task->record || task->record->nr_ns != record->nr_ns)
+		task->record = g_realloc(task->record, size);
+	memcpy(task->record, record, size);
 }
 
 bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
@@ -112,9 +127,7 @@ bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 	task->gone = false;
 	if (!has_parent(tasks, task))
 		task->ppid = record->ppid;
-	g_free(task->record);
-	task->record =
-		g_memdup2(record, ringside_task_size(record->nr_ns, 0, 0));
+	keep_record(task, record);
 
 	switch (type) {
 	case RINGSIDE_REC_TASK_NEW:

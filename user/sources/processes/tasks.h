@@ -26,7 +26,7 @@ struct task {
 	uint64_t start_time;
 	uint64_t seen; /* when a record last described it */
 	bool gone;
-	GBytes *args; /* of a leader, if known */
+	GBytes *args; /* of a leader, if known: see cmdline.h */
 	struct task_name *name;
 	struct ringside_task *record; /* the last, up to its namespace ids */
 

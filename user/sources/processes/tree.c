@@ -22,17 +22,11 @@ static void write_ns_ids(struct smb_writer *writer, uint32_t field,
 
 static void write_cmdline(struct smb_writer *writer, const struct task *task)
 {
-	const char *args = task->name->text;
-	size_t size = strlen(args);
-
 	if (task->args)
-		args = g_bytes_get_data(task->args, &size);
-
-	/* The last word lacks its NUL. */
-	for (size_t start = 0, length; start <= size; start += length + 1) {
-		length = strnlen(args + start, size - start);
-		smb_write_bytes(writer, PROCESS(cmdline), args + start, length);
-	}
+		smb_write(writer, g_bytes_get_data(task->args, NULL),
+			  g_bytes_get_size(task->args));
+	else
+		smb_write_string(writer, PROCESS(cmdline), task->name->text);
 }
 
 static void write_process(struct smb_writer *writer, const struct task *task,

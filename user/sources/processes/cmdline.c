@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <process_tree.pb.h>
+
+#include "smb/varint.h"
+#include "sources/processes/cmdline.h"
+
+GBytes *cmdline_new(const char *words, size_t size)
+{
+	/* A NUL becomes a tag and a length, which at worst is an empty word's. */
+	uint8_t *fields = g_malloc(2 * size + FIELD_MAX), *pos = fields;
+
+	for (size_t start = 0, length; start <= size; start += length + 1) {
+		length = strnlen(words + start, size - start);
+		pos = put_bytes(pos, ProcessTree_Process_cmdline_tag,
+				words + start, length);
+	}
+
+	size = pos - fields;
+	return g_bytes_new_take(g_realloc(fields, size), size);
+}
+
+char *cmdline_program(GBytes *cmdline)
+{
+	size_t size;
+	const uint8_t *pos = g_bytes_get_data(cmdline, &size),
+		      *end = pos + size;
+	uint64_t length;
+
+	pos = get_varint(skip_varint(pos, end), end, &length);
+	return g_strndup((const char *)pos, length);
+}
