@@ -93,11 +93,12 @@ def test_a_replaced_program_gets_no_names():
 
 def test_a_running_program_keeps_its_names_when_replaced():
     path = copy("subject")
-    program = spawn(f"{path} split 60000")
+    # So long that it never leaves its first spin_long().
+    program = spawn(f"{path} split 6000000")
     wait_until(lambda: os.readlink(f"/proc/{program.pid}/exe") == path)
     os.rename(copy("subject-other", "new"), path)
     found = names(record("-e sched_switch --profile -t 1s"), path)
-    assert "spin_long" in found and "impostor" not in found
+    equal(found & {"spin_long", "impostor"}, {"spin_long"})
 
 
 def test_a_program_in_a_container():
