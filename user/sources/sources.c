@@ -108,11 +108,12 @@ static bool read_ordered(struct sources *s, GError **error)
 
 static bool continue_pass(struct sources *s, GError **error)
 {
-	if (!s->pass.ordered && !read_ordered(s, error))
-		return false;
+	bool ok = s->pass.ordered || read_ordered(s, error);
+
+	/* Even after a refused dump, which makes this pass the last. */
 	s->behind = !s->pass.ordered || !sources_read_hot(s);
-	if (s->behind)
-		return true;
+	if (!ok || s->behind)
+		return ok;
 
 	/* Not now: a record above the heads can be a little older. */
 	tasks_forget(s->tasks, s->last_drain);
