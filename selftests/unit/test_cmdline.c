@@ -19,6 +19,14 @@ static void check(const char *text)
 	for (unsigned int i = 0; i < fields->len; i++)
 		assert_bytes(fields->pdata[i], words[i]);
 	assert_string_equal(program, words[0]);
+	assert_false(cmdline_is_empty(cmdline));
+}
+
+static void no_bytes_make_an_empty_one(void **unused)
+{
+	g_autoptr(GBytes) cmdline = cmdline_new("", 0);
+
+	assert_true(cmdline_is_empty(cmdline));
 }
 
 static void words_of_any_length_come_back(void **unused)
@@ -35,6 +43,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(words_of_any_length_come_back),
+		cmocka_unit_test(no_bytes_make_an_empty_one),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

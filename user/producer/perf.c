@@ -46,7 +46,7 @@ static bool has_program(char *const *patterns, size_t count,
 
 static char *program_of(const struct task *leader)
 {
-	if (!leader || !leader->args)
+	if (!leader || !leader->args || cmdline_is_empty(leader->args))
 		return g_strdup(leader ? leader->name->text : "");
 	return cmdline_program(leader->args);
 }

@@ -20,6 +20,12 @@ GBytes *cmdline_new(const char *words, size_t size)
 	return g_bytes_new_take(g_realloc(fields, size), size);
 }
 
+/* A tag and a length of 0. */
+bool cmdline_is_empty(GBytes *cmdline)
+{
+	return g_bytes_get_size(cmdline) == 2;
+}
+
 char *cmdline_program(GBytes *cmdline)
 {
 	size_t size;
