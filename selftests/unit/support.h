@@ -33,6 +33,8 @@ GPtrArray *sink_close(struct sink *sink);
 /* A new folder, which scratch_remove() takes away with all that is in it. */
 int scratch_make(void **folder);
 int scratch_remove(void **folder);
+#define SCRATCH_TEST(name) \
+	cmocka_unit_test_setup_teardown(name, scratch_make, scratch_remove)
 /* Makes the folders above it too. */
 void put_file(const char *folder, const char *name, const char *text);
 

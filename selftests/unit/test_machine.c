@@ -102,15 +102,12 @@ static void only_the_counters_that_have_changed(void **proc)
 	machine_free(machine);
 }
 
-#define TEST(name) \
-	cmocka_unit_test_setup_teardown(name, scratch_make, scratch_remove)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(only_whole_lines_of_used_disks),
-		TEST(each_cpu_and_not_their_sum),
-		TEST(only_the_counters_that_have_changed),
+		SCRATCH_TEST(only_whole_lines_of_used_disks),
+		SCRATCH_TEST(each_cpu_and_not_their_sum),
+		SCRATCH_TEST(only_the_counters_that_have_changed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -296,21 +296,18 @@ static void cpus_have_names_and_rising_frequencies(void **root)
 			 512);
 }
 
-#define IN_FOLDER(name) \
-	cmocka_unit_test_setup_teardown(name, scratch_make, scratch_remove)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_what_is_not_followed_is_noted),
 		cmocka_unit_test(fields_from_the_future_are_noted),
 		cmocka_unit_test(a_damaged_config_is_survived),
-		IN_FOLDER(names_become_events),
-		IN_FOLDER(a_name_cannot_leave_tracefs),
+		SCRATCH_TEST(names_become_events),
+		SCRATCH_TEST(a_name_cannot_leave_tracefs),
 		cmocka_unit_test(a_rival_offers_ftrace_on_this_machine),
-		IN_FOLDER(a_rival_is_found_among_processes),
-		IN_FOLDER(devices_are_read_from_sysfs),
-		IN_FOLDER(cpus_have_names_and_rising_frequencies),
+		SCRATCH_TEST(a_rival_is_found_among_processes),
+		SCRATCH_TEST(devices_are_read_from_sysfs),
+		SCRATCH_TEST(cpus_have_names_and_rising_frequencies),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -181,17 +181,14 @@ static void cpus_and_system_calls(void **state)
 	g_array_unref(filter.syscalls_32);
 }
 
-#define TEST(name) \
-	cmocka_unit_test_setup_teardown(name, scratch_make, scratch_remove)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(names_globs_and_groups),
-		TEST(exclusions_and_the_choice_of_lane),
-		TEST(mistakes),
-		TEST(cgroups_by_path_or_unit),
-		TEST(cpus_and_system_calls),
+		SCRATCH_TEST(names_globs_and_groups),
+		SCRATCH_TEST(exclusions_and_the_choice_of_lane),
+		SCRATCH_TEST(mistakes),
+		SCRATCH_TEST(cgroups_by_path_or_unit),
+		SCRATCH_TEST(cpus_and_system_calls),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
