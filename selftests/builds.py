@@ -28,20 +28,19 @@ def run(*command):
     return result.returncode, result.stdout
 
 
-def make(*arguments, fails=False):
-    """Kbuild alone, as DKMS runs it. Returns our own lines of its output."""
-    status, output = run(
+def kbuild(*arguments):
+    """Kbuild alone, as DKMS runs it."""
+    return run(
         "make", "-s", "-C", f"{KERNEL}/headers", f"M={os.getcwd()}/kmod",
         "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments)
+
+
+def make(*arguments, fails=False):
+    """Returns our own lines of Kbuild's output."""
+    status, output = kbuild(*arguments)
     assert bool(status) == fails, output
     return [line for line in output.splitlines()
             if line.startswith("ringside: ")]
-
-
-def edit(path, old, new):
-    text = pathlib.Path(path).read_text()
-    assert old in text, f"{path} has changed"
-    pathlib.Path(path).write_text(text.replace(old, new))
 
 
 def compiler(pattern, action):
@@ -57,11 +56,6 @@ def refused(reason, *arguments):
     said = make("hotplug.o", *arguments, fails=True)
     assert len(said) == 1 and reason in said[0], said
     assert not FEATURES.exists()
-
-
-def left_out(*families):
-    return [f"ringside: the {family} probes do not fit this kernel, "
-            "and are left out" for family in families]
 
 
 def test_quick_an_old_kernel_gets_one_error():
@@ -92,45 +86,11 @@ def test_a_missing_feature_is_no_error():
     assert "HAVE_NO" not in FEATURES.read_text().split()
 
 
-def test_only_a_misfit_is_left_out_and_only_until_it_fits():
-    assert not make("probes/idle.o", compiler("*probes/idle.c", "kill -9 $$"),
-                    fails=True)
-
-    # Only a header changes, as a kernel's would.
-    header = pathlib.Path("kmod/misfit.h")
-    header.write_text("#error no longer\n")
-    edit("kmod/probes/idle.c", '#include "events.h"',
-         '#include "events.h"\n#include "misfit.h"')
-    assert make("probes/idle.o") == left_out("idle")
-    header.write_text("")
-    assert make("probes/idle.o") == []
-    assert "rs_idle_events" in run("nm", "kmod/probes/idle.o")[1]
-
-    header.write_text("#error no longer\n")
-    assert not make("probes/idle.o", "KCFLAGS=-Werror", fails=True)
-
-
-def test_the_rest_record_without_the_families_that_are_left_out():
-    edit("kmod/probes/irq.c", "void *data, int irq,", "void *data, long irq,")
-    edit("kmod/probes/filter.c", "<linux/cgroup.h>", "<linux/gone.h>")
-    edit("kmod/probes/waits.c", "ktime_get_mono_fast_ns()",
-         "({ extern u64 unexported; unexported; })")
-    said = make(f"-j{len(os.sched_getaffinity(0))}", "modules")
-    assert sorted(said) == left_out("filter", "irq", "waits")
-    assert run("/sbin/modinfo", "-F", "left_out", "kmod/ringside.ko") == (
-        0, "filter\nirq\nwaits\n")
-
-    status, output = run(f"{TOP}/selftests/vm/run.sh", KERNEL, "out", f"""
-        set -ex
-        PATH={BUILD}:$PATH
-        insmod kmod/ringside.ko
-        ringside record -e sched_switch,softirq_entry -- sleep 0.5
-        ringside dump | grep -c sched_switch
-        ringside dump | grep -c softirq_entry
-        ringside record -t 1s -p 1 2>&1 | grep 'built without filters'
-        ringside record -t 1s --flight 1s --trigger blocked:1s 2>&1 |
-            grep 'built without triggers on waits'""")
-    assert status == 0, output
+def test_quick_probes_that_do_not_compile_fail_the_build():
+    pathlib.Path("kmod/probes/sched.c").write_text("#include <linux/gone.h>")
+    status, output = kbuild("probes/sched.o")
+    assert status and "linux/gone.h" in output, output
+    assert not os.path.exists("kmod/probes/sched.o")
 
 
 def main():

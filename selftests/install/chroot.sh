@@ -14,7 +14,6 @@ kernel() {
 has_module() {
 	says "$(kernel "$1"), x86_64: installed" dkms status ringside
 	says 'DKMS module signing key' modinfo -k "$(kernel "$1")" -F signer ringside
-	[ -z "$(modinfo -k "$(kernel "$1")" -F left_out ringside)" ]
 }
 
 apt_is_content() {

@@ -73,13 +73,6 @@ the_old_module_is_named_and_then_replaced() {
 	records as_user
 }
 
-a_family_that_is_left_out_is_named() {
-	grep -q 'the faults probes do not fit' upgrade
-	finds probes-left-out
-	says faults jq -r '.checks[].message' diagnosis
-	jq -e .ok diagnosis
-}
-
 a_failed_build_is_named_and_then_mended() {
 	rmmod ringside
 	dkms unbuild ringside/99.0
@@ -146,7 +139,6 @@ packages)
 	check the_group_records_once_joined
 	check an_upgrade_leaves_a_recorder_running
 	check the_old_module_is_named_and_then_replaced
-	check a_family_that_is_left_out_is_named
 	check a_failed_build_is_named_and_then_mended
 	check a_purge_leaves_nothing
 	;;

@@ -99,8 +99,7 @@ the_packages_pass_lintian() {
 	lintian --allow-root --fail-on error,warning "$work"/now/deb/*.changes
 }
 
-# Another version, whose rings this one cannot read, and with a family that does
-# not compile.
+# Another version, whose rings this one cannot read.
 the_next_packages_build() {
 	rm -rf "$work/next"
 	mkdir "$work/next"
@@ -109,7 +108,6 @@ the_next_packages_build() {
 	sed -i 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="99.0"/' dkms.conf
 	sed -i '1s/(.*)/(99.0)/' debian/changelog
 	sed -i 's/\(define RINGSIDE_RING_ABI\s*\)/\199/' kmod/uapi/ring.h
-	echo '#error a kernel has changed' >>kmod/probes/faults.c
 	make deb
 }
 

@@ -18,11 +18,9 @@ check() {
 }
 
 echo "TAP version 13"
-echo "1..6"
+echo "1..5"
 # shellcheck disable=SC2016
 {
-	check "no family of probes is left out" \
-		'[ -z "$(modinfo -F left_out "$RINGSIDE_BUILD/kmod/$(uname -r)/ringside.ko" 2>&1)" ]'
 	check "rmmod takes the device away" 'rmmod ringside && [ ! -e /dev/ringside ]'
 	check "a missing module is named in one line" \
 		'[ "$(ringside status 2>&1; echo $?)" = "ringside: the module is not loaded; see '\''ringside doctor'\''

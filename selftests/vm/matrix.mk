@@ -46,7 +46,8 @@ matrix-row:
 	+$(Q)grep -q '^not ok' $(RESULTS)/build-$(KERNEL).tap || \
 		$(SUBMAKE) -s run-kselftests-$(KERNEL)
 
-test-builds: $(CACHE)/$(KERNEL)/initramfs cli
+test-builds: $(CACHE)/$(KERNEL)/fetched
+	@mkdir -p $(BUILD)
 	$(Q)selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) '$(ONLY)'
 
 latency: export TIMEOUT ?= 3600

@@ -30,7 +30,6 @@ struct module_info module_installed(void)
 {
 	char *argv[] = { MODINFO, "ringside", NULL };
 	g_autofree char *output = NULL;
-	char family[33] = " ";
 	struct module_info info = {};
 
 	/* From the root, or a file named ringside would be taken for it. */
@@ -40,8 +39,6 @@ struct module_info module_installed(void)
 		sscanf(line, "version: %31s", info.version);
 		sscanf(line, "srcversion: %31s", info.checksum);
 		info.is_signed |= g_str_has_prefix(line, "sig_id:");
-		if (sscanf(line, "left_out: %31s", family + 1) == 1)
-			g_strlcat(info.left_out, family, sizeof(info.left_out));
 	}
 	return info;
 }

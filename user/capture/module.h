@@ -8,9 +8,8 @@
 /* With no version if there is no such module. */
 struct module_info {
 	char version[32];
-	char checksum[32];  /* of its source */
-	bool is_signed;	    /* known only of an installed one */
-	char left_out[256]; /* families of probes, each after a space */
+	char checksum[32]; /* of its source */
+	bool is_signed;	   /* known only of an installed one */
 };
 
 bool module_is_loaded(void);

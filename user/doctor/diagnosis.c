@@ -161,17 +161,6 @@ static void check_version(const struct facts *f, struct verdict *v)
 		prescribe(v, "sudo rmmod ringside && sudo modprobe ringside");
 }
 
-static void check_probes(const struct facts *f, struct verdict *v)
-{
-	if (!*f->installed.left_out)
-		return;
-
-	warning(v, "probes-left-out",
-		"these families do not fit Linux %s, and were left out:%s",
-		f->release, f->installed.left_out);
-	prescribe(v, "sudo ringside list  # shows what can still be recorded");
-}
-
 static void check_lockdown(const struct facts *f, struct verdict *v)
 {
 	if (f->lockdown != LOCKDOWN_CONFIDENTIALITY) {
@@ -276,11 +265,10 @@ static const struct {
 	const char *name;
 	void (*run)(const struct facts *f, struct verdict *v);
 } checks[] = {
-	{ "headers", check_headers },	  { "module", check_module },
-	{ "signature", check_signature }, { "version", check_version },
-	{ "probes", check_probes },	  { "lockdown", check_lockdown },
-	{ "device", check_device },	  { "permission", check_permission },
-	{ "tracefs", check_tracefs },
+	{ "headers", check_headers },	    { "module", check_module },
+	{ "signature", check_signature },   { "version", check_version },
+	{ "lockdown", check_lockdown },	    { "device", check_device },
+	{ "permission", check_permission }, { "tracefs", check_tracefs },
 };
 
 static void clear_verdict(void *data)
