@@ -3,7 +3,8 @@
 
 LIBRARIES := glib-2.0 jansson libdw libevent_core libevent_extra libmnl libseccomp \
 	libtraceevent libtracefs libzstd mount zlib
-NANOPB	 ?= protoc-gen-nanopb
+
+include user/nanopb.mk
 
 PRELOAD	  := libringside-heap.so
 USER_SRC  := $(filter-out user/preload/%,$(sort $(wildcard user/*/*.c user/*/*/*.c)))
@@ -13,11 +14,11 @@ USER_OBJ  := $(USER_SRC:%.c=$(BUILD)/%.o) $(PROTO_SRC:.c=.o)
 
 # Recursive, so that "make kmod" never asks for pkg-config.
 USER_CPPFLAGS = -D_GNU_SOURCE -DRINGSIDE_VERSION='"$(VERSION)"' \
-	-Iuser -Ikmod -isystem $(BUILD)/protos \
+	-Iuser -Ikmod -isystem $(BUILD)/protos $(NANOPB_CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 USER_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 \
 	-Wmissing-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
-USER_LIBS = -lprotobuf-nanopb -liberty $(shell pkg-config --libs $(LIBRARIES)) -lm
+USER_LIBS = $(NANOPB_LIBS) -liberty $(shell pkg-config --libs $(LIBRARIES)) -lm
 COMPILE = $(CC) $(USER_CPPFLAGS) $(CPPFLAGS) $(USER_CFLAGS) $(CFLAGS) -MD -MP
 
 cli: $(BUILD)/ringside $(BUILD)/$(PRELOAD)
@@ -38,7 +39,8 @@ $(BUILD)/ringside: $(USER_OBJ)
 $(PROTO_SRC) $(PROTO_SRC:.c=.h) &: $(wildcard protos/*.* protos/*/*)
 	$(call say,PROTOC,$(BUILD)/protos)
 	@mkdir -p $(BUILD)/protos
-	$(Q)protoc -Iprotos --plugin="$$(command -v $(NANOPB))" \
+	$(link-nanopb-plugin)
+	$(Q)protoc -Iprotos --plugin=$(NANOPB_PLUGIN) \
 		--nanopb_opt=-Iprotos,-smangle_names:M_STRIP_PACKAGE \
 		--nanopb_out=$(BUILD)/protos $(PROTOS)
 

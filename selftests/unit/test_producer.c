@@ -6,6 +6,7 @@
 #include "producer/events.h"
 #include "producer/rivals.h"
 #include "service/wire.h"
+#include "smb/varint.h"
 #include "sources/counters/devices.h"
 #include "sources/cpus.h"
 #include "support.h"
@@ -88,19 +89,66 @@ static void a_damaged_config_is_survived(void **state)
 	}
 }
 
+/* Both are past what a 16-bit count holds. */
+static void lists_and_names_have_no_limit(void **state)
+{
+	enum {
+		MANY = 70000
+	};
+	g_autofree char *name = g_strnfill(MANY, 'x');
+	g_autofree uint8_t *bytes = g_malloc((size_t)MANY * 10);
+	g_autoptr(GBytes) encoded = NULL;
+	const struct wire_strings *events;
+	struct config config;
+	uint8_t *end = bytes;
+
+	/* An ftrace_config that is repeated is merged. */
+	for (int i = 0; i < MANY; i++)
+		end = mempcpy(end, "\xa2\x06\x03\x0a\x01z", 6);
+	end = put_tag(end, DataSourceConfig_ftrace_config_tag, PB_WT_STRING);
+	end = put_tag(put_varint(end, MANY + 4), FtraceConfig_ftrace_events_tag,
+		      PB_WT_STRING);
+	end = mempcpy(put_varint(end, MANY), name, MANY);
+	encoded = g_bytes_new_static(bytes, end - bytes);
+
+	config_read(&config, encoded);
+	events = &config.fields.ftrace_config.ftrace_events;
+	assert_int_equal(events->count, MANY + 1);
+	assert_string_equal(events->items[MANY - 1], "z");
+	assert_string_equal(events->items[MANY], name);
+	config_clear(&config);
+}
+
+static void numbers_are_read_packed_or_not(void **state)
+{
+	/* target_pid: 7, [], [300, 8], -1 */
+	static const char bytes[] =
+		"\xfa\x06\x14\x20\x07\x22\x00\x22\x03\xac\x02\x08"
+		"\x20\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01";
+	static const uint32_t pids[] = { 7, 300, 8, UINT32_MAX };
+	g_autoptr(GBytes)
+		encoded = g_bytes_new_static(bytes, sizeof(bytes) - 1);
+	const struct wire_numbers *read;
+	struct config config;
+
+	config_read(&config, encoded);
+	read = &config.fields.perf_event_config.target_pid;
+	assert_int_equal(read->count, G_N_ELEMENTS(pids));
+	assert_memory_equal(read->items, pids, sizeof(pids));
+	config_clear(&config);
+}
+
 static void names_become_events(void **folder)
 {
 	char *fast[] = { "sched/sched_switch", "power/cpu_idle", "ftrace/print",
 			 "raw_syscalls/sys_enter", NULL };
 	struct catalog catalog = { fast, *folder };
 	FtraceConfig config = {
-		.ftrace_events =
-			(char *[]){ "sched_switch", "own/*", "own/no" },
-		.ftrace_events_count = 3,
-		.atrace_categories = (char *[]){ "idle", "view" },
-		.atrace_categories_count = 2,
-		.syscall_events = (char *[]){ "sys_read", "sys_no" },
-		.syscall_events_count = 2,
+		.ftrace_events = { (char *[]){ "sched_switch", "own/*",
+					       "own/no" },
+				   3, 3 },
+		.atrace_categories = { (char *[]){ "idle", "view" }, 2, 2 },
+		.syscall_events = { (char *[]){ "sys_read", "sys_no" }, 2, 2 },
 	};
 	struct notes *notes = notes_new(log_line, 1);
 	g_autoptr(GTree) names = catalog_names_new();
@@ -142,6 +190,14 @@ static void a_name_cannot_leave_tracefs(void **folder)
 	assert_int_equal(g_tree_nnodes(names), 0);
 }
 
+static GBytes *encode_message(const pb_msgdesc_t *type, const void *message)
+{
+	GByteArray *bytes = g_byte_array_new();
+
+	wire_append(bytes, type, message);
+	return g_byte_array_free_to_bytes(bytes);
+}
+
 /* We are producer 2. Each is in a reply of its own, as in a long answer. */
 static bool yields_to(int32_t id, char *sdk, uint32_t machine, char *name)
 {
@@ -159,11 +215,18 @@ static bool yields_to(int32_t id, char *sdk, uint32_t machine, char *name)
 	g_autoptr(GBytes) state = NULL;
 	g_autofree char *rival = NULL;
 
-	for (int i = 0; i < 2; i++)
-		wire_append(replies, QueryServiceStateResponse_fields,
-			    &(QueryServiceStateResponse){
-				    true,
-				    { 1, &producers[i], 1, &sources[i] } });
+	for (int i = 0; i < 2; i++) {
+		g_autoptr(GBytes) producer = encode_message(
+			TracingServiceState_Producer_fields, &producers[i]);
+		g_autoptr(GBytes) source = encode_message(
+			TracingServiceState_DataSource_fields, &sources[i]);
+
+		wire_append(
+			replies, QueryServiceStateResponse_fields,
+			&(QueryServiceStateResponse){
+				true,
+				{ wire_from(producer), wire_from(source) } });
+	}
 	state = g_byte_array_free_to_bytes(replies);
 	assert_false(rivals_in_state(state, OWN + 1, SOURCE_FTRACE, &rival));
 	assert_true(rivals_in_state(state, OWN, SOURCE_FTRACE, &rival));
@@ -302,6 +365,8 @@ int main(void)
 		cmocka_unit_test(only_what_is_not_followed_is_noted),
 		cmocka_unit_test(fields_from_the_future_are_noted),
 		cmocka_unit_test(a_damaged_config_is_survived),
+		cmocka_unit_test(lists_and_names_have_no_limit),
+		cmocka_unit_test(numbers_are_read_packed_or_not),
 		SCRATCH_TEST(names_become_events),
 		SCRATCH_TEST(a_name_cannot_leave_tracefs),
 		cmocka_unit_test(a_rival_offers_ftrace_on_this_machine),

@@ -2,7 +2,10 @@
 /* The client of traced, against the other end of a socket pair. */
 
 #include <commit_data_request.pb.h>
+#include <inttypes.h>
 #include <ipc.pb.h>
+#include <pb_encode.h>
+#include <stdio.h>
 #include <producer_port.pb.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -29,6 +32,8 @@ struct world {
 	struct smb_arbiter *arbiter;
 	bool connected;
 	char *closed;
+	uint64_t commands; /* the request that they answer */
+	char obeyed[64];
 };
 
 static void on_connected(void *world)
@@ -43,6 +48,21 @@ static void on_closed(void *world, const char *why)
 
 static void on_progress(void *world)
 {
+}
+
+static void on_flush(void *world, uint64_t request, const uint64_t *instances,
+		     size_t count)
+{
+	struct world *w = world;
+	char *end = w->obeyed + sprintf(w->obeyed, "%" PRIu64 ":", request);
+
+	for (size_t i = 0; i < count; i++)
+		end += sprintf(end, " %" PRIu64, instances[i]);
+}
+
+static void on_clear(void *world, const uint64_t *instances, size_t count)
+{
+	on_flush(world, 0, instances, count);
 }
 
 static void settle(void)
@@ -136,13 +156,9 @@ static uint64_t expect(struct world *w, uint64_t method)
 	return call.request;
 }
 
-static int bind_world(void **state)
+static bool encode_methods(pb_ostream_t *stream, const pb_field_t *field,
+			   void *const *arg)
 {
-	static const struct traced_handlers handlers = {
-		.connected = on_connected,
-		.closed = on_closed,
-		.progress = on_progress,
-	};
 	IPCFrame_BindServiceReply_MethodInfo methods[] = {
 		{ true, INITIALIZE, "InitializeConnection" },
 		{ true, COMMANDS, "GetAsyncCommand" },
@@ -150,6 +166,24 @@ static int bind_world(void **state)
 		{ true, REGISTER, "RegisterTraceWriter" },
 		{ true, UNREGISTER, "UnregisterTraceWriter" },
 		{ true, SYNC, "Sync" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(methods); i++)
+		if (!pb_encode_tag_for_field(stream, field) ||
+		    !pb_encode_submessage(stream, field->submsg_desc,
+					  &methods[i]))
+			return false;
+	return true;
+}
+
+static int bind_world(void **state)
+{
+	static const struct traced_handlers handlers = {
+		.connected = on_connected,
+		.closed = on_closed,
+		.flush = on_flush,
+		.clear = on_clear,
+		.progress = on_progress,
 	};
 	struct world *w = *state = g_new0(struct world, 1);
 	int fds[2];
@@ -160,12 +194,11 @@ static int bind_world(void **state)
 	w->arbiter = smb_arbiter_new(traced_service(w->traced));
 
 	expect(w, 0);
-	send_frame(w,
-		   &(IPCFrame){
-			   .has_msg_bind_service_reply = true,
-			   .msg_bind_service_reply = {
-				   SET(success, true), .methods = methods,
-				   .methods_count = G_N_ELEMENTS(methods) } });
+	send_frame(w, &(IPCFrame){ .has_msg_bind_service_reply = true,
+				   .msg_bind_service_reply = {
+					   SET(success, true),
+					   .methods.funcs.encode =
+						   encode_methods } });
 	return 0;
 }
 
@@ -177,7 +210,7 @@ static int connect_world(void **state)
 	bind_world(state);
 	w = *state;
 	reply(w, expect(w, INITIALIZE), true);
-	expect(w, COMMANDS);
+	w->commands = expect(w, COMMANDS);
 	assert_true(w->connected);
 	return 0;
 }
@@ -302,6 +335,32 @@ static void a_greeting_comes_only_once(void **state)
 	assert_string_equal(w->closed, "it sent a malformed greeting");
 }
 
+static const char *command(struct world *w, const char *bytes, size_t size)
+{
+	g_autoptr(GBytes) encoded = g_bytes_new_static(bytes, size);
+
+	send_frame(w,
+		   &(IPCFrame){ SET(request_id, w->commands),
+				.has_msg_invoke_method_reply = true,
+				.msg_invoke_method_reply = {
+					SET(success, true), SET(has_more, true),
+					.reply_proto = wire_from(encoded) } });
+	return w->obeyed;
+}
+
+static void commands_name_their_instances(void **state)
+{
+	/* flush { data_source_ids: 5, [], [6, 1 << 32] request_id: 9 } */
+	static const char flush[] =
+		"\x2a\x0e\x08\x05\x0a\x00\x0a\x06\x06\x80\x80\x80\x80\x10\x10\x09";
+	/* clear_incremental_state { data_source_ids: 4 } */
+	static const char clear[] = "\x3a\x02\x08\x04";
+
+	assert_string_equal(command(*state, flush, sizeof(flush) - 1),
+			    "9: 5 6 4294967296");
+	assert_string_equal(command(*state, clear, sizeof(clear) - 1), "0: 4");
+}
+
 static void a_hangup_is_told_from_the_main_loop(void **state)
 {
 	struct world *w = *state;
@@ -341,6 +400,7 @@ int main(void)
 		TEST(only_its_last_reply_settles_a_sync),
 		cmocka_unit_test_setup_teardown(a_greeting_comes_only_once,
 						bind_world, free_world),
+		TEST(commands_name_their_instances),
 		TEST(a_hangup_is_told_from_the_main_loop),
 		TEST(another_protocol_is_refused),
 		TEST(a_malformed_frame_is_refused),

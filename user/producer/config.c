@@ -129,7 +129,7 @@ void config_read(struct config *config, GBytes *encoded)
 
 void config_clear(struct config *config)
 {
-	pb_release(DataSourceConfig_fields, &config->fields);
+	wire_clear(DataSourceConfig_fields, &config->fields);
 }
 
 static void review_option(const struct section *section, uint32_t tag,

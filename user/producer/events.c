@@ -106,25 +106,27 @@ void events_add(const struct catalog *catalog, const FtraceConfig *config,
 		GTree *names, struct capture_filter *filter,
 		struct notes *notes)
 {
-	for (pb_size_t i = 0; i < config->ftrace_events_count; i++)
-		if (!add_matches(catalog, config->ftrace_events[i], names))
+	for (size_t i = 0; i < config->ftrace_events.count; i++)
+		if (!add_matches(catalog, config->ftrace_events.items[i],
+				 names))
 			notes_add_unknown_event(notes,
-						config->ftrace_events[i]);
+						config->ftrace_events.items[i]);
 
-	for (pb_size_t i = 0; i < config->atrace_categories_count; i++)
-		if (!add_category(catalog, config->atrace_categories[i], names))
+	for (size_t i = 0; i < config->atrace_categories.count; i++)
+		if (!add_category(catalog, config->atrace_categories.items[i],
+				  names))
 			notes_add(
 				notes,
 				"atrace category '%s' has no events in this kernel",
-				config->atrace_categories[i]);
-	if (config->atrace_categories_count || config->atrace_apps_count)
+				config->atrace_categories.items[i]);
+	if (config->atrace_categories.count || config->atrace_apps.count)
 		add_matches(catalog, "ftrace/print", names);
 
-	for (pb_size_t i = 0; i < config->syscall_events_count; i++)
-		if (!add_syscall(filter, config->syscall_events[i]) ||
+	for (size_t i = 0; i < config->syscall_events.count; i++)
+		if (!add_syscall(filter, config->syscall_events.items[i]) ||
 		    !add_matches(catalog, "@syscalls", names))
-			notes_add_unknown_event(notes,
-						config->syscall_events[i]);
+			notes_add_unknown_event(
+				notes, config->syscall_events.items[i]);
 }
 
 GArray *events_select(const struct catalog *catalog, GTree *names,

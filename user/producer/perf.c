@@ -8,39 +8,40 @@
 #define FREQUENCY_DEFAULT 10
 #define PERF_CLOCK_BOOTTIME 4
 
-#define LIST(from, name) \
-	.name##_count = (from)->name##_count, .name = (from)->name
-
 static PerfEventConfig_Scope scope_of(const PerfEventConfig *config)
 {
 	if (config->has_callstack_sampling)
 		return config->callstack_sampling.scope;
-	return (PerfEventConfig_Scope){ LIST(config, target_pid),
-					LIST(config, target_cmdline),
-					LIST(config, exclude_pid),
-					LIST(config, exclude_cmdline) };
+	return (PerfEventConfig_Scope){
+		.target_pid = config->target_pid,
+		.target_cmdline = config->target_cmdline,
+		.exclude_pid = config->exclude_pid,
+		.exclude_cmdline = config->exclude_cmdline,
+	};
 }
 
-static bool has_pid(const int32_t *pids, size_t count, uint32_t pid)
+static bool has_pid(const struct wire_numbers *pids, uint32_t pid)
 {
-	for (size_t i = 0; i < count; i++)
-		if ((uint32_t)pids[i] == pid)
+	for (size_t i = 0; i < pids->count; i++)
+		if (pids->items[i] == pid)
 			return true;
 	return false;
 }
 
 /* Unless it begins with a slash, a pattern is for the program's own name. */
-static bool has_program(char *const *patterns, size_t count,
+static bool has_program(const struct wire_strings *patterns,
 			const char *program)
 {
 	const char *slash = strrchr(program, '/');
 
-	for (size_t i = 0; i < count; i++)
-		if (!fnmatch(patterns[i],
-			     *patterns[i] == '/' || !slash ? program :
-							     slash + 1,
+	for (size_t i = 0; i < patterns->count; i++) {
+		const char *pattern = patterns->items[i];
+
+		if (!fnmatch(pattern,
+			     *pattern == '/' || !slash ? program : slash + 1,
 			     FNM_NOESCAPE))
 			return true;
+	}
 	return false;
 }
 
@@ -57,12 +58,12 @@ static bool is_in_scope(uint32_t tgid, const struct task *leader,
 	PerfEventConfig_Scope s = scope_of(config);
 	g_autofree char *program = program_of(leader);
 
-	if (has_pid(s.exclude_pid, s.exclude_pid_count, tgid) ||
-	    has_program(s.exclude_cmdline, s.exclude_cmdline_count, program))
+	if (has_pid(&s.exclude_pid, tgid) ||
+	    has_program(&s.exclude_cmdline, program))
 		return false;
-	return (!s.target_pid_count && !s.target_cmdline_count) ||
-	       has_pid(s.target_pid, s.target_pid_count, tgid) ||
-	       has_program(s.target_cmdline, s.target_cmdline_count, program);
+	return (!s.target_pid.count && !s.target_cmdline.count) ||
+	       has_pid(&s.target_pid, tgid) ||
+	       has_program(&s.target_cmdline, program);
 }
 
 static void ignore(struct notes *notes, bool is_set, const char *option)
@@ -82,7 +83,7 @@ static void review(const PerfEventConfig *config, struct notes *notes)
 
 	ignore(notes, timebase->raw_event, "timebase.raw_event");
 	ignore(notes, timebase->poll_period_ms, "timebase.poll_period_ms");
-	ignore(notes, timebase->modifiers_count, "timebase.modifiers");
+	ignore(notes, timebase->modifiers.count, "timebase.modifiers");
 	ignore(notes, timebase->tracepoint.filter,
 	       "timebase.tracepoint.filter");
 	ignore(notes,
@@ -147,8 +148,8 @@ void perf_read(const PerfEventConfig *config, struct profile_config *profile,
 		.wants_data = config,
 	};
 
-	if (config->target_cpu_count)
+	if (config->target_cpu.count)
 		filter->cpus = g_array_append_vals(
 			g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-			config->target_cpu, config->target_cpu_count);
+			config->target_cpu.items, config->target_cpu.count);
 }

@@ -105,10 +105,11 @@ static void schedule(struct poller *p, size_t part, uint32_t period)
 	timer->parts |= 1U << part;
 }
 
-static void narrow(struct poller *p, const char *file, const uint32_t *keys,
-		   size_t count)
+static void narrow(struct poller *p, const char *file,
+		   const struct wire_numbers *keys)
 {
-	if (count && !machine_keep_only(p->machine, file, keys, count))
+	if (keys->count &&
+	    !machine_keep_only(p->machine, file, keys->items, keys->count))
 		notes_add(
 			p->notes,
 			"some of sys_stats_config.%s_counters are unknown, and are ignored",
@@ -126,10 +127,10 @@ static unsigned int stat_lines(const SysStatsConfig *config,
 			STAT_SOFTIRQS | STAT_BY_NUMBER,
 		[SysStatsConfig_StatCounters_STAT_FORK_COUNT] = STAT_FORKS,
 	};
-	unsigned int chosen = config->stat_counters_count ? 0 : ~0U;
+	unsigned int chosen = config->stat_counters.count ? 0 : ~0U;
 
-	for (pb_size_t i = 0; i < config->stat_counters_count; i++) {
-		unsigned int counter = config->stat_counters[i];
+	for (size_t i = 0; i < config->stat_counters.count; i++) {
+		unsigned int counter = config->stat_counters.items[i];
 
 		if (counter < G_N_ELEMENTS(lines))
 			chosen |= lines[counter];
@@ -153,10 +154,8 @@ struct poller *poller_new(const SysStatsConfig *config,
 		.notes = notes,
 		.machine = machine_new("/proc", NULL),
 	};
-	narrow(p, "meminfo", config->meminfo_counters,
-	       config->meminfo_counters_count);
-	narrow(p, "vmstat", config->vmstat_counters,
-	       config->vmstat_counters_count);
+	narrow(p, "meminfo", &config->meminfo_counters);
+	narrow(p, "vmstat", &config->vmstat_counters);
 	machine_choose_stat(p->machine, stat_lines(config, notes));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)

@@ -23,18 +23,34 @@ struct rivals {
 	bool search;
 };
 
+/* The lists of a TracingServiceState. */
+struct service_state {
+	GArray *producers;
+	GArray *sources;
+};
+
 static const char *program_for(enum source_kind kind)
 {
 	return kind == SOURCE_PERF ? "traced_perf" : "traced_probes";
 }
 
+static const TracingServiceState_DataSource *
+source_at(const struct service_state *state, unsigned int i)
+{
+	return &g_array_index(state->sources, TracingServiceState_DataSource,
+			      i);
+}
+
 static const TracingServiceState_Producer *
-owner_of(const TracingServiceState *state,
+owner_of(const struct service_state *state,
 	 const TracingServiceState_DataSource *source)
 {
-	for (pb_size_t i = 0; i < state->producers_count; i++)
-		if (state->producers[i].id == source->producer_id)
-			return &state->producers[i];
+	const TracingServiceState_Producer *all =
+		(void *)state->producers->data;
+
+	for (unsigned int i = 0; i < state->producers->len; i++)
+		if (all[i].id == source->producer_id)
+			return &all[i];
 	return NULL;
 }
 
@@ -43,13 +59,13 @@ static bool is_ringside(const TracingServiceState_Producer *producer)
 	return g_str_has_prefix(producer->sdk_version ?: "", TRACED_SDK_NAME);
 }
 
-static char *find_rival(const TracingServiceState *state,
+static char *find_rival(const struct service_state *state,
 			const TracingServiceState_Producer *us,
 			enum source_kind kind)
 {
-	for (pb_size_t i = 0; i < state->data_sources_count; i++) {
+	for (unsigned int i = 0; i < state->sources->len; i++) {
 		const TracingServiceState_DataSource *source =
-			&state->data_sources[i];
+			source_at(state, i);
 		const TracingServiceState_Producer *other =
 			owner_of(state, source);
 
@@ -68,22 +84,40 @@ static char *find_rival(const TracingServiceState *state,
 	return NULL;
 }
 
+static void clear_producer(void *producer)
+{
+	wire_clear(TracingServiceState_Producer_fields, producer);
+}
+
+static void clear_source(void *source)
+{
+	wire_clear(TracingServiceState_DataSource_fields, source);
+}
+
 bool rivals_in_state(GBytes *encoded, uint64_t own, enum source_kind kind,
 		     char **rival)
 {
-	QueryServiceStateResponse response = {};
-	const TracingServiceState *state = &response.service_state;
+	g_autoptr(GArray) producers =
+		g_array_new(FALSE, FALSE, sizeof(TracingServiceState_Producer));
+	g_autoptr(GArray) sources = g_array_new(
+		FALSE, FALSE, sizeof(TracingServiceState_DataSource));
+	const struct service_state state = { producers, sources };
+	QueryServiceStateResponse response = {
+		.service_state.producers = wire_into_array(producers),
+		.service_state.data_sources = wire_into_array(sources),
+	};
 	const TracingServiceState_Producer *us = NULL;
 
+	g_array_set_clear_func(producers, clear_producer);
+	g_array_set_clear_func(sources, clear_source);
 	if (!wire_decode(encoded, QueryServiceStateResponse_fields, &response))
 		return false;
 
-	for (pb_size_t i = 0; i < state->data_sources_count; i++)
-		if (state->data_sources[i].ds_descriptor.id == own)
-			us = owner_of(state, &state->data_sources[i]);
+	for (unsigned int i = 0; i < sources->len; i++)
+		if (source_at(&state, i)->ds_descriptor.id == own)
+			us = owner_of(&state, source_at(&state, i));
 	if (us)
-		*rival = find_rival(state, us, kind);
-	pb_release(QueryServiceStateResponse_fields, &response);
+		*rival = find_rival(&state, us, kind);
 	return us;
 }
 

@@ -147,8 +147,14 @@ void ipc_call(struct ipc *ipc, const char *method, const pb_msgdesc_t *type,
 	ipc_call_encoded(ipc, method, bytes->data, bytes->len, replied);
 }
 
+static void clear_method(void *method)
+{
+	wire_clear(IPCFrame_BindServiceReply_MethodInfo_fields, method);
+}
+
 static void follow_binding(struct ipc *ipc,
-			   const IPCFrame_BindServiceReply *reply)
+			   const IPCFrame_BindServiceReply *reply,
+			   const GArray *methods)
 {
 	if (!reply->success || g_hash_table_size(ipc->methods)) {
 		ipc_fail(ipc, "that socket is for something else");
@@ -156,10 +162,14 @@ static void follow_binding(struct ipc *ipc,
 	}
 
 	ipc->port = reply->service_id;
-	for (pb_size_t i = 0; i < reply->methods_count; i++)
-		g_hash_table_insert(ipc->methods,
-				    g_strdup(reply->methods[i].name ?: ""),
-				    GUINT_TO_POINTER(reply->methods[i].id));
+	for (unsigned int i = 0; i < methods->len; i++) {
+		const IPCFrame_BindServiceReply_MethodInfo *method =
+			&g_array_index(methods,
+				       IPCFrame_BindServiceReply_MethodInfo, i);
+
+		g_hash_table_insert(ipc->methods, g_strdup(method->name ?: ""),
+				    GUINT_TO_POINTER(method->id));
+	}
 	ipc->handlers->bound(ipc->data);
 }
 
@@ -179,18 +189,23 @@ static void follow_reply(struct ipc *ipc, const IPCFrame *frame, GBytes *reply)
 
 static void follow_frame(struct ipc *ipc, const uint8_t *data, size_t size)
 {
-	pb_istream_t stream = pb_istream_from_buffer(data, size);
+	g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+	g_autoptr(GArray) methods = g_array_new(
+		FALSE, FALSE, sizeof(IPCFrame_BindServiceReply_MethodInfo));
 	g_autoptr(GBytes) reply = NULL;
-	IPCFrame frame = { .msg_invoke_method_reply.reply_proto =
-				   wire_into(&reply) };
+	IPCFrame frame = {
+		.msg_bind_service_reply.methods = wire_into_array(methods),
+		.msg_invoke_method_reply.reply_proto = wire_into(&reply),
+	};
 
-	if (!pb_decode(&stream, IPCFrame_fields, &frame))
+	g_array_set_clear_func(methods, clear_method);
+	if (!wire_decode(bytes, IPCFrame_fields, &frame))
 		ipc_fail(ipc, "it sent a malformed frame");
 	else if (frame.has_msg_bind_service_reply)
-		follow_binding(ipc, &frame.msg_bind_service_reply);
+		follow_binding(ipc, &frame.msg_bind_service_reply, methods);
 	else
 		follow_reply(ipc, &frame, reply);
-	pb_release(IPCFrame_fields, &frame);
+	wire_clear(IPCFrame_fields, &frame);
 }
 
 static void follow_frames(struct ipc *ipc)

@@ -161,9 +161,10 @@ static void setup_tracing(struct traced *t, uint32_t page_size_kb)
 }
 
 static void obey(struct traced *t, const GetAsyncCommandResponse *c,
-		 GBytes *config)
+		 GBytes *config, const GArray *instances)
 {
 	const struct traced_handlers *on = t->handlers;
+	const uint64_t *ids = (const uint64_t *)instances->data;
 
 	if (c->has_setup_tracing)
 		setup_tracing(t, c->setup_tracing.shared_buffer_page_size_kb);
@@ -175,27 +176,29 @@ static void obey(struct traced *t, const GetAsyncCommandResponse *c,
 	else if (c->has_stop_data_source)
 		on->stop(t->data, c->stop_data_source.instance_id);
 	else if (c->has_flush)
-		on->flush(t->data, c->flush.request_id,
-			  c->flush.data_source_ids,
-			  c->flush.data_source_ids_count);
+		on->flush(t->data, c->flush.request_id, ids, instances->len);
 	else if (c->has_clear_incremental_state)
-		on->clear(t->data, c->clear_incremental_state.data_source_ids,
-			  c->clear_incremental_state.data_source_ids_count);
+		on->clear(t->data, ids, instances->len);
 	on->progress(t->data);
 }
 
 static void on_command(void *data, GBytes *reply, bool more)
 {
 	g_autoptr(GBytes) config = NULL;
-	GetAsyncCommandResponse command = { .setup_data_source.config =
-						    wire_into(&config) };
+	g_autoptr(GArray)
+		instances = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	GetAsyncCommandResponse command = {
+		.setup_data_source.config = wire_into(&config),
+		.flush.data_source_ids = wire_into_array(instances),
+		.clear_incremental_state.data_source_ids =
+			wire_into_array(instances),
+	};
 	struct traced *t = data;
 
 	if (wire_decode(reply, GetAsyncCommandResponse_fields, &command))
-		obey(t, &command, config);
+		obey(t, &command, config, instances);
 	else
 		ipc_fail(t->ipc, "it sent a malformed command");
-	pb_release(GetAsyncCommandResponse_fields, &command);
 }
 
 static void on_initialized(void *data, GBytes *reply, bool more)
