@@ -73,6 +73,12 @@ def test_quick_a_compiler_that_takes_anything_is_no_present_feature():
     refused(BROKEN, compiler("*-fsyntax-only*", "cat >/dev/null; exit 0"))
 
 
+def test_quick_a_missing_option_gets_one_error_that_names_it():
+    pathlib.Path("unset.h").write_text("#undef CONFIG_PERF_EVENTS\n")
+    refused("built without: CONFIG_PERF_EVENTS",
+            f"KCFLAGS=-include {os.getcwd()}/unset.h")
+
+
 def test_unusable_headers_are_no_missing_feature():
     refused(BROKEN, "KCFLAGS=-Dvma_pages=1")
 

@@ -16,6 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "compat/features.h"
+#include "compat/mmput.h"
 
 #ifndef HAVE_VM_FLAGS_SET
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
@@ -60,6 +61,16 @@ static inline int rs_insert_pages(struct vm_area_struct *vma, unsigned long addr
 #ifndef HAVE_KMAP_LOCAL
 #define kmap_local_page	kmap_atomic
 #define kunmap_local	kunmap_atomic
+#endif
+
+#ifndef HAVE_MEMCPY_FROM_PAGE
+static inline void memcpy_from_page(char *to, struct page *page, size_t offset, size_t size)
+{
+	char *from = kmap_local_page(page);
+
+	memcpy(to, from + offset, size);
+	kunmap_local(from);
+}
 #endif
 
 #ifndef unsafe_memcpy

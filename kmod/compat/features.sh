@@ -9,6 +9,8 @@
 set -eu
 export LC_ALL=C
 
+REQUIRED='BLOCK CGROUPS EVENT_TRACING MODULES NET PERF_EVENTS'
+
 dir=$(dirname "$0")/features
 kernel=$1 symvers=$2
 shift 2
@@ -24,12 +26,34 @@ broken() {
 	exit 1
 }
 
+# The macro takes arguments, so that it spares what the kernel calls "feature".
 compile() {
 	for name in $present; do
-		printf '#define feature feature_%s\n#include "%s"\n#undef feature\n' \
-			"$name" "$dir/$name.c"
+		printf '#define feature(...) feature_%s(__VA_ARGS__)\n' "$name"
+		printf '#include "%s"\n#undef feature\n' "$dir/$name.c"
 	done | "$@" -fsyntax-only -fdiagnostics-color=never -x c - 2>&1
 }
+
+errors=
+macros=$("$@" -E -dM -x c /dev/null) || broken 'this compiler cannot read these headers'
+
+is_set() {
+	printf '%s\n' "$macros" | grep -q "^#define CONFIG_$1 "
+}
+
+if ! is_set X86_64 && ! is_set ARM64; then
+	echo 'ringside: needs a kernel with CONFIG_X86_64 or CONFIG_ARM64' >&2
+	exit 1
+fi
+
+unset_options=
+for option in $REQUIRED; do
+	is_set "$option" || unset_options="$unset_options CONFIG_$option"
+done
+if [ -n "$unset_options" ]; then
+	echo "ringside: needs options that this kernel was built without:$unset_options" >&2
+	exit 1
+fi
 
 present=$(basename -s .c "$dir"/*.c)
 until errors=$(compile "$@"); do
@@ -45,9 +69,11 @@ if echo "$present" | grep -qx absent; then
 fi
 
 # A header declares a function whether or not modules may call it.
-if grep -qsw find_ge_pid "$symvers"; then
-	present="$present find_ge_pid"
-fi
+for name in find_ge_pid mmput_async; do
+	if grep -qsw $name "$symvers"; then
+		present="$present $name"
+	fi
+done
 
 for name in $present; do
 	echo "#define HAVE_$(echo "$name" | tr '[:lower:]' '[:upper:]')"

@@ -22,7 +22,10 @@ static inline struct module *rs_call_module(const struct trace_event_call *call)
 #endif
 }
 
-#ifndef HAVE_GET_KRETPROBE
+/* Without kretprobes none can be registered, so no handler ever asks. */
+#ifndef CONFIG_KRETPROBES
+#define get_kretprobe(instance)	((void)(instance), NULL)
+#elif !defined(HAVE_GET_KRETPROBE)
 #define get_kretprobe(instance)	READ_ONCE((instance)->rp)
 #endif
 
