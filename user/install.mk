@@ -58,6 +58,8 @@ install-dkms: uninstall-dkms
 	$(call live,dkms --version >/dev/null || { \
 		echo 'the module is installed by dkms: install that first' >&2; exit 1; })
 	$(call put,644,dkms.conf,$(DKMS_SOURCE)/dkms.conf)
+	@# For the "make clean" that DKMS runs up here until 3.2, which deprecates CLEAN.
+	$(call put,644,/dev/null,$(DKMS_SOURCE)/Kbuild)
 	$(Q)find kmod -type f ! -name build.mk \
 		-exec install -D -m 644 {} $(DESTDIR)$(DKMS_SOURCE)/{} ';'
 	$(call put-text,755,user/dkms/build-module,$(LIBDIR)/build-module)
