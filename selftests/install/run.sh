@@ -25,16 +25,9 @@ copy_scripts() {
 	install -D -t "$root/opt/tests" "$here"/{check,chroot,guest}.sh
 }
 
-# It shares this machine's kernel, so it has no right to modules, no /sys and no
-# /run, and a /proc of its own that it cannot write.
 in_chroot() {
 	copy_scripts
-	# shellcheck disable=SC2016
-	unshare --mount --pid --fork --kill-child sh -ec '
-		mount -t proc -o ro proc "$1/proc"
-		exec setpriv --bounding-set -sys_module,-sys_admin --inh-caps -all \
-			env -i PATH=/usr/sbin:/usr/bin HOME=/root DEBIAN_FRONTEND=noninteractive \
-			chroot "$1" /opt/tests/chroot.sh "$2"' - "$root" "$1" || exit
+	"$here/enter.sh" "$root" /opt/tests/chroot.sh "$1" || exit
 }
 
 make_image() {
