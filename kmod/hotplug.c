@@ -3,6 +3,7 @@
 
 #include <linux/cache.h>
 #include <linux/cpuhotplug.h>
+#include <linux/init.h>
 #include <linux/list.h>
 
 #include "hotplug.h"
