@@ -42,7 +42,7 @@ put_kernel() {
 	local headers=/lib/modules/$1/build
 
 	mkdir -p "$headers/include"
-	touch "$headers/.config" "/lib/modules/$1"/modules.{order,builtin,builtin.modinfo}
+	touch "$headers"/{.config,include/stub.h} "/lib/modules/$1"/modules.{order,builtin,builtin.modinfo}
 	echo "$2" >"$headers/Module.symvers"
 	cat >"$headers/stub.c" <<-END
 		const char info[] __attribute__((section(".modinfo"))) =
@@ -52,6 +52,10 @@ put_kernel() {
 		modules: ; test -e $(M)/main.c && gcc -c -o $(M)/ringside.ko stub.c
 		clean: ; test -e $(M)/Kbuild
 	END
+
+	# DKMS runs no depmod for a kernel without modules of its own.
+	gcc -c -o "/lib/modules/$1/own.ko" "$headers/stub.c"
+	depmod "$1"
 }
 
 # As a kernel's packages run them. They must succeed, whatever becomes of the module.
