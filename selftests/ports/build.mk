@@ -27,7 +27,7 @@ $(CACHE)/nanopb/fetched:
 $(CACHE)/oldest-%/fetched:
 	$(call say,FETCH,the oldest Linux $*)
 	$(Q)selftests/ports/source.sh linux $(SUITE_$*) $(@D) --exclude='*.rst' \
-		--exclude='*.dts*' --exclude='*/drivers/[d-z]*.[ch]' --exclude='*/sound/*.[ch]'
+		--exclude='*.dts*' --exclude='*/drivers/[d-hj-z]*.[ch]' --exclude='*/sound/*.[ch]'
 
 test-debian:
 	$(call install-packages,mmdebstrap git)

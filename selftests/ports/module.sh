@@ -32,9 +32,10 @@ options() {
 # With no regard to #ifdef, or to whether this configuration builds the file.
 exports() {
 	cd "$kernel/source" || return
-	grep -rhE --include='*.[chS]' '^\s*EXPORT_\w+\(' "arch/$folder" block drivers/base \
-		drivers/char drivers/clocksource fs init kernel lib mm net security | sed -En '
+	grep -rhE --include='*.[chS]' '^\s*EXPORT_\w+\(' "arch/$folder" block \
+		drivers/{base,char,clocksource,irqchip} fs init kernel lib mm net security | sed -En '
 		s/^\s*EXPORT_(PER_CPU_)?SYMBOL(_GPL)?\((\w+)\).*/\3/p
+		s/^\s*EXPORT_SYMBOL\((get_random_) *##.*/\1u8\n\1u16\n\1u32\n\1u64/p
 		s/^\s*EXPORT_STATIC_CALL\w*\((\w+)\).*/__SCK__\1\n__SCT__\1/p
 		s/^\s*EXPORT_TRACEPOINT_SYMBOL\w*\((\w+)\).*/__tracepoint_\1/p' | sort -u
 }
