@@ -4,7 +4,9 @@
 
 import collections
 import csv
+import glob
 import gzip
+import json
 import os
 import random
 import subprocess
@@ -13,13 +15,14 @@ import zlib
 import zstandard
 from asking import (TRACE, agreement, ask, dump, every_row, report, rows,
                     state_totals)
-from harness import Skip, equal, main
+from harness import TESTS, Skip, equal, main, read
 from pftrace import ask_importer
 from traces import (CLEARED, LINUX, MS, START, bundles, encode, event, field,
                     interned, kernel, marker, process, random_schedule, sample,
                     save, span, stacks, track, varint)
 
-SAMPLES = os.path.abspath(os.environ.get("PERFETTO_SAMPLES", "../shared/data"))
+SAMPLES = os.path.abspath(os.environ.get("PERFETTO_SAMPLES")
+                          or f"{TESTS}/../../../shared/data")
 
 
 def run(arguments=f"dump {TRACE}"):
@@ -42,10 +45,30 @@ def timed(*types):
             if not types or each["type"] in types]
 
 
+def samples(pattern):
+    paths = glob.glob(f"{glob.escape(SAMPLES)}/{pattern}")
+    if not paths:
+        raise Skip(f"{SAMPLES} has no {pattern}; see PERFETTO_SAMPLES")
+    return paths
+
+
+def test_released_traces_open_whole():
+    def kind(event):
+        is_kernel = event["type"] == "kernel"
+        return f"kernel {event['name']}" if is_kernel else event["type"]
+
+    for path in samples("released/*/*.pftrace"):
+        folder, name = os.path.split(path)
+        result = run(f"dump {path} --json")
+        equal((path, result.returncode, result.stderr), (path, 0, ""))
+        counts = collections.Counter(kind(json.loads(line))
+                                     for line in result.stdout.splitlines())
+        equal(counts, json.loads(read(f"{folder}/counts.json"))[name])
+        assert report(path=path)["processes"], path
+
+
 def test_perfettos_own_trace():
-    path = f"{SAMPLES}/perfetto56.pftrace"
-    if not os.path.exists(path):
-        raise Skip("PERFETTO_SAMPLES names no folder with it")
+    path, = samples("perfetto56.pftrace")
 
     def table(name):
         with open(f"{SAMPLES}/perfetto56.{name}.csv") as file:
@@ -95,7 +118,7 @@ def test_every_encoding_gives_the_same():
 
 
 def test_the_importer_agrees():
-    if "TRACE_PROCESSOR" not in os.environ:
+    if not os.environ.get("TRACE_PROCESSOR"):
         raise Skip("TRACE_PROCESSOR is not set")
     for compact in True, False:
         save(*bundles(random_schedule(2, 3000), compact))
