@@ -8,45 +8,59 @@ import os
 import subprocess
 import time
 
-from harness import (Skip, defer, equal, load_module, main, need_cpus, read,
-                     set_for_test, spawn, write)
+from harness import (Skip, counted, defer, equal, load_module, main, need_cpus,
+                     read, set_for_test, spawn, state, wait_until, write)
 from recorder import Recorder
 
 CLOCKSOURCE = "/sys/devices/system/clocksource/clocksource0"
-COUNTED = "RINGSIDE_COUNTED" in os.environ
 LIMIT_NS = 1000
 PEST_SPARE_VIRTIO = 0x5005
 
 
-def check_stamps(disturb, quick_clock=True):
-    """Each call lies between the program's own readings of the clock."""
+def check_stamps(disturb, limit_ns=LIMIT_NS):
+    """
+    On every CPU, each call lies between a program's own readings of the clock.
+    Returns, for the last CPU, how far after the one and before the other.
+    """
     recorder = Recorder("-e sys_enter --syscalls getppid")
-    program = spawn("stamps", stdin=subprocess.PIPE)
+    programs = [spawn(f"taskset -c {cpu} stamps", stdin=subprocess.PIPE)
+                for cpu in os.sched_getaffinity(0)]
+    for program in programs:
+        wait_until(lambda: read(f"/proc/{program.pid}/comm") == "stamps"
+                   and state(program.pid) == "S")
     time.sleep(0.3)
     disturb()
     time.sleep(0.3)
-    program.communicate()
+    for program in programs:
+        program.communicate()
 
     trace = recorder.finish()
-    # The first is that of the shell which starts the program.
-    calls = [(event.fields["args"][0], event.time)
-             for event in trace.select("sys_enter")
-             if event.pid == program.pid][1:]
-    after = [stamp - reading for reading, stamp in calls]
-    before = [reading - stamp for (_, stamp), (reading, _)
-              in zip(calls, calls[1:])]
-    assert len(calls) > 100 and not trace.losses
-    assert min(after + before) >= -LIMIT_NS, (min(after), min(before))
-
-    # Only where time is instructions are the readings close enough to tell.
-    if COUNTED and quick_clock:
-        bursts = range(0, len(before) - 8, 8)
-        assert all(min(after[i:i + 8]) + min(before[i:i + 8]) < LIMIT_NS
-                   for i in bursts)
+    for program in programs:
+        # The first is that of the shell which starts the program.
+        calls = [(event.fields["args"][0], event.time)
+                 for event in trace.select("sys_enter")
+                 if event.pid == program.pid][1:]
+        after = [stamp - reading for reading, stamp in calls]
+        before = [reading - stamp for (_, stamp), (reading, _)
+                  in zip(calls, calls[1:])]
+        assert len(calls) > 100 and not trace.losses
+        assert min(after + before) >= -limit_ns, (min(after), min(before))
+    return after, before
 
 
+def assert_close(after, before):
+    """In each burst, the readings were close enough to show an error."""
+    assert all(min(after[i:i + 8]) + min(before[i:i + 8]) < LIMIT_NS
+               for i in range(0, len(before) - 8, 8))
+
+
+def test_on_every_cpu():
+    check_stamps(lambda: time.sleep(0.5), limit_ns=0)
+
+
+@counted
 def test_at_a_steady_rate():
-    check_stamps(lambda: time.sleep(2.5))
+    assert_close(*check_stamps(lambda: time.sleep(2.5), limit_ns=0))
 
 
 def set_rate(tick_us, ppm):
@@ -56,20 +70,19 @@ def set_rate(tick_us, ppm):
     assert ctypes.CDLL(None).adjtimex(timex) >= 0
 
 
+@counted
 def test_across_changes_of_rate():
-    if not COUNTED:
-        raise Skip("the bound is a share of a time that a host can stretch")
-
     def steer():
         for rate in (10000, 500), (10000, -500), (11000, 0), (9000, 0):
             set_rate(*rate)
             time.sleep(0.3)
 
     defer(set_rate, 10000, 0)
-    check_stamps(steer)
+    assert_close(*check_stamps(steer))
 
 
-def test_across_changes_of_clocksource():
+def change_clocksources():
+    """Returns a function that tries each one."""
     first = read(f"{CLOCKSOURCE}/current_clocksource")
     names = read(f"{CLOCKSOURCE}/available_clocksource").split()
     others = set(names) - {first}
@@ -83,11 +96,23 @@ def test_across_changes_of_clocksource():
             time.sleep(0.3)
 
     defer(write, f"{CLOCKSOURCE}/current_clocksource", first)
-    check_stamps(change, quick_clock=False)
+    return change
 
 
-def test_across_a_suspend():
-    """The timekeeper sleeps for a second, but the firmware is not entered."""
+def test_every_cpu_across_changes_of_clocksource():
+    check_stamps(change_clocksources())
+
+
+@counted
+def test_across_changes_of_clocksource():
+    check_stamps(change_clocksources())
+
+
+def prepare_suspend():
+    """
+    Returns a function that suspends. The timekeeper sleeps for a second, but
+    the firmware is not entered.
+    """
     if not os.path.exists("/sys/power/pm_test") or \
             "deep" not in read("/sys/power/mem_sleep"):
         raise Skip("this needs PM_DEBUG, and suspend to RAM")
@@ -103,7 +128,16 @@ def test_across_a_suspend():
             write("/sys/power/state", "mem")
             fcntl.ioctl(pest, PEST_SPARE_VIRTIO, 0)
 
-    check_stamps(suspend)
+    return suspend
+
+
+def test_every_cpu_across_a_suspend():
+    check_stamps(prepare_suspend())
+
+
+@counted
+def test_across_a_suspend():
+    assert_close(*check_stamps(prepare_suspend()))
 
 
 def test_no_run_comes_before_its_waking():

@@ -6,8 +6,8 @@ import os
 import subprocess
 
 from ftrace import IN_HARDIRQ, IN_SOFTIRQ, Ftrace, assert_same
-from harness import (KERNEL, defer, equal, main, read, set_for_test, sh, spawn,
-                     wait_until, wchan)
+from harness import (KERNEL, counted, defer, equal, main, read, set_for_test,
+                     sh, spawn, wait_until, wchan)
 from recorder import Recorder, record
 
 DISK_IO = "dd if=/dev/zero of=file bs=4k count=20 oflag=dsync status=none"
@@ -103,6 +103,19 @@ def test_scheduler():
              where t.name = 'pong' and w.name = 'ping') > 10""",
         interrupts_wake="exists (select 1 from thread_state "
                         "where irq_context = 1)")
+
+
+@counted
+def test_times_are_within_a_microsecond_of_ftraces():
+    """From the compact form, the other two rings and the generic lane."""
+    compare(["sched/sched_switch", "sched/sched_waking", "power/cpu_idle",
+             "sched/sched_process_exit", "block/block_rq_complete",
+             "signal/signal_generate"],
+            f"workload pingpong 50; workload forks 5; {DISK_IO}",
+            sched_switch=switch, sched_waking=waking,
+            cpu_idle=fields("state"), sched_process_exit=fields("pid"),
+            block_rq_complete=fields("sector"),
+            signal_generate=fields("sig", "pid"))
 
 
 def test_wakings_without_switches():

@@ -2,26 +2,28 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Filters, and what the trace says of cgroups."""
 
+import collections
 import os
 import subprocess
 
-from harness import (IS_X86, Skip, equal, main, make_cgroup, need_cpus, read,
-                     sh, spawn, wait_until, wchan, write)
+from harness import (IS_X86, KERNEL, Skip, equal, main, make_cgroup,
+                     need_cpus, read, sh, spawn, wait_until, wchan, write)
 from recorder import Recorder, record, ringside
 
 CALLS = "-e sys_enter,sys_enter_getppid,sched_switch,sched_waking"
 NEIGHBOUR = "workload syscalls 7; workload pingpong 50"
+GETPPID, CHDIR = (110, 80) if IS_X86 else (173, 49)
 
 
 def calls(trace):
     """How many marked calls each thread made, the same in both lanes."""
-    counts = {}
-    for event in trace.select("sys_enter"):
-        if event.fields["args"][1:3] == [2, 3]:
-            counts[event.pid] = counts.get(event.pid, 0) + 1
-    equal(counts, {tid: len([event for event in trace.select(
-        "sys_enter_getppid") if event.pid == tid]) for tid in counts})
-    return sorted(counts.values())
+    def by_thread(events):
+        return collections.Counter(event.pid for event in events)
+
+    fast = trace.select("sys_enter", id=GETPPID)
+    equal(by_thread(trace.select("sys_enter_getppid")), by_thread(fast))
+    return sorted(by_thread(event for event in fast
+                            if event.fields["args"][1:3] == [2, 3]).values())
 
 
 def shows_the_neighbour(trace):
@@ -56,9 +58,10 @@ def test_only_the_command():
                    "(workload syscalls 5 &) | cat'")
     equal(calls(trace), [5])
     shows_the_neighbour(trace)
-    assert not any(event.pid == tid for event in trace.select("sys_enter")
-                   for tid, thread in trace.threads().items()
-                   if thread.name == "ringside")
+    recorder = {tid for tid, thread in trace.threads().items()
+                if thread.name == "ringside"}
+    assert recorder
+    equal(recorder & {event.pid for event in trace.select("sys_enter")}, set())
 
 
 def run_in(folder, command):
@@ -94,7 +97,7 @@ def test_cpus_and_single_system_calls():
                    "sh -c 'workload syscalls 3; cd /'")
     for name in "sys_enter", "sys_exit":
         equal({event.fields["id"] for event in trace.select(name)},
-              {80, 110} if IS_X86 else {49, 173})
+              {GETPPID, CHDIR})
     assert trace.select("sched_switch")
 
 
@@ -170,10 +173,12 @@ def test_cpu_quota_throttling_is_on_the_timeline():
                    read(f"{folder}/cpu.stat").splitlines())
     total = sum(each.end - each.start for each in slices)
     assert len(slices) >= 3
-    # And cpu.stat then leaves out a last throttling that held no task.
-    held = total - (slices[-1].end - slices[-1].start)
+    totals = [total]
+    if KERNEL >= (6, 18):
+        # Its cpu.stat leaves out a last throttling that held no task.
+        totals.append(total - (slices[-1].end - slices[-1].start))
     theirs = int(counted["throttled_usec"]) * 1000
-    assert any(abs(ours / theirs - 1) < 0.05 for ours in (total, held)), (
+    assert any(abs(ours / theirs - 1) < 0.05 for ours in totals), (
         theirs, [each.end - each.start for each in slices])
     equal({each.notes["cpu"] for each in slices}, {0})
     trace.ask_importer("throttle", shown=f"""

@@ -90,9 +90,10 @@ def test_recording_goes_on_without_a_gap():
     os.waitpid(caller.pid, os.WUNTRACED)
 
     trace = snapshot("-o mine")
-    equal([event.fields["args"][0] for event in trace.select("sys_enter")
+    equal([(event.pid, event.fields["args"][0])
+           for event in trace.select("sys_enter")
            if event.fields["args"][1:3] == [2, 3]],
-          [i for i in range(1, 800) if i % 200])
+          [(caller.pid, i) for i in range(1, 800) if i % 200])
     equal(triggered()[1].name, "trigger SIGUSR1")
     equal(len(recorder.end()["files"]), len(files()))
 

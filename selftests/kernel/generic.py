@@ -123,7 +123,7 @@ def test_counters_follow_cpu_hotplug():
     trace = recorder.finish()
     callers = [event.pid for event in trace.select("sys_enter_getppid")
                if event.cpu == 1]
-    equal(sum(callers.count(pid) == 20 for pid in set(callers)), 2)
+    equal([callers.count(pid) for pid in set(callers)], [20, 20])
 
 
 def test_an_event_that_refuses_is_an_error_only_by_name():

@@ -10,6 +10,7 @@ from recorder import Recorder, record
 
 def assert_all_named(trace):
     threads = trace.threads()
+    assert trace.select("sched_switch")
     for event in trace.select("sched_switch"):
         tid, name = event.fields["next_pid"], event.fields["next_comm"]
         assert name != "<unknown>" and (tid == 0 or tid in threads), event
@@ -95,9 +96,10 @@ def test_exec_by_another_thread():
                 and event.time > change.time + 50e6]
     equal(list(trace.processes()[change.fields["pid"]].cmdline),
           ["./cold", "pingpong", "20"])
-    equal(*(sum(event.pid == change.fields["pid"] for event in waits)
-            for waits in (trace.select("sched_switch", prev_state=2),
-                          trace.select("sched_blocked_reason"))))
+    waits, reasons = (sum(event.pid == change.fields["pid"] for event in each)
+                      for each in (trace.select("sched_switch", prev_state=2),
+                                   trace.select("sched_blocked_reason")))
+    assert waits == reasons > 0, (waits, reasons)
     assert_all_named(trace)
     trace.ask_importer("thread_exec", old_thread_ends=f"""
         (select max(ts + dur) from sched join thread using (utid)

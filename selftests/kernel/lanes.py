@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The newer fast lanes, against the generic lane on the same workload."""
 
+import errno
 import os
 
 from ftrace import assert_same
@@ -64,7 +65,8 @@ def test_block_requests():
     compare("block_rq_insert,block_rq_issue,block_rq_complete",
             DISK_IO.replace("of=file", f"of={device}"),
             dict(block_rq_insert=queued, block_rq_issue=queued,
-                 block_rq_complete="dev sector nr_sector errors rwbs cmd"))
+                 block_rq_complete="dev sector nr_sector errors error rwbs "
+                                   "cmd"))
 
 
 def test_page_faults():
@@ -85,8 +87,8 @@ def test_32_bit_system_calls_keep_their_names():
            len(trace.select("sys_exit", id=110)),
            len(trace.select("sys_enter", id=64))), (5, 5, 0))
     equal(len(trace.select("sys_enter_32", name="mmap2", arg0=7)), 5)
-    equal([event.fields["ret"] < 0 for event in
-           trace.select("sys_exit_32", name="mmap2")], [True] * 5)
+    equal([event.fields["ret"] for event in
+           trace.select("sys_exit_32", name="mmap2")], [-errno.EINVAL] * 5)
     trace.ask_importer("narrow", named="""
         (select count(*) from slice where name = 'sys_getppid') = 5""")
 

@@ -42,6 +42,10 @@ def test_max_size_stops_there():
 
 
 def test_pieces_stand_alone_and_meet_exactly():
+    # So that no CPU is idle for a whole piece.
+    cpus = os.sched_getaffinity(0)
+    for cpu in cpus:
+        spawn(f"taskset -c {cpu} subject" + " nap 50" * 2000)
     with open("kept", "wb", 0) as kept:
         recorder = Recorder("-e @default,ext4_da_write_begin --split 500ms "
                             "--syscalls getppid")
@@ -66,7 +70,7 @@ def test_pieces_stand_alone_and_meet_exactly():
             if event.pid == os.getpid():
                 equal(piece.inode(event.fields["dev"], event.fields["ino"],
                                   event.time).paths, [os.path.abspath("kept")])
-    cpus = {event.cpu for event in pieces[-2].select("sched_switch")}
+    equal({event.cpu for event in pieces[-2].select("sched_switch")}, cpus)
     pieces[-2].ask_importer(
         "piece", named=NAMED,
         every_cpu=f"(select count(distinct cpu) from sched) = {len(cpus)}",

@@ -7,7 +7,7 @@ import re
 import subprocess
 import time
 
-from harness import TESTS, Skip, boottime, defer, equal, main
+from harness import IS_X86, TESTS, Skip, boottime, defer, equal, main
 from recorder import Recorder, record
 
 REALTIME, MONOTONIC, BOOTTIME = 1, 3, 6
@@ -97,19 +97,26 @@ def test_the_bridge_does_not_feed_itself():
     trace = record("-e @default,@syscalls -t 2s")
     bridge = {tid for tid, thread in trace.threads().items()
               if thread.name.startswith("ringside")}
-    assert sum(event.pid in bridge for event in
-               trace.select("sys_enter")) < 500
+    assert 0 < sum(event.pid in bridge for event in
+                   trace.select("sys_enter")) < 500
 
 
 def test_the_demo():
     if not os.path.ismount("/scratch"):
         raise Skip("this needs the guest's disk")
-    record(f"-- {TESTS}/../vm/demo.sh").ask_importer(
+    trace = record(f"-- {TESTS}/../vm/demo.sh")
+    names = {tid: thread.name for tid, thread in trace.threads().items()}
+    equal(list(names.values()).count("cc1"), 4)
+
+    # On x86 the wait for a buffer is a tail call, and so leaves no frame.
+    journal = "jbd2" if IS_X86 else "__wait_on_buffer"
+    assert any(trace.symbols[event.fields["caller"]].startswith(journal)
+               for event in trace.select("sched_blocked_reason", io_wait=1))
+    trace.ask_importer(
         "demo",
         compilers="(select count(*) from thread where name = 'cc1') = 4",
-        io="exists (select 1 from thread_state where io_wait)",
-        reasons="exists (select 1 from thread_state "
-                "where blocked_function glob 'jbd2*')")
+        reasons="exists (select 1 from thread_state where io_wait "
+                f"and blocked_function glob '{journal}*')")
 
 
 main()

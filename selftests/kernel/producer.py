@@ -22,6 +22,8 @@ BUFFER = "buffers { size_kb: 16384 }\n"
 SCHED = "sched/sched_switch sched/sched_waking"
 GETPPID = 'syscall_events: "sys_getppid"'
 SCHEDULED = "(select count(*) from sched) > 10"
+TIMED = "track_event", "sys_stats", "process_stats"
+BOOTTIME = 6
 
 
 def start():
@@ -134,9 +136,18 @@ def test_another_primary_clock():
     with open("synced", "w") as file:
         os.fsync(file)
     time.sleep(0.5)
+    trace = session.finish()
 
-    # The two clocks are decades apart.
-    session.finish().ask_importer("producer_clock", **{
+    # A packet that names no clock is read by the primary one, decades away.
+    defaults, clocks = {}, set()
+    for packet in trace.packets:
+        sequence = packet.trusted_packet_sequence_id
+        if default := packet.trace_packet_defaults.timestamp_clock_id:
+            defaults[sequence] = default
+        clock = packet.timestamp_clock_id or defaults.get(sequence)
+        clocks |= {(kind, clock) for kind in TIMED if packet.HasField(kind)}
+    equal(clocks, {(kind, BOOTTIME) for kind in TIMED})
+    trace.ask_importer("producer_clock", **{
         table: f"""(select min(ts) from {table}) between
             (select min(ts) from sched) - 60e9 and (select max(ts) from sched)
             """ for table in ("slice", "counter")})

@@ -3,9 +3,11 @@
 """The CPU and off-CPU profiles of a program whose answers are known."""
 
 import math
+import re
 
-from harness import (defer, equal, load_module, main, need_cpus, sh, spawn,
-                     wait_until, wchan, write)
+from asking import every_row
+from harness import (counted, defer, equal, load_module, main, need_cpus, sh,
+                     spawn, wait_until, wchan, write)
 from perfetto import Session, source, start_producer, start_traced
 from pftrace import Trace
 from recorder import Recorder, record
@@ -34,12 +36,15 @@ def test_a_split_of_cpu_time():
 
     pid = trace.process("subject", "split", "2000").pid
     own = [each for each in profiles.samples if each.fields.pid == pid]
-    assert 300 < len(own) < 750, len(own)
-    # A little code, such as a library's _init, has no unwind tables.
-    failed = [each.stack.names() for each in own
-              if each.fields.HasField("unwind_error")]
+    # Only code that runs before or after main(), such as a library's _init,
+    # lacks unwind tables.
+    failed = [each for each in own if each.fields.HasField("unwind_error")]
+    first, *_, last = profiles.sampled("split")
+    equal([each for each in failed if first.time < each.time < last.time], [])
     assert len(failed) < len(own) / 20, failed
-    assert not profiles.sampled("default_idle")[len(own) // 2:]
+    # An idle CPU is sampled only while it serves an interrupt.
+    for each in profiles.sampled("do_idle"):
+        assert re.search("irq|sysvec|interrupt", str(each.stack.names())), each
     for each in own:
         equal(each.fields.cpu_mode == each.fields.MODE_KERNEL,
               not each.stack[-1].build_id)
@@ -52,6 +57,17 @@ def test_a_split_of_cpu_time():
             from perf_sample join {PATHS} p on p.id = callsite_id""",
         of_its_thread=f"""select count(*) = {len(own)} from perf_sample
             join thread using (utid) where name = 'subject'""")
+
+
+@counted
+def test_samples_add_up_to_the_time_on_the_cpu():
+    trace = record(f"{QUIET} --profile=1000 -- subject split 400")
+    assert 395 <= len(Profiles(trace).sampled("split")) <= 410
+
+    own = f"--pid {trace.process('subject', 'split', '400').pid}"
+    running = sum(row.dur for row in every_row("process_data", own))
+    sampled = sum(row.event_count for row in every_row("hiperf_data", own))
+    assert 0.97 < sampled / running < 1.03, (sampled, running)
 
 
 def test_a_running_program_is_profiled_alone():
@@ -87,6 +103,7 @@ def test_stacks_cannot_evict_the_schedule():
             where severity in ('error', 'data_loss')""")
 
 
+@counted
 def test_known_waits():
     trace = record(f"{QUIET} --off-cpu=10ms -- subject waits 300")
     profiles = Profiles(trace)
@@ -94,15 +111,14 @@ def test_known_waits():
     assert min(each.weight for each in profiles.waited("main")) >= 10e6
 
     nap, handler = profiles.waited(*TO_MAIN, "waits", "nap", "do_nanosleep")
-    # Its timer is set before it leaves a CPU that may itself be kept waiting.
-    assert 200e6 < nap.weight < 1000e6, nap.weight
+    assert 300e6 <= nap.weight < 310e6, nap.weight
     equal((nap.name, nap.site, nap.notes),
           ("hrtimer_nanosleep", "nap",
            dict(tid=pid, waker_tid=0, waker="<interrupt>")))
     assert handler.stack.has("waits", "on_signal", "nap")
 
     reader = max(profiles.waited("await_byte"), key=lambda each: each.weight)
-    assert reader.weight > 100e6 and "pipe_read" in reader.name
+    assert 290e6 < reader.weight < 310e6 and "pipe_read" in reader.name
     equal((reader.notes["waker_tid"], reader.notes["waker"]), (pid, "subject"))
     assert not reader.stack.has("[unwind failed]")
 
@@ -117,6 +133,7 @@ def test_known_waits():
             where path glob '* main waits nap *' and weight = {nap.weight}""")
 
 
+@counted
 def test_a_wait_from_before_the_start():
     sleeper = spawn("subject nap 1000000")
     wait_until(lambda: "nanosleep" in wchan(sleeper.pid))
@@ -125,7 +142,7 @@ def test_a_wait_from_before_the_start():
     sleeper.kill()
     sleeper.wait()
     wait, = Profiles(recorder.finish()).waited("main", "nap")
-    assert wait.weight > 150e6
+    assert wait.weight > 200e6
 
 
 def test_a_cut_stack_is_marked_and_counted():

@@ -118,6 +118,7 @@ def test_compiled_code():
     trace = record(f"{WAITS} -- subject jit 0")
     profiles = Profiles(trace)
     assert profiles.waited("jit", "JS:*tidy app.js:7", "nap")
+    equal(names(trace, "/[jit]"), {"JS:*tidy app.js:7", "JS:*untidy"})
     lost, = profiles.waited("JS:*untidy", "nap")
     equal(lost.stack.names()[:2], ["[unwind failed]", "JS:*untidy"])
     equal(trace.summary["stacks_failed"],
@@ -128,7 +129,9 @@ def test_anothers_list_of_compiled_code_is_not_read():
     recorder = Recorder(WAITS)
     with recorder.frozen():
         sh("subject jit 0 & wait; chown nobody /tmp/perf-$!.map")
-    equal(names(recorder.finish(), "/[jit]"), set())
+    trace = recorder.finish()
+    assert Profiles(trace).waited("nap")
+    equal(names(trace, "/[jit]"), set())
 
 
 def test_hidden_kernel_addresses_stay_hidden():

@@ -5,7 +5,7 @@ import os
 import re
 import struct
 
-from harness import PAGE_SIZE, boottime, defer, equal, read, write
+from harness import COUNTING, PAGE_SIZE, boottime, defer, equal, read, write
 from pftrace import Event
 from recorder import Recorder
 
@@ -105,6 +105,21 @@ class Ftrace:
                       key=lambda event: event.time)
 
 
+def _assert_same_times(ours, theirs):
+    """Our probe was registered first, so it runs just before theirs."""
+    gaps = sorted(b.time - a.time for a, b in zip(ours, theirs))
+    where = f"{ours[0].name} on CPU {ours[0].cpu}"
+    assert gaps[0] >= 0, f"{where} is late: {gaps[:10]}"
+
+    if COUNTING:
+        usual, limit = gaps[len(gaps) // 2], 1000
+    else:
+        # The host can stop an emulated CPU for long between the two probes.
+        usual = gaps[(len(gaps) - 1) // 2]
+        limit = 100e6 if len(gaps) == 1 else 20e6 / min(len(gaps), 100)
+    assert usual < limit, f"{where} is {usual} ns early: {gaps[-10:]}"
+
+
 def assert_same(ours, theirs, facts, racy=None):
     """
     Ftrace ran within our recording. So on each CPU, the facts of its events
@@ -121,6 +136,7 @@ def assert_same(ours, theirs, facts, racy=None):
 
         starts = sorted(range(len(mine)),
                         key=lambda i: abs(mine[i].time - wanted[0].time))[:8]
+        starts.sort(key=lambda i: mine[i].time > wanted[0].time)
         start = next((i for i in starts if have[i:i + len(want)] == want),
                      starts[0])
         assert len(have) - start >= len(want), f"too few on CPU {cpu}"
@@ -131,12 +147,7 @@ def assert_same(ours, theirs, facts, racy=None):
         if racy:
             assert sum(a.fields[racy] != b.fields[racy] for a, b
                        in zip(mine[start:], wanted)) <= 2 + len(want) / 50
-
-        # An emulated CPU can be stopped for long between the two probes.
-        gaps = sorted(abs(a.time - b.time)
-                      for a, b in zip(mine[start:], wanted))
-        limit = 100e6 if len(gaps) == 1 else 20e6 / min(len(gaps), 100)
-    assert gaps[(len(gaps) - 1) // 2] < limit, gaps[-10:]
+        _assert_same_times(mine[start:], wanted)
 
 
 def events(system, names, prefix=""):

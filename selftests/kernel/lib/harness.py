@@ -20,12 +20,29 @@ os.environ["PATH"] = f"{BUILD}:{BUILD}/selftests/kernel:{os.environ['PATH']}"
 IS_X86 = os.uname().machine == "x86_64"
 KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
+# "1" in the guest that counts instructions, "0" in the one that leaves the
+# @counted tests to it, and unset on any other machine.
+_COUNTING = os.environ.get("RINGSIDE_COUNTING")
+COUNTING = _COUNTING == "1"
 
 _cleanups = contextlib.ExitStack()
 
 
 class Skip(Exception):
     pass
+
+
+def counted(test):
+    """
+    Runs the test in the counting guest. That has one CPU, and its nanosecond
+    is one instruction, so a busy host cannot stretch the times to be checked.
+    """
+    test.counted = True
+    return test
+
+
+def _is_counted(test):
+    return hasattr(test, "counted")
 
 
 def defer(function, *args):
@@ -72,10 +89,15 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def state(pid):
+    """The letter that ps shows."""
+    return read(f"/proc/{pid}/stat").rpartition(") ")[2][0]
+
+
 def wchan(pid):
     """Where it waits, or "0". With ORC, older kernels say only the latter."""
     name = read(f"/proc/{pid}/wchan")
-    if KERNEL < (5, 16) and re.search(r"\) [SD] ", read(f"/proc/{pid}/stat")):
+    if KERNEL < (5, 16) and state(pid) in "SD":
         stack = re.findall(r"\] (.*)\+", read(f"/proc/{pid}/stack"))
         return stack[0] if stack else name
     return name
@@ -141,6 +163,8 @@ def _run(name, test):
     try:
         with _cleanups:
             defer(shutil.rmtree, folder)
+            if _is_counted(test) and not COUNTING:
+                raise Skip("this needs a guest that counts instructions")
             test()
     except Skip as reason:
         ksft.print_msg(reason)
@@ -162,7 +186,8 @@ def main(needs_module=True):
     tests = {name[len("test_"):]: test
              for name, test in vars(sys.modules["__main__"]).items()
              if name.startswith("test_")
-             and os.environ.get("ONLY", "") in name}
+             and os.environ.get("ONLY", "") in name
+             and (_COUNTING is None or _is_counted(test) == COUNTING)}
     ksft.print_header()
     ksft.set_plan(len(tests))
     for name, test in tests.items():

@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Reads a trace with Google's protobuf library, by the importer's rules."""
 
+import bisect
 import collections
+import functools
 import itertools
+import operator
 import os
 import shutil
 import subprocess
+import sys
 import zlib
 
 import trace_pb2
@@ -25,11 +29,11 @@ CLEAN = ("not exists (select 1 from stats where value > 0 "
          "and severity in ('error', 'data_loss'))")
 UNCROPPED = ("not exists (select 1 from metadata, trace_bounds where name = "
              "'ftrace_latest_data_start_ns' and int_value > start_ts)")
+_SCALARS = int, str, bytes, float
 
 
 def _fields(message):
-    return {field.name: list(value)
-            if field.label == field.LABEL_REPEATED else value
+    return {field.name: value if isinstance(value, _SCALARS) else list(value)
             for field, value in message.ListFields()}
 
 
@@ -42,85 +46,134 @@ def _packets(data):
 
 
 def ask_importer(path, name, clean=True, **claims):
-    """Each claim is SQL that must be true in Perfetto's importer."""
+    """
+    Each claim is SQL that must be true in Perfetto's importer. The claims are
+    a test of their own, which is skipped without it. So a test that calls this
+    must check the trace itself too.
+    """
     if clean:
         claims["no_error_or_loss"] = CLEAN
         claims["nothing_cropped"] = UNCROPPED
     folder = os.environ.get("RINGSIDE_KEEP", "questions")
     os.makedirs(folder, exist_ok=True)
-    shutil.copyfile(path, f"{folder}/{name}.pftrace")
-    write(f"{folder}/{name}.sql", THREAD_SLICES + " union all\n".join(
+    program = os.path.basename(sys.argv[0]).removesuffix(".py")
+    stem = f"{folder}/{program}.{name}"
+    assert not os.path.exists(f"{stem}.sql"), f"{name} is used twice"
+    shutil.copyfile(path, f"{stem}.pftrace")
+    write(f"{stem}.sql", THREAD_SLICES + " union all\n".join(
         f"select '{claim}' as claim, ({sql}) as holds"
         for claim, sql in claims.items()) + ";\n")
-    if folder == "questions" and "TRACE_PROCESSOR" in os.environ:
-        subprocess.run([f"{TESTS}/../importer.sh", folder], check=True,
-                       stdout=subprocess.DEVNULL)
+    if "RINGSIDE_KEEP" not in os.environ:
+        subprocess.run([f"{TESTS}/../importer.sh", folder], check=True)
+        shutil.rmtree(folder)
+
+
+def _switches(cpu, compact, running):
+    """Each switch's pid is that of the task which the one before let in."""
+    names = list(compact.intern_table)
+    return [Event(time, cpu, pid, "sched_switch",
+                  dict(prev_state=state, next_pid=next_pid, next_prio=prio,
+                       next_comm=names[comm]))
+            for time, pid, state, next_pid, prio, comm in zip(
+                itertools.accumulate(compact.switch_timestamp),
+                [running, *compact.switch_next_pid][:-1],
+                compact.switch_prev_state, compact.switch_next_pid,
+                compact.switch_next_prio, compact.switch_next_comm_index,
+                strict=True)]
+
+
+def _wakings(cpu, compact, running):
+    """The waker is the task that the last switch let in."""
+    names = list(compact.intern_table)
+    switches = list(itertools.accumulate(compact.switch_timestamp))
+    tasks = [running, *compact.switch_next_pid]
+    return [Event(time, cpu, tasks[bisect.bisect(switches, time)],
+                  "sched_waking", dict(pid=pid, target_cpu=target, prio=prio,
+                                       comm=names[comm], flags=flags))
+            for time, pid, target, prio, comm, flags in zip(
+                itertools.accumulate(compact.waking_timestamp),
+                compact.waking_pid, compact.waking_target_cpu,
+                compact.waking_prio, compact.waking_comm_index,
+                compact.waking_common_flags, strict=True)]
+
+
+def _event(cpu, name, event):
+    if event.HasField("generic"):
+        fields = {field.name: getattr(field, field.WhichOneof("value"))
+                  for field in event.generic.field}
+    else:
+        fields = _fields(getattr(event, name))
+    return Event(event.timestamp, cpu, event.pid, name, fields)
+
+
+_COMPACT = dict(sched_switch=_switches, sched_waking=_wakings)
+_BY_TIME = operator.attrgetter("time")
 
 
 class Trace:
+    """Python is slow under emulation, so events are decoded only on demand."""
+
     def __init__(self, path):
         self.path = path
         with open(path, "rb") as file:
             self.packets = list(_packets(file.read()))
+        self._decoded = {}
 
-        self.events = []
-        self.losses = []
-        self.symbols = {}
-        self.generic = set()  # the names of events in that form
-        self._running = {}
-        for packet in self.packets:
-            for symbol in packet.interned_data.kernel_symbols:
-                self.symbols[symbol.iid] = symbol.str
-            if packet.HasField("ftrace_events"):
-                self._read_bundle(packet.ftrace_events,
-                                  packet.trusted_packet_sequence_id)
-        self.events.sort(key=lambda event: event.time)
+    @functools.cached_property
+    def losses(self):
+        return [Loss(bundle.cpu, bundle.previous_bundle_end_timestamp,
+                     bundle.lost_events, packet.trusted_packet_sequence_id)
+                for packet in self.packets
+                if (bundle := packet.ftrace_events).lost_events]
 
-    def _read_bundle(self, bundle, sequence):
-        cpu = bundle.cpu
-        if bundle.lost_events:
-            self.losses.append(Loss(cpu, bundle.previous_bundle_end_timestamp,
-                                    bundle.lost_events, sequence))
-        self._read_compact(cpu, bundle.compact_sched)
-        for event in bundle.event:
-            name = event.WhichOneof("event")
-            if name == "generic":
-                name = event.generic.event_name
-                fields = {field.name: getattr(field, field.WhichOneof("value"))
-                          for field in event.generic.field}
-                self.generic.add(name)
-            else:
-                fields = _fields(getattr(event, name))
-            self.events.append(
-                Event(event.timestamp, cpu, event.pid, name, fields))
+    @functools.cached_property
+    def symbols(self):
+        return {symbol.iid: symbol.str
+                for table in self.payloads("interned_data")
+                for symbol in table.kernel_symbols}
 
-    def _read_compact(self, cpu, c):
-        names = list(c.intern_table)
-        switches = [
-            (time, "sched_switch", dict(prev_state=state, next_pid=pid,
-                                        next_prio=prio, next_comm=names[comm]))
-            for time, state, pid, prio, comm in zip(
-                itertools.accumulate(c.switch_timestamp), c.switch_prev_state,
-                c.switch_next_pid, c.switch_next_prio,
-                c.switch_next_comm_index, strict=True)]
-        wakings = [
-            (time, "sched_waking", dict(pid=pid, target_cpu=target, prio=prio,
-                                        comm=names[comm], flags=flags))
-            for time, pid, target, prio, comm, flags in zip(
-                itertools.accumulate(c.waking_timestamp), c.waking_pid,
-                c.waking_target_cpu, c.waking_prio, c.waking_comm_index,
-                c.waking_common_flags, strict=True)]
+    @functools.cached_property
+    def _encoded(self):
+        """By name, the CPU and message of each event that is not compact."""
+        found = collections.defaultdict(list)
+        for bundle in self.payloads("ftrace_events"):
+            cpu = bundle.cpu
+            for event in bundle.event:
+                name = event.WhichOneof("event")
+                if name == "generic":
+                    name = event.generic.event_name
+                found[name].append((cpu, event))
+        return found
 
-        for time, name, fields in sorted(switches + wakings,
-                                         key=lambda row: row[0]):
-            self.events.append(
-                Event(time, cpu, self._running.get(cpu), name, fields))
-            self._running[cpu] = fields.get("next_pid",
-                                            self._running.get(cpu))
+    @functools.cached_property
+    def generic(self):
+        """The names of events in that form."""
+        return {name for name, events in self._encoded.items()
+                if any(event.HasField("generic") for _, event in events)}
+
+    @functools.cached_property
+    def events(self):
+        return sorted((event for name in _COMPACT | self._encoded
+                       for event in self.select(name)), key=_BY_TIME)
+
+    def _decode(self, name):
+        for cpu, event in self._encoded.get(name, ()):
+            yield _event(cpu, name, event)
+        if name not in _COMPACT:
+            return
+        running = {}
+        for bundle in self.payloads("ftrace_events"):
+            cpu, compact = bundle.cpu, bundle.compact_sched
+            yield from _COMPACT[name](cpu, compact, running.get(cpu))
+            if compact.switch_next_pid:
+                running[cpu] = compact.switch_next_pid[-1]
 
     def select(self, name, /, **fields):
-        return [event for event in self.events if event.name == name
-                and fields.items() <= event.fields.items()]
+        if name not in self._decoded:
+            self._decoded[name] = sorted(self._decode(name), key=_BY_TIME)
+        wanted = fields.items()
+        return [event for event in self._decoded[name]
+                if wanted <= event.fields.items()]
 
     def payloads(self, field):
         return [getattr(packet, field) for packet in self.packets
@@ -195,6 +248,7 @@ class Trace:
     def assert_stands_alone(self):
         """Nothing in it leans on an earlier file."""
         threads = self.threads()
+        assert self.select("sched_switch")
         for event in self.select("sched_switch"):
             tid, name = event.fields["next_pid"], event.fields["next_comm"]
             assert name != "<unknown>" and (not tid or tid in threads), event

@@ -5,8 +5,9 @@ import contextlib
 import json
 import signal
 import subprocess
+import time
 
-from harness import equal, read, sh, spawn, wait_until
+from harness import equal, read, spawn, state, wait_until
 from pftrace import Trace
 
 
@@ -17,12 +18,21 @@ def ringside(arguments, prefix=""):
 
 
 def recordings():
-    return json.loads(sh("ringside status --json"))["recordings"]
+    status = subprocess.check_output(["ringside", "status", "--json"])
+    return json.loads(status)["recordings"]
 
 
 def wait_until_live(pid, seconds=60):
-    wait_until(lambda: any(each["pid"] == pid and each["state"] == "running"
-                           for each in recordings()), seconds)
+    def is_live():
+        assert state(pid) != "Z", "the recorder has ended"
+        return any(each["pid"] == pid and each["state"] == "running"
+                   for each in recordings())
+
+    # Emulated CPUs share one thread, so asking would slow the start. But
+    # under a flood of events the recorder may never rest.
+    patience = time.monotonic() + 3
+    wait_until(lambda: state(pid) in "SZ" or time.monotonic() > patience)
+    wait_until(is_live, seconds)
 
 
 def load(path="ringside.pftrace"):
@@ -50,7 +60,7 @@ class Recorder:
     @contextlib.contextmanager
     def frozen(self):
         self.process.send_signal(signal.SIGSTOP)
-        wait_until(lambda: ") T " in read(f"/proc/{self.process.pid}/stat"))
+        wait_until(lambda: state(self.process.pid) == "T")
         yield
         self.process.send_signal(signal.SIGCONT)
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -125,7 +126,7 @@ static int syscalls_32(char **args)
 			     : "r8", "r9", "r10", "r11");
 		asm volatile("int $0x80"
 			     : "+a"(mmap2_32)
-			     : "b"(7), "c"(0)
+			     : "b"(7), "c"(0), "S"(MAP_PRIVATE | MAP_ANONYMOUS)
 			     : "r8", "r9", "r10", "r11");
 	}
 	return 0;
