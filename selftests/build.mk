@@ -22,7 +22,7 @@ include selftests/fuzz/build.mk
 include selftests/races/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
-ONLY_6.1  := cli.py clock.py doctor.py filters.py heaps.py identity.py long.py markers.py \
+ONLY_6.1  := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
 	privilege.py producer.py typed_storage.py typed_system.py
 ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py
 SLOWEST	  := with_everything.py
@@ -34,32 +34,34 @@ tests-of = $(or $(TESTS),$(TESTS_$1),$(filter-out \
 # $(call part,NAME) COMMAND: a part that dies is a failure, whatever it printed.
 part = selftests/tap.sh run $(RESULTS)/$1.tap
 
-# Where Perfetto's programs cannot be had, the tests that need them are skipped.
+# Those of the tests that have a @counted one, which ONLY lets through.
+counted-of = $(foreach test,$1,$(if $(shell grep -sA1 '^@counted' selftests/kernel/$(test) | \
+	grep '^def test_.*$(ONLY)'),$(test)))
+
+# Without Perfetto's programs the other tests still run. Theirs are skipped, which fails.
 FETCH_PEERS = $(if $(filter producer.py profiles.py,$(or $(TESTS),producer.py)), \
 	$(SUBMAKE) -s $(PEERS)/fetched || :,:)
 
-.PHONY: test test-all kselftest
+# Downloads and guests often wait, so make test runs more jobs than there are cores.
+MORE_JOBS = $(if $(JOBS),-j$(shell expr $$(nproc) + 2))
+GUESTS	  = $(KERNELS:%=run-guest-tests-%)
+
+.PHONY: test test-all kselftest fetch-peers run-host-tests run-lint run-counted-tests
 
 test: export SHARE := 1
-# A guest's share takes ten minutes under emulation, and thrice that on a slow host.
+# A guest's share takes minutes under emulation, and thrice that on a slow host.
 test kselftest: export TIMEOUT ?= 2700
 test-all: export TIMEOUT ?= 5400
 test test-all:
 	$(call install-packages,$(TEST_PACKAGES))
 	$(Q)rm -rf $(RESULTS)
-	+$(Q)$(FETCH_PEERS)
-	+$(Q)$(SUBMAKE) -s $(KERNELS:%=kselftests-%) analysis-tests fuzz-replay
-	+$(Q)$(call part,lint) $(SUBMAKE) -s -k -O lint
-	$(Q)$(call part,unit) $(RUN_UNIT_TESTS)
-	$(Q)$(call part,fuzz) $(RUN_FUZZ_REPLAY)
-	$(Q)$(call part,analysis) $(RUN_ANALYSIS_TESTS)
-	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
-	$(Q)$(call part,builds) selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) quick
-	$(Q)$(call part,install) selftests/install/staged.py BUILD=$(BUILD)
-	+$(Q)$(SUBMAKE) -s -O $(KERNELS:%=run-kselftests-%) run-counted-tests
+	+$(Q)$(call make-strictly,$(MORE_JOBS) fetch-peers $(KERNELS:%=$(CACHE)/%/fetched) \
+		$(SOURCE)/fetched $(KERNELS:%=kselftests-%))
+	+$(Q)$(MAKE) --no-print-directory -s -O $(MORE_JOBS) $(GUESTS) run-host-tests \
+		run-counted-tests run-lint
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
 
-# One kernel's guest alone, for daily work: make kselftest TESTS=cli.py
+# One kernel alone, for daily work: make kselftest TESTS=cli.py
 kselftest:
 	$(call install-packages,$(TEST_PACKAGES))
 	$(Q)rm -rf $(RESULTS)
@@ -68,19 +70,49 @@ kselftest:
 	+$(Q)$(SUBMAKE) -s run-kselftests-$(KERNEL)
 	$(Q)selftests/tap.sh count $(RESULTS)/*.tap
 
-# The importer is much faster out here, so the guest leaves it its questions.
-run-kselftests-%: RUN_NAME = $*$(PREEMPT:%=-%)
-run-kselftests-%:
-	$(Q)$(call part,kernel-$(RUN_NAME)) selftests/vm/run.sh $(CACHE)/$* $(RESULTS)/$(RUN_NAME) \
-		'RINGSIDE_KEEP=/out RINGSIDE_PEERS=$(PEERS) ONLY=$(ONLY) \
-		make -s -C selftests run_tests PREBUILT=1 \
-		BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$(call tests-of,$*)"'
-	$(Q)$(call part,importer-$(RUN_NAME)) selftests/importer.sh $(RESULTS)/$(RUN_NAME)
+fetch-peers:
+	+$(Q)$(FETCH_PEERS)
 
-# What needs a clock that the host cannot disturb: in this guest, it counts instructions.
+run-host-tests:
+	+$(Q)$(call part,sanitized) $(MAKE) -s analysis-tests fuzz-replay
+	$(Q)$(call part,unit) $(RUN_UNIT_TESTS)
+	$(Q)$(call part,fuzz) $(RUN_FUZZ_REPLAY)
+	$(Q)$(call part,analysis) $(RUN_ANALYSIS_TESTS)
+	$(Q)$(call part,schema) $(PYTHON) selftests/schema.py $(PROTOS)
+	$(Q)$(call part,builds) selftests/builds.py $(CACHE)/$(KERNEL) $(BUILD) quick
+	$(Q)$(call part,install) selftests/install/staged.py BUILD=$(BUILD)
+
+# It has no timeout, so it can live on the time that the guests leave.
+run-lint:
+	+$(Q)$(call part,lint) nice -n 19 $(MAKE) -s -k -O lint
+
+# $(call run-tests,TESTS,COUNTING): the command for a guest.
+run-tests = RINGSIDE_COUNTING=$2 RINGSIDE_KEEP=/out RINGSIDE_PEERS=$(PEERS) ONLY=$(ONLY) \
+	make -s -C selftests run_tests PREBUILT=1 BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$1"
+
+# The importer is much faster out here, so a guest leaves it its questions.
+# $(call run-importer,FOLDER)
+run-importer = $(call part,importer-$1) selftests/importer.sh $(RESULTS)/$1
+
+RUN_NAME = $*$(PREEMPT:%=-%)
+
+run-guest-tests-%:
+	$(Q)$(call part,kernel-$(RUN_NAME)) selftests/vm/run.sh $(CACHE)/$* $(RESULTS)/$(RUN_NAME) \
+		'$(call run-tests,$(call tests-of,$*),0)'
+	$(Q)$(call run-importer,$(RUN_NAME))
+
+# $(call run-counted,KERNEL,NAME,TESTS[,COMMAND &&]): in a guest whose clock counts
+# instructions, which the host cannot disturb.
+run-counted = ICOUNT=1 CPUS=1 $(call part,$2) env $(call run-guest,$1,$(RESULTS)/$2) \
+	'$4 $(call run-tests,$3,1)' && $(call run-importer,$2)
+
+run-kselftests-%: COUNTED = $(strip $(call counted-of,$(call tests-of,$*)))
+run-kselftests-%: run-guest-tests-%
+	$(Q)$(if $(COUNTED),$(call run-counted,$*,counted-$(RUN_NAME),$(COUNTED)),:)
+
+# For make test: those of every file, and the probes' lead on ftrace.
 run-counted-tests: $(abspath $(BUILD))/selftests/bench/workload
-	$(Q)ICOUNT=1 $(call part,counted) env $(call run-guest,$(KERNEL),$(RESULTS)/counted) \
-		'PATH=$(<D):$$PATH selftests/bench/lead.sh && RINGSIDE_COUNTED=1 \
-		make -s -C selftests run_tests PREBUILT=1 BUILD=$(BUILD) CACHE=$(CACHE) TESTS=clock.py'
+	$(Q)$(call run-counted,$(KERNEL),counted-$(KERNEL),$(call counted-of,$(KTESTS)), \
+		PATH=$(<D):$$PATH selftests/bench/lead.sh &&)
 
 include selftests/vm/matrix.mk

@@ -63,9 +63,22 @@ VALIDATE_SPEC = import jsonschema, yaml; jsonschema.validate( \
 lint-netlink-spec: $(SOURCE)/fetched
 	$(call check,$(PYTHON) -Bc '$(VALIDATE_SPEC)')
 
-lint-werror:
-	+$(call check,$(MAKE) -s BUILD=$(BUILD)/lint WERROR=1 cli)
+# The tests run the very build that had no warning, which saves compiling twice.
+# So only what was compiled since the last such build has to go first.
+NO_WARNINGS := $(BUILD)/no-warnings
+# $(call make-strictly,ARGUMENTS): its targets must include cli.
+make-strictly = for file in $(USER_OBJ) $(BUILD)/$(PRELOAD); do \
+		[ -e $(NO_WARNINGS) ] && [ ! $$file -nt $(NO_WARNINGS) ] || rm -f $$file; \
+	done; $(MAKE) --no-print-directory -s WERROR=1 $1 && touch $(NO_WARNINGS)
+
+# Kbuild itself compiles again when its flags change.
+ifdef WERROR
+kmod: KBUILD += W=1 KCFLAGS=-Werror
+endif
+
+lint-werror: $(PROTO_SRC)
+	+$(call check,$(call make-strictly,cli))
 
 lint-sparse-%: $(CACHE)/%/fetched
-	+$(call check,$(MAKE) -s BUILD=$(BUILD)/lint KDIR=$(abspath $(CACHE))/$*/headers \
-		W=1 KCFLAGS=-Werror C=2 CF=-Wsparse-error kmod)
+	+$(call check,$(MAKE) -s KDIR=$(abspath $(CACHE))/$*/headers WERROR=1 \
+		C=2 CF=-Wsparse-error kmod)
