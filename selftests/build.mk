@@ -24,7 +24,8 @@ include selftests/races/build.mk
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1  := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
 	privilege.py producer.py typed_storage.py typed_system.py
-ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py
+ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py \
+	launch.py saving.py stalls.py
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture
 # $(call tests-of,KERNEL)

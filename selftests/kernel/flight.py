@@ -9,8 +9,8 @@ import signal
 import subprocess
 import time
 
-from harness import (IS_X86, boottime, defer, equal, load_module, main,
-                     need_cpus, sh, spawn, wait_until, write)
+from harness import (boottime, defer, equal, load_module, main, need_cpus,
+                     sh, spawn, wait_until, write)
 from pftrace import Trace
 from recorder import Recorder, recordings, ringside
 
@@ -216,8 +216,7 @@ def test_runnable_trigger():
 
 def test_writing_a_snapshot_fires_no_trigger():
     recorder = Recorder(f"--flight 2s {SCHED} --cooldown 10ms "
-                        "--trigger event:sys_enter_rename"
-                        + ("" if IS_X86 else "at"))
+                        "--trigger event:sys_enter_renameat2")
     snapshot()
     time.sleep(1)
     equal(recorder.end()["snapshots"], 1)

@@ -7,7 +7,7 @@ import os
 import subprocess
 import time
 
-from harness import equal, main, sh, spawn, wait_until, write
+from harness import defer, equal, main, mount, sh, spawn, wait_until, write
 from pftrace import Trace
 from recorder import Recorder, record, ringside
 
@@ -91,6 +91,11 @@ def test_a_late_split_leaves_no_sliver():
 
 
 def test_keep_counts_earlier_runs_and_spares_other_files():
+    # In memory, as a piece goes on for as long as the one before is syncing.
+    mount("-t tmpfs memory", "memory")
+    os.chdir("memory")
+    defer(os.chdir, "..")
+    sh("ringside record -o t.pftrace -e cpu_idle --split 1min -t 1ms 2>&-")
     for name in "t.0007.pftrace", "t.7.pftrace", "t.0007.pftrace.old":
         write(name, "")
     spawn("workload syscalls 1000000000")
@@ -100,9 +105,10 @@ def test_keep_counts_earlier_runs_and_spares_other_files():
     files = recorder.end()["files"]
 
     equal(sorted(glob.glob("t.*")),
-          ["t.0007.pftrace.old", *files, "t.7.pftrace"])
+          ["t.0007.pftrace", "t.0007.pftrace.old", *files, "t.7.pftrace"])
     equal(len(files), 2)
-    assert 50 << 10 < os.path.getsize(files[0]) < 300 << 10
+    size = os.path.getsize(files[0])
+    assert 50 << 10 < size < 300 << 10, size
 
 
 def test_a_large_list_of_tasks_makes_no_stream_of_pieces():

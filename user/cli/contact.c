@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -128,4 +130,28 @@ int contact_receive(int fd, int *fds, size_t count)
 	if (header && count)
 		memcpy(fds, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
 	return parcel.byte;
+}
+
+bool contact_peek(int fd)
+{
+	uint8_t byte;
+
+	return recv(fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 1;
+}
+
+void contact_beat(int fd)
+{
+	int unread;
+
+	/* One at a time, which leaves the room for the reply. */
+	if (!ioctl(fd, SIOCOUTQ, &unread) && !unread)
+		send(fd, " ", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+void contact_reply(int fd, const char *text)
+{
+	const struct timeval limit = { .tv_sec = 1 };
+
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
+	send(fd, text, strlen(text), MSG_NOSIGNAL);
 }

@@ -20,6 +20,12 @@ int contact_connect(const char *name, uid_t uid);
 bool contact_send(int fd, uint8_t byte, const int *fds, size_t count);
 /* The byte, or -1. Of @count descriptors, those that did not come are -1. */
 int contact_receive(int fd, int *fds, size_t count);
+/* Whether a byte has come. Its descriptors stay in the socket. */
+bool contact_peek(int fd);
+/* A space, to show a peer that waits for JSON that we live. Never blocks. */
+void contact_beat(int fd);
+/* Waits for a second at most, as the peer may be suspended. */
+void contact_reply(int fd, const char *text);
 /* The process at the other end, or 0. */
 pid_t contact_peer(int fd);
 

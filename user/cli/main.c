@@ -76,13 +76,16 @@ static int run_help(int argc, char **argv)
 	return EXIT_SUCCESS;
 }
 
-/* Or the trace could be opened as standard error, and take its messages. */
+/*
+ * Or the trace could be opened as standard error, and take its messages. A
+ * recorded command finds them closed, as they were.
+ */
 static void fill_standard_descriptors(void)
 {
 	int fd;
 
 	do
-		fd = open("/dev/null", O_RDWR);
+		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	if (fd >= 0)
 		close(fd);

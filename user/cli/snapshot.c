@@ -4,14 +4,15 @@
 
 #include "base/units.h"
 #include "cli/contact.h"
-#include "cli/record/options.h"
+#include "cli/record/proxy.h"
 #include "cli/recordings.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"
+#include "cli/watch.h"
 
 struct request {
-	const char *name;   /* or NULL */
-	const char *output; /* or NULL */
+	const char *name;	   /* or NULL */
+	struct destination output; /* with no name, if there is none */
 	bool json;
 };
 
@@ -32,46 +33,69 @@ static bool choose(GArray *all, const char *name,
 			  name));
 }
 
-static int reach(const char *name, GError **error)
+static bool reach(const char *name, struct watch *watch, GError **error)
 {
 	struct control *control = control_open(error);
 	g_autoptr(GArray) all = control ? control_status(control, error) : NULL;
 	const struct recording_status *chosen;
-	int contact;
 
 	g_clear_pointer(&control, control_close);
 	if (!all || !choose(all, name, &chosen, error))
-		return -1;
+		return false;
 
-	contact = contact_connect(chosen->contact, chosen->uid);
-	if (contact < 0)
-		(void)fail_with(
-			error, ECONNREFUSED,
-			"cannot reach the recorder from this network namespace; send it SIGUSR1");
-	return contact;
+	/* Before asking, or it would take the snapshot whenever it is resumed. */
+	*watch = (struct watch){ .pid = (pid_t)chosen->pid };
+	if (!watch_is_awake(watch, error))
+		return false;
+
+	watch->contact = contact_connect(chosen->contact, chosen->uid);
+	return watch->contact >= 0 ||
+	       fail_with(
+		       error, ECONNREFUSED,
+		       "cannot reach the recorder from this network namespace; send it SIGUSR1");
 }
 
-/* The file is opened here, so that it is this user's and by this user's right. */
-static json_t *take(int contact, const char *output, GError **error)
+/* Takes @file, which may be -1. */
+static json_t *ask(struct watch *watch, int file, GError **error)
 {
-	struct new_file *file = output ? new_file_open(output, error) : NULL;
+	bool sent = contact_send(watch->contact, 0, &file, file >= 0);
 	g_autoptr(json_t) summary = NULL;
 	const char *failure;
 
-	if (output && !file)
-		return NULL;
-
-	if (contact_send(contact, 0, file ? &file->fd : NULL, file ? 1 : 0))
-		summary = json_loadfd(contact, JSON_DISABLE_EOF_CHECK, NULL);
+	if (file >= 0)
+		close(file);
+	if (sent)
+		summary = watch_for_summary(watch, error);
 	failure = json_string_value(json_object_get(summary, "error"));
 
-	if (failure || !json_object_get(summary, "trigger"))
+	if (!*error && (failure || !json_object_get(summary, "trigger")))
 		(void)fail_with(
 			error, EIO, "%s",
 			failure ?: "the recorder ended without the snapshot");
-	else if (file && new_file_keep(file, error))
-		json_object_set_new(summary, "file", json_text(output));
-	g_clear_pointer(&file, new_file_close);
+	return *error ? NULL : g_steal_pointer(&summary);
+}
+
+/* The file is opened here, so that it is this user's and by this user's right. */
+static json_t *take(struct watch *watch, const struct destination *output,
+		    GError **error)
+{
+	g_autoptr(json_t) summary = NULL;
+	struct proxy *proxy;
+	int file;
+
+	if (!output->name)
+		return ask(watch, -1, error);
+
+	proxy = proxy_new(output, error);
+	file = proxy ? proxy_borrow_file(proxy, error) : -1;
+	if (file >= 0)
+		summary = ask(watch, file, error);
+	if (summary) {
+		proxy_ask(proxy, PROXY_KEEP);
+		if (proxy_answer(proxy, error))
+			json_put_text(summary, "file", proxy_name(proxy));
+	}
+	g_clear_pointer(&proxy, proxy_free);
 	return *error ? NULL : g_steal_pointer(&summary);
 }
 
@@ -82,12 +106,12 @@ static int snapshot(const struct request *request)
 	GError *error = NULL;
 	json_t *warning;
 	size_t i;
-	int contact = reach(request->name, &error);
+	struct watch watch;
 
-	if (contact < 0)
+	if (!reach(request->name, &watch, &error))
 		return report(error);
-	summary = take(contact, request->output, &error);
-	close(contact);
+	summary = take(&watch, &request->output, &error);
+	close(watch.contact);
 	if (!summary)
 		return report(error);
 
@@ -98,7 +122,7 @@ static int snapshot(const struct request *request)
 	file = printable(json_string_value(json_object_get(summary, "file")));
 	if (request->json)
 		print_json(summary);
-	else if (!is_stdout(request->output))
+	else if (!is_stdout(request->output.name))
 		puts(file);
 	return summary_ok(summary) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -116,7 +140,7 @@ static bool parse(struct request *request, int argc, char **argv, bool *help,
 
 	while ((code = getopt_long(argc, argv, ":o:h", options, NULL)) != -1) {
 		if (code == 'o')
-			request->output = optarg;
+			request->output.name = optarg;
 		else if (code == 'j')
 			request->json = true;
 		else if (code == 'h')
@@ -131,9 +155,13 @@ static bool parse(struct request *request, int argc, char **argv, bool *help,
 			error,
 			"unexpected argument '%s'; see 'ringside help snapshot'",
 			argv[optind + 1]);
-	if (request->output && !*request->output)
+	if (!request->output.name)
+		return true;
+	if (!*request->output.name)
 		return misuse(error, "-o needs a file name");
-	return !request->json || !is_stdout(request->output) ||
+	if (!destination_resolve(&request->output, error))
+		return false;
+	return !request->json || !is_stdout(request->output.name) ||
 	       misuse(error,
 		      "the trace and the JSON cannot both go to standard output");
 }

@@ -6,6 +6,7 @@
 #include "cli/recordings.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
+#include "cli/watch.h"
 
 static const char *state_name(enum ringside_recording_state state)
 {
@@ -30,9 +31,17 @@ static json_t *flight_as_json(const struct recording_status *r)
 			 "warning", warning);
 }
 
+/* Null for a recorder that cannot be seen from this pid namespace. */
+static json_t *suspended_as_json(const struct recording_status *r)
+{
+	g_autofree char *suspension = suspension_of((pid_t)r->pid);
+
+	return r->pid ? json_boolean(suspension) : json_null();
+}
+
 static json_t *recording_as_json(const struct recording_status *r)
 {
-	return json_pack("{sI so ss sI sI sI sI sI sI sI so sI so so}", "id",
+	return json_pack("{sI so ss sI sI sI sI sI sI sI so sI so so so}", "id",
 			 (json_int_t)r->id, "name",
 			 *r->name ? json_text(r->name) : json_null(), "state",
 			 state_name(r->state), "pid", (json_int_t)r->pid, "uid",
@@ -44,7 +53,8 @@ static json_t *recording_as_json(const struct recording_status *r)
 			 "lost", (json_int_t)r->lost, "enabled",
 			 json_texts(r->events), "generic_events",
 			 (json_int_t)r->generic_events, "busy_modules",
-			 json_texts(r->modules), "flight", flight_as_json(r));
+			 json_texts(r->modules), "flight", flight_as_json(r),
+			 "suspended", suspended_as_json(r));
 }
 
 static void show_json(const char *version, const struct recording_status *all,
@@ -75,6 +85,8 @@ static void show_text(const char *version, const struct recording_status *all,
 		g_autofree char *joined = g_strjoinv(" ", r->modules);
 		g_autofree char *modules = printable(joined);
 		g_autofree char *shortfall = flight_shortfall(r);
+		g_autofree char *suspension = suspension_of((pid_t)r->pid);
+		g_autofree char *why = printable(suspension ?: "");
 
 		printf("%4u %8u %-9s %9s %5s %9s %9s %9" PRIu64 "  %s\n", r->id,
 		       r->pid, state_name(r->state),
@@ -83,6 +95,8 @@ static void show_text(const char *version, const struct recording_status *all,
 		       format_count(r->delivered).text,
 		       format_count(per_second(r->delivered, r->elapsed)).text,
 		       r->lost, name);
+		if (suspension)
+			printf("%4s its recorder is %s\n", "", why);
 		if (shortfall)
 			printf("%4s warning: %s\n", "", shortfall);
 		else if (r->flight)

@@ -6,18 +6,21 @@
 #include "cli/contact.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"
+#include "cli/watch.h"
 
 #define POLL_INTERVAL_US 10000
 
 /* A recorder lets go of its recording only once its file is whole. */
 static bool wait_until_gone(struct control *control, uint32_t id,
-			    GError **error)
+			    struct watch *watch, GError **error)
 {
 	for (;; g_usleep(POLL_INTERVAL_US)) {
 		g_autoptr(GArray) all = control_status(control, error);
 
 		if (!all || !find_recording(all, id))
 			return all;
+		if (!watch_check(watch, error))
+			return false;
 	}
 }
 
@@ -27,25 +30,27 @@ static bool stop(struct control *control, const char *name, json_t **summary,
 {
 	g_autoptr(GArray) all = control_status(control, error);
 	const struct recording_status *chosen;
-	bool asked;
-	int contact;
+	struct watch watch;
+	bool ok;
 
 	if (!all || !choose_recording(all, name, &chosen, error))
 		return false;
 
-	contact = contact_connect(chosen->contact, chosen->uid);
-	asked = control_hangup(control, chosen->id, error);
-	if (contact >= 0) {
-		if (asked)
-			*summary = json_loadfd(contact, 0, NULL);
-		close(contact);
+	watch = (struct watch){
+		.pid = (pid_t)chosen->pid,
+		.contact = contact_connect(chosen->contact, chosen->uid),
+	};
+	ok = control_hangup(control, chosen->id, error);
+	if (watch.contact >= 0) {
+		*summary = ok ? watch_for_summary(&watch, error) : NULL;
+		close(watch.contact);
+		if (!*summary && !*error)
+			(void)fail_with(
+				error, EPIPE,
+				"the recorder ended without a word on its file");
+		ok = *summary;
 	}
-
-	if (asked && contact >= 0 && !*summary)
-		return fail_with(
-			error, EPIPE,
-			"the recorder ended without a word on its file");
-	return asked && wait_until_gone(control, chosen->id, error);
+	return ok && wait_until_gone(control, chosen->id, &watch, error);
 }
 
 static int run(int argc, char **argv)

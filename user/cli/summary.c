@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "cli/record/options.h"
 #include "cli/summary.h"
 
 void summary_set(json_t *object, const char *key, uint64_t value)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <pb_decode.h>
 #include <poll.h>
@@ -16,8 +15,6 @@
 
 #define BATCH_SIZE (256U << 10)
 #define BACKLOG_MAX (8U << 20)
-/* A write to a pipe returns only when whole, and progress has to show. */
-#define PIPE_WRITE_MAX (16U << 10)
 
 /* Whole packets. */
 struct batch {
@@ -26,10 +23,9 @@ struct batch {
 	uint8_t data[];
 };
 
-/* Shared by the owner and the thread; whoever leaves last frees it. */
 struct output {
+	struct output_file *file; /* or NULL, to use the descriptor */
 	int fd;
-	size_t write_max;
 	bool compress;
 	int idle_fd;
 	GThread *thread;
@@ -54,37 +50,53 @@ static size_t whole_packets(const uint8_t *data, size_t size)
 	return whole;
 }
 
-/* A pipe cannot take bytes back, but a file on a full disk can. */
+ssize_t write_waiting(int fd, const void *data, size_t size)
+{
+	struct pollfd room = { .fd = fd, .events = POLLOUT };
+	ssize_t count;
+
+	while ((count = TEMP_FAILURE_RETRY(write(fd, data, size))) < 0 &&
+	       errno == EAGAIN)
+		poll(&room, 1, -1);
+	return count;
+}
+
+bool take_back(int fd, size_t size)
+{
+	off_t end = lseek(fd, 0, SEEK_CUR);
+
+	return end >= (off_t)size && !ftruncate(fd, end - (off_t)size);
+}
+
 static void drop_torn_packet(struct output *output, const uint8_t *data,
 			     size_t done)
 {
-	off_t torn = (off_t)(done - whole_packets(data, done));
-	off_t end = lseek(output->fd, 0, SEEK_CUR);
+	struct output_file *file = output->file;
+	size_t torn = done - whole_packets(data, done);
 
-	if (end >= torn && !ftruncate(output->fd, end - torn))
+	if (torn &&
+	    (file ? file->take_back(file, torn) : take_back(output->fd, torn)))
 		output->written -= torn;
 }
 
 static int write_packets(struct output *output, const uint8_t *data,
 			 size_t size)
 {
-	struct pollfd room = { .fd = output->fd, .events = POLLOUT };
-	size_t done = 0;
+	struct output_file *file = output->file;
 
-	while (done < size) {
-		ssize_t count = write(output->fd, data + done,
-				      MIN(size - done, output->write_max));
+	for (size_t done = 0; done < size;) {
+		ssize_t count =
+			file ? file->write(file, data + done, size - done) :
+			       write_waiting(output->fd, data + done,
+					     size - done);
 		int error = errno;
 
-		if (count >= 0) {
-			done += count;
-			output->written += count;
-		} else if (error == EAGAIN) {
-			poll(&room, 1, -1);
-		} else if (error != EINTR) {
+		if (count < 0) {
 			drop_torn_packet(output, data, done);
 			return error;
 		}
+		done += count;
+		output->written += count;
 	}
 	return 0;
 }
@@ -115,16 +127,6 @@ static int write_compressed(struct output *output, const struct batch *batch)
 	return write_packets(output, start, body + size - start);
 }
 
-static void destroy(void *data)
-{
-	struct output *output = data;
-
-	g_async_queue_unref(output->full);
-	g_async_queue_unref(output->spare);
-	close(output->idle_fd);
-	close(output->fd);
-}
-
 static void *write_batches(void *data)
 {
 	struct output *output = data;
@@ -146,7 +148,6 @@ static void *write_batches(void *data)
 	}
 
 	g_free(batch);
-	g_atomic_rc_box_release_full(output, destroy);
 	return NULL;
 }
 
@@ -159,42 +160,45 @@ static struct batch *new_batch(void)
 	return batch;
 }
 
-struct output *output_new(int fd, bool compress)
+static struct output *start(struct output_file *file, int fd, bool compress)
 {
 	int idle_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	struct output *output;
 
 	if (idle_fd < 0)
 		return NULL;
-	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (fd < 0) {
-		close(idle_fd);
-		return NULL;
-	}
 
-	output = g_atomic_rc_box_new0(struct output);
+	output = g_new0(struct output, 1);
+	output->file = file;
 	output->fd = fd;
 	output->compress = compress;
-	output->write_max = lseek(fd, 0, SEEK_CUR) < 0 ? PIPE_WRITE_MAX :
-							 SIZE_MAX;
 	output->idle_fd = idle_fd;
 	output->filling = new_batch();
 	output->full = g_async_queue_new();
 	output->spare = g_async_queue_new_full(g_free);
-	output->thread = g_thread_new("ringside-write", write_batches,
-				      g_atomic_rc_box_acquire(output));
+	output->thread = g_thread_new("ringside-write", write_batches, output);
 	return output;
+}
+
+struct output *output_new(int fd, bool compress)
+{
+	return start(NULL, fd, compress);
+}
+
+struct output *output_new_for(struct output_file *file, bool compress)
+{
+	return start(file, -1, compress);
 }
 
 void output_free(struct output *output)
 {
 	output->filling->size = 0;
 	g_async_queue_push(output->full, output->filling);
-	if (output->waiting)
-		g_thread_unref(output->thread);
-	else
-		g_thread_join(output->thread);
-	g_atomic_rc_box_release_full(output, destroy);
+	g_thread_join(output->thread);
+	g_async_queue_unref(output->full);
+	g_async_queue_unref(output->spare);
+	close(output->idle_fd);
+	g_free(output);
 }
 
 void output_flush(struct output *output)

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes packets to a descriptor from a thread, so that no caller waits. */
+/* Writes packets to a file from a thread, so that no caller waits. */
 #ifndef SERVICE_OUTPUT_H
 #define SERVICE_OUTPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct output;
 
@@ -15,9 +16,17 @@ struct output_status {
 	int error;	  /* the errno that ended all writing, or 0 */
 };
 
-/* Makes its own copy of @fd. Returns NULL with errno set. */
+/* A file that is not open in this process. See write_waiting() and take_back(). */
+struct output_file {
+	ssize_t (*write)(struct output_file *file, const void *data,
+			 size_t size);
+	bool (*take_back)(struct output_file *file, size_t size);
+};
+
+/* These borrow the file, and return NULL with errno set. */
 struct output *output_new(int fd, bool compress);
-/* Does not wait for a write that is stuck. */
+struct output *output_new_for(struct output_file *file, bool compress);
+/* Waits until what was flushed is written, or has failed. */
 void output_free(struct output *output);
 
 /* One packet, in two pieces. */
@@ -29,5 +38,10 @@ struct output_status output_status(struct output *output);
 
 /* An eventfd, signalled each time that nothing is left waiting. */
 int output_idle_fd(struct output *output);
+
+/* As write(), but waits for room even if @fd does not block. */
+ssize_t write_waiting(int fd, const void *data, size_t size);
+/* Cuts off the last @size bytes that were written. A pipe cannot do that. */
+bool take_back(int fd, size_t size);
 
 #endif

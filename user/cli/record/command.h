@@ -13,12 +13,15 @@ struct command {
 	bool stdout_to_stderr;
 	/* What this process had before it changed them for itself. */
 	sigset_t signal_mask;
+	unsigned long actions[NSIG][4]; /* each as the kernel has it */
 	int nice;
 
 	pid_t pid;  /* 0 unless it is running */
 	int status; /* as a shell would give it */
 };
 
+/* Notes what the command is to inherit, so call it before changing any of that. */
+void command_init(struct command *command, char **argv);
 /* Sets the status to 126 or 127 on failure. */
 bool command_start(struct command *command, GError **error);
 /* Returns whether it has just ended. */

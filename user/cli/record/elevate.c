@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib-unix.h>
+#include <sys/socket.h>
 
 #include "capture/module.h"
 #include "cli/contact.h"
@@ -8,6 +9,7 @@
 #include "cli/record/invoker.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
+#include "cli/watch.h"
 
 #define LIVE 0xff
 #define SNAPSHOT 's'
@@ -17,6 +19,8 @@ static const int passed_fds[] = { STDOUT_FILENO, STDERR_FILENO };
 struct remote {
 	struct recorder recorder;
 	int socket;
+	struct watch watch;
+	unsigned int timer; /* while it is watched, or 0 */
 };
 
 static void send_byte(int fd, uint8_t byte)
@@ -28,6 +32,21 @@ static void send_byte(int fd, uint8_t byte)
 static int receive_byte(int fd)
 {
 	return contact_receive(fd, NULL, 0);
+}
+
+/* A name such as /dev/fd/3 means another file, or none, to the recorder. */
+static void send_destination(int fd, const struct destination *to)
+{
+	contact_send(fd, is_stdout(to->name), &to->fd, to->fd >= 0);
+}
+
+static bool receive_destination(int fd, struct destination *to)
+{
+	int byte = contact_receive(fd, &to->fd, 1);
+
+	if (byte > 0)
+		to->name = "-";
+	return byte >= 0;
 }
 
 static bool run_sudo(const struct record_options *options, const char *contact,
@@ -82,6 +101,8 @@ static int start_recorder(const struct record_options *options, GError **error)
 	/* If this fails, so does the read that follows it. */
 	contact_send(fd, options->has_command, passed_fds,
 		     G_N_ELEMENTS(passed_fds));
+	send_destination(fd, &options->output);
+	send_destination(fd, &options->json);
 	return fd;
 }
 
@@ -95,18 +116,42 @@ static int receive_status(int fd)
 	return EXIT_FAILURE;
 }
 
-static gboolean on_recorder(int fd, GIOCondition condition, void *data)
+static void leave_remote(struct remote *remote, bool ok)
 {
-	struct recorder *recorder = data;
+	while (g_source_remove_by_user_data(remote))
+		continue;
+	remote->recorder.ok = ok;
+	remote->recorder.done = true;
+}
 
-	recorder->ok = receive_status(fd) == EXIT_SUCCESS;
-	recorder->done = true;
+static gboolean on_recorder(int fd, GIOCondition condition, void *remote)
+{
+	leave_remote(remote, receive_status(fd) == EXIT_SUCCESS);
 	return G_SOURCE_REMOVE;
+}
+
+static gboolean on_watch(void *data)
+{
+	struct remote *remote = data;
+	GError *error = NULL;
+
+	if (!watch_check(&remote->watch, &error)) {
+		report(error);
+		leave_remote(remote, false);
+	}
+	return G_SOURCE_CONTINUE;
 }
 
 static void end_remote(struct recorder *recorder, enum ending how)
 {
-	send_byte(((struct remote *)recorder)->socket, how);
+	struct remote *remote = (struct remote *)recorder;
+
+	if (recorder->done)
+		return;
+	send_byte(remote->socket, how);
+	if (how == END_NOW && !remote->timer)
+		remote->timer =
+			g_timeout_add(WATCH_PERIOD_MS, on_watch, remote);
 }
 
 static void snapshot_remote(struct recorder *recorder)
@@ -139,7 +184,9 @@ int elevate(const struct record_options *options, struct recorder **recorder)
 	*remote = (struct remote){ { .end = end_remote,
 				     .snapshot = snapshot_remote,
 				     .free = free_remote },
-				   fd };
+				   .socket = fd,
+				   .watch.contact = -1 };
+	recv(fd, &remote->watch.pid, sizeof(pid_t), MSG_WAITALL);
 	*recorder = &remote->recorder;
 	g_unix_fd_add(fd, G_IO_IN | G_IO_HUP, on_recorder, remote);
 	return EXIT_SUCCESS;
@@ -159,7 +206,8 @@ static bool take_greeting(int front, struct record_options *options)
 	}
 	options->has_command = has_command;
 	options->launcher = contact_peer(front);
-	return true;
+	return receive_destination(front, &options->output) &&
+	       receive_destination(front, &options->json);
 }
 
 int front_connect(struct record_options *options, GError **error)
@@ -196,7 +244,10 @@ static gboolean on_front(int fd, GIOCondition condition, void *data)
 
 void front_serve(int front, struct recorder *recorder)
 {
+	pid_t pid = getpid();
+
 	send_byte(front, LIVE);
+	send(front, &pid, sizeof(pid), MSG_NOSIGNAL);
 	g_unix_fd_add(front, G_IO_IN | G_IO_HUP, on_front, recorder);
 }
 

@@ -7,7 +7,9 @@
  *
  *   front                        recorder
  *   standard output and error -->
- *                             <-- live
+ *   the trace's descriptor    -->
+ *   the summary's descriptor  -->
+ *                             <-- live, and its pid
  *   an enum ending, or a      -->
  *   request for a snapshot
  *                             <-- its exit status

@@ -2,110 +2,271 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/record/file.h"
 #include "cli/record/invoker.h"
-#include "cli/record/options.h"
+#include "cli/record/series.h"
 
 #define SUFFIX ".XXXXXX.partial"
-#define LINKS_MAX 40
+#define SYNC_STEP (4 << 20)
 
-/* Unlike realpath(), this follows a link to a file that is yet to be made. */
-static char *follow_links(const char *name)
+static int open_partial(struct new_file *file)
 {
-	char *path = g_strdup(name);
-
-	for (int i = 0; i < LINKS_MAX; i++) {
-		g_autofree char *target = g_file_read_link(path, NULL);
-		g_autofree char *folder = g_path_get_dirname(path);
-
-		if (!target)
-			break;
-		g_free(path);
-		path = g_path_is_absolute(target) ?
-			       g_strdup(target) :
-			       g_build_filename(folder, target, NULL);
-	}
-	return path;
-}
-
-static int open_partial(struct new_file *file, const char *name)
-{
-	g_autofree char *folder = NULL;
-	g_autofree char *base = NULL;
+	g_autofree char *folder = g_path_get_dirname(file->path);
+	g_autofree char *base = g_path_get_basename(file->path);
+	g_autofree char *partial =
+		g_strdup_printf("%s/%.*s" SUFFIX, folder,
+				(int)(NAME_MAX - strlen(SUFFIX)), base);
+	int fd = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
 	struct invoker invoker;
-	int fd;
 
-	file->path = follow_links(name);
-	folder = g_path_get_dirname(file->path);
-	base = g_path_get_basename(file->path);
-	file->partial = g_strdup_printf("%s/%.*s" SUFFIX, folder,
-					(int)(NAME_MAX - strlen(SUFFIX)), base);
-
-	fd = g_mkstemp_full(file->partial, O_WRONLY | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return -1;
+	file->partial = g_steal_pointer(&partial);
 
 	/* Some file systems have no owners, and the trace is good anyway. */
-	if (fd >= 0 && find_invoker(&invoker))
+	if (find_invoker(&invoker))
 		(void)!fchown(fd, invoker.uid, invoker.gid);
 	return fd;
 }
 
-/* A FIFO waits for its reader, and the user must be able to interrupt that. */
-static int open_directly(const char *name)
+static int open_named(struct new_file *file)
 {
-	sigset_t none, old;
-	int fd;
+	file->path = follow_links(file->to.name);
+	if (lstat(file->path, &file->earlier))
+		return errno == ENOENT ? open_partial(file) : -1;
 
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, &old);
-	fd = open(name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	sigprocmask(SIG_SETMASK, &old, NULL);
-	return fd;
-}
-
-static int open_any(struct new_file *file, const char *name)
-{
-	struct stat info;
-
-	if (is_stdout(name))
-		return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (stat(name, &info))
-		return errno == ENOENT ? open_partial(file, name) : -1;
-	if (!S_ISREG(info.st_mode))
-		return open_directly(name);
+	/* A link that is left is another process's descriptor, in /proc. */
+	if (!S_ISREG(file->earlier.st_mode))
+		return open(file->path,
+			    O_WRONLY | O_CLOEXEC | O_NOCTTY |
+				    (S_ISLNK(file->earlier.st_mode) ? O_APPEND :
+								      0));
 
 	/* A rename would get past the old file's protection. */
-	return eaccess(name, W_OK) ? -1 : open_partial(file, name);
+	return eaccess(file->path, W_OK) ? -1 : open_partial(file);
 }
 
-struct new_file *new_file_open(const char *name, GError **error)
+static bool open_any(struct new_file *file)
+{
+	const struct destination *to = &file->to;
+
+	if (!to->series) {
+		file->fd = to->fd < 0 ? open_named(file) :
+					fcntl(to->fd, F_DUPFD_CLOEXEC, 0);
+		return file->fd >= 0;
+	}
+
+	/* This stamp only holds the place of the one that fits its number. */
+	file->path = g_strdup(to->name);
+	file->fd = open_partial(file);
+	return file->fd >= 0 && series_stamp(to->series, file->fd, to->name) &&
+	       lseek(file->fd, 0, SEEK_END) >= 0;
+}
+
+struct new_file *new_file_open(const struct destination *to, GError **error)
 {
 	struct new_file *file = g_new0(struct new_file, 1);
 
-	file->fd = open_any(file, name);
-	if (file->fd < 0) {
-		set_errno_error(error, "cannot write %s", name);
-		g_clear_pointer(&file->partial, g_free);
-		g_clear_pointer(&file, new_file_close);
+	file->to = *to;
+	if (!open_any(file))
+		set_errno_error(error, "cannot write %s",
+				output_name(to->name));
+	else if (!to->is_summary && isatty(file->fd))
+		(void)misuse(
+			error,
+			"a trace is binary, so it cannot go to a terminal; redirect it, or use -o FILE");
+	else
+		return file;
+
+	new_file_close(file);
+	return NULL;
+}
+
+/* What a file system cannot do at all is no failure to write. */
+static bool is_unsupported(void)
+{
+	return errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP;
+}
+
+/* In steps, so that a slow disk can be told from one that has stalled. */
+static bool sync_file(struct new_file *file)
+{
+	off_t size = lseek(file->fd, 0, SEEK_END);
+
+	for (off_t done = 0; done + SYNC_STEP < size; done += SYNC_STEP) {
+		if (sync_file_range(file->fd, done, SYNC_STEP,
+				    SYNC_FILE_RANGE_WAIT_BEFORE |
+					    SYNC_FILE_RANGE_WRITE |
+					    SYNC_FILE_RANGE_WAIT_AFTER) &&
+		    !is_unsupported())
+			return false;
+		if (file->progress)
+			++*file->progress;
 	}
-	return file;
+	return !fsync(file->fd) || is_unsupported();
 }
 
-struct new_file *new_file_adopt(int fd)
+static bool sync_folder(const struct new_file *file)
 {
-	return g_memdup2(&(struct new_file){ .fd = fd },
-			 sizeof(struct new_file));
+	g_autofree char *name = g_path_get_dirname(file->path);
+	int folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	bool ok;
+
+	/* A folder may be writable and yet not readable. */
+	if (folder < 0)
+		return !syncfs(file->fd);
+	ok = !fsync(folder) || is_unsupported();
+	close(folder);
+	return ok;
 }
 
-bool new_file_keep(struct new_file *file, GError **error)
+/* A rename that fails with EEXIST rather than replace. */
+static bool claim(const char *from, const char *to)
 {
-	g_autofree char *partial = g_steal_pointer(&file->partial);
+	int fd;
 
-	return !partial || !rename(partial, file->path) ||
-	       fail_errno(error, "left %s, as it cannot be renamed to %s",
-			  partial, file->path);
+	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+		return true;
+	if (!is_unsupported())
+		return false;
+
+	/* NFS has links instead, and some FUSE servers have neither. */
+	if (!link(from, to)) {
+		unlink(from);
+		return true;
+	}
+	fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fd < 0)
+		return false;
+	close(fd);
+	return !rename(from, to);
+}
+
+static char *take_number(struct new_file *file)
+{
+	do {
+		g_autofree char *name = series_next(file->to.series);
+
+		/* If this fails, it only means that --keep spares the file. */
+		series_stamp(file->to.series, file->fd, name);
+		if (!sync_file(file))
+			return NULL;
+		if (claim(file->partial, name))
+			return g_steal_pointer(&name);
+	} while (errno == EEXIST);
+	return NULL;
+}
+
+static char *take_other_name(struct new_file *file)
+{
+	const char *base = strrchr(file->path, '/') ?: file->path;
+	const char *dot = strrchr(base + 1 + (*base == '/'), '.') ?:
+				  strchr(base, '\0');
+	unsigned int number = 2;
+
+	do {
+		g_autofree char *name =
+			g_strdup_printf("%.*s-%u%s", (int)(dot - file->path),
+					file->path, number++, dot);
+
+		if (claim(file->partial, name))
+			return g_steal_pointer(&name);
+	} while (errno == EEXIST);
+	return NULL;
+}
+
+/* Inode numbers are not compared, as some file systems make them up anew. */
+static bool may_replace(const struct new_file *file, const char *path,
+			bool whole)
+{
+	const struct stat *earlier = &file->earlier;
+	struct stat now;
+
+	if (lstat(path, &now) || !S_ISREG(now.st_mode))
+		return false;
+	return !now.st_size ||
+	       (whole && now.st_size == earlier->st_size &&
+		now.st_mtim.tv_sec == earlier->st_mtim.tv_sec &&
+		now.st_mtim.tv_nsec == earlier->st_mtim.tv_nsec);
+}
+
+static bool exchange(const char *a, const char *b)
+{
+	return !renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE);
+}
+
+/* Fails with EEXIST if the file that has the name must stay. */
+static bool replace(struct new_file *file, bool whole)
+{
+	g_autofree char *old = file->to.keep_old && file->earlier.st_size ?
+				       g_strconcat(file->path, ".old", NULL) :
+				       NULL;
+
+	if (!may_replace(file, file->path, whole)) {
+		errno = EEXIST;
+		return false;
+	}
+
+	if (!exchange(file->partial, file->path)) {
+		if (!is_unsupported())
+			return false;
+		if (!old)
+			return !rename(file->partial, file->path);
+		return !rename(file->path, old) &&
+		       claim(file->partial, file->path);
+	}
+
+	/* Another recorder may have got there between the look and the swap. */
+	if (!may_replace(file, file->partial, whole)) {
+		if (!exchange(file->partial, file->path))
+			return true;
+		errno = EEXIST;
+		return false;
+	}
+
+	/* On a failure here the earlier file stays, under the partial name. */
+	if (sync_folder(file))
+		(void)(old ? rename(file->partial, old) :
+			     unlink(file->partial));
+	return true;
+}
+
+static char *take_name(struct new_file *file, bool whole)
+{
+	if (!sync_file(file))
+		return NULL;
+	if (file->to.is_summary ?
+		    !rename(file->partial, file->path) :
+		    claim(file->partial, file->path) ||
+			    (errno == EEXIST && replace(file, whole)))
+		return g_strdup(file->to.name);
+	return errno == EEXIST ? take_other_name(file) : NULL;
+}
+
+char *new_file_keep(struct new_file *file, bool whole, GError **error)
+{
+	g_autofree char *name = NULL;
+
+	if (!file->partial)
+		return g_strdup(file->to.name);
+
+	name = file->to.series ? take_number(file) : take_name(file, whole);
+	if (!name)
+		set_errno_error(error, "left %s, as it cannot be saved as %s",
+				file->partial, file->path);
+	g_clear_pointer(&file->partial, g_free);
+	if (!name)
+		return NULL;
+
+	if (!sync_folder(file)) {
+		set_errno_error(error, "cannot get %s onto the disk", name);
+		return NULL;
+	}
+	if (file->to.series && whole)
+		series_prune(file->to.series);
+	return g_steal_pointer(&name);
 }
 
 void new_file_close(struct new_file *file)

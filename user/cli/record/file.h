@@ -1,24 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A file that takes its name only when it is finished, so that an earlier one
- * survives a failure. Pipes, devices and "-" are written directly.
+ * A file that takes its name only when it is on the disk, so that an earlier
+ * one survives a failure. Descriptors, pipes and devices are written directly.
+ *
+ * Every call here waits for the file system. See proxy.h for those that do not.
  */
 #ifndef CLI_RECORD_FILE_H
 #define CLI_RECORD_FILE_H
 
-#include "base/error.h"
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "cli/record/destination.h"
 
 struct new_file {
 	int fd;
-	char *path;
-	char *partial; /* NULL if written directly */
+	struct destination to;
+	char *path;		    /* the name, with links followed */
+	char *partial;		    /* NULL if written directly */
+	struct stat earlier;	    /* what was at the path; zero if nothing */
+	_Atomic uint64_t *progress; /* if set, it grows while a sync goes on */
 };
 
-struct new_file *new_file_open(const char *name, GError **error);
-/* Takes @fd, which is written directly. */
-struct new_file *new_file_adopt(int fd);
-bool new_file_keep(struct new_file *file, GError **error);
-/* Removes it, unless it was kept. */
+struct new_file *new_file_open(const struct destination *to, GError **error);
+/*
+ * Returns the name that it got, which the caller frees. That is NAME-2 or so
+ * where the file in its way must stay: one that has come since the opening, or
+ * any if this one is not @whole. A file that cannot be named is left.
+ */
+char *new_file_keep(struct new_file *file, bool whole, GError **error);
+/* Removes it, unless new_file_keep() was called. */
 void new_file_close(struct new_file *file);
 
 #endif

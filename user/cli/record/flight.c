@@ -2,7 +2,6 @@
 /* The flight recorder: when it takes a snapshot, and how it ends. */
 
 #include <glib-unix.h>
-#include <sys/socket.h>
 
 #include "base/units.h"
 #include "cli/contact.h"
@@ -18,15 +17,16 @@
 struct flight {
 	struct recorder recorder;
 	struct pipeline p;
-	struct series *series;
-	GError *error; /* the first */
+	char *output; /* absolute, as callers are in other folders */
+	struct destination to;
+	struct proxy *proxy; /* idle, but it keeps our place in the series */
+	GError *error;	     /* the first */
 
 	GQueue asked; /* snapshots, of which the first may be being written */
-	bool writing;
-	GArray *writers;    /* that have not been reaped */
-	unsigned int timer; /* for --after, or 0 */
+	unsigned int writing; /* the source that waits for its writer, or 0 */
+	GArray *writers;      /* that have not been reaped */
+	unsigned int timer;   /* for --after, or 0 */
 	bool ending;
-	bool impatient;
 
 	char *shortfall; /* the first, once there has been one */
 	uint64_t snapshots;
@@ -47,13 +47,14 @@ static void release(struct flight *f)
 	while (g_source_remove_by_user_data(f))
 		continue;
 	g_queue_clear_full(&f->asked, (GDestroyNotify)snapshot_free);
-	g_clear_pointer(&f->series, series_free);
+	g_clear_pointer(&f->proxy, proxy_free);
+	g_clear_pointer(&f->to.series, series_free);
 	pipeline_close(&f->p);
 }
 
 static void finish(struct flight *f)
 {
-	g_auto(GStrv) files = series_names(f->series);
+	g_auto(GStrv) files = series_names(f->to.series);
 	g_autoptr(json_t) summary = NULL;
 
 	sources_stop(f->p.sources, first_error(f));
@@ -83,13 +84,15 @@ static void finish(struct flight *f)
 }
 
 /* A failed snapshot is no reason to stop, but it is the recording's result. */
-static void conclude(struct flight *f, json_t *summary)
+static void conclude(struct flight *f, struct snapshot *snapshot,
+		     json_t *summary)
 {
+	const char *file = json_text_at(summary, "file");
 	const char *failure =
 		json_string_value(json_object_get(summary, "error"));
-	struct snapshot *snapshot = g_queue_pop_head(&f->asked);
 	g_autofree char *line = json_line(summary);
 
+	g_queue_remove(&f->asked, snapshot);
 	if (failure) {
 		say("no snapshot for %s: %s", snapshot->trigger.text, failure);
 		if (snapshot->client < 0)
@@ -104,17 +107,15 @@ static void conclude(struct flight *f, json_t *summary)
 		f->stacks.total += summary_get(summary, "stacks");
 		f->stacks.cut += summary_get(summary, "stacks_cut");
 		f->stacks.failed += summary_get(summary, "stacks_failed");
-		if (snapshot->name)
-			series_add(f->series, snapshot->name, true);
+		if (!is_stdout(file))
+			series_add(f->to.series, file, true);
 		say("%s: wrote %s to %s", snapshot->trigger.text,
 		    format_time(summary_get(summary, "duration_ns")).text,
-		    snapshot->name ?: "its caller's file");
+		    is_stdout(file) ? "its caller's file" : file);
 	}
 
-	/* Its caller may be suspended. */
 	if (snapshot->client >= 0)
-		send(snapshot->client, line, strlen(line),
-		     MSG_DONTWAIT | MSG_NOSIGNAL);
+		contact_reply(snapshot->client, line);
 	json_decref(summary);
 	snapshot_free(snapshot);
 }
@@ -122,9 +123,10 @@ static void conclude(struct flight *f, json_t *summary)
 static gboolean on_written(int fd, GIOCondition condition, void *data)
 {
 	struct flight *f = data;
+	struct snapshot *snapshot = g_queue_peek_head(&f->asked);
 
-	f->writing = false;
-	conclude(f, snapshot_end(g_queue_peek_head(&f->asked)));
+	f->writing = 0;
+	conclude(f, snapshot, snapshot_end(snapshot));
 	advance(data);
 	return G_SOURCE_REMOVE;
 }
@@ -149,15 +151,13 @@ static void begin_next(struct flight *f, struct snapshot *snapshot)
 		return;
 	}
 
-	if (snapshot->file < 0)
-		snapshot->name = series_next(f->series);
-	f->writing = snapshot_begin(snapshot, &f->p, &error);
-	if (!f->writing) {
-		conclude(f, snapshot_failure(error->message));
+	if (!snapshot_begin(snapshot, &f->to, &f->p, &error)) {
+		conclude(f, snapshot, snapshot_failure(error->message));
 		return;
 	}
 	g_array_append_val(f->writers, snapshot->writer);
-	g_unix_fd_add(snapshot->result, G_IO_IN | G_IO_HUP, on_written, f);
+	f->writing = g_unix_fd_add(snapshot->result, G_IO_IN | G_IO_HUP,
+				   on_written, f);
 }
 
 static void advance(struct recorder *recorder)
@@ -175,19 +175,17 @@ static void advance(struct recorder *recorder)
 		finish(f);
 }
 
-static void ask(struct flight *f, const struct trigger *trigger, int client,
-		int file)
+static void ask(struct flight *f, const struct trigger *trigger, int client)
 {
-	struct snapshot snapshot = { *trigger, client, file, .result = -1 };
+	struct snapshot snapshot = { *trigger, client, .result = -1 };
 
 	if (f->ending) {
 		close(client);
-		close(file);
 		return;
 	}
 
 	/* However slow the disk is, one that nobody waits for is enough. */
-	for (const GList *each = g_queue_peek_nth_link(&f->asked, f->writing);
+	for (const GList *each = g_queue_peek_nth_link(&f->asked, !!f->writing);
 	     client < 0 && each; each = each->next)
 		if (((const struct snapshot *)each->data)->client < 0)
 			return;
@@ -196,10 +194,10 @@ static void ask(struct flight *f, const struct trigger *trigger, int client,
 
 static void on_trigger(const struct trigger *trigger, void *f)
 {
-	ask(f, trigger, -1, -1);
+	ask(f, trigger, -1);
 }
 
-static void ask_now(struct flight *f, const char *text, int client, int file)
+static void ask_now(struct flight *f, const char *text, int client)
 {
 	struct trigger trigger = { .tid = client < 0 ? 0 :
 						       contact_peer(client) };
@@ -207,14 +205,14 @@ static void ask_now(struct flight *f, const char *text, int client, int file)
 	sources_drain(f->p.sources, first_error(f));
 	trigger.time = flight_now(f->p.sources);
 	g_strlcpy(trigger.text, text, sizeof(trigger.text));
-	ask(f, &trigger, client, file);
+	ask(f, &trigger, client);
 	advance(&f->recorder);
 }
 
 static void take_snapshot(struct recorder *recorder)
 {
 	if (!recorder->done)
-		ask_now((struct flight *)recorder, "SIGUSR1", -1, -1);
+		ask_now((struct flight *)recorder, "SIGUSR1", -1);
 }
 
 /* "ringside snapshot" sends a byte. "ringside stop" only waits. */
@@ -222,16 +220,15 @@ static gboolean on_caller(int fd, GIOCondition condition, void *data)
 {
 	struct flight *f = data;
 	GArray *waiters = f->p.waiters;
-	int file;
 
 	for (unsigned int i = 0; i < waiters->len; i++)
 		if (g_array_index(waiters, int, i) == fd)
 			g_array_remove_index_fast(waiters, i);
 
-	if (contact_receive(fd, &file, 1) < 0)
-		close(fd);
+	if (contact_peek(fd))
+		ask_now(f, "snapshot", fd);
 	else
-		ask_now(f, "snapshot", fd, file);
+		close(fd);
 	return G_SOURCE_REMOVE;
 }
 
@@ -267,11 +264,54 @@ static void check_coverage(struct flight *f)
 		say("warning: %s", f->shortfall);
 }
 
+static void drop(struct flight *f, struct snapshot *snapshot, const char *why)
+{
+	if (snapshot->writer) {
+		kill(snapshot->writer, SIGKILL);
+		g_clear_handle_id(&f->writing, g_source_remove);
+	}
+	conclude(f, snapshot, snapshot_failure(why));
+}
+
+/*
+ * Callers cannot wait for a writer that is stuck. What a trigger has caught
+ * can, as the file system may come back, unless the user wants the end.
+ */
+static void check_writer(struct flight *f)
+{
+	static const char why[] = "gave up, as the output takes no more";
+	struct snapshot *first = g_queue_peek_head(&f->asked);
+
+	if (stall_length(&first->stall, cpu_time_of(first->writer)) <
+	    SYNC_LIMIT_NS)
+		return;
+
+	/* It may be that caller's own pipe, and then the others can go on. */
+	if (first->client >= 0 && !f->p.impatient) {
+		drop(f, first, why);
+		return;
+	}
+
+	for (GList *each = f->asked.head, *next; each; each = next) {
+		struct snapshot *snapshot = each->data;
+
+		next = each->next;
+		if (f->p.impatient || snapshot->client >= 0)
+			drop(f, snapshot, why);
+	}
+}
+
 static gboolean on_tick(void *data)
 {
 	struct flight *f = data;
 
+	pipeline_beat(&f->p);
+	for (const GList *each = f->asked.head; each; each = each->next)
+		contact_beat(((const struct snapshot *)each->data)->client);
+
 	snapshots_reap(f->writers);
+	if (f->writing)
+		check_writer(f);
 	if (!f->shortfall)
 		check_coverage(f);
 	advance(data);
@@ -290,7 +330,7 @@ static void end(struct recorder *recorder, enum ending how)
 	}
 
 	/* Asked twice, it gives up on what is left. */
-	if (f->impatient && how == END_NOW) {
+	if (f->p.impatient && how == END_NOW) {
 		(void)fail_with(first_error(f), EINTR, "gave up on a snapshot");
 		if (f->writing)
 			kill(((struct snapshot *)g_queue_peek_head(&f->asked))
@@ -299,7 +339,7 @@ static void end(struct recorder *recorder, enum ending how)
 		finish(f);
 		return;
 	}
-	f->impatient |= how == END_NOW;
+	f->p.impatient |= how == END_NOW;
 
 	/* A trigger that has fired by now still gets its snapshot. */
 	sources_drain(f->p.sources, first_error(f));
@@ -308,20 +348,28 @@ static void end(struct recorder *recorder, enum ending how)
 }
 
 /* Now, and not on the day that a trigger fires. */
-static bool can_write(const char *output, GError **error)
+static bool check_output(struct flight *f, GError **error)
 {
-	struct new_file *file = new_file_open(output, error);
+	const struct record_options *options = f->p.options;
 
-	if (file)
-		new_file_close(file);
-	return file;
+	f->output = g_canonicalize_filename(options->output.name, NULL);
+	f->to = (struct destination){
+		.name = f->output,
+		.fd = -1,
+		.series = series_new(f->output, options->keep, error),
+	};
+	if (f->to.series)
+		f->proxy = pipeline_open_file(&f->p, &f->to, error);
+	if (!f->proxy)
+		return false;
+
+	proxy_ask(f->proxy, PROXY_DISCARD);
+	return pipeline_await(&f->p, f->proxy, STALL_LIMIT_NS, error);
 }
 
 static bool start(struct flight *f, const struct record_options *options,
 		  GError **error)
 {
-	g_autofree char *output =
-		g_canonicalize_filename(options->output, NULL);
 	struct capture_flight *flight = &f->p.config.capture.flight;
 
 	*flight = options->flight;
@@ -329,8 +377,7 @@ static bool start(struct flight *f, const struct record_options *options,
 	flight->holdoff =
 		options->after + (options->cooldown ?: options->flight.length);
 
-	f->series = series_new(output, options->keep);
-	if (!can_write(output, error) ||
+	if (!check_output(f, error) ||
 	    (!options->ring_size && !size_rings(&f->p.config, error)) ||
 	    !pipeline_configure(&f->p, error))
 		return false;
@@ -360,6 +407,7 @@ static void free_flight(struct recorder *recorder)
 	g_clear_error(&f->error);
 	g_array_unref(f->writers);
 	g_free(f->shortfall);
+	g_free(f->output);
 	g_free(f);
 }
 

@@ -11,7 +11,7 @@ struct invoker {
 	gid_t gid;
 };
 
-/* False unless this is root, by another user's sudo. */
+/* False unless another user has run this very program with sudo. */
 bool find_invoker(struct invoker *invoker);
 
 #endif

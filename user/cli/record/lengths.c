@@ -117,12 +117,12 @@ bool take_trigger(struct record_options *options, char *text, GError **error)
 		text);
 }
 
-static bool is_file(const char *output)
+static bool is_file(const struct destination *output)
 {
 	struct stat info;
 
-	return !is_stdout(output) && !g_str_has_suffix(output, "/") &&
-	       (stat(output, &info) || S_ISREG(info.st_mode));
+	return output->fd < 0 && !g_str_has_suffix(output->name, "/") &&
+	       (stat(output->name, &info) || S_ISREG(info.st_mode));
 }
 
 bool check_lengths(const struct record_options *options, GError **error)
@@ -143,7 +143,14 @@ bool check_lengths(const struct record_options *options, GError **error)
 			"--flight writes snapshots, so it takes no --split or --max-size; see --keep");
 	if (options->keep && !split && !flight->length)
 		return misuse(error, "--keep needs --split or --flight");
-	if ((split || flight->length) && !is_file(options->output))
+	return true;
+}
+
+bool check_numbered_output(const struct record_options *options, GError **error)
+{
+	bool split = options->split_size || options->split_time;
+
+	if ((split || options->flight.length) && !is_file(&options->output))
 		return misuse(
 			error,
 			"--%s writes numbered files, so -o must name a file",

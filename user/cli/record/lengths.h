@@ -17,5 +17,8 @@ bool take_trigger(struct record_options *options, char *text, GError **error);
 
 /* Once all are taken: whether they make sense together. */
 bool check_lengths(const struct record_options *options, GError **error);
+/* Once the output is resolved: whether files can be named after it. */
+bool check_numbered_output(const struct record_options *options,
+			   GError **error);
 
 #endif

@@ -110,7 +110,8 @@ static bool take_option(struct record_options *options, int code, char **argv,
 {
 	switch (code) {
 	case 'o':
-		options->output = optarg;
+		options->output.name = optarg;
+		options->output.keep_old = false;
 		return *optarg || misuse(error, "-o needs a file name");
 	case 't':
 		return parse_time(optarg, &options->duration, error);
@@ -173,8 +174,8 @@ static bool take_option(struct record_options *options, int code, char **argv,
 		options->strict = true;
 		return true;
 	case JSON:
-		options->json = optarg ?: "-";
-		return *options->json ||
+		options->json.name = optarg ?: "-";
+		return *options->json.name ||
 		       misuse(error, "--json= needs a file name");
 	case BACKGROUND:
 		options->background = true;
@@ -193,18 +194,6 @@ static bool take_option(struct record_options *options, int code, char **argv,
 	default:
 		return refuse_option(code, argv, error);
 	}
-}
-
-static bool outputs_differ(const struct record_options *options, GError **error)
-{
-	g_autofree char *trace = g_canonicalize_filename(options->output, NULL);
-	g_autofree char *json = g_canonicalize_filename(options->json, NULL);
-
-	return strcmp(trace, json) != 0 ||
-	       misuse(error,
-		      "the trace and the JSON cannot both go to %s; name another with --json=FILE",
-		      is_stdout(options->json) ? "standard output" :
-						 options->json);
 }
 
 /* To name system calls or a trigger's event is to ask for them as well. */
@@ -231,7 +220,9 @@ bool record_options_parse(struct record_options *options, int argc, char **argv,
 	int code;
 
 	*options = (struct record_options){
-		.output = DEFAULT_TRACE,
+		.output = { .name = DEFAULT_TRACE, .fd = -1, .keep_old = true },
+		.json = { .fd = -1, .is_summary = true },
+		.interrupt_fd = -1,
 		.events = g_ptr_array_new(),
 		.excluded = g_ptr_array_new(),
 		.flight.marks = g_ptr_array_new(),
@@ -259,8 +250,23 @@ bool record_options_parse(struct record_options *options, int argc, char **argv,
 		return misuse(error,
 			      "--only-command needs a command, after --");
 	return ok && check_lengths(options, error) &&
-	       complete_profiles(options, error) &&
-	       (!options->json || outputs_differ(options, error));
+	       complete_profiles(options, error);
+}
+
+bool record_options_resolve(struct record_options *options, GError **error)
+{
+	struct destination *json = &options->json;
+
+	if (!destination_resolve(&options->output, error) ||
+	    !check_numbered_output(options, error))
+		return false;
+	if (!json->name)
+		return true;
+	return destination_resolve(json, error) &&
+	       (!destinations_collide(&options->output, json) ||
+		misuse(error,
+		       "the trace and the JSON cannot both go to %s; name another with --json=FILE",
+		       output_name(json->name)));
 }
 
 void record_options_clear(struct record_options *options)

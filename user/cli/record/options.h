@@ -4,10 +4,11 @@
 
 #include <stdint.h>
 
+#include "cli/record/destination.h"
 #include "sources/profiles/config.h"
 
 struct record_options {
-	const char *output;  /* "-" is standard output */
+	struct destination output;
 	uint64_t duration;   /* ns, or 0 for no limit */
 	GPtrArray *events;   /* each -e, then NULL */
 	GPtrArray *excluded; /* each --exclude, then NULL */
@@ -29,7 +30,7 @@ struct record_options {
 	struct profile_config profile; /* with no tag */
 	bool user_heap;
 	bool strict;
-	const char *json; /* NULL, a file or "-" */
+	struct destination json; /* with no name, if there is none */
 	bool background;
 	const char *name;
 	bool help;
@@ -39,21 +40,14 @@ struct record_options {
 	char **typed; /* the words before the command */
 	int nr_typed;
 	const char *front; /* see elevate.h */
+	int interrupt_fd; /* readable when the user wants the recorder to end */
 };
 
 /* Even after an error, @options says whether there was a command. */
 bool record_options_parse(struct record_options *options, int argc, char **argv,
 			  GError **error);
+/* Finds out which outputs are descriptors of this process. */
+bool record_options_resolve(struct record_options *options, GError **error);
 void record_options_clear(struct record_options *options);
-
-static inline bool is_stdout(const char *path)
-{
-	return !g_strcmp0(path, "-");
-}
-
-static inline const char *output_name(const char *path)
-{
-	return is_stdout(path) ? "standard output" : path;
-}
 
 #endif

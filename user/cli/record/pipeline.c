@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib-unix.h>
+#include <poll.h>
 #include <sys/timerfd.h>
 
 #include "base/units.h"
@@ -8,6 +9,7 @@
 #include "cli/record/filters.h"
 #include "cli/record/pipeline.h"
 #include "cli/summary.h"
+#include "cli/watch.h"
 
 #define WARNINGS_MAX 8
 #define RING_SIZE_DEFAULT (4U << 20)
@@ -95,14 +97,81 @@ static void warn(const struct pipeline *p, GPtrArray *warnings)
 		say("and %u more warnings", warnings->len - WARNINGS_MAX);
 }
 
+static void accept_waiters(struct pipeline *p)
+{
+	int waiter;
+
+	while ((waiter = contact_accept(p->contact)) >= 0)
+		g_array_append_val(p->waiters, waiter);
+}
+
+void pipeline_beat(struct pipeline *p)
+{
+	/* A flight recorder accepts its callers itself, to hear what they ask. */
+	if (!p->options->flight.length)
+		accept_waiters(p);
+	for (unsigned int i = 0; i < p->waiters->len; i++)
+		contact_beat(g_array_index(p->waiters, int, i));
+}
+
+/* For when the main loop is not running. */
+static bool is_end_wanted(const struct pipeline *p)
+{
+	struct pollfd causes[] = {
+		{ .fd = p->options->interrupt_fd, .events = POLLIN },
+		{ .fd = p->sources ? control_device(p->control) : -1 },
+	};
+
+	return p->impatient || poll(causes, G_N_ELEMENTS(causes), 0) > 0;
+}
+
+bool pipeline_await(struct pipeline *p, struct proxy *proxy,
+		    uint64_t stall_limit, GError **error)
+{
+	struct pollfd answer = { .fd = proxy_fd(proxy), .events = POLLIN };
+	struct stall stall = {};
+	bool said_waiting = false;
+
+	while (poll(&answer, 1, WATCH_PERIOD_MS) <= 0) {
+		uint64_t stalled = stall_length(&stall, proxy_progress(proxy));
+		const char *name = output_name(proxy_name(proxy));
+
+		pipeline_beat(p);
+		if (stalled >= stall_limit && is_end_wanted(p)) {
+			proxy_abandon(proxy);
+			return fail_with(
+				error, ETIMEDOUT,
+				"gave up on %s, which does not respond", name);
+		}
+		if (stalled >= stall_limit && !said_waiting) {
+			say("waiting for %s; interrupt to give up", name);
+			said_waiting = true;
+		}
+	}
+	return proxy_answer(proxy, error);
+}
+
+struct proxy *pipeline_open_file(struct pipeline *p,
+				 const struct destination *to, GError **error)
+{
+	struct proxy *proxy = proxy_new(to, error);
+
+	if (!proxy)
+		return NULL;
+	proxy_ask(proxy, PROXY_OPEN);
+	if (!pipeline_await(p, proxy, STALL_LIMIT_NS, error))
+		g_clear_pointer(&proxy, proxy_free);
+	return proxy;
+}
+
 bool pipeline_configure(struct pipeline *p, GError **error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 	struct sources_config config = p->config;
 	char contact[CONTACT_NAME_SIZE];
 
-	if (p->options->json) {
-		p->json = new_file_open(p->options->json, error);
+	if (p->options->json.name) {
+		p->json = pipeline_open_file(p, &p->options->json, error);
 		if (!p->json)
 			return false;
 	}
@@ -197,21 +266,24 @@ bool pipeline_start(struct pipeline *p, GError **error)
 void pipeline_publish(struct pipeline *p, json_t *summary)
 {
 	g_autofree char *line = json_line(summary);
-	int waiter;
+	g_autoptr(GError) error = NULL;
 
 	p->recorder->ok = summary_ok(summary);
 	summary_print(summary);
-	if (p->json && (dprintf(p->json->fd, "%s", line) < 0 ||
-			!new_file_keep(p->json, NULL))) {
-		say("cannot write %s: %s", output_name(p->options->json),
-		    g_strerror(errno));
+	if (p->json) {
+		proxy_ask_to_keep_text(p->json, line);
+		pipeline_await(p, p->json,
+			       p->recorder->ok ? SYNC_LIMIT_NS : STALL_LIMIT_NS,
+			       &error);
+	}
+	if (error) {
+		say("%s", error->message);
 		p->recorder->ok = false;
 	}
 
-	while ((waiter = contact_accept(p->contact)) >= 0)
-		g_array_append_val(p->waiters, waiter);
+	accept_waiters(p);
 	for (unsigned int i = 0; i < p->waiters->len; i++)
-		dprintf(g_array_index(p->waiters, int, i), "%s", line);
+		contact_reply(g_array_index(p->waiters, int, i), line);
 }
 
 void pipeline_close(struct pipeline *p)
@@ -219,7 +291,7 @@ void pipeline_close(struct pipeline *p)
 	while (g_source_remove_by_user_data(p))
 		continue;
 	g_clear_pointer(&p->sources, sources_free);
-	g_clear_pointer(&p->json, new_file_close);
+	g_clear_pointer(&p->json, proxy_free);
 	g_clear_pointer(&p->config.selection, g_array_unref);
 	g_clear_pointer(&p->config.trigger_events, g_tree_unref);
 	catalog_clear(&p->catalog);

@@ -3,10 +3,16 @@
 #ifndef CLI_RECORD_PIPELINE_H
 #define CLI_RECORD_PIPELINE_H
 
-#include "cli/record/file.h"
+#include "base/units.h"
+#include "cli/record/proxy.h"
 #include "cli/record/recorder.h"
 #include "cli/text.h"
 #include "sources/sources.h"
+
+/* How long an output may get nowhere, once the user wants the end. */
+#define STALL_LIMIT_NS (3 * NS_PER_SECOND)
+/* An fsync() shows no progress, and waits for other programs' data too. */
+#define SYNC_LIMIT_NS (10 * NS_PER_SECOND)
 
 struct pipeline {
 	const struct record_options *options;
@@ -17,12 +23,13 @@ struct pipeline {
 	char *cgroup;
 	struct sources *sources;
 
-	struct new_file *json; /* or NULL */
-	int contact;	       /* where "ringside stop" waits for the summary */
-	GArray *waiters;       /* those that have been accepted from it */
+	struct proxy *json; /* or NULL */
+	int contact;	    /* where "ringside stop" waits for the summary */
+	GArray *waiters;    /* those that have been accepted from it */
 	int clock_watch;
 	int deadline;
 	uint64_t start;
+	bool impatient; /* a signal or "ringside stop" has asked for the end */
 };
 
 /*
@@ -36,6 +43,15 @@ bool pipeline_configure(struct pipeline *pipeline, GError **error);
 /* From here on, -t and "ringside stop" end the recorder. */
 bool pipeline_start(struct pipeline *pipeline, GError **error);
 void pipeline_close(struct pipeline *pipeline);
+
+/* Before the configuration. Returns a proxy that has its first file open. */
+struct proxy *pipeline_open_file(struct pipeline *pipeline,
+				 const struct destination *to, GError **error);
+/* Waits for its answer. If it stalls and the user wants the end, abandons it. */
+bool pipeline_await(struct pipeline *pipeline, struct proxy *proxy,
+		    uint64_t stall_limit, GError **error);
+/* Shows those who wait for the summary that the recorder lives. */
+void pipeline_beat(struct pipeline *pipeline);
 
 /* Since the start, in ns. */
 uint64_t pipeline_elapsed(const struct pipeline *pipeline);

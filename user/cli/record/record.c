@@ -4,13 +4,13 @@
 #include <glib-unix.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 
 #include "capture/module.h"
 #include "cli/record/background.h"
 #include "cli/record/command.h"
 #include "cli/record/elevate.h"
 #include "cli/record/preload.h"
+#include "cli/record/signals.h"
 #include "cli/verbs.h"
 
 /* With a command, the usual statuses are its own. */
@@ -22,69 +22,58 @@ struct run {
 	struct record_options options;
 	struct recorder *recorder;
 	struct command command;
+	struct signals signals;
 	int front; /* these two are -1 if there is none */
 	int parent;
 };
 
-static gboolean on_signal(int fd, GIOCondition condition, void *data)
+static void handle_signal(struct run *run, const struct signalfd_siginfo *info)
+{
+	struct recorder *recorder = run->recorder;
+	int number = (int)info->ssi_signo;
+
+	if (number == SIGCHLD) {
+		if (command_reap(&run->command))
+			recorder->end(recorder, END_PATIENTLY);
+	} else if (number == SIGUSR1 && run->options.flight.length) {
+		recorder->snapshot(recorder);
+	} else if (!run->command.pid) {
+		recorder->end(recorder, END_NOW);
+	} else if (number == SIGXCPU && info->ssi_code == SI_KERNEL) {
+		/* It is this process that has used up its time. */
+		recorder->end(recorder, END_NOW);
+	} else {
+		signals_forward(&run->signals, info, run->command.pid);
+		if (signal_asks_for_end(number))
+			recorder->end(recorder, END_NOW);
+	}
+}
+
+static gboolean on_signal(int fd, GIOCondition condition, void *run)
 {
 	struct signalfd_siginfo info;
-	struct run *run = data;
 
-	if (read(fd, &info, sizeof(info)) != sizeof(info))
-		return G_SOURCE_CONTINUE;
-
-	if (info.ssi_signo == SIGCHLD) {
-		if (command_reap(&run->command))
-			run->recorder->end(run->recorder, END_PATIENTLY);
-		return G_SOURCE_CONTINUE;
-	}
-
-	if (info.ssi_signo == SIGUSR1) {
-		run->recorder->snapshot(run->recorder);
-		return G_SOURCE_CONTINUE;
-	}
-
-	/* A terminal's signal has reached the command already. */
-	if (run->command.pid && info.ssi_code != SI_KERNEL)
-		kill(run->command.pid, (int)info.ssi_signo);
-	run->recorder->end(run->recorder, END_NOW);
+	/* Our own SIGPIPE and SIGXFSZ have been errors from write() as well. */
+	if (read(fd, &info, sizeof(info)) == sizeof(info) &&
+	    (pid_t)info.ssi_pid != getpid())
+		handle_signal(run, &info);
 	return G_SOURCE_CONTINUE;
 }
 
-static bool is_ignored(int number)
+/* It has to be in the command's process group. */
+static bool start_witness(struct run *run, GError **error)
 {
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) &&
-	       action.sa_handler == SIG_IGN;
+	return !run->command.argv ||
+	       signals_start_witness(&run->signals, error);
 }
 
-/* Before any thread is made, which would inherit the old mask. */
 static bool take_signals(struct run *run, GError **error)
 {
-	sigset_t watched, blocked;
-	int fd;
-
-	sigemptyset(&watched);
-	sigaddset(&watched, SIGINT);
-	sigaddset(&watched, SIGTERM);
-	sigaddset(&watched, SIGCHLD);
-	if (run->options.flight.length)
-		sigaddset(&watched, SIGUSR1);
-	if (!is_ignored(SIGHUP))
-		sigaddset(&watched, SIGHUP);
-
-	/* These two become errors from write(). */
-	blocked = watched;
-	sigaddset(&blocked, SIGPIPE);
-	sigaddset(&blocked, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &blocked, &run->command.signal_mask);
-
-	fd = signalfd(-1, &watched, SFD_CLOEXEC);
-	if (fd < 0)
-		return fail_errno(error, "cannot watch for signals");
-	g_unix_fd_add(fd, G_IO_IN, on_signal, run);
+	if (!signals_take(&run->signals, error))
+		return false;
+	g_unix_fd_add(run->signals.fd, G_IO_IN, on_signal, run);
+	run->options.interrupt_fd = run->front >= 0 ? run->front :
+						      run->signals.interrupt_fd;
 	return true;
 }
 
@@ -125,6 +114,16 @@ static int own_status(const struct run *run, int status)
 	return status && run->options.command ? EXIT_OUR_FAILURE : status;
 }
 
+static bool start_command(struct run *run, GError **error)
+{
+	if (run->options.background && !start_witness(run, error)) {
+		run->command.status = EXIT_OUR_FAILURE;
+		return false;
+	}
+	signals_reset_witness(&run->signals);
+	return command_start(&run->command, error);
+}
+
 static int record(struct run *run)
 {
 	GError *error = NULL;
@@ -137,7 +136,7 @@ static int record(struct run *run)
 	if (run->options.background)
 		setsid();
 
-	if (run->command.argv && !command_start(&run->command, &error)) {
+	if (run->command.argv && !start_command(run, &error)) {
 		run->recorder->end(run->recorder, END_AND_DISCARD);
 		wait_for_all(run);
 		report(error);
@@ -158,22 +157,22 @@ static bool prepare(struct run *run, GError **error)
 {
 	struct record_options *options = &run->options;
 
-	/* If it was inherited as ignored, there would be no status to reap. */
-	signal(SIGCHLD, SIG_DFL);
-	run->command = (struct command){
-		.argv = options->command,
-		.stdout_to_stderr = is_stdout(options->output),
-		.nice = getpriority(PRIO_PROCESS, 0),
-	};
-
+	command_init(&run->command, options->command);
 	if (options->front) {
 		run->front = front_connect(options, error);
 		return run->front >= 0;
 	}
+
+	if (!record_options_resolve(options, error))
+		return false;
+	run->command.stdout_to_stderr = is_stdout(options->output.name);
+
 	if (options->background) {
 		run->parent = background_fork(error);
 		if (run->parent < 0)
 			return false;
+	} else if (!start_witness(run, error)) {
+		return false;
 	}
 
 	if (options->user_heap)
@@ -183,7 +182,7 @@ static bool prepare(struct run *run, GError **error)
 
 static int run_record(int argc, char **argv)
 {
-	struct run run = { .front = -1, .parent = -1 };
+	struct run run = { .signals = { -1, -1 }, .front = -1, .parent = -1 };
 	GError *error = NULL;
 	int status = EXIT_SUCCESS;
 
@@ -199,6 +198,7 @@ static int run_record(int argc, char **argv)
 		run.recorder->free(run.recorder);
 	if (run.front >= 0)
 		front_leave(run.front, status);
+	signals_clear(&run.signals);
 	g_strfreev(run.command.environment);
 	record_options_clear(&run.options);
 	return status;
@@ -212,7 +212,8 @@ const struct verb record_verb = {
 		"Records the whole machine until the time is up, COMMAND ends, a signal\n"
 		"comes, or 'ringside stop' is run.\n"
 		"\n"
-		"  -o, --output FILE       default ringside.pftrace; - is standard output\n"
+		"  -o, --output FILE       default ringside.pftrace, with the one before it kept\n"
+		"                          as ringside.pftrace.old; - is standard output\n"
 		"  -t, --time TIME         such as 500ms, 1.5s or 2m\n"
 		"  -e, --events EVENTS     events, globs, subsystems and groups, between commas;\n"
 		"                          replaces @default. See 'ringside list'\n"

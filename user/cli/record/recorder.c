@@ -9,10 +9,10 @@
 #include "cli/record/progress.h"
 #include "cli/record/series.h"
 #include "cli/summary.h"
+#include "cli/watch.h"
 
 #define TICK_MS 1000
 #define LIVE_TICK_MS 250
-#define STALL_LIMIT_NS (3 * NS_PER_SECOND)
 /* Under --max-size, for the last block read and the closing statistics. */
 #define CLOSING_SIZE (32U << 10)
 #define USEFUL_SIZE (8U << 10)
@@ -23,6 +23,16 @@ enum phase {
 	WRITING
 };
 
+/* A piece, and the proxy that writes it. Under --split, two take turns. */
+struct slot {
+	struct local *owner;
+	struct proxy *proxy;
+	struct piece *piece; /* or NULL */
+	bool handed_over;    /* all is written, and the proxy is to keep it */
+	bool empty;
+	bool whole;
+};
+
 struct local {
 	struct recorder recorder;
 	const struct record_options *options;
@@ -31,10 +41,13 @@ struct local {
 	GError *error;		  /* the first */
 	unsigned int rings_watch; /* a source's id, or 0 */
 
-	struct piece *piece;
-	struct piece *closing; /* the one before it, until that is written */
-	struct series *series; /* or NULL */
-	uint64_t split_at;     /* as pipeline_elapsed() */
+	struct destination to;
+	struct slot slots[2];
+	struct slot *current;
+	struct slot *closing; /* the one before it, until that has its name */
+	bool displaced; /* the file could not have the name that was asked for */
+	char *last_name;   /* that a piece was given, or NULL */
+	uint64_t split_at; /* as pipeline_elapsed() */
 	uint64_t preamble; /* what the piece began with, as sources_size() */
 	struct totals totals;
 	uint64_t size_limit; /* as sources_size() */
@@ -44,10 +57,8 @@ struct local {
 	bool live;
 	struct progress progress;
 
-	bool impatient;
 	bool said_waiting;
-	uint64_t written;
-	uint64_t written_at;
+	struct stall stall;
 };
 
 static void advance(struct recorder *recorder);
@@ -60,59 +71,61 @@ static GError **first_error(struct local *r)
 /* Of all pieces. What is waiting will shrink if it is compressed. */
 static struct output_status all_output(const struct local *r)
 {
-	struct output_status all = output_status(r->piece->output);
+	struct output_status all = { .written = r->totals.bytes };
 
-	if (r->closing) {
-		struct output_status before = output_status(r->closing->output);
+	for (const struct slot *s = r->slots; s < r->slots + 2; s++) {
+		if (s->piece && !s->handed_over) {
+			struct output_status one =
+				output_status(s->piece->output);
 
-		all.written += before.written;
-		all.waiting += before.waiting;
+			all.written += one.written;
+			all.waiting += one.waiting;
+		}
 	}
-	all.written += r->totals.bytes;
 	return all;
 }
 
 static gboolean on_output_idle(int fd, GIOCondition condition, void *data)
 {
-	struct piece *piece = data;
-	struct local *r = piece->owner;
+	struct slot *slot = data;
+	struct local *r = slot->owner;
 	eventfd_t count;
 
 	/* Not after every write, or the bridge would chase its own events. */
 	eventfd_read(fd, &count);
-	if (!r->rings_watch || piece == r->closing || !piece_check(piece, NULL))
+	if (!r->rings_watch || slot == r->closing ||
+	    !piece_check(slot->piece, NULL))
 		advance(&r->recorder);
 	return G_SOURCE_CONTINUE;
 }
 
-static struct piece *open_piece(struct local *r, GError **error)
+static bool open_piece(struct local *r, struct slot *slot, GError **error)
 {
-	g_autofree char *name = r->series ? series_next(r->series) :
-					    g_strdup(r->options->output);
-	struct piece *piece = piece_new(name, new_file_open(name, error),
-					r->options->compress, error);
+	struct output *output =
+		output_new_for(proxy_file(slot->proxy), r->options->compress);
 
-	if (piece) {
-		piece->owner = r;
-		g_unix_fd_add(output_idle_fd(piece->output), G_IO_IN,
-			      on_output_idle, piece);
-	}
-	return piece;
+	*slot = (struct slot){ r, slot->proxy,
+			       .piece = piece_new(&r->to, output, error) };
+	if (slot->piece)
+		g_unix_fd_add(output_idle_fd(output), G_IO_IN, on_output_idle,
+			      slot);
+	return slot->piece;
 }
 
-static void close_piece(struct piece *piece)
+static void close_piece(struct slot *slot)
 {
-	g_source_remove_by_user_data(piece);
-	piece_free(piece);
+	while (g_source_remove_by_user_data(slot))
+		continue;
+	g_clear_pointer(&slot->piece, piece_free);
 }
 
-static void keep(struct local *r, struct piece *piece)
+static void close_slot(struct slot *slot)
 {
-	bool whole = piece_check(piece, first_error(r)) && !r->error;
-
-	/* One that was cut short is not worth a whole one. */
-	if (piece_keep(piece, &r->totals, first_error(r)) && r->series)
-		series_add(r->series, piece->name, whole);
+	if (!slot->proxy)
+		return;
+	proxy_disconnect(slot->proxy);
+	close_piece(slot);
+	g_clear_pointer(&slot->proxy, proxy_free);
 }
 
 static void release(struct local *r)
@@ -120,24 +133,17 @@ static void release(struct local *r)
 	while (g_source_remove_by_user_data(r))
 		continue;
 	g_clear_pointer(&r->p.sources, sources_free);
-	g_clear_pointer(&r->closing, close_piece);
-	g_clear_pointer(&r->piece, close_piece);
-	g_clear_pointer(&r->series, series_free);
+	close_slot(&r->slots[0]);
+	close_slot(&r->slots[1]);
+	g_clear_pointer(&r->to.series, series_free);
 	pipeline_close(&r->p);
 }
 
 static void finish(struct local *r)
 {
-	g_autoptr(json_t) summary = NULL;
-	g_auto(GStrv) files = NULL;
-
-	if (r->closing)
-		keep(r, r->closing);
-	keep(r, r->piece);
-
-	files = r->series ? series_names(r->series) : NULL;
-	summary = summary_new(&(struct outcome){
-		.file = r->piece->name,
+	g_auto(GStrv) files = r->to.series ? series_names(r->to.series) : NULL;
+	g_autoptr(json_t) summary = summary_new(&(struct outcome){
+		.file = r->last_name ?: r->to.name,
 		.files = files,
 		.totals = r->totals,
 		.duration = r->duration,
@@ -145,10 +151,63 @@ static void finish(struct local *r)
 		.error = r->error,
 		.strict = r->options->strict,
 	});
+
 	if (r->full)
 		summary_warn(summary, "stopped at --max-size");
+	if (r->displaced)
+		summary_warn(
+			summary,
+			r->error ?
+				"the trace is cut, so it has another name, and the earlier file stays" :
+				"another file took the trace's name meanwhile, so it has another");
 	pipeline_publish(&r->p, summary);
 	release(r);
+}
+
+static void note_name(struct local *r, const struct slot *slot)
+{
+	g_free(r->last_name);
+	r->last_name = g_strdup(proxy_name(slot->proxy));
+}
+
+static gboolean on_kept(int fd, GIOCondition condition, void *data)
+{
+	struct slot *slot = data;
+	struct local *r = slot->owner;
+	bool kept = proxy_answer(slot->proxy, first_error(r)) && !slot->empty;
+
+	if (!slot->empty)
+		note_name(r, slot);
+	if (kept && r->to.series)
+		series_add(r->to.series, r->last_name, slot->whole);
+	else if (kept)
+		r->displaced = strcmp(r->last_name, r->to.name) != 0;
+
+	if (slot == r->current) {
+		finish(r);
+	} else {
+		close_piece(slot);
+		r->closing = NULL;
+		advance(&r->recorder);
+	}
+	return G_SOURCE_REMOVE;
+}
+
+/* Once an ended piece is written, its proxy syncs and names it. */
+static void hand_over(struct local *r, struct slot *slot)
+{
+	if (slot->handed_over || output_status(slot->piece->output).waiting)
+		return;
+
+	slot->handed_over = true;
+	slot->whole = piece_check(slot->piece, first_error(r)) && !r->error;
+	slot->empty = !piece_count(slot->piece, &r->totals);
+	if (slot->empty)
+		proxy_ask(slot->proxy, PROXY_DISCARD);
+	else
+		proxy_ask(slot->proxy,
+			  slot->whole ? PROXY_KEEP : PROXY_KEEP_CUT);
+	g_unix_fd_add(proxy_fd(slot->proxy), G_IO_IN | G_IO_HUP, on_kept, slot);
 }
 
 static void stop(struct local *r)
@@ -157,30 +216,55 @@ static void stop(struct local *r)
 		return;
 
 	r->phase = DRAINING;
-	r->duration = r->written_at = pipeline_elapsed(&r->p);
+	r->duration = pipeline_elapsed(&r->p);
 	sources_stop(r->p.sources, first_error(r));
 	progress_erase(&r->progress);
 }
 
-static void check_for_stall(struct local *r)
+static void abandon(struct local *r, struct slot *slot)
 {
-	uint64_t written = all_output(r).written, now = pipeline_elapsed(&r->p);
+	if (!slot->handed_over)
+		piece_count(slot->piece, &r->totals);
+	note_name(r, slot);
+	proxy_abandon(slot->proxy);
+}
 
-	if (written != r->written) {
-		r->written = written;
-		r->written_at = now;
-	}
-	if (now - r->written_at < STALL_LIMIT_NS)
-		return;
+static void give_up(struct local *r, const struct slot *oldest)
+{
+	const char *name = output_name(proxy_name(oldest->proxy));
 
-	if (r->impatient) {
+	if (oldest->handed_over)
+		(void)fail_with(
+			first_error(r), ETIMEDOUT,
+			"gave up waiting for the file system; %s gets its name when that responds",
+			name);
+	else
 		(void)fail_with(first_error(r), ETIMEDOUT,
 				"gave up on the rest, as %s takes no more",
-				output_name(r->piece->name));
-		finish(r);
+				name);
+
+	if (r->closing)
+		abandon(r, r->closing);
+	abandon(r, r->current);
+	finish(r);
+}
+
+static void check_for_stall(struct local *r)
+{
+	const struct slot *oldest = r->closing ?: r->current;
+	uint64_t progress =
+		proxy_progress(r->current->proxy) +
+		(r->closing ? proxy_progress(r->closing->proxy) : 0);
+
+	if (stall_length(&r->stall, progress) <
+	    (oldest->handed_over ? SYNC_LIMIT_NS : STALL_LIMIT_NS))
+		return;
+
+	if (r->p.impatient) {
+		give_up(r, oldest);
 	} else if (!r->said_waiting) {
 		say("waiting for %s to take the rest; interrupt to give up",
-		    output_name(r->piece->name));
+		    output_name(r->to.name));
 		r->said_waiting = true;
 	}
 }
@@ -191,7 +275,7 @@ static void renew_limit(struct local *r)
 	struct output_status all;
 	uint64_t room = r->options->max_size - CLOSING_SIZE;
 
-	piece_flush(r->piece, r->p.sources);
+	piece_flush(r->current->piece, r->p.sources);
 	all = all_output(r);
 	room -= MIN(all.written + all.waiting, room);
 	if (room < USEFUL_SIZE)
@@ -219,7 +303,7 @@ static bool is_split_due(const struct local *r)
 	       sources_size(r->p.sources) - r->preamble >=
 		       options->split_size / 2 &&
 	       (options->compress ?
-			output_status(r->piece->output).written :
+			output_status(r->current->piece->output).written :
 			sources_size(r->p.sources)) >= options->split_size;
 }
 
@@ -234,15 +318,15 @@ static uint64_t next_split(const struct local *r)
 /* Only where a drain has read every ring, so that the pieces meet exactly. */
 static void split(struct local *r)
 {
-	struct piece *next = open_piece(r, first_error(r));
+	struct slot *next = &r->slots[r->current == r->slots];
 
-	if (!next)
+	if (!open_piece(r, next, first_error(r)))
 		return;
 
-	piece_end(r->piece, r->p.sources);
-	r->closing = r->piece;
-	r->piece = next;
-	piece_attach(next, r->p.sources);
+	piece_end(r->current->piece, r->p.sources);
+	r->closing = r->current;
+	r->current = next;
+	piece_attach(next->piece, r->p.sources);
 	r->preamble = sources_size(r->p.sources);
 	if (r->options->split_time)
 		r->split_at = next_split(r);
@@ -286,12 +370,11 @@ static void advance(struct recorder *recorder)
 	struct local *r = (struct local *)recorder;
 	bool behind;
 
-	if (r->closing && !output_status(r->closing->output).waiting) {
-		keep(r, r->closing);
-		g_clear_pointer(&r->closing, close_piece);
-	}
+	if (r->closing)
+		hand_over(r, r->closing);
 
-	if (piece_check(r->piece, first_error(r)) && r->phase != WRITING)
+	if (piece_check(r->current->piece, first_error(r)) &&
+	    r->phase != WRITING)
 		drain(r);
 	if (r->error || r->full)
 		stop(r);
@@ -299,13 +382,13 @@ static void advance(struct recorder *recorder)
 	watch_rings(r, r->phase == RECORDING && !behind);
 
 	if (r->phase == DRAINING && (r->error || r->full || !behind)) {
-		piece_end(r->piece, r->p.sources);
+		piece_end(r->current->piece, r->p.sources);
 		r->phase = WRITING;
-	} else if (r->phase == WRITING && !all_output(r).waiting) {
-		finish(r);
-	} else if (r->phase != RECORDING) {
-		check_for_stall(r);
 	}
+	if (r->phase == WRITING && !r->closing)
+		hand_over(r, r->current);
+	if (r->phase != RECORDING)
+		check_for_stall(r);
 }
 
 static void end(struct recorder *recorder, enum ending how)
@@ -316,7 +399,7 @@ static void end(struct recorder *recorder, enum ending how)
 		return;
 
 	stop(r);
-	r->impatient |= how == END_NOW;
+	r->p.impatient |= how == END_NOW;
 	if (how == END_AND_DISCARD)
 		release(r);
 	else
@@ -341,11 +424,12 @@ static gboolean on_tick(void *data)
 {
 	struct local *r = data;
 
+	pipeline_beat(&r->p);
 	if (r->phase == RECORDING && polls_on_tick(r))
 		sources_poll_due(r->p.sources);
 	advance(data);
 	if (r->phase == RECORDING) {
-		piece_flush(r->piece, r->p.sources);
+		piece_flush(r->current->piece, r->p.sources);
 		show_progress(r);
 	}
 	return G_SOURCE_CONTINUE;
@@ -368,17 +452,33 @@ static gboolean on_split_time(void *r)
 	return G_SOURCE_CONTINUE;
 }
 
+static bool open_output(struct local *r, GError **error)
+{
+	const struct record_options *options = r->options;
+
+	r->to = options->output;
+	if (options->split_size || options->split_time) {
+		r->to.series = series_new(r->to.name, options->keep, error);
+		if (r->to.series)
+			r->slots[1].proxy = proxy_new(&r->to, error);
+		if (!r->slots[1].proxy)
+			return false;
+	}
+
+	r->current = &r->slots[0];
+	r->current->proxy = pipeline_open_file(&r->p, &r->to, error);
+	return r->current->proxy;
+}
+
 static bool start(struct local *r, GError **error)
 {
 	const struct record_options *options = r->options;
 
-	if (options->split_size || options->split_time)
-		r->series = series_new(options->output, options->keep);
-	r->piece = open_piece(r, error);
-	if (!r->piece || !pipeline_configure(&r->p, error))
+	if (!open_output(r, error) || !pipeline_configure(&r->p, error) ||
+	    !open_piece(r, r->current, error))
 		return false;
 
-	piece_attach(r->piece, r->p.sources);
+	piece_attach(r->current->piece, r->p.sources);
 	if (!pipeline_start(&r->p, error))
 		return false;
 
@@ -400,6 +500,7 @@ static void free_local(struct recorder *recorder)
 	if (!recorder->done)
 		release(r);
 	g_clear_error(&r->error);
+	g_free(r->last_name);
 	g_free(r);
 }
 

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Numbered files: trace.pftrace gives trace.0001.pftrace, and so on. */
+/*
+ * Numbered files: trace.pftrace gives trace.0001.pftrace, and so on.
+ *
+ * A name proves nothing about who gave it, so each file begins with a stamp: a
+ * trace UUID made of the run's id and a hash of the file's name. Only a file
+ * whose stamp fits its name is part of the series.
+ */
 #ifndef CLI_RECORD_SERIES_H
 #define CLI_RECORD_SERIES_H
 
@@ -7,17 +13,31 @@
 
 #include "base/error.h"
 
+#define SERIES_STAMP_SIZE 27
+
 struct series;
 
-/* It goes on from the files that are there. With @keep 0, none is removed. */
-struct series *series_new(const char *output, unsigned int keep);
+/* With @keep 0, no file is removed. These four touch no file system. */
+struct series *series_new(const char *output, unsigned int keep,
+			  GError **error);
 void series_free(struct series *series);
-
-/* A name that no file has. */
-char *series_next(struct series *series);
-/* With @prune, removes the oldest, of any run, until few enough are left. */
-void series_add(struct series *series, const char *name, bool prune);
+/* Notes a file of this run, and whether series_prune() followed it. */
+void series_add(struct series *series, const char *name, bool pruned);
 /* This run's that are left, oldest first. The caller frees them. */
 char **series_names(const struct series *series);
+
+/*
+ * The rest may be called in any child that was forked since series_new().
+ *
+ * Begins the run. Other recorders leave its files alone for as long as the
+ * returned descriptor, which may be -1, is open.
+ */
+int series_join(struct series *series);
+/* A name that was free just now, after all of the series that are there. */
+char *series_next(struct series *series);
+/* Writes the start of the file that is to be called @name. */
+bool series_stamp(const struct series *series, int fd, const char *name);
+/* Of this run's files and those of runs before it, keeps the newest. */
+void series_prune(const struct series *series);
 
 #endif

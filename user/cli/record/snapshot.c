@@ -3,70 +3,102 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/contact.h"
+#include "cli/record/background.h"
+#include "cli/record/file.h"
 #include "cli/record/snapshot.h"
 #include "cli/summary.h"
 #include "sources/flight.h"
-
-/* Other snapshots are waiting, so an output that takes nothing is given up. */
-#define STALL_LIMIT_MS 10000
 
 json_t *snapshot_failure(const char *message)
 {
 	return json_pack("{sb so}", "ok", false, "error", json_text(message));
 }
 
+/* The recorder watches this process, and ends it if it has to. */
 static bool wait_for_output(struct piece *piece, GError **error)
 {
 	struct pollfd idle = { .fd = output_idle_fd(piece->output),
 			       .events = POLLIN };
-	struct output_status status;
 	eventfd_t count;
 
-	while ((status = output_status(piece->output)).waiting) {
-		if (!poll(&idle, 1, STALL_LIMIT_MS) &&
-		    output_status(piece->output).written == status.written)
-			return fail_with(
-				error, ETIMEDOUT,
-				"gave up, as the output takes no more");
+	while (output_status(piece->output).waiting) {
+		poll(&idle, 1, -1);
 		eventfd_read(idle.fd, &count);
 	}
 	return piece_check(piece, error);
 }
 
-static json_t *write_snapshot(const struct snapshot *snapshot,
-			      struct pipeline *p, GError **error)
+static bool replay(const struct snapshot *snapshot, struct sources *sources,
+		   struct piece *piece, struct outcome *outcome, GError **error)
 {
-	struct outcome outcome = { .file = snapshot->name ?: "-",
-				   .sources = p->sources,
-				   .strict = p->options->strict };
-	struct new_file *file = snapshot->name ?
-					new_file_open(snapshot->name, error) :
-					new_file_adopt(snapshot->file);
-	struct piece *piece = piece_new(snapshot->name ?: "the file", file,
-					p->options->compress, error);
-	struct control *control = piece ? control_open(error) : NULL;
+	struct control *control = control_open(error);
 	bool ok = control &&
-		  flight_rewind(p->sources, control, &outcome.duration, error);
-	json_t *summary;
+		  flight_rewind(sources, control, &outcome->duration, error);
 
 	if (ok)
-		piece_attach(piece, p->sources);
-	while (ok && !flight_replay(p->sources))
+		piece_attach(piece, sources);
+	while (ok && !flight_replay(sources))
 		ok = wait_for_output(piece, error);
-	if (ok &&
-	    flight_finish(p->sources, &snapshot->trigger, control, error)) {
-		piece_end(piece, p->sources);
-		if (wait_for_output(piece, error))
-			piece_keep(piece, &outcome.totals, error);
-	}
-	g_clear_pointer(&piece, piece_free);
-	if (*error)
-		return snapshot_failure((*error)->message);
+	ok = ok && flight_finish(sources, &snapshot->trigger, control, error);
+	g_clear_pointer(&control, control_close);
+	if (!ok)
+		return false;
 
+	piece_end(piece, sources);
+	return wait_for_output(piece, error) &&
+	       piece_count(piece, &outcome->totals);
+}
+
+/* Returns the name that the file got. */
+static char *write_file(const struct snapshot *snapshot,
+			const struct destination *to, struct pipeline *p,
+			struct outcome *outcome, GError **error)
+{
+	struct new_file *file = new_file_open(to, error);
+	struct piece *piece;
+	char *name = NULL;
+
+	if (!file)
+		return NULL;
+
+	piece = piece_new(to, output_new(file->fd, p->options->compress),
+			  error);
+	if (piece && replay(snapshot, p->sources, piece, outcome, error))
+		name = new_file_keep(file, true, error);
+	g_clear_pointer(&piece, piece_free);
+	new_file_close(file);
+	return name;
+}
+
+static json_t *write_snapshot(const struct snapshot *snapshot,
+			      const struct destination *numbered,
+			      struct pipeline *p)
+{
+	struct outcome outcome = { .sources = p->sources,
+				   .strict = p->options->strict };
+	struct destination sent = { .name = "the file", .fd = -1 };
+	g_autoptr(GError) error = NULL;
+	g_autofree char *name = NULL;
+	json_t *summary;
+
+	if (snapshot->client >= 0)
+		contact_receive(snapshot->client, &sent.fd, 1);
+	/* A caller's pipe may stall for good, with nobody left to watch. */
+	if (sent.fd >= 0)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+
+	name = write_file(snapshot, sent.fd < 0 ? numbered : &sent, p, &outcome,
+			  &error);
+	if (!name)
+		return snapshot_failure(error->message);
+
+	outcome.file = sent.fd < 0 ? name : "-";
 	summary = summary_new(&outcome);
 	json_object_set_new(summary, "trigger",
 			    json_text(snapshot->trigger.text));
@@ -78,19 +110,28 @@ static json_t *write_snapshot(const struct snapshot *snapshot,
 	return summary;
 }
 
-/* It holds neither the recording nor its name, and works at a usual priority. */
+/*
+ * It works at a usual priority. As it may get stuck, it holds neither the
+ * recording, nor its name, nor the standard streams.
+ */
 G_GNUC_NORETURN static void be_writer(const struct snapshot *snapshot,
+				      const struct destination *numbered,
 				      struct pipeline *p, int result)
 {
-	GError *error = NULL;
+	char *line;
 
 	control_close(p->control);
 	close(p->contact);
+	background_ready(-1);
 	setpriority(PRIO_PROCESS, 0, 0);
-	_exit(json_dumpfd(write_snapshot(snapshot, p, &error), result, 0));
+
+	/* In one write, so that the recorder never waits for the rest. */
+	line = json_line(write_snapshot(snapshot, numbered, p));
+	_exit(write(result, line, strlen(line)) < 0);
 }
 
-bool snapshot_begin(struct snapshot *snapshot, struct pipeline *p,
+bool snapshot_begin(struct snapshot *snapshot,
+		    const struct destination *numbered, struct pipeline *p,
 		    GError **error)
 {
 	uint64_t time = snapshot->trigger.time;
@@ -108,7 +149,7 @@ bool snapshot_begin(struct snapshot *snapshot, struct pipeline *p,
 	snapshot->result = ends[0];
 	snapshot->writer = fork();
 	if (!snapshot->writer)
-		be_writer(snapshot, p, ends[1]);
+		be_writer(snapshot, numbered, p, ends[1]);
 	if (snapshot->writer < 0)
 		set_errno_error(error, "cannot start a writer");
 	close(ends[1]);
@@ -132,8 +173,6 @@ void snapshots_reap(GArray *writers)
 void snapshot_free(struct snapshot *snapshot)
 {
 	close(snapshot->client);
-	close(snapshot->file);
 	close(snapshot->result);
-	g_free(snapshot->name);
 	g_free(snapshot);
 }

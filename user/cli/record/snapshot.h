@@ -4,19 +4,25 @@
 #define CLI_RECORD_SNAPSHOT_H
 
 #include "cli/record/pipeline.h"
+#include "cli/watch.h"
 
 struct snapshot {
 	struct trigger trigger;
-	int client; /* "ringside snapshot", which waits for the summary; or -1 */
-	int file;   /* that it has opened, or -1 */
-	char *name; /* else, the file to make */
+	/*
+	 * "ringside snapshot", which waits for the summary; or -1. Its request is
+	 * left for the writer to read: closing the file in it could block.
+	 */
+	int client;
 
 	pid_t writer;
 	int result; /* readable once the writer has a summary */
+	struct stall stall;
 };
 
-bool snapshot_begin(struct snapshot *snapshot, struct pipeline *pipeline,
-		    GError **error);
+/* It goes to @numbered, unless the client has sent a file. */
+bool snapshot_begin(struct snapshot *snapshot,
+		    const struct destination *numbered,
+		    struct pipeline *pipeline, GError **error);
 /* Once the result is readable. Always returns a summary. */
 json_t *snapshot_end(struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);
