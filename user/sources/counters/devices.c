@@ -70,11 +70,12 @@ static void write_device(struct smb_writer *writer, const char *folder)
 	uint64_t hz;
 
 	if (read_number(folder, "cur_freq", &hz))
-		smb_write_message(writer, SysStats_devfreq_tag,
-				  SysStats_DevfreqValue_fields,
-				  &(SysStats_DevfreqValue){
-					  .key = strrchr(folder, '/') + 1,
-					  SET(value, hz) });
+		smb_write_message(
+			writer, SysStats_devfreq_tag,
+			SysStats_DevfreqValue_fields,
+			&(SysStats_DevfreqValue){
+				.key = (char *)strrchr(folder, '/') + 1,
+				SET(value, hz) });
 }
 
 void devices_write_devfreq(struct smb_writer *writer, const char *root)
@@ -88,12 +89,13 @@ static void write_zone(struct smb_writer *writer, const char *folder)
 	uint64_t millidegrees;
 
 	if (read_number(folder, "temp", &millidegrees))
-		smb_write_message(writer, SysStats_thermal_zone_tag,
-				  SysStats_ThermalZone_fields,
-				  &(SysStats_ThermalZone){
-					  .name = strrchr(folder, '/') + 1,
-					  SET(temp, millidegrees / 1000),
-					  .type = type });
+		smb_write_message(
+			writer, SysStats_thermal_zone_tag,
+			SysStats_ThermalZone_fields,
+			&(SysStats_ThermalZone){
+				.name = (char *)strrchr(folder, '/') + 1,
+				SET(temp, millidegrees / 1000),
+				.type = type });
 }
 
 void devices_write_thermal(struct smb_writer *writer, const char *root)

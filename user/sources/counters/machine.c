@@ -274,7 +274,7 @@ static void write_disk(struct machine *machine, struct smb_writer *writer,
 static void write_pressure(struct machine *machine, struct smb_writer *writer,
 			   char *line, int some)
 {
-	const char *total = strstr(line, "total=");
+	char *total = strstr(line, "total=");
 	uint64_t us;
 
 	if (!total || !read_numbers(strchr(total, '=') + 1, &us, 1))

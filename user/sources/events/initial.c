@@ -47,8 +47,8 @@ static void write_clock(struct smb_writer *writer, uint64_t time,
 
 	if (read_number(folder, "clk_rate", &hz))
 		WRITE_EVENT(writer, time, 0, clock_set_rate, ClockSetRate,
-			    .name = strrchr(folder, '/') + 1, SET(state, hz),
-			    SET(cpu_id, 0));
+			    .name = (char *)strrchr(folder, '/') + 1,
+			    SET(state, hz), SET(cpu_id, 0));
 }
 
 static const struct {
