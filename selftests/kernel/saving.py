@@ -64,6 +64,7 @@ def test_recorders_share_a_series():
           sorted(os.listdir()))
     for each in summaries:
         equal(sum(map(os.path.getsize, each["files"])), each["bytes"])
+    equal(ringside("report ringside.0001.pftrace").returncode, 0)
 
 
 def test_a_power_cut():

@@ -6,6 +6,7 @@ import glob
 import os
 import signal
 import subprocess
+import time
 
 import stalling_fs
 from harness import (defer, equal, main, make_cgroup, make_filesystem, read,
@@ -59,6 +60,20 @@ def test_a_stuck_recorder():
     os.close(theirs)
     wait_until_live(process.pid)
     assert_ends(start("stop"), 1, "the recorder is stuck")
+
+
+def test_stop_waits_for_a_recorder_that_is_only_slow():
+    process = spawn("ringside record -e @syscalls -o -",
+                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    wait_until_live(process.pid)
+    sh("workload syscalls 15000")
+    stop = start("stop")
+    for _ in range(14):
+        process.stdout.read(16 << 10)
+        time.sleep(0.5)
+    equal(stop.poll(), None)
+    process.stdout.read()
+    assert_ends(stop, 0, "recorded")
 
 
 def test_a_suspended_caller_holds_nobody_up():

@@ -27,6 +27,11 @@ struct run {
 	int parent;
 };
 
+static bool is_our_cpu_limit(const struct signalfd_siginfo *info)
+{
+	return info->ssi_signo == SIGXCPU && info->ssi_code == SI_KERNEL;
+}
+
 static void handle_signal(struct run *run, const struct signalfd_siginfo *info)
 {
 	struct recorder *recorder = run->recorder;
@@ -37,10 +42,7 @@ static void handle_signal(struct run *run, const struct signalfd_siginfo *info)
 			recorder->end(recorder, END_PATIENTLY);
 	} else if (number == SIGUSR1 && run->options.flight.length) {
 		recorder->snapshot(recorder);
-	} else if (!run->command.pid) {
-		recorder->end(recorder, END_NOW);
-	} else if (number == SIGXCPU && info->ssi_code == SI_KERNEL) {
-		/* It is this process that has used up its time. */
+	} else if (!run->command.pid || is_our_cpu_limit(info)) {
 		recorder->end(recorder, END_NOW);
 	} else {
 		signals_forward(&run->signals, info, run->command.pid);
