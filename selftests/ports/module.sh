@@ -52,11 +52,11 @@ the_kernel_is_prepared() {
 
 # Any output is a failure, as modpost and objtool only warn.
 the_module_builds() {
-	local output
-
-	output=$(make -s -k -j"$(nproc)" -C "$here/../.." kmod BUILD="$work" KDIR="$headers" \
-		KCFLAGS=-Werror 2>&1)
-	[ "$output" = '' ]
+	mkdir -p "$work"
+	make -s -k -j"$(nproc)" -C "$here/../.." kmod BUILD="$work" KDIR="$headers" \
+		KCFLAGS=-Werror >"$work/log" 2>&1 || echo 'make failed' >>"$work/log"
+	head -n 40 "$work/log"
+	[ ! -s "$work/log" ]
 }
 
 echo "# Linux $(make -s -C "$kernel/source" kernelversion), $arch, with the $config options"
