@@ -5,6 +5,7 @@
 
 #include "support.h"
 
+#include "base/files.h"
 #include "sources/events/raw.h"
 #include "sources/files/inodes.h"
 
@@ -146,6 +147,76 @@ static void memory_is_bounded_and_what_is_in_use_stays(void **state)
 	assert_map(*state, 1, "2@0 /busy;1@0;");
 }
 
+static uint64_t bytes_read(void)
+{
+	g_autofree char *text = read_text("/proc/self", "io");
+
+	if (!text)
+		skip();
+	return strtoull(text + strlen("rchar:"), NULL, 10);
+}
+
+/* @count mounts are ours, and as many are in one container and in one each. */
+static uint64_t cost_of_mounts(struct world *w, unsigned int count)
+{
+	g_autoptr(GString) ours = g_string_new(NULL);
+	g_autoptr(GString) theirs = g_string_new(NULL);
+	struct mounts *mounts;
+	uint64_t before;
+
+	for (unsigned int i = 1000; i < 1000 + count; i++) {
+		g_autofree char *name = g_strdup_printf("%u/mountinfo", i);
+		g_autofree char *line = g_strdup_printf(
+			"1 0 3:%u / /%u rw - tmpfs none rw\n", i, i);
+
+		g_string_append_printf(
+			ours, "1 0 1:%u / /%u rw - tmpfs none rw\n", i, i);
+		g_string_append_printf(
+			theirs, "1 0 2:%u / /%u rw - tmpfs none rw\n", i, i);
+		put_file(w->proc, name, line);
+	}
+	put_file(w->proc, "self/mountinfo", ours->str);
+	put_file(w->proc, "9/mountinfo", theirs->str);
+
+	before = bytes_read();
+	mounts = mounts_new(w->proc);
+	for (unsigned int kind = 1; kind <= 3; kind++) {
+		for (unsigned int i = 1000; i < 1000 + count; i++) {
+			g_autofree char *expected =
+				g_strdup_printf("/%u/file", i);
+			g_autofree char *path =
+				mounts_path(mounts, makedev(kind, i), "/file",
+					    kind == 3 ? i : 9, true);
+
+			assert_string_equal(path, expected);
+			if (kind != 2)
+				mounts_refresh(mounts);
+		}
+	}
+	mounts_free(mounts);
+	return bytes_read() - before;
+}
+
+static void the_cost_of_mounts_is_linear(void **state)
+{
+	uint64_t few = cost_of_mounts(*state, 250);
+
+	assert_in_range(cost_of_mounts(*state, 1000), 3 * few, 4 * few);
+	assert_map(*state, 0, "");
+}
+
+static void one_number_can_change_hands_without_end(void **state)
+{
+	struct world *w = *state;
+
+	inodes_unlimit(w->inodes);
+	for (uint64_t time = 10; time <= 1000000; time += 10)
+		inodes_gone(w->inodes, user_device(OTHER), 5, time);
+	learn(w, 500005, OTHER, 5, 1, "/middle");
+	use(w, 500010, OTHER, 5);
+	assert_map(w, 0, "5@500001 /middle;");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -153,6 +224,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(paths_go_through_the_right_mount),
 		TEST(uses_that_lag_find_their_own_holder),
+		TEST(the_cost_of_mounts_is_linear),
+		TEST(one_number_can_change_hands_without_end),
 		TEST(memory_is_bounded_and_what_is_in_use_stays),
 	};
 

@@ -128,7 +128,8 @@ void symbols_refresh(struct symbols *symbols)
 {
 	char *modules = read_modules(symbols);
 
-	if (has_newcomer(modules, symbols->modules))
+	if (g_strcmp0(modules, symbols->modules) &&
+	    has_newcomer(modules, symbols->modules))
 		read_functions(symbols);
 	g_free(symbols->modules);
 	symbols->modules = modules;

@@ -60,11 +60,11 @@ static void read_symbols(struct smb_writer *writer, const char *proc)
 static void read_mounts(struct smb_writer *writer, const char *proc)
 {
 	struct mounts *mounts = mounts_new(proc);
-	g_autoptr(GPtrArray) points = NULL;
+	const GPtrArray *points;
 
 	g_free(mounts_path(mounts, makedev(8, 1), "/a/b", 1, true));
 	points = mounts_points(mounts, makedev(8, 1));
-	for (unsigned int i = 0; i < points->len; i++)
+	for (unsigned int i = 0; points && i < points->len; i++)
 		require(points->pdata[i]);
 	mounts_free(mounts);
 }

@@ -19,9 +19,9 @@
 struct holder {
 	uint64_t device;
 	uint64_t number;
-	struct holder *next; /* of that number */
 	uint64_t since;
 	uint64_t gone;
+	uint64_t order; /* of going, for those that went at one time */
 	GSList *paths;
 	uint32_t generation;
 	bool has_generation;
@@ -33,10 +33,12 @@ struct holder {
 struct inodes {
 	struct smb_writer *writer;
 	struct mounts *mounts;
-	GHashTable *first; /* holder of each number */
-	GHashTable *disks; /* by the devices on them */
-	GQueue alive;	   /* least recently used first */
-	GQueue gone;	   /* in order of going */
+	GHashTable *present; /* the holder of each number that has not gone */
+	GTree *past; /* the others, by number and then by when they went */
+	GHashTable *devices; /* a set of those whose disk has been looked up */
+	GHashTable *disks;   /* for each, a list of those on it */
+	GQueue alive;	     /* least recently used first */
+	GQueue gone;	     /* in order of going */
 	size_t size;
 	size_t size_limit;
 	uint64_t settled;
@@ -54,7 +56,22 @@ static unsigned int hash_holder(const void *key)
 
 static gboolean same_number(const void *a, const void *b)
 {
-	return !memcmp(a, b, offsetof(struct holder, next));
+	return !memcmp(a, b, offsetof(struct holder, since));
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_number_and_end(const void *first, const void *second)
+{
+	const struct holder *a = first, *b = second;
+
+	return compare(a->device, b->device)	     ?:
+		       compare(a->number, b->number) ?:
+		       compare(a->gone, b->gone)     ?:
+		       compare(a->order, b->order);
 }
 
 struct inodes *inodes_new(struct smb_writer *writer, struct mounts *mounts,
@@ -65,8 +82,11 @@ struct inodes *inodes_new(struct smb_writer *writer, struct mounts *mounts,
 	inodes->writer = writer;
 	inodes->mounts = mounts;
 	inodes->size_limit = size_limit;
-	inodes->first = g_hash_table_new(hash_holder, same_number);
-	inodes->disks = g_hash_table_new(NULL, NULL);
+	inodes->present = g_hash_table_new(hash_holder, same_number);
+	inodes->past = g_tree_new(by_number_and_end);
+	inodes->devices = g_hash_table_new(NULL, NULL);
+	inodes->disks = g_hash_table_new_full(NULL, NULL, NULL,
+					      (GDestroyNotify)g_slist_free);
 	return inodes;
 }
 
@@ -77,15 +97,14 @@ void inodes_unlimit(struct inodes *inodes)
 
 static void write_entry(struct inodes *inodes, const struct holder *holder)
 {
-	g_autoptr(GPtrArray)
-		points = mounts_points(inodes->mounts, holder->device);
+	const GPtrArray *points = mounts_points(inodes->mounts, holder->device);
 	struct smb_writer *writer = inodes->writer;
 
 	smb_packet_begin_at(writer, holder->since);
 	smb_message_begin(writer, TracePacket_inode_file_map_tag);
 	smb_write_varint(writer, InodeFileMap_block_device_id_tag,
 			 holder->device);
-	for (unsigned int i = 0; i < MIN(points->len, PATHS_MAX); i++)
+	for (unsigned int i = 0; points && i < MIN(points->len, PATHS_MAX); i++)
 		smb_write_string(writer, InodeFileMap_mount_points_tag,
 				 points->pdata[i]);
 
@@ -101,28 +120,35 @@ static void write_entry(struct inodes *inodes, const struct holder *holder)
 	smb_packet_end(writer);
 }
 
-static struct holder *find_first(struct inodes *inodes, uint64_t device,
-				 uint64_t number)
+/* The holder at @node, if it is one of @key's number. */
+static struct holder *holder_at(GTreeNode *node, const struct holder *key)
 {
-	return g_hash_table_lookup(inodes->first,
-				   &(struct holder){ .device = device,
-						     .number = number });
+	struct holder *holder = node ? g_tree_node_key(node) : NULL;
+
+	return holder && same_number(holder, key) ? holder : NULL;
 }
 
-static void unchain(struct inodes *inodes, struct holder *holder)
+/* The first holder of @key's number that had not gone by @key->gone, or NULL. */
+static struct holder *find_first(struct inodes *inodes,
+				 const struct holder *key)
 {
-	struct holder *before =
-		find_first(inodes, holder->device, holder->number);
+	struct holder *present = g_hash_table_lookup(inodes->present, key);
 
-	if (before != holder) {
-		while (before->next != holder)
-			before = before->next;
-		before->next = holder->next;
-	} else if (holder->next) {
-		g_hash_table_add(inodes->first, holder->next);
-	} else {
-		g_hash_table_remove(inodes->first, holder);
-	}
+	if (present && present->since <= key->gone)
+		return present;
+	return holder_at(g_tree_lower_bound(inodes->past, key), key) ?: present;
+}
+
+/* For a number whose holders have all gone by @key->gone. */
+static uint64_t free_since(struct inodes *inodes, const struct holder *key)
+{
+	GTreeNode *after = g_tree_lower_bound(inodes->past, key);
+	const struct holder *last =
+		holder_at(after ? g_tree_node_previous(after) :
+				  g_tree_node_last(inodes->past),
+			  key);
+
+	return last ? last->gone + 1 : inodes->settled;
 }
 
 /* An entry without paths, or its events would take the last holder's. */
@@ -144,7 +170,10 @@ static void forget_first(struct inodes *inodes, GQueue *queue)
 
 	inodes->epoch++;
 	give_up(holder, inodes);
-	unchain(inodes, holder);
+	if (holder->gone == ALIVE)
+		g_hash_table_remove(inodes->present, holder);
+	else
+		g_tree_remove(inodes->past, holder);
 	for (const GSList *path = holder->paths; path; path = path->next)
 		inodes->size -= strlen(path->data) + PATH_OVERHEAD;
 	inodes->size -= sizeof(*holder);
@@ -156,28 +185,22 @@ static void forget_first(struct inodes *inodes, GQueue *queue)
 static struct holder *find_holder(struct inodes *inodes, uint64_t device,
 				  uint64_t number, uint64_t time)
 {
-	struct holder *holder, *last = NULL;
+	const struct holder key = { device, number, .gone = time };
+	struct holder *holder;
 
 	while (inodes->size > inodes->size_limit && inodes->alive.length)
 		forget_first(inodes, &inodes->alive);
 
-	for (holder = find_first(inodes, device, number);
-	     holder && holder->gone < time; holder = holder->next)
-		last = holder;
-
+	holder = find_first(inodes, &key);
 	if (!holder) {
 		holder = g_new(struct holder, 1);
 		*holder = (struct holder){ .device = device,
 					   .number = number,
-					   .since = last ? last->gone + 1 :
-							   inodes->settled,
+					   .since = free_since(inodes, &key),
 					   .gone = ALIVE,
 					   .link.data = holder };
 		inodes->size += sizeof(*holder);
-		if (last)
-			last->next = holder;
-		else
-			g_hash_table_add(inodes->first, holder);
+		g_hash_table_add(inodes->present, holder);
 	} else if (holder->gone == ALIVE) {
 		g_queue_unlink(&inodes->alive, &holder->link);
 	} else {
@@ -190,8 +213,10 @@ static struct holder *find_holder(struct inodes *inodes, uint64_t device,
 
 static void retire(struct inodes *inodes, struct holder *holder, uint64_t time)
 {
-	inodes->epoch++;
-	holder->gone = time;
+	holder->order = ++inodes->epoch;
+	holder->gone = MIN(time, ALIVE - 1);
+	g_hash_table_remove(inodes->present, holder);
+	g_tree_insert(inodes->past, holder, holder);
 	g_queue_unlink(&inodes->alive, &holder->link);
 	g_queue_push_tail_link(&inodes->gone, &holder->link);
 }
@@ -252,18 +277,23 @@ static char *full_path(struct inodes *inodes, const struct ringside_file *file)
 static void note_disk(struct inodes *inodes, uint64_t device)
 {
 	g_autofree char *folder = NULL;
-	g_autofree char *disk = NULL;
+	g_autofree char *text = NULL;
+	GSList *others;
+	void *disk;
 
-	if (g_hash_table_contains(inodes->disks, GSIZE_TO_POINTER(device)))
+	if (!major(device) ||
+	    !g_hash_table_add(inodes->devices, GSIZE_TO_POINTER(device)))
 		return;
 
 	/* A partition's folder is in its disk's. A disk's is in no device's. */
 	folder = g_strdup_printf("/sys/dev/block/%u:%u", major(device),
 				 minor(device));
-	disk = read_text(folder, "../dev");
-	g_hash_table_insert(inodes->disks, GSIZE_TO_POINTER(device),
-			    GSIZE_TO_POINTER(disk ? parse_device(disk) :
-						    device));
+	text = read_text(folder, "../dev");
+	disk = GSIZE_TO_POINTER(text ? parse_device(text) : device);
+	others = g_hash_table_lookup(inodes->disks, disk);
+	g_hash_table_steal(inodes->disks, disk);
+	g_hash_table_insert(inodes->disks, disk,
+			    g_slist_prepend(others, GSIZE_TO_POINTER(device)));
 }
 
 char *inodes_learn(struct inodes *inodes, const struct ringside_file *file,
@@ -324,16 +354,14 @@ uint64_t inodes_partition(struct inodes *inodes, uint64_t disk, uint64_t number)
 {
 	unsigned int devices = 0, holders = 0;
 	uint64_t any = disk, holding = disk;
-	void *device, *its_disk;
-	GHashTableIter iter;
 
-	g_hash_table_iter_init(&iter, inodes->disks);
-	while (g_hash_table_iter_next(&iter, &device, &its_disk)) {
-		if (GPOINTER_TO_SIZE(its_disk) != disk)
-			continue;
+	for (const GSList *device =
+		     g_hash_table_lookup(inodes->disks, GSIZE_TO_POINTER(disk));
+	     device; device = device->next) {
 		devices++;
-		any = GPOINTER_TO_SIZE(device);
-		if (find_first(inodes, any, number)) {
+		any = GPOINTER_TO_SIZE(device->data);
+		if (find_first(inodes, &(struct holder){ .device = any,
+							 .number = number })) {
 			holders++;
 			holding = any;
 		}
@@ -384,7 +412,9 @@ void inodes_free(struct inodes *inodes)
 		forget_first(inodes, &inodes->gone);
 	while (inodes->alive.length)
 		forget_first(inodes, &inodes->alive);
-	g_hash_table_unref(inodes->first);
+	g_hash_table_unref(inodes->present);
+	g_tree_unref(inodes->past);
+	g_hash_table_unref(inodes->devices);
 	g_hash_table_unref(inodes->disks);
 	g_free(inodes);
 }

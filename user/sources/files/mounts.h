@@ -13,7 +13,10 @@ struct mounts;
 struct mounts *mounts_new(const char *proc);
 void mounts_free(struct mounts *mounts);
 
-/* Notices changes of our own mounts. What has been unmounted is remembered. */
+/*
+ * Begins a pass, which must fix the time of its last record before it asks for a
+ * path. Notices changes of our own mounts. What has been unmounted is remembered.
+ */
 void mounts_refresh(struct mounts *mounts);
 /*
  * The full path of @inner, which starts at the root of the file system @device
@@ -21,7 +24,7 @@ void mounts_refresh(struct mounts *mounts);
  */
 char *mounts_path(struct mounts *mounts, uint64_t device, const char *inner,
 		  uint32_t tid, bool is_new);
-/* Borrowed strings, in an array that the caller frees. */
-GPtrArray *mounts_points(struct mounts *mounts, uint64_t device);
+/* Borrowed until the next call; NULL if there are none. */
+const GPtrArray *mounts_points(struct mounts *mounts, uint64_t device);
 
 #endif

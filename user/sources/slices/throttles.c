@@ -7,7 +7,6 @@
 /* One cgroup on one run queue. */
 struct throttle {
 	uint64_t cgroup;
-	uint64_t queue;
 	uint64_t track;
 	unsigned int depth; /* its own quota and its ancestors' */
 };
@@ -15,20 +14,8 @@ struct throttle {
 struct throttles {
 	struct tracks *tracks;
 	struct cgroups *cgroups;
-	GHashTable *all;
+	GHashTable *all; /* for each cgroup, a table of them by run queue */
 };
-
-static unsigned int hash_throttle(const void *key)
-{
-	const struct throttle *throttle = key;
-
-	return throttle->cgroup * 31 + (throttle->queue >> 12);
-}
-
-static gboolean is_same(const void *a, const void *b)
-{
-	return !memcmp(a, b, offsetof(struct throttle, track));
-}
 
 struct throttles *throttles_new(struct tracks *tracks, struct cgroups *cgroups)
 {
@@ -36,7 +23,8 @@ struct throttles *throttles_new(struct tracks *tracks, struct cgroups *cgroups)
 
 	*throttles = (struct throttles){
 		tracks, cgroups,
-		g_hash_table_new_full(hash_throttle, is_same, g_free, NULL)
+		g_hash_table_new_full(NULL, NULL, NULL,
+				      (GDestroyNotify)g_hash_table_unref)
 	};
 	return throttles;
 }
@@ -71,8 +59,11 @@ void throttles_follow(struct throttles *throttles,
 		      const struct merged_record *record)
 {
 	const struct ringside_throttle *data = record->data;
-	struct throttle key = { .cgroup = data->cgroup, .queue = data->queue };
-	struct throttle *throttle = g_hash_table_lookup(throttles->all, &key);
+	void *cgroup = GSIZE_TO_POINTER(data->cgroup);
+	void *queue = GSIZE_TO_POINTER(data->queue);
+	GHashTable *queues = g_hash_table_lookup(throttles->all, cgroup);
+	struct throttle *throttle =
+		queues ? g_hash_table_lookup(queues, queue) : NULL;
 
 	if (record->type == RINGSIDE_REC_UNTHROTTLE) {
 		if (throttle && throttle->depth && !--throttle->depth)
@@ -81,31 +72,53 @@ void throttles_follow(struct throttles *throttles,
 		return;
 	}
 
+	if (!queues) {
+		queues = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		g_hash_table_insert(throttles->all, cgroup, queues);
+	}
 	if (!throttle) {
-		throttle = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(throttles->all, throttle);
+		throttle = g_new0(struct throttle, 1);
+		throttle->cgroup = data->cgroup;
+		g_hash_table_insert(queues, queue, throttle);
 	}
 	if (!throttle->depth++)
 		begin(throttles, throttle, record);
+}
+
+static void end_all(struct throttles *throttles, GHashTable *queues,
+		    uint64_t time, const struct note *notes)
+{
+	GHashTableIter iter;
+	void *value;
+
+	g_hash_table_iter_init(&iter, queues);
+	while (g_hash_table_iter_next(&iter, NULL, &value)) {
+		const struct throttle *throttle = value;
+
+		if (throttle->depth)
+			tracks_end(throttles->tracks, throttle->track, time,
+				   notes);
+	}
 }
 
 void throttles_abandon(struct throttles *throttles, uint64_t cgroup,
 		       uint64_t time)
 {
 	GHashTableIter iter;
-	void *key;
+	void *queues;
+
+	if (cgroup) {
+		queues = g_hash_table_lookup(throttles->all,
+					     GSIZE_TO_POINTER(cgroup));
+		if (queues)
+			end_all(throttles, queues, time, NULL);
+		g_hash_table_remove(throttles->all, GSIZE_TO_POINTER(cgroup));
+		return;
+	}
 
 	g_hash_table_iter_init(&iter, throttles->all);
-	while (g_hash_table_iter_next(&iter, &key, NULL)) {
-		const struct throttle *throttle = key;
-
-		if (cgroup && throttle->cgroup != cgroup)
-			continue;
-		if (throttle->depth)
-			tracks_end(
-				throttles->tracks, throttle->track, time,
-				cgroup ? NULL :
-					 NOTES(NUMBER_NOTE("cut_by_loss", 1)));
-		g_hash_table_iter_remove(&iter);
-	}
+	while (g_hash_table_iter_next(&iter, NULL, &queues))
+		end_all(throttles, queues, time,
+			NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+	g_hash_table_remove_all(throttles->all);
 }
