@@ -9,7 +9,7 @@
 #include "support.h"
 
 #include "sources/stacks/cfi.h"
-#include "sources/stacks/locate.h"
+#include "sources/fetch/locate.h"
 
 #define NAMES "\0.eh_frame_hdr\0.eh_frame"
 #define CODE 0x10000

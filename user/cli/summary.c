@@ -50,6 +50,14 @@ void summary_set_stacks(json_t *summary, const struct stack_counts *counts)
 static void set_profiles(json_t *summary, const struct sources_outcome *end)
 {
 	summary_set_stacks(summary, &end->stacks);
+	if (end->unread_files) {
+		g_autofree char *text = g_strdup_printf(
+			"%" PRIu64
+			" of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
+			end->unread_files);
+
+		summary_warn(summary, text);
+	}
 	if (end->silent_heaps)
 		summary_warn(
 			summary,

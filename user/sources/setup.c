@@ -140,6 +140,7 @@ static void build_profiles(struct sources *s)
 		.cpus = s->rings->cpus,
 		.tasks = s->tasks,
 		.mounts = s->mounts,
+		.fetcher = s->fetcher,
 		.symbols = s->symbols,
 		.now = &s->now,
 	});
@@ -214,6 +215,8 @@ struct sources *sources_new(struct control *control,
 	s->size_limit = UINT64_MAX;
 	s->flight = config->capture.flight.length;
 	s->clocks = g_array_new(FALSE, FALSE, sizeof(struct clocks));
+	if (profiles_anything(&s->profile))
+		s->fetcher = fetcher_new(warnings);
 	if (!configure(s, config, warnings, error)) {
 		sources_free(s);
 		return NULL;
@@ -239,6 +242,7 @@ void sources_free(struct sources *s)
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);
 	g_clear_pointer(&s->digest, digest_free);
+	g_clear_pointer(&s->fetcher, fetcher_free);
 	g_clear_pointer(&s->counters, counters_free);
 	g_clear_pointer(&s->inodes, inodes_free);
 	g_clear_pointer(&s->mounts, mounts_free);

@@ -265,6 +265,7 @@ void sources_end(struct sources *s)
 	if (s->profiles) {
 		profiles_end(s->profiles, s->frozen_at ?: s->now.boottime,
 			     &s->outcome.stacks);
+		s->outcome.unread_files = fetcher_unread(s->fetcher);
 		s->outcome.silent_heaps = s->profile.capture.heap_tag &&
 					  !digest_heard_programs(s->digest);
 	}

@@ -49,6 +49,7 @@ struct sources_outcome {
 	uint64_t unresolved_inodes;
 	bool has_stacks; /* were asked for */
 	struct stack_counts stacks;
+	uint64_t unread_files; /* of programs, as they did not come in time */
 	bool silent_heaps; /* programs were to report theirs, and none did */
 };
 

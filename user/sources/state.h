@@ -38,7 +38,8 @@ struct sources {
 	struct ordered *ordered;
 	struct counters *counters;
 	struct crew *crew;
-	struct digest *digest; /* these two are NULL without profiles */
+	struct fetcher *fetcher; /* these three are NULL without profiles */
+	struct digest *digest;
 	struct profiles *profiles;
 
 	unsigned int next_cpu;

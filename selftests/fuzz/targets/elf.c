@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A program that is being profiled: its symbols, and its rules for unwinding. */
 
+#include <unistd.h>
+
 #include "../fuzz.h"
+#include "sources/fetch/excerpt.h"
 #include "sources/stacks/code.h"
-#include "sources/stacks/locate.h"
 
 #define CODE_SIZE 1024
 #define STEP 7
 #define STACK_START 0x1000
-
-MOCK(locate_debug_file);
-
-/* The input could name any file of this machine's. */
-int __wrap_locate_debug_file(Elf *elf, const char *path,
-			     const struct mapper *mapper)
-{
-	return -1;
-}
 
 /* The file itself serves as the stack. */
 static void unwind_at(struct code *code, uint64_t offset, struct proto input)
@@ -40,12 +33,17 @@ static void unwind_at(struct code *code, uint64_t offset, struct proto input)
 
 static void run(struct proto input, char *text)
 {
-	Elf *elf = elf_open(input_file(input));
-	struct code *code;
+	int fd = excerpt_elf(input_file(input));
+	Elf *elf = fd < 0 ? NULL : elf_open(fd);
+	struct code *code = NULL;
 
-	if (!elf)
+	if (elf) {
+		elf_debug_link(elf);
+		code = code_read(elf, NULL, "/program");
+	}
+	close(fd);
+	if (!code)
 		return;
-	code = code_read(elf, "/program", &(struct mapper){});
 	for (uint64_t offset = 0; offset < 2 * CODE_SIZE; offset += STEP)
 		unwind_at(code, offset, input);
 	code_free(code);

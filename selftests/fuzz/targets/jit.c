@@ -4,34 +4,38 @@
 #include <unistd.h>
 
 #include "../fuzz.h"
+#include "sources/fetch/excerpt.h"
 #include "sources/stacks/jit.h"
-#include "sources/stacks/locate.h"
 
-static int list = -1;
+static struct proto written;
 
-MOCK(locate_path);
+MOCK(fetch_jit_list);
 
-int __wrap_locate_path(uint32_t tgid, const char *path)
+int __wrap_fetch_jit_list(struct fetcher *fetcher, struct fetch_state *state,
+			  struct jit_list *list)
 {
-	return list < 0 ? -1 : dup(list);
+	return written.pos ? excerpt_range(input_file(written), list->read,
+					   proto_size(written)) :
+			     -1;
 }
 
 static void run(struct proto input, char *text)
 {
 	struct ringside_space owner = { .uid = geteuid() };
 	uint64_t address = strtoull(text, NULL, 16), start;
-	struct jit *jit = jit_new();
+	struct jit *jit = jit_new(NULL);
 
 	for (uint64_t half = 1; half <= 2; half++) {
-		list = input_file((struct proto){
-			input.pos, input.pos + proto_size(input) * half / 2 });
+		written = (struct proto){
+			input.pos, input.pos + proto_size(input) * half / 2
+		};
 		jit_refresh(jit, &owner,
 			    &(struct clocks){ .realtime = half,
 					      .boottime = half });
 		if (jit_find(jit, address, &start))
 			require(start <= address);
 	}
-	list = -1;
+	written = (struct proto){};
 	jit_free(jit);
 }
 

@@ -4,9 +4,10 @@
 #include "../module.h"
 #include "../records.h"
 #include "service/embedded.h"
+#include "sources/fetch/fetcher.h"
+#include "sources/fetch/protocol.h"
 #include "sources/files/mounts.h"
 #include "sources/flight.h"
-#include "sources/stacks/locate.h"
 #include "sources/symbols.h"
 
 #define FLIGHT_NS 1000000000
@@ -14,16 +15,22 @@
 /* Of an input, so that each stays quick. */
 #define ALL_REPEATS_MAX 8192
 
-MOCK(locate_binary);
+MOCK(fetcher_new);
+MOCK(helper_start);
 MOCK(mounts_new);
 MOCK(symbols_new);
 
 /* The input could name any file of this machine's. */
-int __wrap_locate_binary(const struct identity *identity, const char *path,
-			 const struct mapper *mapper, bool *ours)
+int __wrap_helper_start(void)
 {
-	*ours = false;
 	return -1;
+}
+
+struct fetcher *__wrap_fetcher_new(GPtrArray *warnings)
+{
+	g_autoptr(GPtrArray) expected = g_ptr_array_new_with_free_func(g_free);
+
+	return __real_fetcher_new(expected);
 }
 
 /* A /proc and a tracefs in one, which is quick to read and always the same. */

@@ -32,8 +32,9 @@ struct digest *digest_new(const struct digest_config *config)
 
 	*d = (struct digest){
 		.c = *config,
-		.spaces = spaces_new(config->mounts),
+		.spaces = spaces_new(config->mounts, config->fetcher),
 		.unwinder = unwinder_new(
+			config->fetcher,
 			config->profile->user_only ? NULL : config->symbols,
 			config->now),
 		.copies = g_malloc0_n(config->cpus, sizeof(*d->copies)),

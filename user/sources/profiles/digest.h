@@ -4,6 +4,7 @@
 #define SOURCES_PROFILES_DIGEST_H
 
 #include "capture/merge.h"
+#include "sources/fetch/fetcher.h"
 #include "sources/files/mounts.h"
 #include "sources/profiles/config.h"
 #include "sources/profiles/event.h"
@@ -15,6 +16,7 @@ struct digest_config {
 	unsigned int cpus;
 	struct tasks *tasks;
 	struct mounts *mounts;
+	struct fetcher *fetcher;
 	struct symbols *symbols;
 	const struct clocks *now;
 };

@@ -7,6 +7,7 @@
 
 #include "sources/events/raw.h"
 #include "sources/stacks/binaries.h"
+#include "sources/stacks/functions.h"
 
 #define VDSO "[vdso]"
 /* Such a file is read on sight: builds make programs, run them and remove them. */
@@ -15,6 +16,8 @@
 /* Of those that nobody maps, but that somebody may again. */
 #define IDLE_MAX 1024
 #define IDLE_SIZE_MAX (64U << 20)
+/* Between tries of a file that could not be read in time. */
+#define RETRY_US (5LL * G_USEC_PER_SEC)
 
 struct binary {
 	struct identity identity;
@@ -24,13 +27,16 @@ struct binary {
 	size_t idle_size;
 
 	char *path;
-	bool ours;	   /* it was found at that path in our own root */
-	int fd;		   /* held if it was not, until it is read; or -1 */
-	struct code *code; /* or NULL */
+	bool ours;	      /* it was found at that path in our own root */
+	struct handle handle; /* held if it was not, until it is read */
+	struct code *code;    /* or NULL */
+	struct fetch_state fetch;
+	int64_t tried; /* when it was last read */
 };
 
 struct binaries {
 	struct mounts *mounts;
+	struct fetcher *fetcher;
 	GHashTable *all;
 	GQueue idle; /* oldest first */
 	size_t idle_size;
@@ -50,10 +56,9 @@ static gboolean same_identity(const void *a, const void *b)
 
 static void let_go(struct binary *binary)
 {
-	if (binary->fd < 0)
+	if (binary->handle.fd < 0)
 		return;
-	close(binary->fd);
-	binary->fd = -1;
+	fetch_release(binary->owner->fetcher, &binary->handle);
 	binary->owner->held--;
 }
 
@@ -66,11 +71,12 @@ static void free_binary(void *data)
 	g_free(binary);
 }
 
-struct binaries *binaries_new(struct mounts *mounts)
+struct binaries *binaries_new(struct mounts *mounts, struct fetcher *fetcher)
 {
 	struct binaries *binaries = g_new0(struct binaries, 1);
 
 	binaries->mounts = mounts;
+	binaries->fetcher = fetcher;
 	binaries->all = g_hash_table_new_full(hash_identity, same_identity,
 					      NULL, free_binary);
 	return binaries;
@@ -83,9 +89,27 @@ void binaries_free(struct binaries *binaries)
 	g_free(binaries);
 }
 
-/* Every 64-bit process has the one that we have. */
-static struct code *read_vdso(struct binaries *binaries)
+/* Takes @elf. */
+static struct code *read_code(struct binary *binary, Elf *elf, const char *path,
+			      const struct mapper *mapper)
 {
+	int fd = functions_table(elf, SHT_SYMTAB) ?
+			 -1 :
+			 fetch_debug_file(binary->owner->fetcher,
+					  &binary->fetch, elf, path, mapper);
+	Elf *debug = fd < 0 ? NULL : elf_open(fd);
+	struct code *code = code_read(elf, debug, path);
+
+	elf_end(debug);
+	if (fd >= 0)
+		close(fd);
+	return code;
+}
+
+/* Every 64-bit process has the one that we have. */
+static struct code *read_vdso(struct binary *binary)
+{
+	struct binaries *binaries = binary->owner;
 	const ElfW(Ehdr) *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
 	size_t size;
 
@@ -95,7 +119,7 @@ static struct code *read_vdso(struct binaries *binaries)
 	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	binaries->vdso = binaries->vdso ?: g_memdup2(header, size);
 	elf_version(EV_CURRENT);
-	return code_read(elf_memory(binaries->vdso, size), VDSO,
+	return read_code(binary, elf_memory(binaries->vdso, size), VDSO,
 			 &(struct mapper){});
 }
 
@@ -110,7 +134,7 @@ static struct binary *add(struct binaries *binaries,
 				   .owner = binaries,
 				   .users = 1,
 				   .idle.data = binary,
-				   .fd = -1 };
+				   .handle = NO_HANDLE };
 	g_hash_table_insert(binaries->all, &binary->identity, binary);
 
 	while (g_str_has_prefix(path, "//"))
@@ -120,7 +144,7 @@ static struct binary *add(struct binaries *binaries,
 					   user_device(mapping->path_dev), path,
 					   mapping->space.sized.tid, false);
 	else if (identity->version.size == sizeof(void *))
-		binary->code = read_vdso(binaries);
+		binary->code = read_vdso(binary);
 	else
 		binary->code = code_unknown(VDSO, NULL);
 	return binary;
@@ -186,22 +210,33 @@ void binary_put(struct binary *binary)
 
 static void find(struct binary *binary, const struct mapper *mapper)
 {
-	if (binary->fd >= 0)
+	if (binary->handle.fd >= 0)
 		return;
-	binary->fd = locate_binary(&binary->identity, binary->path, mapper,
-				   &binary->ours);
-	binary->owner->held += binary->fd >= 0;
+	binary->handle = fetch_find(binary->owner->fetcher, &binary->fetch,
+				    &binary->identity, binary->path, mapper,
+				    &binary->ours);
+	binary->owner->held += binary->handle.fd >= 0;
 }
 
 static void read_found(struct binary *binary, const struct mapper *mapper)
 {
-	Elf *elf = binary->fd < 0 ? NULL : elf_open(binary->fd);
+	int fd = binary->handle.fd < 0 ?
+			 -1 :
+			 fetch_binary(binary->owner->fetcher, &binary->fetch,
+				      &binary->handle);
+	Elf *elf = fd < 0 ? NULL : elf_open(fd);
 
-	g_clear_pointer(&binary->code, code_free);
-	binary->code =
-		elf ? code_read(elf, binary->path, mapper) :
-		      code_unknown(binary->path, &binary->identity.build_id);
+	if (elf) {
+		g_clear_pointer(&binary->code, code_free);
+		binary->code = read_code(binary, elf, binary->path, mapper);
+	} else if (!binary->code) {
+		binary->code =
+			code_unknown(binary->path, &binary->identity.build_id);
+	}
+	if (fd >= 0)
+		close(fd);
 	let_go(binary);
+	binary->tried = g_get_monotonic_time();
 }
 
 void binary_secure(struct binary *binary, const struct mapper *mapper)
@@ -211,7 +246,7 @@ void binary_secure(struct binary *binary, const struct mapper *mapper)
 		return;
 
 	find(binary, mapper);
-	if (binary->fd < 0)
+	if (binary->handle.fd < 0)
 		return;
 
 	if (binary->code || binary->identity.version.size <= SMALL_FILE)
@@ -220,9 +255,17 @@ void binary_secure(struct binary *binary, const struct mapper *mapper)
 		let_go(binary);
 }
 
+/* One that only lacks its debug file is not read all over again. */
+static bool is_worth_a_retry(const struct binary *binary)
+{
+	return binary->fetch.stalled && !code_is_known(binary->code) &&
+	       g_get_monotonic_time() - binary->tried > RETRY_US;
+}
+
 struct code *binary_code(struct binary *binary, const struct mapper *mapper)
 {
-	if (!binary->code) {
+	if (!binary->code || is_worth_a_retry(binary)) {
+		binary->fetch.stalled = false;
 		find(binary, mapper);
 		read_found(binary, mapper);
 	}

@@ -3,14 +3,15 @@
 #ifndef SOURCES_STACKS_BINARIES_H
 #define SOURCES_STACKS_BINARIES_H
 
+#include "sources/fetch/fetcher.h"
 #include "sources/files/mounts.h"
 #include "sources/stacks/code.h"
 
 struct binaries;
 struct binary;
 
-/* @mounts is borrowed. Every binary must have been put back before the end. */
-struct binaries *binaries_new(struct mounts *mounts);
+/* Both are borrowed. Every binary must have been put back before the end. */
+struct binaries *binaries_new(struct mounts *mounts, struct fetcher *fetcher);
 void binaries_free(struct binaries *binaries);
 
 /* NULL for a mapping of plain memory. */
@@ -22,7 +23,7 @@ void binary_put(struct binary *binary);
 
 /* Makes sure that it can be read later, when it and @mapper may be gone. */
 void binary_secure(struct binary *binary, const struct mapper *mapper);
-/* Reads it if that is yet to be tried. */
+/* Reads it if that is yet to be tried, or ran out of time a while ago. */
 struct code *binary_code(struct binary *binary, const struct mapper *mapper);
 
 #endif

@@ -11,7 +11,6 @@
 #include "smb/varint.h"
 #include "sources/stacks/cfi.h"
 
-#define READ_MAX (256U << 20)
 #define REGISTERS_MAX 512
 #define REMEMBERED_MAX 256
 /* Entries can share a CIE or overlap, so each byte may be read this often. */
@@ -262,7 +261,7 @@ static bool read_section(struct part *part, Elf_Scn *section)
 {
 	GElf_Shdr header;
 
-	if (!gelf_getshdr(section, &header) || header.sh_size > READ_MAX)
+	if (!gelf_getshdr(section, &header) || header.sh_size > CFI_SIZE_MAX)
 		return false;
 	*part = (struct part){ elf_rawdata(section, NULL), header.sh_addr };
 	return part->data;
@@ -304,7 +303,7 @@ static void find_segment(struct survey *s, Elf *elf)
 	for (int i = 0; header.p_type != PT_GNU_EH_FRAME; i++)
 		if (!gelf_getphdr(elf, i, &header))
 			return;
-	if (elf_getdata_rawchunk(elf, READ_MAX, 1, ELF_T_BYTE) ||
+	if (elf_getdata_rawchunk(elf, CFI_SIZE_MAX, 1, ELF_T_BYTE) ||
 	    !elf_rawfile(elf, &size))
 		return;
 

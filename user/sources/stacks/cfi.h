@@ -5,6 +5,9 @@
 
 #include <elfutils/libdw.h>
 
+/* Larger tables are not read. */
+#define CFI_SIZE_MAX (256U << 20)
+
 /* As dwarf_getcfi_elf(), but NULL if to follow them could take much memory. */
 Dwarf_CFI *cfi_open(Elf *elf);
 

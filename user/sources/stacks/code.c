@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <gelf.h>
-#include <unistd.h>
 
 #include "sources/stacks/cfi.h"
 #include "sources/stacks/code.h"
@@ -60,18 +59,7 @@ static void read_segments(struct code *code)
 	}
 }
 
-static struct functions *read_debug_file(int fd)
-{
-	Elf *elf = fd < 0 ? NULL : elf_open(fd);
-	struct functions *functions = elf ? functions_read(elf, SHT_SYMTAB) :
-					    NULL;
-
-	elf_end(elf);
-	close(fd);
-	return functions;
-}
-
-struct code *code_read(Elf *elf, const char *path, const struct mapper *mapper)
+struct code *code_read(Elf *elf, Elf *debug, const char *path)
 {
 	struct build_id build_id = elf_build_id(elf);
 	struct code *code = code_unknown(path, &build_id);
@@ -81,9 +69,8 @@ struct code *code_read(Elf *elf, const char *path, const struct mapper *mapper)
 	code->cfi = cfi_open(elf);
 
 	code->functions = functions_read(elf, SHT_SYMTAB);
-	if (!code->functions)
-		code->functions =
-			read_debug_file(locate_debug_file(elf, path, mapper));
+	if (!code->functions && debug)
+		code->functions = functions_read(debug, SHT_SYMTAB);
 	if (!code->functions)
 		code->functions = functions_read(elf, SHT_DYNSYM);
 	if (code->functions)

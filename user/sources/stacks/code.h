@@ -3,7 +3,7 @@
 #ifndef SOURCES_STACKS_CODE_H
 #define SOURCES_STACKS_CODE_H
 
-#include "sources/stacks/locate.h"
+#include "sources/fetch/locate.h"
 #include "sources/stacks/rules.h"
 
 struct place {
@@ -13,8 +13,8 @@ struct place {
 
 struct code;
 
-/* Takes @elf, and reads all that it needs of it at once. */
-struct code *code_read(Elf *elf, const char *path, const struct mapper *mapper);
+/* Takes @elf, and reads all that it needs of it at once. @debug may be NULL. */
+struct code *code_read(Elf *elf, Elf *debug, const char *path);
 /* Of a file that cannot be read. Its places have offsets, and no names. */
 struct code *code_unknown(const char *path, const struct build_id *build_id);
 void code_free(struct code *code);

@@ -53,18 +53,26 @@ static void add_all(struct functions *functions, Elf_Data *table)
 	g_array_sort_with_data(functions->all, by_address, functions->names);
 }
 
-struct functions *functions_read(Elf *elf, uint32_t type)
+Elf_Scn *functions_table(Elf *elf, uint32_t type)
 {
-	struct functions *functions;
-	Elf_Data *table, *names;
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	do {
-		section = elf_nextscn(elf, section);
-		if (!gelf_getshdr(section, &header))
-			return NULL;
-	} while (header.sh_type != type);
+	while (gelf_getshdr(section = elf_nextscn(elf, section), &header))
+		if (header.sh_type == type)
+			return section;
+	return NULL;
+}
+
+struct functions *functions_read(Elf *elf, uint32_t type)
+{
+	Elf_Scn *section = functions_table(elf, type);
+	struct functions *functions;
+	Elf_Data *table, *names;
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(section, &header))
+		return NULL;
 
 	table = elf_getdata(section, NULL);
 	names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);

@@ -12,6 +12,8 @@
 
 struct functions;
 
+/* Its first section of @type, or NULL. */
+Elf_Scn *functions_table(Elf *elf, uint32_t type);
 /* From its section of @type, or NULL if it has none. @elf is not kept. */
 struct functions *functions_read(Elf *elf, uint32_t type);
 void functions_free(struct functions *functions);

@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/ranges.h"
 #include "sources/stacks/functions.h"
 #include "sources/stacks/jit.h"
-#include "sources/stacks/locate.h"
-
-#define LIST_SIZE_MAX (128U << 20)
-/* Files' times are coarse. */
-#define CLOCK_SLACK_NS 20000000
 
 struct compiled {
 	struct range range;
@@ -20,16 +12,18 @@ struct compiled {
 };
 
 struct jit {
+	struct fetcher *fetcher;
+	struct fetch_state fetch;
 	GTree *functions;
 	uint64_t refreshed;
-	ino_t ino;
-	off_t read; /* up to here, which ends a line */
+	struct jit_list list;
 };
 
-struct jit *jit_new(void)
+struct jit *jit_new(struct fetcher *fetcher)
 {
 	struct jit *jit = g_new0(struct jit, 1);
 
+	jit->fetcher = fetcher;
 	jit->functions = ranges_new();
 	return jit;
 }
@@ -65,11 +59,12 @@ static void read_line(struct jit *jit, char *line)
 static void read_rest(struct jit *jit, FILE *file)
 {
 	char line[FUNCTION_NAME_MAX];
-	off_t at = jit->read;
+	uint64_t at = jit->list.read;
 	size_t length = 0;
 	int c;
 
-	while (at++ < LIST_SIZE_MAX && (c = getc_unlocked(file)) != EOF) {
+	while ((c = getc_unlocked(file)) != EOF) {
+		at++;
 		if (c != '\n') {
 			line[length] = (char)c;
 			length += length < sizeof(line) - 1;
@@ -78,56 +73,31 @@ static void read_rest(struct jit *jit, FILE *file)
 		line[length] = '\0';
 		read_line(jit, line);
 		length = 0;
-		jit->read = at;
+		jit->list.read = at;
 	}
 	line[length] = '\0';
 	read_line(jit, line);
 }
 
-static FILE *open_list(const struct ringside_space *owner)
-{
-	g_autofree char *path =
-		g_strdup_printf("/tmp/perf-%u.map", owner->own_tgid);
-	int fd = locate_path(owner->tgid, path);
-
-	if (fd < 0 && owner->own_tgid == owner->tgid)
-		fd = locate_path(0, path);
-	return fd < 0 ? NULL : fdopen(fd, "r");
-}
-
-/* Anyone can write there, and an earlier holder of the pid may have. */
-static bool is_of(const struct stat *info, const struct ringside_space *owner,
-		  const struct clocks *now)
-{
-	uint64_t written = (uint64_t)info->st_mtim.tv_sec * 1000000000 +
-			   info->st_mtim.tv_nsec;
-
-	return (!info->st_uid || info->st_uid == owner->uid) &&
-	       written + CLOCK_SLACK_NS >=
-		       now->realtime - now->boottime + owner->start_time;
-}
-
 void jit_refresh(struct jit *jit, const struct ringside_space *owner,
 		 const struct clocks *now)
 {
-	struct stat info;
 	FILE *file;
+	int fd;
 
 	if (jit->refreshed == now->boottime)
 		return;
 	jit->refreshed = now->boottime;
 
-	file = open_list(owner);
+	jit->list.owner = *owner;
+	jit->list.born = now->realtime - now->boottime + owner->start_time;
+	fd = fetch_jit_list(jit->fetcher, &jit->fetch, &jit->list);
+	file = fd < 0 ? NULL : fdopen(fd, "r");
 	if (!file)
 		return;
 
-	if (!fstat(fileno(file), &info) && is_of(&info, owner, now)) {
-		if (info.st_ino != jit->ino || info.st_size < jit->read)
-			jit->read = 0;
-		jit->ino = info.st_ino;
-		if (!fseeko(file, jit->read, SEEK_SET))
-			read_rest(jit, file);
-	}
+	if (!fseeko(file, (off_t)jit->list.read, SEEK_SET))
+		read_rest(jit, file);
 	fclose(file);
 }
 

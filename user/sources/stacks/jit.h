@@ -4,11 +4,12 @@
 #define SOURCES_STACKS_JIT_H
 
 #include "capture/control.h"
-#include "uapi/profile.h"
+#include "sources/fetch/fetcher.h"
 
 struct jit;
 
-struct jit *jit_new(void);
+/* @fetcher is borrowed. */
+struct jit *jit_new(struct fetcher *fetcher);
 void jit_free(struct jit *jit);
 
 /* Reads what @owner has added to its list, unless that was done at @now. */

@@ -31,11 +31,11 @@ static void free_space(void *data)
 	g_free(space);
 }
 
-struct spaces *spaces_new(struct mounts *mounts)
+struct spaces *spaces_new(struct mounts *mounts, struct fetcher *fetcher)
 {
 	struct spaces *spaces = g_new0(struct spaces, 1);
 
-	spaces->binaries = binaries_new(mounts);
+	spaces->binaries = binaries_new(mounts, fetcher);
 	spaces->by_tgid = g_hash_table_new_full(NULL, NULL, NULL, free_space);
 	return spaces;
 }
@@ -195,7 +195,7 @@ void spaces_follow(struct spaces *spaces, const struct ringside_space *record)
 				    GUINT_TO_POINTER(record->tgid));
 }
 
-/* Not opened until they are needed: there are many, and some may hang. */
+/* Not opened until they are needed: there are many. */
 static void on_dumped(const void *mapping, void *spaces)
 {
 	map(spaces, mapping, false);

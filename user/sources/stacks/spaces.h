@@ -23,7 +23,7 @@ struct space {
 
 struct spaces;
 
-struct spaces *spaces_new(struct mounts *mounts);
+struct spaces *spaces_new(struct mounts *mounts, struct fetcher *fetcher);
 void spaces_free(struct spaces *spaces);
 
 /* Takes a mapping, or a space's beginning or end. */

@@ -15,6 +15,7 @@
 #define NARROW_MACHINE .pc = 8, .sp = 4, .fp = 5, .word_size = 4
 
 struct unwinder {
+	struct fetcher *fetcher;
 	struct symbols *symbols;
 	const struct clocks *now;
 	GHashTable *kernel_frames; /* by address */
@@ -34,11 +35,13 @@ static struct frame *new_mark(const char *text)
 	return frame;
 }
 
-struct unwinder *unwinder_new(struct symbols *symbols, const struct clocks *now)
+struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
+			      const struct clocks *now)
 {
 	struct unwinder *u = g_new(struct unwinder, 1);
 
 	*u = (struct unwinder){
+		.fetcher = fetcher,
 		.symbols = symbols,
 		.now = now,
 		.kernel_frames = g_hash_table_new_full(
@@ -137,7 +140,7 @@ static struct frame *compiled_frame(struct unwinder *u, struct space *space,
 	const char *name;
 	uint64_t start;
 
-	space->jit = space->jit ?: jit_new();
+	space->jit = space->jit ?: jit_new(u->fetcher);
 	jit_refresh(space->jit, &space->owner, u->now);
 	name = jit_find(space->jit, address, &start);
 	return name ? frame_new(u->jit, address - start, name) : NULL;

@@ -9,7 +9,7 @@
 struct unwinder;
 
 /* All is borrowed. Without @symbols, stacks have no kernel frames. */
-struct unwinder *unwinder_new(struct symbols *symbols,
+struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
 			      const struct clocks *now);
 void unwinder_free(struct unwinder *unwinder);
 

@@ -1,47 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "sources/stacks/locate.h"
+#include "sources/events/raw.h"
+#include "sources/fetch/locate.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 /* Of a section that might be read, and of a file whose checksum is needed. */
 #define READ_SIZE_MAX (1U << 30)
-
-/* Takes @handle, which is O_PATH: to open a device or a pipe has effects. */
-static int reopen(int handle)
-{
-	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", handle);
-	struct stat info;
-	int fd = -1;
-
-	if (handle < 0)
-		return -1;
-	if (!fstat(handle, &info) && S_ISREG(info.st_mode))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	close(handle);
-	return fd;
-}
+#define LIST_SIZE_MAX (128U << 20)
+/* Files' times are coarse. */
+#define CLOCK_SLACK_NS 20000000
 
 int locate_path(uint32_t tgid, const char *path)
 {
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
-				.resolve = RESOLVE_IN_ROOT };
-	g_autofree char *top = tgid ? g_strdup_printf("/proc/%u/root", tgid) :
-				      g_strdup("/");
-	int root = open(top, O_PATH | O_CLOEXEC), fd;
+	struct handle handle = walk_path(tgid, path);
+	int fd = handle_open(&handle);
 
-	if (root < 0)
-		return -1;
-	fd = reopen((int)syscall(SYS_openat2, root, path, &how, sizeof(how)));
-	close(root);
+	handle_close(&handle);
 	return fd;
 }
 
@@ -79,6 +58,21 @@ struct build_id elf_build_id(Elf *elf)
 	return id;
 }
 
+struct debug_link elf_debug_link(Elf *elf)
+{
+	struct debug_link link = { .build_id = elf_build_id(elf) };
+
+	g_strlcpy(link.name, dwelf_elf_gnu_debuglink(elf, &link.checksum) ?: "",
+		  sizeof(link.name));
+	return link;
+}
+
+static uint64_t time_written(const struct stat *info)
+{
+	return (uint64_t)info->st_mtim.tv_sec * 1000000000 +
+	       info->st_mtim.tv_nsec;
+}
+
 static bool has_build_id(int fd, const struct build_id *wanted)
 {
 	Elf *elf = elf_open(fd);
@@ -96,9 +90,7 @@ static bool has_version(int fd, const struct ringside_version *version)
 
 	return !fstat(fd, &info) && (uint64_t)info.st_size == version->size &&
 	       (uint32_t)info.st_ino == (uint32_t)version->ino &&
-	       (uint64_t)info.st_mtim.tv_sec * 1000000000 +
-			       info.st_mtim.tv_nsec ==
-		       (uint64_t)version->mtime;
+	       time_written(&info) == (uint64_t)version->mtime;
 }
 
 static int keep_if(int fd, bool right)
@@ -109,31 +101,37 @@ static int keep_if(int fd, bool right)
 	return -1;
 }
 
-static int verify(int fd, const struct identity *identity)
+/* Takes @handle, and returns it if it is of the right file. */
+static struct handle verify(struct handle handle,
+			    const struct identity *identity)
 {
-	if (fd < 0)
-		return -1;
-	return keep_if(fd, identity->build_id.size ?
-				   has_build_id(fd, &identity->build_id) :
-				   has_version(fd, &identity->version));
+	int fd = handle_open(&handle);
+
+	if (fd < 0 ||
+	    !(identity->build_id.size ? has_build_id(fd, &identity->build_id) :
+					has_version(fd, &identity->version)))
+		handle_close(&handle);
+	if (fd >= 0)
+		close(fd);
+	return handle;
 }
 
-int locate_binary(const struct identity *identity, const char *path,
-		  const struct mapper *mapper, bool *ours)
+struct handle locate_binary(const struct identity *identity, const char *path,
+			    const struct mapper *mapper, bool *ours)
 {
-	g_autofree char *mapped =
-		g_strdup_printf("/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
-				mapper->tgid, mapper->start, mapper->end);
-	int fd = verify(locate_path(0, path), identity);
+	struct handle found = verify(walk_path(0, path), identity);
 
-	*ours = fd >= 0;
-	if (fd < 0)
-		fd = verify(reopen(open(mapped, O_PATH | O_CLOEXEC)), identity);
-	if (fd < 0)
-		fd = verify(locate_path(mapper->tgid, path), identity);
-	if (fd < 0 && mapper->parent)
-		fd = verify(locate_path(mapper->parent, path), identity);
-	return fd;
+	*ours = found.fd >= 0;
+	if (found.fd < 0)
+		found = verify(walk_mapping(mapper->tgid, mapper->start,
+					    mapper->end,
+					    user_device(identity->version.dev)),
+			       identity);
+	if (found.fd < 0)
+		found = verify(walk_path(mapper->tgid, path), identity);
+	if (found.fd < 0 && mapper->parent)
+		found = verify(walk_path(mapper->parent, path), identity);
+	return found;
 }
 
 static bool has_checksum(int fd, uint32_t wanted)
@@ -166,7 +164,7 @@ static GPtrArray *debug_paths(const struct build_id *id, const char *link,
 		g_string_append(path, ".debug");
 		g_ptr_array_add(paths, g_string_free(path, FALSE));
 	}
-	if (link) {
+	if (*link) {
 		g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
 		g_ptr_array_add(paths,
 				g_build_filename(folder, ".debug", link, NULL));
@@ -176,19 +174,48 @@ static GPtrArray *debug_paths(const struct build_id *id, const char *link,
 	return paths;
 }
 
-int locate_debug_file(Elf *elf, const char *path, const struct mapper *mapper)
+int locate_debug_file(const struct debug_link *link, const char *path,
+		      const struct mapper *mapper)
 {
-	struct build_id id = elf_build_id(elf);
-	GElf_Word crc = 0;
-	const char *link = dwelf_elf_gnu_debuglink(elf, &crc);
-	g_autoptr(GPtrArray) paths = debug_paths(&id, link, path);
+	const struct build_id *id = &link->build_id;
+	g_autoptr(GPtrArray) paths = debug_paths(id, link->name, path);
 	int fd = -1;
 
 	for (unsigned int i = 0; fd < 0 && i < 2 * paths->len; i++) {
 		fd = locate_path(i % 2 ? mapper->tgid : 0, paths->pdata[i / 2]);
 		if (fd >= 0)
-			fd = keep_if(fd, id.size ? has_build_id(fd, &id) :
-						   has_checksum(fd, crc));
+			fd = keep_if(fd,
+				     id->size ?
+					     has_build_id(fd, id) :
+					     has_checksum(fd, link->checksum));
 	}
+	return fd;
+}
+
+/* Anyone can write there, and an earlier holder of the pid may have. */
+static bool is_owners(const struct stat *info, const struct jit_list *list)
+{
+	return (!info->st_uid || info->st_uid == list->owner.uid) &&
+	       time_written(info) + CLOCK_SLACK_NS >= list->born;
+}
+
+int locate_jit_list(struct jit_list *list)
+{
+	const struct ringside_space *owner = &list->owner;
+	g_autofree char *path =
+		g_strdup_printf("/tmp/perf-%u.map", owner->own_tgid);
+	int fd = locate_path(owner->tgid, path);
+	struct stat info;
+
+	if (fd < 0 && owner->own_tgid == owner->tgid)
+		fd = locate_path(0, path);
+	if (fd < 0 ||
+	    keep_if(fd, !fstat(fd, &info) && is_owners(&info, list)) < 0)
+		return -1;
+
+	list->size = MIN(info.st_size, LIST_SIZE_MAX);
+	if (info.st_ino != list->ino || list->size < list->read)
+		list->read = 0;
+	list->ino = info.st_ino;
 	return fd;
 }
