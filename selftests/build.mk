@@ -20,6 +20,7 @@ include selftests/torture/build.mk
 include selftests/analysis/build.mk
 include selftests/fuzz/build.mk
 include selftests/races/build.mk
+include selftests/faults/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1  := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
