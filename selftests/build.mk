@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test, and its parts. Each part leaves TAP in $(RESULTS).
 
-KERNELS	  ?= 6.1 6.12
+KERNELS	  ?= 6.1-old 6.12
 RESULTS	  := $(BUILD)/results
 SOURCE	  := $(CACHE)/source
 KSELFTEST ?= $(SOURCE)/tools/testing/selftests
@@ -23,7 +23,7 @@ include selftests/races/build.mk
 include selftests/faults/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
-ONLY_6.1  := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
+ONLY_6.1-old := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
 	privilege.py producer.py typed_storage.py typed_system.py
 ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py \
 	launch.py mounts.py saving.py stalled_programs.py stalls.py
@@ -97,6 +97,9 @@ run-tests = RINGSIDE_COUNTING=$2 RINGSIDE_KEEP=/out RINGSIDE_PEERS=$(PEERS) ONLY
 run-importer = $(call part,importer-$1) selftests/importer.sh $(RESULTS)/$1
 
 RUN_NAME = $*$(PREEMPT:%=-%)
+
+# Newer kernels hide a probe that re-enters through RCU, and so do other models.
+run-guest-tests-6.1-old: export PREEMPT ?= full
 
 run-guest-tests-%:
 	$(Q)$(call part,kernel-$(RUN_NAME)) selftests/vm/run.sh $(CACHE)/$* $(RESULTS)/$(RUN_NAME) \

@@ -8,6 +8,13 @@ PROGRAMS  := $(patsubst selftests/kernel/programs/%.c,$(KTEST)/%, \
 SUBJECTS  := $(addprefix $(KTEST)/,subject subject-static subject-other subject-no-id)
 KTEST_BIN := $(KTEST)/abi $(KTEST)/torture $(PROGRAMS) $(SUBJECTS) $(KTEST)/trace_pb2.py
 
+# For parallel emulated CPUs. Only the guest's shell knows its kernel's release.
+ifndef SYSROOT
+STALE := $(abspath $(KTEST))/$$(uname -r)/ringside_stale.ko
+run-guest-tests-%: export STALE_MODULE = $(STALE)
+torture: export STALE_MODULE = $(STALE)
+endif
+
 .PHONY: kselftests test-module
 
 kselftests: cli $(KTEST_BIN) test-module

@@ -2,7 +2,7 @@
 # make torture and make litmus. The torture's short form is a kselftest.
 #
 #   TRIALS	which to run and how often, such as "seed=2 kills=100 leaks"
-#   ICOUNT=	lets the CPUs run in parallel; docs/torture.md has the risk
+#   THREADS=multi	lets the CPUs run in parallel, and in real time
 
 TOOLS	    := $(abspath $(CACHE))/unstable-tools
 TORTURE_OUT := $(BUILD)/torture
@@ -31,7 +31,7 @@ $(CACHE)/torture/fetched: selftests/torture/config $(addprefix selftests/vm/conf
 	$(Q)selftests/vm/build-kernel.sh x86_64 $(@D) $<
 
 torture: export PATH := $(TOOLS)/path:$(PATH)
-torture: export ICOUNT ?= 1
+torture: export ICOUNT ?= $(if $(filter multi,$(THREADS)),,1)
 torture: export CPUS ?= 3
 torture: export MEMORY ?= 4G
 torture: export TIMEOUT ?= 21600

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# usage: fetch.sh kernel 5.10|6.1|6.12|6.12-rt|unstable|6.12-arm64|... DIR
+# usage: fetch.sh kernel 5.10|6.1|6.1-old|6.12|6.12-old|6.12-rt|unstable|6.12-arm64|... DIR
 #        fetch.sh programs ARCHITECTURE PACKAGES DIR
 #        fetch.sh source|tools DIR
 # Unpacks Debian's packages into DIR without installing them. A kernel leaves
@@ -32,10 +32,11 @@ sources() {
 		'Origin: Debian' 'Identifier: Packages' | sort -u
 }
 
-# Until APT_CONFIG is unset, apt has the same sources for another architecture.
+# switch_apt ARCHITECTURE [SOURCE]: until APT_CONFIG is unset, apt has the same
+# sources for that architecture, and perhaps one more.
 switch_apt() {
 	mkdir -p apt/lists/partial
-	sources >apt/sources.list
+	{ sources; echo "${2-}"; } >apt/sources.list
 	cat >apt/config <<-EOF
 		APT { Architecture "$1"; Architectures { "$1"; }; Sandbox::User "$(id -un)"; };
 		Dir { State "$dir/apt"; State::status "/dev/null"; Cache "$dir/apt"; };
@@ -54,12 +55,19 @@ extract() {
 		--aptopt='Acquire::Check-Valid-Until "false"' "$suite" root "$@"
 }
 
+# Debian 12's own series has no number in its meta package.
+newest_headers() {
+	depends "linux-headers-${1#6.1-}" linux-headers-
+}
+
+oldest_headers() {
+	apt-cache pkgnames "linux-headers-$1." | grep -E '[0-9]-amd64$' | sort -V | head -n 1
+}
+
 own_kernel() {
-	# Debian 12's own series has no number in its meta package.
-	flavour=${1#6.1-}
-	headers=$(depends "linux-headers-$flavour" linux-headers-)
+	headers=$1
 	if [ -z "$headers" ]; then
-		echo "apt knows no linux-headers-$flavour; try apt-get update" >&2
+		echo "apt knows no headers of that kernel; try apt-get update" >&2
 		exit 1
 	fi
 
@@ -67,9 +75,9 @@ own_kernel() {
 		"$(depends "$headers" 'linux-headers-.*-common')"
 	# Kbuild's tools run here, whatever the kernel is for.
 	tools=$(depends "$headers" linux-kbuild-)
-	unset APT_CONFIG
-	rm -rf apt
+	[ "${headers%-amd64}" != "$headers" ] || unset APT_CONFIG
 	unpack "$tools"
+	rm -rf apt
 }
 
 # Another suite's kernel comes with its compiler. That and Kbuild's tools are
@@ -98,9 +106,13 @@ fetch_kernel() {
 	unstable) other_kernel unstable ;;
 	*-arm64*)
 		switch_apt arm64
-		own_kernel "$1"
+		own_kernel "$(newest_headers "$1")"
 		;;
-	*) own_kernel "$1-amd64" ;;
+	*-old)
+		switch_apt amd64 "deb [check-valid-until=no] $(mirror) bookworm-backports main"
+		own_kernel "$(oldest_headers "${1%-old}")"
+		;;
+	*) own_kernel "$(newest_headers "$1-amd64")" ;;
 	esac
 
 	headers=$(dirname root/usr/src/*/Module.symvers)

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test-kernels: the kselftests on each KERNEL or KERNEL:PREEMPT of MATRIX.
 
-MATRIX ?= 5.10 6.1 6.1:none 6.1:full 6.12 6.12:none 6.12:full 6.12-rt 6.12-rt:full \
-	unstable unstable:full 6.12-arm64 6.12-arm64-16k 6.12-arm64-64k
+MATRIX ?= 5.10 6.1-old:full 6.1-old:voluntary 6.1:none 6.1:full 6.12-old:full 6.12 6.12:none \
+	6.12:full 6.12-rt 6.12-rt:full unstable unstable:full 6.12-arm64 6.12-arm64-16k \
+	6.12-arm64-64k
 
 # What the tests run in a guest, which on arm64 cannot be the host's.
 GUEST_PACKAGES := $(filter lib% zlib%,$(BUILD_PACKAGES)) bash binutils btrfs-progs \

@@ -10,7 +10,9 @@
 #   CPUS, MEMORY, TIMEOUT	of the guest; the last in seconds
 #   ICOUNT=1			one guest nanosecond is one instruction
 #   THREADS=multi|single	whether emulated CPUs run in parallel or take turns
+#   STALE_MODULE		for parallel ones, the guest's path to ringside_stale.ko
 #   PREEMPT			the preemption model, on a kernel that has a choice
+#   BOOT			more of the kernel's command line
 #   SETUP			shell text to run first
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
@@ -47,6 +49,7 @@ append+=" loglevel=5 panic=-1 panic_on_warn=1 oops=panic"
 append+=" softlockup_panic=1 sysctl.kernel.hung_task_panic=1"
 append+=" sysctl.kernel.panic_on_rcu_stall=1 cryptomgr.notests no_console_suspend"
 append+=${PREEMPT:+ preempt=$PREEMPT ringside_preempt=$PREEMPT}
+append+=${BOOT:+ $BOOT}
 
 # /dev/kvm can exist and still not work, so try it once for each kernel.
 kvm_works() {
@@ -63,9 +66,12 @@ if [ -n "${ICOUNT-}" ]; then
 elif kvm_works; then
 	qemu+=(-accel kvm -cpu host -smp "${CPUS:-4}")
 else
+	qemu+=(-accel "tcg,thread=${THREADS:-single}" -smp "${CPUS:-4}")
 	# In parallel, one CPU can go on running code that another has since patched,
 	# and the kernel patches itself whenever a tracepoint is switched on or off.
-	qemu+=(-accel "tcg,thread=${THREADS:-single}" -smp "${CPUS:-4}")
+	if [ "${THREADS-}" = multi ] && [ -n "${STALE_MODULE-}" ]; then
+		SETUP="insmod $STALE_MODULE || exit; ${SETUP-}"
+	fi
 fi
 
 share host / ,readonly=on
