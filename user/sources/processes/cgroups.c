@@ -97,7 +97,8 @@ void cgroups_follow(struct cgroups *cgroups, struct smb_writer *writer,
 	struct task *task = tasks_find(cgroups->tasks, record->tid);
 
 	if (record->flags & RINGSIDE_TASK_THREADS)
-		tasks_for_each(cgroups->tasks, move_task, &move);
+		tasks_for_each_thread(cgroups->tasks, record->tgid, move_task,
+				      &move);
 	else if (task)
 		move_task(task, &move);
 }

@@ -12,6 +12,7 @@ struct change {
 
 struct tasks {
 	GHashTable *by_tid;
+	GHashTable *by_tgid; /* a GQueue of each process's tasks */
 	/* Some of those. Finding does not change it, as threads do that together. */
 	struct task *newest[NEWEST_SIZE];
 	GArray *changes; /* oldest first */
@@ -42,6 +43,7 @@ struct tasks *tasks_new(void)
 	struct tasks *tasks = g_new0(struct tasks, 1);
 
 	tasks->by_tid = g_hash_table_new_full(NULL, NULL, NULL, free_task);
+	tasks->by_tgid = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	tasks->changes = g_array_new(FALSE, FALSE, sizeof(struct change));
 	return tasks;
 }
@@ -49,6 +51,7 @@ struct tasks *tasks_new(void)
 void tasks_free(struct tasks *tasks)
 {
 	g_hash_table_unref(tasks->by_tid);
+	g_hash_table_unref(tasks->by_tgid);
 	g_array_unref(tasks->changes);
 	g_free(tasks);
 }
@@ -71,6 +74,45 @@ void tasks_for_each(struct tasks *tasks,
 	g_hash_table_iter_init(&iter, tasks->by_tid);
 	while (g_hash_table_iter_next(&iter, NULL, &task))
 		visit(task, data);
+}
+
+static GQueue *threads_of(struct tasks *tasks, uint32_t tgid)
+{
+	return g_hash_table_lookup(tasks->by_tgid, GUINT_TO_POINTER(tgid));
+}
+
+void tasks_for_each_thread(struct tasks *tasks, uint32_t tgid,
+			   void (*visit)(struct task *task, void *data),
+			   void *data)
+{
+	GQueue *threads = threads_of(tasks, tgid);
+
+	for (GList *link = threads ? threads->head : NULL; link;
+	     link = link->next)
+		visit(link->data, data);
+}
+
+static void join_process(struct tasks *tasks, struct task *task)
+{
+	GQueue *threads = threads_of(tasks, task->tgid);
+
+	if (!threads) {
+		threads = g_new0(GQueue, 1);
+		g_hash_table_insert(tasks->by_tgid,
+				    GUINT_TO_POINTER(task->tgid), threads);
+	}
+	task->sibling.data = task;
+	g_queue_push_tail_link(threads, &task->sibling);
+}
+
+static void leave_process(struct tasks *tasks, struct task *task)
+{
+	GQueue *threads = threads_of(tasks, task->tgid);
+
+	g_queue_unlink(threads, &task->sibling);
+	if (!threads->length)
+		g_hash_table_remove(tasks->by_tgid,
+				    GUINT_TO_POINTER(task->tgid));
 }
 
 static void note_change(struct tasks *tasks, uint32_t tid, uint64_t time)
@@ -98,7 +140,9 @@ struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 {
 	struct task *task = tasks_find(tasks, record->tid);
 
-	if (!task) {
+	if (task) {
+		leave_process(tasks, task);
+	} else {
 		task = g_new0(struct task, 1);
 		g_hash_table_insert(tasks->by_tid,
 				    GUINT_TO_POINTER(record->tid), task);
@@ -114,6 +158,7 @@ struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 		.start_time = record->start_time,
 		.name = task->name,
 	};
+	join_process(tasks, task);
 	tasks_rename(tasks, task, record->comm, since);
 	return task;
 }
@@ -160,8 +205,9 @@ const char *tasks_name_at(struct tasks *tasks, uint32_t tid, uint64_t time,
 	return task ? name_at(task, time, until)->text : unnamed;
 }
 
-static void forget_task(struct tasks *tasks, const struct task *task)
+static void forget_task(struct tasks *tasks, struct task *task)
 {
+	leave_process(tasks, task);
 	if (tasks->newest[task->tid % NEWEST_SIZE] == task)
 		tasks->newest[task->tid % NEWEST_SIZE] = NULL;
 	g_hash_table_remove(tasks->by_tid, GUINT_TO_POINTER(task->tid));

@@ -26,7 +26,8 @@ struct task {
 	uint64_t start_time;
 	uint64_t seen; /* when a record last described it */
 	bool gone;
-	GBytes *args; /* of a leader, if known: see cmdline.h */
+	GBytes *args;  /* of a leader, if known: see cmdline.h */
+	GList sibling; /* among the tasks of its tgid */
 	struct task_name *name;
 	struct ringside_task *record; /* the last, up to its namespace ids */
 
@@ -49,6 +50,9 @@ void tasks_free(struct tasks *tasks);
 struct task *tasks_find(struct tasks *tasks, uint32_t tid);
 void tasks_for_each(struct tasks *tasks,
 		    void (*visit)(struct task *task, void *data), void *data);
+void tasks_for_each_thread(struct tasks *tasks, uint32_t tgid,
+			   void (*visit)(struct task *task, void *data),
+			   void *data);
 /* The record's task takes its tid over at @since. */
 struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 		       uint64_t since);
