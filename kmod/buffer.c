@@ -2,9 +2,11 @@
 /* The memory of a recording: its limits, its layout and its mappings. */
 
 #include <linux/mm.h>
+#include <linux/poll.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/smp.h>
 #include <linux/vmalloc.h>
 
 #include "buffer.h"
@@ -97,6 +99,14 @@ static void put_pages(struct rs_buffer *buf)
 	kvfree(buf->pages);
 }
 
+/* A CPU that has been added but never started may be on a node with no memory map. */
+static int node_of(int cpu)
+{
+	int node = cpu_to_node(cpu);
+
+	return node != NUMA_NO_NODE && node_online(node) ? node : NUMA_NO_NODE;
+}
+
 static int get_pages(struct rs_buffer *buf, const struct cpumask *cpus)
 {
 	struct page **next;
@@ -111,14 +121,34 @@ static int get_pages(struct rs_buffer *buf, const struct cpumask *cpus)
 			 per_ring_size(sizeof(struct ringside_ring)),
 			 NUMA_NO_NODE);
 	for_each_cpu(cpu, cpus)
-		err = err ?: fill_pages(&next, cpu_size(buf), cpu_to_node(cpu));
+		err = err ?: fill_pages(&next, cpu_size(buf), node_of(cpu));
 	if (err)
 		put_pages(buf);
 	return err;
 }
 
-static void init_rings(struct rs_buffer *buf, const struct cpumask *cpus,
-		       wait_queue_head_t *wait)
+static void wake_reader(struct work_struct *work)
+{
+	struct rs_buffer *buf = container_of(work, struct rs_buffer, wake);
+
+	wake_up_interruptible_poll(buf->wait, EPOLLIN | EPOLLRDNORM);
+}
+
+/*
+ * PREEMPT_RT would run an ordinary irq_work in a thread bound to this CPU, which
+ * a real-time loop can starve. So this one is hard, and an unbound worker wakes.
+ */
+static void on_wakeup(struct irq_work *work)
+{
+	struct rs_buffer *buf = container_of(work, struct rs_ring, wakeup)->owner;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_dfl_wq, &buf->wake);
+	else
+		wake_reader(&buf->wake);
+}
+
+static void init_rings(struct rs_buffer *buf, const struct cpumask *cpus)
 {
 	unsigned long offset = per_ring_size(sizeof(struct ringside_ring));
 	struct ringside_ring *shared = buf->base + buf->cursor_size;
@@ -135,14 +165,15 @@ static void init_rings(struct rs_buffer *buf, const struct cpumask *cpus,
 				shared[i].size = kind_size(buf, kind);
 				offset += shared[i].size;
 			}
-			rs_ring_init(ring, &shared[i], &cursors[i], shared, wait);
+			rs_ring_init(ring, &shared[i], &cursors[i], shared);
+			ring->wakeup = IRQ_WORK_INIT_HARD(on_wakeup);
+			ring->owner = buf;
 			ring->overwrite = buf->flight && ringside_is_overwritten(kind);
 		}
 	}
 }
 
-static int allocate(struct rs_buffer *buf, const struct cpumask *cpus,
-		    wait_queue_head_t *wait)
+static int allocate(struct rs_buffer *buf, const struct cpumask *cpus)
 {
 	int err;
 
@@ -160,7 +191,7 @@ static int allocate(struct rs_buffer *buf, const struct cpumask *cpus,
 		goto err_vmap;
 	}
 
-	init_rings(buf, cpus, wait);
+	init_rings(buf, cpus);
 	return 0;
 
 err_vmap:
@@ -187,6 +218,8 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 	}
 	cpumask_copy(cpus, cpu_present_mask);
 
+	buf->wait = wait;
+	INIT_WORK(&buf->wake, wake_reader);
 	buf->ring_size = roundup_pow_of_two(max_t(u64, ring_size, RS_RING_MIN));
 	buf->cursor_size = per_ring_size(sizeof(struct ringside_cursor));
 	buf->map_size = per_ring_size(sizeof(struct ringside_ring)) +
@@ -197,7 +230,7 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 		NL_SET_ERR_MSG(extack, "all rings together may take a quarter of the memory");
 		err = -ENOMEM;
 	} else {
-		err = allocate(buf, cpus, wait);
+		err = allocate(buf, cpus);
 		if (err)
 			NL_SET_ERR_MSG(extack, "not enough free memory for the rings");
 	}
@@ -208,11 +241,39 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 	return err;
 }
 
+static void close_own_rings(void *data)
+{
+	struct rs_buffer *buf = data;
+	struct rs_ring *ring;
+	bool still = true;
+
+	for_each_ring(ring, buf, smp_processor_id())
+		still &= rs_ring_close(ring);
+	WRITE_ONCE(this_cpu_ptr(buf->rings)->still, still);
+}
+
 /*
- * No writer is left, but its wake-up may be. Where irq_work_sync() sleeps, as on
- * PREEMPT_RT, it takes a grace period even for an idle work. Those share one.
+ * This takes an interrupt on each CPU, and no grace period. A writer runs with
+ * preemption off, so if the interrupt finds one, it is gone by another try.
  */
-static void sync_wakeups(struct rs_buffer *buf)
+void rs_buffer_close(struct rs_buffer *buf)
+{
+	struct rs_ring *ring;
+	int cpu;
+
+	on_each_cpu(close_own_rings, buf, true);
+	for_each_possible_cpu(cpu) {
+		while (!READ_ONCE(per_cpu_ptr(buf->rings, cpu)->still) &&
+		       !smp_call_function_single(cpu, close_own_rings, buf, true))
+			cond_resched();
+
+		/* For a CPU that is offline, and may come back. */
+		for_each_ring(ring, buf, cpu)
+			rs_ring_close(ring);
+	}
+}
+
+void rs_buffer_sync(struct rs_buffer *buf)
 {
 	struct rs_ring *ring;
 	int cpu;
@@ -221,14 +282,15 @@ static void sync_wakeups(struct rs_buffer *buf)
 		for_each_ring(ring, buf, cpu)
 			if (irq_work_is_busy(&ring->wakeup))
 				irq_work_sync(&ring->wakeup);
+	cancel_work_sync(&buf->wake);
 
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !arch_irq_work_has_interrupt())
+	/* There, an irq_work is still touched after it has stopped being busy. */
+	if (!arch_irq_work_has_interrupt())
 		synchronize_rcu();
 }
 
 void rs_buffer_uninit(struct rs_buffer *buf)
 {
-	sync_wakeups(buf);
 	vunmap(buf->base);
 	put_pages(buf);
 	free_percpu(buf->rings);

@@ -4,6 +4,8 @@
 
 #include <linux/mm_types.h>
 #include <linux/netlink.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
 
 #include "ring.h"
 
@@ -18,6 +20,8 @@
  * @map_size: of the read-only mapping, which follows it
  * @pages: of both
  * @base: the kernel's view of @pages
+ * @wait: the reader sleeps here
+ * @wake: wakes it on PREEMPT_RT, where an interrupt may not
  */
 struct rs_buffer {
 	struct rs_rings __percpu *rings;
@@ -29,11 +33,17 @@ struct rs_buffer {
 	unsigned long map_size;
 	struct page **pages;
 	void *base;
+	wait_queue_head_t *wait;
+	struct work_struct wake;
 };
 
 /* The caller has set @flight, @file_names and @profiles. */
 int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 		   wait_queue_head_t *wait, struct netlink_ext_ack *extack);
+/* Once this returns, the rings no longer change, though probes may still run. */
+void rs_buffer_close(struct rs_buffer *buf);
+/* After the close, waits for the last wake-ups of the reader. */
+void rs_buffer_sync(struct rs_buffer *buf);
 void rs_buffer_uninit(struct rs_buffer *buf);
 int rs_buffer_mmap(struct rs_buffer *buf, struct vm_area_struct *vma);
 bool rs_buffer_wants_reader(struct rs_buffer *buf);

@@ -4,6 +4,14 @@
 
 #include <linux/cgroup.h>
 
+#include "compat/compat.h"
+
+/* In the unified hierarchy. Under RCU, or with preemption off. */
+static inline struct cgroup *rs_task_cgroup(struct task_struct *task)
+{
+	return rs_dereference(task->cgroups)->dfl_cgrp;
+}
+
 static inline bool rs_cgroup_is_unified(const struct cgroup *cgroup)
 {
 	return cgroup->root == &cgrp_dfl_root;

@@ -11,10 +11,7 @@
 #include <linux/timekeeper_internal.h>
 
 #include "clock.h"
-
-/* Written under the timekeeper's lock, or while it does not know of us. */
-seqcount_t rs_clock_seq __cacheline_aligned_in_smp = SEQCNT_ZERO(rs_clock_seq);
-static struct rs_clock line;
+#include "probes/clock.h"
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int users;
@@ -24,7 +21,7 @@ static bool following;
 static void set_line(struct rs_clock new)
 {
 	raw_write_seqcount_begin(&rs_clock_seq);
-	line = new;
+	rs_clock_line = new;
 	raw_write_seqcount_end(&rs_clock_seq);
 }
 
@@ -34,7 +31,7 @@ static int on_update(struct notifier_block *block, unsigned long was_set, void *
 	const struct tk_read_base *mono = &tk->tkr_mono;
 
 	if (!rs_cycles_drive(mono->clock) || mono->shift > 32) {
-		if (line.span)
+		if (rs_clock_line.span)
 			set_line((struct rs_clock){});
 		return NOTIFY_OK;
 	}
@@ -94,20 +91,6 @@ static int on_sleep(struct notifier_block *block, unsigned long stage, void *dat
 }
 
 static struct notifier_block sleeper = { .notifier_call = on_sleep };
-
-/* It does not wait for an update, which it may have interrupted. */
-bool rs_clock_copy(struct rs_clock *copy)
-{
-	unsigned int seq;
-
-	if (!READ_ONCE(line.span))
-		return false;
-
-	seq = raw_seqcount_begin(&rs_clock_seq);
-	*copy = line;
-	copy->seq = seq;
-	return !read_seqcount_retry(&rs_clock_seq, seq);
-}
 
 void __init rs_clock_init(void)
 {

@@ -6,85 +6,7 @@
 #include <net/netlink.h>
 
 #include "counter.h"
-#include "recording.h"
-#include "stack.h"
-
-/* A software event's registers point a little before its call into perf. */
-#define RS_CALL_REACH	256
-
-struct counter_cpu {
-	struct perf_event *event;	/* NULL if it has never been online */
-	u64 count;			/* at its last overflow */
-} ____cacheline_aligned;
-
-/**
- * struct rs_counter - what a recording samples by
- * @rec: where the samples go
- * @attr: of each CPU's event, as it was asked for: perf rewrites its own copy
- * @watch: learns of CPUs that come online, having lost their events
- * @revive: makes them new ones
- * @lock: guards the events, and whether @attr is disabled
- * @rcu: a software event can overflow until a grace period after its release
- * @cpus: by number
- */
-struct rs_counter {
-	struct rs_recording *rec;
-	struct perf_event_attr attr;
-	struct rs_hotplug_watch watch;
-	struct work_struct revive;
-	struct mutex lock; /* see above */
-	struct rcu_head rcu;
-	struct counter_cpu cpus[];
-};
-
-static bool is_clock(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		attr->config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
-/* An interrupt brings these, and the others are called by their cause. */
-static bool is_timed(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_HARDWARE || is_clock(attr);
-}
-
-/* Not if this interrupt found it serving another. */
-static bool is_idling(void)
-{
-	return is_idle_task(current) && !in_serving_softirq() &&
-	       hardirq_count() <= HARDIRQ_OFFSET;
-}
-
-/* One hit can count for many periods, and then overflows once for each. */
-static u64 take_count(struct rs_counter *counter, struct perf_event *event)
-{
-	u64 *last = &counter->cpus[event->cpu].count, count = local64_read(&event->count);
-
-	swap(*last, count);
-	return *last - count;
-}
-
-static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
-			struct pt_regs *regs)
-{
-	struct rs_counter *counter = event->overflow_handler_context;
-	struct rs_recording *rec = counter->rec;
-	bool timed = is_timed(&counter->attr);
-	struct rs_sample sample = {
-		.type = RINGSIDE_REC_SAMPLE_CPU,
-		.in_user = user_mode(regs),
-		.from = instruction_pointer(regs),
-		.range = timed ? 1 : RS_CALL_REACH,
-		.weight = timed ? event->hw.last_period : take_count(counter, event),
-	};
-
-	if (timed ? is_idling() : rs_recording_is_reader(rec, current))
-		return;
-	if (sample.weight && !rs_recording_skips(rec))
-		rs_stack_write(rec, &sample);
-}
+#include "probes/counter.h"
 
 /* perf drops a CPU's events for good when it goes offline. */
 static int make_events(struct rs_counter *counter)
@@ -100,7 +22,7 @@ static int make_events(struct rs_counter *counter)
 
 		counter->cpus[cpu].count = 0;
 		event = perf_event_create_kernel_counter(&counter->attr, cpu, NULL,
-							 on_overflow, counter);
+							 rs_counter_overflow, counter);
 		if (IS_ERR(event)) {
 			err = cpu_active(cpu) ? PTR_ERR(event) : err;
 			continue;
@@ -154,7 +76,8 @@ static int parse(struct perf_event_attr *attr, struct nlattr **attrs,
 	}
 	if ((s64)attr->sample_period <= 0 ||
 	    (frequency ? attr->sample_freq > RINGSIDE_FREQUENCY_MAX :
-	     is_clock(attr) && attr->sample_period < NSEC_PER_SEC / RINGSIDE_FREQUENCY_MAX)) {
+	     rs_counter_is_clock(attr) &&
+	     attr->sample_period < NSEC_PER_SEC / RINGSIDE_FREQUENCY_MAX)) {
 		NL_SET_ERR_MSG(extack, "the rate is above 0, and at most "
 			       __stringify(RINGSIDE_FREQUENCY_MAX) " Hz");
 		return -ERANGE;
@@ -162,7 +85,7 @@ static int parse(struct perf_event_attr *attr, struct nlattr **attrs,
 	return 0;
 }
 
-struct rs_counter *rs_counter_create(struct rs_recording *rec, struct nlattr **attrs,
+struct rs_counter *rs_counter_create(struct rs_tracer *tr, struct nlattr **attrs,
 				     struct netlink_ext_ack *extack)
 {
 	struct rs_counter *counter;
@@ -174,39 +97,60 @@ struct rs_counter *rs_counter_create(struct rs_recording *rec, struct nlattr **a
 		return ERR_PTR(-ENOMEM);
 	}
 
-	counter->rec = rec;
-	counter->watch.notify = on_hotplug;
-	INIT_WORK(&counter->revive, revive);
-	mutex_init(&counter->lock);
-
-	err = parse(&counter->attr, attrs, extack) ?: rs_hotplug_watch(&counter->watch);
+	err = parse(&counter->attr, attrs, extack);
 	if (err) {
 		kfree(counter);
 		return ERR_PTR(err);
 	}
 
-	err = make_events(counter);
-	if (err) {
-		if (err == -ENOMEM)
-			NL_SET_ERR_MSG(extack, "out of memory");
-		else
-			NL_SET_ERR_MSG(extack, "this machine cannot sample by that counter");
-		rs_counter_destroy(counter);
-		return ERR_PTR(err);
-	}
+	counter->tr = tr;
+	counter->watch.notify = on_hotplug;
+	INIT_WORK(&counter->revive, revive);
+	mutex_init(&counter->lock);
 	return counter;
 }
 
-void rs_counter_start(struct rs_counter *counter)
+int rs_counter_open(struct rs_counter *counter, struct netlink_ext_ack *extack)
+{
+	int err = rs_hotplug_watch(&counter->watch);
+
+	if (err) {
+		kfree(counter);
+		return err;
+	}
+
+	err = make_events(counter);
+	if (!err)
+		return 0;
+
+	if (err == -ENOMEM)
+		NL_SET_ERR_MSG(extack, "out of memory");
+	else
+		NL_SET_ERR_MSG(extack, "this machine cannot sample by that counter");
+	rs_counter_destroy(counter);
+	return err;
+}
+
+static void switch_events(struct rs_counter *counter, bool on)
 {
 	int cpu;
 
 	mutex_lock(&counter->lock);
-	counter->attr.disabled = false;
+	counter->attr.disabled = !on;
 	for_each_possible_cpu(cpu)
 		if (counter->cpus[cpu].event)
-			perf_event_enable(counter->cpus[cpu].event);
+			(on ? perf_event_enable : perf_event_disable)(counter->cpus[cpu].event);
 	mutex_unlock(&counter->lock);
+}
+
+void rs_counter_enable(struct rs_counter *counter)
+{
+	switch_events(counter, true);
+}
+
+void rs_counter_disable(struct rs_counter *counter)
+{
+	switch_events(counter, false);
 }
 
 void rs_counter_destroy(struct rs_counter *counter)
@@ -220,5 +164,5 @@ void rs_counter_destroy(struct rs_counter *counter)
 		if (counter->cpus[cpu].event)
 			perf_event_release_kernel(counter->cpus[cpu].event);
 	mutex_destroy(&counter->lock);
-	kfree_rcu(counter, rcu);
+	kfree(counter);
 }

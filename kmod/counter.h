@@ -5,13 +5,17 @@
 #include <linux/netlink.h>
 
 struct rs_counter;
-struct rs_recording;
+struct rs_tracer;
 
-/* @attrs are those of an add-counter request. Returns it disabled, or an ERR_PTR(). */
-struct rs_counter *rs_counter_create(struct rs_recording *rec, struct nlattr **attrs,
+/* @attrs are those of an add-counter request. Returns it unopened, or an ERR_PTR(). */
+struct rs_counter *rs_counter_create(struct rs_tracer *tr, struct nlattr **attrs,
 				     struct netlink_ext_ack *extack);
-void rs_counter_start(struct rs_counter *counter);
-/* A grace period later, no sample is still being written. */
+
+/* The rest are for the worker. This leaves it disabled, or on failure frees it. */
+int rs_counter_open(struct rs_counter *counter, struct netlink_ext_ack *extack);
+void rs_counter_enable(struct rs_counter *counter);
+void rs_counter_disable(struct rs_counter *counter);
+/* If it has been enabled, a grace period after it was disabled. */
 void rs_counter_destroy(struct rs_counter *counter);
 
 #endif

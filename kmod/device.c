@@ -23,7 +23,7 @@ static int device_open(struct inode *inode, struct file *file)
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	rs_recording_destroy(file->private_data);
+	rs_recording_close(file->private_data);
 	return 0;
 }
 

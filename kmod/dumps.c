@@ -7,11 +7,13 @@
 #include <linux/sched/signal.h>
 
 #include "cgroup.h"
+#include "compat/mmput.h"
 #include "dumps.h"
-#include "file.h"
-#include "mapping.h"
+#include "events.h"
 #include "netlink.h"
-#include "recording.h"
+#include "probes/code.h"
+#include "probes/paths.h"
+#include "registry.h"
 #include "task.h"
 
 /* How many descriptors are looked at before their table's lock is let go. */
@@ -49,13 +51,17 @@ static int end_entry(struct dump *dump, int err)
 /* @put is evaluated with the entry open, and gives an error or 0. */
 #define put_entry(dump, put)	(begin_entry(dump) ?: end_entry(dump, put))
 
+/* A recording that is not configured has no filter, and so no bystanders. */
 static int dump_task(struct task_struct *task, void *data)
 {
 	struct dump *dump = data;
+	struct rs_recording *rec = dump->state->rec;
+	bool bystander = rs_recording_state(rec) != RINGSIDE_RECORDING_STATE_NEW &&
+			 rs_filter_is_bystander(&rec->tracer.config.filter, task);
 
 	return put_entry(dump, rs_put_u64(dump->skb, RINGSIDE_A_BOOTTIME,
 					  ktime_get_boottime_ns()) ?:
-			       rs_task_put(dump->skb, RINGSIDE_A_TASK, task));
+			       rs_task_put(dump->skb, RINGSIDE_A_TASK, task, bystander));
 }
 
 static int dump_memory(struct task_struct *task, void *data)
@@ -78,12 +84,54 @@ static int dump_cgroup(u64 id, const char *path, void *data)
 			 nla_put_string(dump->skb, RINGSIDE_A_CGROUP, path));
 }
 
+/* The record is zeroed, but for its struct ringside_sized. */
+static void *reserve_record(struct dump *dump, int attr_type, u8 type, size_t size)
+{
+	struct nlattr *attr = nla_reserve(dump->skb, attr_type, size);
+	struct ringside_sized *sized;
+
+	if (!attr)
+		return NULL;
+
+	sized = memset(nla_data(attr), 0, size);
+	sized->header.type = type;
+	sized->size = size;
+	sized->tid = dump->task->pid;
+	return sized;
+}
+
+static int put_file(struct dump *dump, struct file *file)
+{
+	struct dentry *dentry = file_user_path(file)->dentry;
+	struct ringside_file *record;
+
+	rcu_read_lock();
+	record = reserve_record(dump, RINGSIDE_A_FILE, RINGSIDE_REC_FILE,
+				sizeof(*record) + rs_file_measure_path(dentry));
+	if (record)
+		rs_file_describe(record, dentry, file_inode(file), 0);
+	rcu_read_unlock();
+	return record ? 0 : -EMSGSIZE;
+}
+
+static int put_mapping(struct dump *dump, struct vm_area_struct *vma)
+{
+	struct ringside_mapping *record;
+
+	rcu_read_lock();
+	record = reserve_record(dump, RINGSIDE_A_MAPPING, RINGSIDE_REC_MAPPING,
+				rs_mapping_measure(vma));
+	if (record)
+		rs_mapping_describe(record, vma, dump->task);
+	rcu_read_unlock();
+	return record ? 0 : -EMSGSIZE;
+}
+
 static int dump_file(struct dump *dump, struct file *file)
 {
 	if (!file || !rs_file_is_stored(file_inode(file)))
 		return 0;
-	return put_entry(dump, rs_file_put(dump->skb, RINGSIDE_A_FILE, file,
-					   dump->task));
+	return put_entry(dump, put_file(dump, file));
 }
 
 static int dump_descriptor(const void *data, struct file *file, unsigned int fd)
@@ -107,8 +155,7 @@ static int dump_code(struct dump *dump, struct vm_area_struct *vma)
 {
 	if (!(vma->vm_flags & VM_EXEC))
 		return 0;
-	return put_entry(dump, rs_mapping_put(dump->skb, RINGSIDE_A_MAPPING, vma,
-					      dump->task));
+	return put_entry(dump, put_mapping(dump, vma));
 }
 
 /* As with command lines, a task whose memory is locked is passed over. */
@@ -187,34 +234,29 @@ static int put_flight(struct sk_buff *skb, struct rs_recording *rec)
 	u64 oldest = rs_buffer_oldest(&rec->buffer);
 	s64 covered = ktime_get_boottime_ns() - oldest;
 
-	return rs_put_u64(skb, RINGSIDE_A_FLIGHT, rec->config.flight) ?:
+	return rs_put_u64(skb, RINGSIDE_A_FLIGHT, rec->tracer.config.flight) ?:
 	       oldest ? rs_put_u64(skb, RINGSIDE_A_COVERED, max(covered, 1LL)) : 0;
 }
 
 static int put_status(struct sk_buff *skb, struct rs_recording *rec)
 {
-	enum ringside_recording_state state = rs_recording_state(rec);
-	u64 elapsed = 0, delivered, lost;
+	u64 delivered, lost;
 
-	if (state == RINGSIDE_RECORDING_STATE_RUNNING)
-		elapsed = ktime_get_boottime_ns() - rec->start_time;
-	else if (state == RINGSIDE_RECORDING_STATE_STOPPED)
-		elapsed = rec->stop_time - rec->start_time;
 	rs_buffer_count(&rec->buffer, &delivered, &lost);
 
 	return nla_put_u32(skb, RINGSIDE_A_ID, rec->id) ?:
-	       nla_put_string(skb, RINGSIDE_A_NAME, rec->config.name) ?:
-	       nla_put_string(skb, RINGSIDE_A_CONTACT, rec->config.contact) ?:
-	       nla_put_u32(skb, RINGSIDE_A_STATE, state) ?:
-	       nla_put_u32(skb, RINGSIDE_A_PID, pid_vnr(rec->owner)) ?:
+	       nla_put_string(skb, RINGSIDE_A_NAME, rec->tracer.config.name) ?:
+	       nla_put_string(skb, RINGSIDE_A_CONTACT, rec->tracer.config.contact) ?:
+	       nla_put_u32(skb, RINGSIDE_A_STATE, rs_recording_state(rec)) ?:
+	       nla_put_u32(skb, RINGSIDE_A_PID, pid_vnr(rec->tracer.owner)) ?:
 	       nla_put_u32(skb, RINGSIDE_A_UID,
 			   from_kuid_munged(current_user_ns(), rec->uid)) ?:
 	       rs_put_u64(skb, RINGSIDE_A_RING_SIZE, rec->buffer.ring_size) ?:
-	       rs_put_u64(skb, RINGSIDE_A_ELAPSED, elapsed) ?:
+	       rs_put_u64(skb, RINGSIDE_A_ELAPSED, rs_recording_elapsed(rec)) ?:
 	       rs_put_u64(skb, RINGSIDE_A_DELIVERED, delivered) ?:
 	       rs_put_u64(skb, RINGSIDE_A_LOST, lost) ?:
 	       put_flight(skb, rec) ?:
-	       rs_events_put_names(skb, rec->config.events) ?:
+	       rs_events_put_names(skb, rec->tracer.config.events) ?:
 	       rs_generic_put_status(skb, &rec->generic);
 }
 
@@ -256,7 +298,7 @@ int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 		return rs_cgroup_for_each(&dump.state->cgroup, dump_cgroup, &dump) ?:
 		       skb->len;
 	case RINGSIDE_CMD_STATUS:
-		rs_recording_for_each(dump_recording, &dump);
+		rs_registry_for_each(dump_recording, &dump);
 		break;
 	}
 	return skb->len;
@@ -266,5 +308,7 @@ int rs_dump_done(struct netlink_callback *cb)
 {
 	if (rs_dump_state(cb)->cgroup)
 		css_put(rs_dump_state(cb)->cgroup);
+	if (rs_dump_state(cb)->rec)
+		rs_recording_put(rs_dump_state(cb)->rec);
 	return 0;
 }

@@ -4,12 +4,14 @@
 
 #include <net/genetlink.h>
 
-/* Where a dump resumes. It starts as zeroes. */
+struct rs_recording;
+
+/* Who asked for a dump, and where it resumes. It starts as zeroes. */
 struct rs_dump_state {
-	bool allowed;
-	bool privileged;
+	struct rs_recording *rec;	/* with a reference; NULL if the dump is refused */
 	long cursor;
 	struct cgroup_subsys_state *cgroup;
+	bool privileged;
 	/* Within the task @tid. */
 	pid_t tid;
 	unsigned int fd;

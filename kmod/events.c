@@ -1,200 +1,225 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The catalogue of fast-lane events, and attaching a recording to them. */
 
 #include <linux/slab.h>
+#include <linux/trace.h>
 #include <net/netlink.h>
 
 #include "events.h"
 #include "hooks.h"
-#include "recording.h"
-#include "uapi/netlink.h"
+#include "hotplug.h"
+#include "probe.h"
 
-/*
- * In the order of attaching. Identity comes first, so that every task in a
- * later record has a name. Hooks are slow to attach, so they come before
- * anything that could fill a ring. Then switches, which later records lean on.
- */
-static struct rs_event *const families[] __initconst = {
-	rs_filter_events,
-	rs_task_events,
-	rs_file_events,
-	rs_fsync_events,
-	rs_throttle_events,
-	rs_mapping_events,
-	rs_malloc_events,
-	rs_slab_events,
-	rs_sched_events,
-	rs_block_events,
-	rs_fault_events,
-	rs_hotplug_events,
-	rs_idle_events,
-	rs_irq_events,
-	rs_marker_events,
-	rs_off_cpu_events,
-	rs_oom_events,
-	rs_syscall_events,
-	rs_wait_events,
-	rs_workqueue_events,
+static const struct {
+	const char *name;
+	unsigned int flags;
+	struct rs_source *sources;
+} events[] = {
+#define RINGSIDE_EVENT(subsystem, name, flags, ...) \
+	{ #subsystem "/" #name, flags, rs_##name##_sources },
+#include "uapi/events.h"
 };
 
-/* Those that this kernel has. */
-static struct rs_event *events[RS_MAX_EVENTS] __ro_after_init;
-static int nr_events __ro_after_init;
+DECLARE_BITMAP(rs_events_available, RINGSIDE_NR_EVENTS) __ro_after_init;
 
-u64 rs_event_find(const char *name)
+/* A grace period that began after the last probe was detached. */
+static unsigned long last_detach;
+
+/* One source, attached to one tracer. */
+struct attachment {
+	struct list_head node;
+	struct rs_tracer *tr;
+	const struct rs_source *source;
+	void *probe;			/* if the source is a tracepoint */
+	union {
+		struct rs_hook_set *hooks;
+		struct trace_export export;
+		struct rs_hotplug_watch watch;
+	};
+};
+
+#define for_each_source(source, id)						\
+	for (source = events[id].sources; source->tracepoint_name || source->hooks || \
+	     source->marker || source->hotplug; source++)
+
+int rs_event_find(const char *name)
 {
-	u64 set = 0;
-	int i;
+	int id;
 
-	for (i = 0; i < nr_events; i++)
-		if (!strcmp(events[i]->name, name))
-			set |= BIT_ULL(i);
-	return set;
+	for_each_set_bit(id, rs_events_available, RINGSIDE_NR_EVENTS)
+		if (!strcmp(events[id].name, name))
+			return id;
+	return -ENOENT;
 }
 
-u64 rs_events_available(void)
+void rs_events_add_always(unsigned long *set)
 {
-	return nr_events ? GENMASK_ULL(nr_events - 1, 0) : 0;
+	int id;
+
+	for_each_set_bit(id, rs_events_available, RINGSIDE_NR_EVENTS)
+		if (events[id].flags & RINGSIDE_ALWAYS)
+			__set_bit(id, set);
 }
 
-u64 rs_events_always(void)
+int rs_events_put_names(struct sk_buff *skb, const unsigned long *set)
 {
-	u64 set = 0;
-	int i;
+	int id;
 
-	for (i = 0; i < nr_events; i++)
-		if (events[i]->always)
-			set |= BIT_ULL(i);
-	return set;
-}
-
-int rs_events_put_names(struct sk_buff *skb, u64 set)
-{
-	const char *name;
-
-	for (; set; set &= ~rs_event_find(name)) {
-		name = events[__ffs64(set)]->name;
-		if (nla_put_string(skb, RINGSIDE_A_EVENT, name))
+	for_each_set_bit(id, set, RINGSIDE_NR_EVENTS)
+		if (nla_put_string(skb, RINGSIDE_A_EVENT, events[id].name))
 			return -EMSGSIZE;
+	return 0;
+}
+
+static void on_marker(struct trace_export *export, const void *entry, unsigned int size)
+{
+	struct attachment *a = container_of(export, struct attachment, export);
+
+	a->source->marker(a->tr, entry, size);
+}
+
+static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu, bool online)
+{
+	struct attachment *a = container_of(watch, struct attachment, watch);
+
+	a->source->hotplug(a->tr, cpu, online);
+}
+
+static int connect(struct attachment *a)
+{
+	if (a->probe)
+		return tracepoint_probe_register(a->source->tracepoint, a->probe, a->tr);
+
+	if (a->source->hooks) {
+		a->hooks = rs_hooks_attach(a->tr, a->source->hooks);
+		return PTR_ERR_OR_ZERO(a->hooks);
 	}
-	return 0;
+	if (a->source->marker) {
+		a->export.write = on_marker;
+		a->export.flags = TRACE_EXPORT_MARKER;
+		return register_ftrace_export(&a->export);
+	}
+	a->watch.notify = on_hotplug;
+	return rs_hotplug_watch(&a->watch);
 }
 
-static void *probe_for(const struct rs_event *event, u64 set)
+static void disconnect(struct attachment *a)
 {
-	if (event->probe_filtered && set & rs_event_find(RS_FILTER_EVENT))
-		return event->probe_filtered;
-	if (!(set & rs_event_find("sched/sched_switch")))
-		return event->probe_alone ?: event->probe;
-	return event->probe;
+	if (a->probe)
+		tracepoint_probe_unregister(a->source->tracepoint, a->probe, a->tr);
+	else if (a->source->hooks)
+		rs_hooks_detach(a->hooks);
+	else if (a->source->marker)
+		unregister_ftrace_export(&a->export);
+	else
+		rs_hotplug_unwatch(&a->watch);
 }
 
-static int attach(struct rs_recording *rec, u64 set, int i)
+static int attach(struct list_head *attached, struct rs_tracer *tr,
+		  const struct rs_source *source)
 {
-	const struct rs_event *event = events[i];
-	void *probe = probe_for(event, set);
-	void *attachment = NULL;
+	void *probe = source->choose ? source->choose(&tr->config) : source->probe;
+	struct attachment *a;
+	int err;
 
-	if (probe)
-		return tracepoint_probe_register(event->tracepoint, probe, rec);
+	list_for_each_entry(a, attached, node)
+		if (probe && a->probe == probe && a->source->tracepoint == source->tracepoint)
+			return 0;
 
-	if (event->hooks)
-		attachment = rs_hooks_attach(rec, event->hooks);
-	else if (event->attach)
-		attachment = event->attach(rec);
-	if (IS_ERR(attachment))
-		return PTR_ERR(attachment);
+	a = kzalloc(sizeof(*a), GFP_KERNEL);
+	if (!a)
+		return -ENOMEM;
+	a->tr = tr;
+	a->source = source;
+	a->probe = probe;
 
-	rec->attachments[i] = attachment;
-	return 0;
+	err = connect(a);
+	if (err)
+		kfree(a);
+	else
+		list_add(&a->node, attached);
+	return err;
 }
 
-static void detach(struct rs_recording *rec, u64 set, int i)
+int rs_events_attach(struct list_head *attached, struct rs_tracer *tr)
 {
-	const struct rs_event *event = events[i];
-	void *probe = probe_for(event, set);
+	const struct rs_source *source;
+	int id, err = 0;
 
-	if (probe)
-		tracepoint_probe_unregister(event->tracepoint, probe, rec);
-	else if (event->hooks)
-		rs_hooks_detach(rec->attachments[i]);
-	else if (event->detach)
-		event->detach(rec->attachments[i]);
+	/* Registering a probe would wait for this too, but under a global lock. */
+	cond_synchronize_rcu(READ_ONCE(last_detach));
+
+	for_each_set_bit(id, tr->config.events, RINGSIDE_NR_EVENTS)
+		for_each_source(source, id)
+			err = err ?: attach(attached, tr, source);
+	return err;
 }
 
-static void detach_first(struct rs_recording *rec, u64 set, int count)
+void rs_events_detach(struct list_head *attached)
 {
+	struct attachment *a, *next;
 	unsigned long grace;
-	int i;
 
-	for (i = count - 1; i >= 0; i--)
-		if (set & BIT_ULL(i))
-			detach(rec, set, i);
+	if (list_empty(attached))
+		return;
+	list_for_each_entry(a, attached, node) {
+		disconnect(a);
+		WRITE_ONCE(last_detach, get_state_synchronize_rcu());
+	}
 
 	/* The other probes run with preemption off, which newer kernels don't await. */
 	grace = get_state_synchronize_rcu();
 	tracepoint_synchronize_unregister();
 	cond_synchronize_rcu(grace);
 
-	for (i = 0; i < count; i++) {
-		kvfree(rec->attachments[i]);
-		rec->attachments[i] = NULL;
+	list_for_each_entry_safe(a, next, attached, node) {
+		if (a->source->hooks)
+			kfree(a->hooks);
+		kfree(a);
 	}
+	INIT_LIST_HEAD(attached);
 }
 
-int rs_events_attach(struct rs_recording *rec, u64 set)
+void rs_events_count_missed(struct list_head *attached)
 {
-	int i, err;
+	struct attachment *a;
 
-	for (i = 0; i < nr_events; i++) {
-		err = set & BIT_ULL(i) ? attach(rec, set, i) : 0;
-		if (err) {
-			detach_first(rec, set, i);
-			return err;
-		}
-	}
-	return 0;
-}
-
-/* Returns once no CPU is inside a probe of @rec. */
-void rs_events_detach(struct rs_recording *rec, u64 set)
-{
-	detach_first(rec, set, nr_events);
+	list_for_each_entry(a, attached, node)
+		if (a->source->hooks)
+			rs_hooks_count_missed(a->hooks);
 }
 
 static void __init match_tracepoint(struct tracepoint *tp, void *data)
 {
-	struct rs_event *event = data;
+	struct rs_source *source = data;
 
-	if (!strcmp(tp->name, event->tracepoint_name))
-		event->tracepoint = tp;
+	if (!strcmp(tp->name, source->tracepoint_name))
+		source->tracepoint = tp;
 }
 
-static bool __init find_source(struct rs_event *event)
+static bool __init find_source(struct rs_source *source)
 {
-	if (event->hooks)
-		return rs_hooks_available(event->hooks);
-	if (event->attach)
+	if (source->hooks)
+		return rs_hooks_available(source->hooks);
+	if (!source->tracepoint_name)
 		return true;
 
 	/* Few tracepoints are exported, so go by name. */
-	for_each_kernel_tracepoint(match_tracepoint, event);
-	return event->tracepoint;
+	for_each_kernel_tracepoint(match_tracepoint, source);
+	return source->tracepoint;
 }
 
-int __init rs_events_init(void)
+/* An event that lacked one of its sources would mislead, so it is not offered. */
+void __init rs_events_init(void)
 {
-	struct rs_event *event;
-	int i;
+	struct rs_source *source;
+	int id;
 
-	for (i = 0; i < ARRAY_SIZE(families); i++) {
-		for (event = families[i]; event && event->name; event++) {
-			if (!find_source(event))
-				continue;
-			if (nr_events == ARRAY_SIZE(events))
-				return -E2BIG;
-			events[nr_events++] = event;
-		}
+	last_detach = get_state_synchronize_rcu();
+	for (id = 0; id < RINGSIDE_NR_EVENTS; id++) {
+		bool whole = true;
+
+		for_each_source(source, id)
+			whole &= find_source(source);
+		__assign_bit(id, rs_events_available, whole);
 	}
-	return 0;
 }

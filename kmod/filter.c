@@ -2,7 +2,6 @@
 /* Filters hold no reference: a process is a bit, and a cgroup is an id. */
 
 #include <linux/bitmap.h>
-#include <linux/nospec.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -11,77 +10,6 @@
 #include "cgroup.h"
 #include "filter.h"
 #include "uapi/records.h"
-
-#define RS_NR_SYSCALLS	(RINGSIDE_SYSCALL_MAX + 1)
-
-static void note_match(struct rs_filter *filter, enum ringside_filter which)
-{
-	if (READ_ONCE(filter->unmatched) & which)
-		clear_bit(__ffs(which), &filter->unmatched);
-}
-
-static bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
-{
-	struct cgroup *cgroup;
-	bool inside;
-
-	rcu_read_lock();
-	cgroup = cgroup_ancestor(task_dfl_cgroup(task), filter->cgroup_level);
-	inside = cgroup && cgroup_id(cgroup) == READ_ONCE(filter->cgroup_id);
-	rcu_read_unlock();
-	return inside;
-}
-
-bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
-		       unsigned int cpu)
-{
-	if (filter->cpus && !test_bit(cpu, filter->cpus))
-		return false;
-	if (filter->processes && test_bit(task->tgid, filter->processes))
-		return true;
-	return filter->cgroup_path ? in_cgroup(filter, task) : !filter->processes;
-}
-
-bool rs_filter_passes(struct rs_filter *filter)
-{
-	if (!rs_filter_selects(filter, current, raw_smp_processor_id()))
-		return false;
-
-	note_match(filter, RINGSIDE_FILTER_TASKS);
-	return true;
-}
-
-bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
-			      bool is_32_bit)
-{
-	if (filter->syscalls &&
-	    (id >= RS_NR_SYSCALLS ||
-	     !test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
-		       filter->syscalls)))
-		return false;
-	if (!rs_filter_passes(filter))
-		return false;
-
-	note_match(filter, RINGSIDE_FILTER_SYSCALLS);
-	return true;
-}
-
-/* Clearing matters too: the child's tgid may have been a selected process's. */
-void rs_filter_follow_fork(struct rs_filter *filter, struct task_struct *child)
-{
-	if (filter->processes && thread_group_leader(child))
-		assign_bit(child->tgid, filter->processes,
-			   current->tgid == filter->parent ||
-			   test_bit(current->tgid, filter->processes));
-}
-
-void rs_filter_follow_mkdir(struct rs_filter *filter, struct cgroup *cgroup,
-			    const char *path)
-{
-	if (filter->cgroup_path && rs_cgroup_is_unified(cgroup) &&
-	    !strcmp(path, filter->cgroup_path))
-		WRITE_ONCE(filter->cgroup_id, cgroup_id(cgroup));
-}
 
 /* The list is in order of birth, so a parent comes before its children. */
 static void select_descendants(struct rs_filter *filter)
@@ -126,11 +54,12 @@ static void try_current(void *filter)
 	rs_filter_passes(filter);
 }
 
-void rs_filter_finish(struct rs_filter *filter)
+u32 rs_filter_finish(struct rs_filter *filter)
 {
 	/* A selected task may never have left its CPU. */
-	if (filter->unmatched & RINGSIDE_FILTER_TASKS)
+	if (READ_ONCE(filter->unmatched) & RINGSIDE_FILTER_TASKS)
 		on_each_cpu(try_current, filter, true);
+	return READ_ONCE(filter->unmatched);
 }
 
 static int need_bitmap(unsigned long **bitmap, unsigned int bits)

@@ -7,115 +7,66 @@
  * than the recording does, and starting and stopping only open and shut a gate.
  */
 
-#include <linux/cpu.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <linux/trace_events.h>
-#include <linux/uaccess.h>
 #include <net/netlink.h>
 
 #include "compat/tracing.h"
-#include "recording.h"
-#include "release.h"
-
-#define RS_STRING_MAX	128
+#include "generic.h"
 
 /* What a status reply has room for, beside the rest. */
 #define RS_STATUS_NAMES_SIZE	6144
 #define RS_STATUS_MODULES_SIZE	6144
 
-/* Without the NUL. A null, wild or user pointer gives 0. */
-static size_t measure_string(const char *text)
+/*
+ * Releasing an event takes two grace periods, which for every event together come
+ * to a minute. A close waits for the events that keep a module or a user's probe
+ * busy, and for the others, only if there are no more of them than this.
+ */
+#define RS_AWAITED_HOLDERS	32
+#define RS_AWAITED_OTHERS	16
+/* A release holds event_mutex, so the rest make way for a recording that starts. */
+#define RS_YIELD_MS		100
+
+static atomic_t nr_events;	/* of all recordings, until they are released */
+static unsigned long last_made;	/* when a counter was, in jiffies */
+
+struct rs_generic_event *rs_generic_event_create(u32 id, unsigned int flags,
+						 struct netlink_ext_ack *extack)
 {
-	size_t length = 0;
-	char c;
+	size_t each = num_possible_cpus() * sizeof(struct perf_event);
+	struct rs_generic_event *event = NULL;
 
-	if (get_kernel_nofault(c, text))
-		return 0;
-
-	pagefault_disable();
-	while (c && ++length < RS_STRING_MAX)
-		__get_kernel_nofault(&c, text + length, char, out);
-out:
-	pagefault_enable();
-	return length;
-}
-
-static __always_inline struct ringside_generic *
-copy_raw(struct rs_ring *ring, const struct perf_raw_frag *raw, size_t extra)
-{
-	struct ringside_generic *record;
-
-	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_GENERIC,
-				       sizeof(*record) + raw->size + extra);
-	if (record) {
-		record->raw_size = raw->size;
-		unsafe_memcpy(record->data, raw->data, raw->size, "reserved above");
+	if (atomic_inc_return(&nr_events) > totalram_pages() / 16 * PAGE_SIZE / each) {
+		NL_SET_ERR_MSG(extack, "generic events may take a sixteenth of the memory");
+	} else {
+		event = kzalloc(struct_size(event, counters, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+		if (!event)
+			NL_SET_ERR_MSG(extack, "out of memory");
 	}
-	return record;
-}
-
-static noinline void copy_with_strings(struct rs_ring *ring,
-				       const struct perf_raw_frag *raw,
-				       const struct rs_generic_event *event)
-{
-	const char *texts[RS_MAX_STRINGS];
-	struct ringside_generic *record;
-	size_t extra = 0, lengths[RS_MAX_STRINGS];
-	u8 *pos;
-	int i;
-
-	for (i = 0; i < event->nr_strings; i++) {
-		memcpy(&texts[i], raw->data + event->strings[i], sizeof(*texts));
-		lengths[i] = measure_string(texts[i]);
-		extra += sizeof(u16) + lengths[i] + 1;
+	if (!event) {
+		atomic_dec(&nr_events);
+		return ERR_PTR(-ENOMEM);
 	}
 
-	record = copy_raw(ring, raw, extra);
-	if (!record)
-		return;
-
-	pos = record->data + raw->size;
-	for (i = 0; i < event->nr_strings; i++) {
-		memcpy(pos, &event->strings[i], sizeof(u16));
-		pos += sizeof(u16);
-		if (copy_from_kernel_nofault(pos, texts[i], lengths[i]))
-			memset(pos, '?', lengths[i]);
-		pos += lengths[i];
-		*pos++ = '\0';
-	}
+	event->id = id;
+	event->flags = flags;
+	INIT_LIST_HEAD(&event->node);
+	return event;
 }
 
-static bool is_feedback(struct rs_recording *rec)
+static void release_event(struct rs_generic_event *event)
 {
-	return rs_recording_is_reader(rec, current) && in_task();
-}
+	int cpu;
 
-static void on_sample(struct perf_event *counter, struct perf_sample_data *data,
-		      struct pt_regs *regs)
-{
-	struct rs_generic_event *event = counter->overflow_handler_context;
-	/* Pairs with set_gates(). */
-	struct rs_recording *rec = smp_load_acquire(&event->rec);
-	struct rs_ring *ring;
-
-	if (!rec || (!(event->flags & RS_GENERIC_UNFILTERED) &&
-		     (is_feedback(rec) || rs_recording_skips(rec))))
-		return;
-
-	if (unlikely(event->flags & RS_GENERIC_TRIGGER)) {
-		rs_trigger_fire(rec, RINGSIDE_TRIGGER_EVENT, current->pid, 0,
-				trace_event_name(event->call));
-		return;
-	}
-
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	if (event->nr_strings)
-		copy_with_strings(ring, &data->raw->frag, event);
-	else
-		copy_raw(ring, &data->raw->frag, 0);
-	rs_ring_leave(ring);
+	for_each_possible_cpu(cpu)
+		if (event->counters[cpu])
+			perf_event_release_kernel(event->counters[cpu]);
+	list_del(&event->node);
+	kfree_rcu(event, rcu);
+	atomic_dec(&nr_events);
 }
 
 /* Worked out here: a reader that named the offsets could read any address. */
@@ -138,21 +89,20 @@ static void find_strings(struct rs_generic_event *event)
 	}
 }
 
-static struct perf_event *make_counter(struct rs_generic_event *event, u32 id,
-				       int cpu, bool enabled)
+static struct perf_event *make_counter(struct rs_generic_event *event, int cpu, bool enabled)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
 		.size = sizeof(attr),
-		.config = id,
+		.config = event->id,
 		.disabled = !enabled,
 		.sample_period = 1,
 		/* Without the period, sched_stat_* fire for each nanosecond. */
 		.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
 	};
 
-	rs_release_yield();
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, on_sample, event);
+	WRITE_ONCE(last_made, jiffies);
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, rs_generic_sample, event);
 }
 
 /* perf drops a CPU's counters for good when it goes offline. */
@@ -167,7 +117,7 @@ static void revive_counters(struct rs_generic_event *event, bool enabled)
 			continue;
 
 		/* The new one first: the old one may be what holds the event. */
-		counter = make_counter(event, event->call->event.type, cpu, enabled);
+		counter = make_counter(event, cpu, enabled);
 		if (IS_ERR(counter))
 			continue;
 		swap(counter, event->counters[cpu]);
@@ -199,7 +149,7 @@ static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu,
 		queue_work(system_dfl_wq, &lane->revive);
 }
 
-static int make_counters(struct rs_generic_event *event, u32 id)
+static int make_counters(struct rs_generic_event *event)
 {
 	struct perf_event *counter;
 	int cpu;
@@ -207,7 +157,7 @@ static int make_counters(struct rs_generic_event *event, u32 id)
 	for_each_possible_cpu(cpu) {
 		if (!cpu_online(cpu))
 			continue;
-		counter = make_counter(event, id, cpu, false);
+		counter = make_counter(event, cpu, false);
 		if (IS_ERR(counter) && PTR_ERR(counter) != -ENODEV)
 			return PTR_ERR(counter);
 		if (!IS_ERR(counter)) {
@@ -230,25 +180,22 @@ static void explain(int err, struct netlink_ext_ack *extack)
 		NL_SET_ERR_MSG(extack, "the kernel does not let it be sampled");
 }
 
-static bool has_event(struct rs_generic *lane, u32 id, unsigned int flags)
+static bool has_event(struct rs_generic *lane, const struct rs_generic_event *new)
 {
 	struct rs_generic_event *event;
 
 	list_for_each_entry(event, &lane->events, node)
-		if (event->call->event.type == id &&
-		    !((event->flags ^ flags) & RS_GENERIC_TRIGGER))
+		if (event->id == new->id && !((event->flags ^ new->flags) & RS_GENERIC_TRIGGER))
 			return true;
 	return false;
 }
 
-/* Under the recording's lock, like all that changes the list. */
-int rs_generic_add(struct rs_generic *lane, u32 id, unsigned int flags,
-		   struct netlink_ext_ack *extack)
+static int add(struct rs_generic *lane, struct rs_generic_event *event,
+	       struct netlink_ext_ack *extack)
 {
-	struct rs_generic_event *event;
 	int err;
 
-	if (has_event(lane, id, flags)) {
+	if (has_event(lane, event)) {
 		NL_SET_ERR_MSG(extack, "the recording has that event already");
 		return -EEXIST;
 	}
@@ -263,25 +210,32 @@ int rs_generic_add(struct rs_generic *lane, u32 id, unsigned int flags,
 		lane->watching = true;
 	}
 
-	event = rs_release_alloc(extack);
-	if (!event)
-		return -ENOMEM;
-	event->flags = flags;
-
-	mutex_lock(&lane->lock);
-	err = make_counters(event, id);
+	err = make_counters(event);
 	if (err) {
 		/* perf gives either, by its version. */
 		err = err == -EINVAL ? -ENOENT : err;
 		explain(err, extack);
-		rs_release(event);
-	} else {
-		find_strings(event);
-		mutex_lock(&lane->list_lock);
-		list_add_tail(&event->node, &lane->events);
-		mutex_unlock(&lane->list_lock);
+		return err;
 	}
+
+	find_strings(event);
+	mutex_lock(&lane->list_lock);
+	list_add_tail(&event->node, &lane->events);
+	lane->count++;
+	mutex_unlock(&lane->list_lock);
+	return 0;
+}
+
+int rs_generic_add(struct rs_generic *lane, struct rs_generic_event *event,
+		   struct netlink_ext_ack *extack)
+{
+	int err;
+
+	mutex_lock(&lane->lock);
+	err = add(lane, event, extack);
 	mutex_unlock(&lane->lock);
+	if (err)
+		release_event(event);
 	return err;
 }
 
@@ -303,7 +257,11 @@ static void enable_cpu(struct work_struct *work)
 	}
 }
 
-/* Each enabling reschedules all of a CPU's counters, so let the CPUs share it. */
+/*
+ * Each enabling reschedules all of a CPU's counters, so the CPUs are done in
+ * parallel. perf reaches a CPU by interrupt, and the works are unbound, so nothing
+ * has to be scheduled on a CPU that a real-time task may own.
+ */
 int rs_generic_enable(struct rs_generic *lane)
 {
 	struct enabler *all;
@@ -316,16 +274,14 @@ int rs_generic_enable(struct rs_generic *lane)
 		return -ENOMEM;
 
 	mutex_lock(&lane->lock);
-	cpus_read_lock();
-	for_each_online_cpu(cpu) {
+	for_each_possible_cpu(cpu) {
 		all[cpu].lane = lane;
 		all[cpu].cpu = cpu;
 		INIT_WORK(&all[cpu].work, enable_cpu);
-		queue_work_on(cpu, system_long_wq, &all[cpu].work);
+		queue_work(system_dfl_wq, &all[cpu].work);
 	}
-	for_each_online_cpu(cpu)
+	for_each_possible_cpu(cpu)
 		flush_work(&all[cpu].work);
-	cpus_read_unlock();
 	lane->enabled = true;
 	mutex_unlock(&lane->lock);
 
@@ -333,24 +289,36 @@ int rs_generic_enable(struct rs_generic *lane)
 	return 0;
 }
 
-static void set_gates(struct rs_generic *lane, struct rs_recording *rec)
+static void set_gates(struct rs_generic *lane, struct rs_tracer *tr)
 {
 	struct rs_generic_event *event;
 
 	list_for_each_entry(event, &lane->events, node)
-		/* Pairs with on_sample(), and publishes the strings. */
-		smp_store_release(&event->rec, rec);
+		/* Pairs with rs_generic_sample(), and publishes the strings. */
+		smp_store_release(&event->tr, tr);
 }
 
-void rs_generic_start(struct rs_generic *lane, struct rs_recording *rec)
+void rs_generic_start(struct rs_generic *lane, struct rs_tracer *tr)
 {
-	set_gates(lane, rec);
+	set_gates(lane, tr);
 }
 
-/* perf calls its handlers with preemption off, so a grace period outlasts them. */
-void rs_generic_stop(struct rs_generic *lane)
+void rs_generic_disable(struct rs_generic *lane)
 {
+	struct rs_generic_event *event;
+	int cpu;
+
 	set_gates(lane, NULL);
+
+	mutex_lock(&lane->lock);
+	lane->enabled = false;
+	list_for_each_entry(event, &lane->events, node) {
+		for_each_possible_cpu(cpu)
+			if (event->counters[cpu])
+				perf_event_disable(event->counters[cpu]);
+		cond_resched();
+	}
+	mutex_unlock(&lane->lock);
 }
 
 static struct module *module_of(const struct rs_generic_event *event)
@@ -381,16 +349,14 @@ static int put_name(struct sk_buff *skb, struct trace_event_call *call)
 int rs_generic_put_status(struct sk_buff *skb, struct rs_generic *lane)
 {
 	struct rs_generic_event *event;
-	unsigned int limit, count = 0;
+	unsigned int limit;
 	int err = 0;
 
 	mutex_lock(&lane->list_lock);
 	limit = skb->len + RS_STATUS_NAMES_SIZE;
-	list_for_each_entry(event, &lane->events, node) {
-		count++;
+	list_for_each_entry(event, &lane->events, node)
 		if (skb->len < limit && !(event->flags & RS_GENERIC_TRIGGER))
 			err = err ?: put_name(skb, event->call);
-	}
 
 	limit = skb->len + RS_STATUS_MODULES_SIZE;
 	list_for_each_entry(event, &lane->events, node)
@@ -398,9 +364,10 @@ int rs_generic_put_status(struct sk_buff *skb, struct rs_generic *lane)
 		    is_first_of_module(lane, event))
 			err = err ?: nla_put_string(skb, RINGSIDE_A_MODULE,
 						    module_of(event)->name);
-	mutex_unlock(&lane->list_lock);
 
-	return err ?: nla_put_u32(skb, RINGSIDE_A_GENERIC_EVENTS, count);
+	err = err ?: nla_put_u32(skb, RINGSIDE_A_GENERIC_EVENTS, lane->count);
+	mutex_unlock(&lane->list_lock);
+	return err;
 }
 
 void rs_generic_init(struct rs_generic *lane)
@@ -412,10 +379,17 @@ void rs_generic_init(struct rs_generic *lane)
 	lane->watch.notify = on_hotplug;
 }
 
-bool rs_generic_uninit(struct rs_generic *lane)
+static void release_all(struct list_head *events)
+{
+	while (!list_empty(events))
+		release_event(list_first_entry(events, struct rs_generic_event, node));
+}
+
+void rs_generic_release_first(struct rs_generic *lane, struct list_head *rest)
 {
 	struct rs_generic_event *event, *next;
-	bool holds = false;
+	unsigned int nr_holders = 0;
+	LIST_HEAD(holders);
 
 	if (lane->watching)
 		rs_hotplug_unwatch(&lane->watch);
@@ -424,9 +398,29 @@ bool rs_generic_uninit(struct rs_generic *lane)
 	/* Only a status can still be looking. */
 	mutex_lock(&lane->list_lock);
 	list_for_each_entry_safe(event, next, &lane->events, node) {
-		list_del(&event->node);
-		holds |= rs_release(event);
+		bool holds = event->call->flags & TRACE_EVENT_FL_DYNAMIC || module_of(event);
+
+		list_move_tail(&event->node, holds ? &holders : rest);
+		nr_holders += holds;
 	}
 	mutex_unlock(&lane->list_lock);
-	return holds;
+
+	if (nr_holders > RS_AWAITED_HOLDERS) {
+		list_splice(&holders, rest);
+		return;
+	}
+	release_all(&holders);
+	if (lane->count - nr_holders <= RS_AWAITED_OTHERS)
+		release_all(rest);
+}
+
+void rs_generic_release_rest(struct list_head *rest)
+{
+	while (!list_empty(rest)) {
+		while (jiffies - READ_ONCE(last_made) < msecs_to_jiffies(RS_YIELD_MS))
+			schedule_timeout_idle(msecs_to_jiffies(RS_YIELD_MS));
+		release_event(list_first_entry(rest, struct rs_generic_event, node));
+		/* Other tracers want event_mutex too. */
+		schedule_timeout_idle(1);
+	}
 }

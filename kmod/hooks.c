@@ -6,7 +6,6 @@
 
 #include "compat/tracing.h"
 #include "hooks.h"
-#include "recording.h"
 
 #define RS_MAX_HOOKS	8
 /* How many tasks may be inside a function at once, each owed an exit. */
@@ -15,22 +14,29 @@
 struct hook {
 	struct kretprobe probe;		/* without an exit, only its kprobe */
 	const struct rs_hook *what;
-	struct rs_recording *rec;
+	struct rs_tracer *tr;
 };
 
 /* The kernel takes arrays of pointers, and waits once for a whole array. */
-struct attachment {
+struct rs_hook_set {
 	int count;
 	struct hook hooks[RS_MAX_HOOKS];
 	struct kprobe *kprobes[RS_MAX_HOOKS];
 	struct kretprobe *kretprobes[RS_MAX_HOOKS];
 };
 
+static bool call_entry(struct hook *hook, struct pt_regs *regs)
+{
+	struct rs_ring *ring = rs_ring_enter(hook->tr->rings, hook->what->kind);
+	bool wants_exit = rs_ring_admits(ring) && hook->what->entry(hook->tr, ring, regs);
+
+	rs_ring_leave(ring);
+	return wants_exit;
+}
+
 static int on_call(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct hook *hook = container_of(kprobe, struct hook, probe.kp);
-
-	hook->what->entry(hook->rec, regs);
+	call_entry(container_of(kprobe, struct hook, probe.kp), regs);
 	return 0;
 }
 
@@ -45,25 +51,31 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct hook *hook = hook_of(instance);
 
-	return !hook || !hook->what->entry(hook->rec, regs);
+	return !hook || !call_entry(hook, regs);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct hook *hook = hook_of(instance);
+	struct rs_ring *ring;
 
-	if (hook)
-		hook->what->exit(hook->rec, regs_return_value(regs));
+	if (!hook)
+		return 0;
+
+	ring = rs_ring_enter(hook->tr->rings, hook->what->kind);
+	if (rs_ring_admits(ring))
+		hook->what->exit(ring, regs_return_value(regs));
+	rs_ring_leave(ring);
 	return 0;
 }
 
-static struct attachment *prepare(struct rs_recording *rec,
-				  const struct rs_hook *what, u32 flags)
+static struct rs_hook_set *prepare(struct rs_tracer *tr,
+				   const struct rs_hook *what, u32 flags)
 {
-	struct attachment *all = kzalloc(sizeof(*all), GFP_KERNEL_ACCOUNT);
+	struct rs_hook_set *set = kzalloc(sizeof(*set), GFP_KERNEL);
 
-	for (; all && what->symbol && !WARN_ON(all->count == RS_MAX_HOOKS); what++) {
-		struct hook *hook = &all->hooks[all->count];
+	for (; set && what->symbol && !WARN_ON(set->count == RS_MAX_HOOKS); what++) {
+		struct hook *hook = &set->hooks[set->count];
 
 		*hook = (struct hook){
 			.probe.kp.symbol_name = what->symbol,
@@ -73,66 +85,63 @@ static struct attachment *prepare(struct rs_recording *rec,
 			.probe.handler = on_return,
 			.probe.maxactive = RS_MAX_INSIDE,
 			.what = what,
-			.rec = rec,
+			.tr = tr,
 		};
-		all->kprobes[all->count] = &hook->probe.kp;
-		all->kretprobes[all->count++] = &hook->probe;
+		set->kprobes[set->count] = &hook->probe.kp;
+		set->kretprobes[set->count++] = &hook->probe;
 	}
-	return all;
+	return set;
 }
 
 /* A disabled kprobe finds its function, and leaves it alone. */
 bool __init rs_hooks_available(const struct rs_hook *hooks)
 {
-	struct attachment *all = prepare(NULL, hooks, KPROBE_FLAG_DISABLED);
-	bool found = all && !register_kprobes(all->kprobes, all->count);
+	struct rs_hook_set *set = prepare(NULL, hooks, KPROBE_FLAG_DISABLED);
+	bool found = set && !register_kprobes(set->kprobes, set->count);
 
 	if (found)
-		unregister_kprobes(all->kprobes, all->count);
-	kfree(all);
+		unregister_kprobes(set->kprobes, set->count);
+	kfree(set);
 	return found;
 }
 
-void *rs_hooks_attach(struct rs_recording *rec, const struct rs_hook *hooks)
+struct rs_hook_set *rs_hooks_attach(struct rs_tracer *tr, const struct rs_hook *hooks)
 {
-	struct attachment *all = prepare(rec, hooks, 0);
+	struct rs_hook_set *set = prepare(tr, hooks, 0);
 	int err;
 
-	if (!all)
+	if (!set)
 		return ERR_PTR(-ENOMEM);
 
-	err = hooks->exit ? register_kretprobes(all->kretprobes, all->count) :
-			    register_kprobes(all->kprobes, all->count);
+	err = hooks->exit ? register_kretprobes(set->kretprobes, set->count) :
+			    register_kprobes(set->kprobes, set->count);
 	if (!err)
-		return all;
-	kfree(all);
+		return set;
+	kfree(set);
 	return ERR_PTR(err);
 }
 
-static void count_missed(struct hook *hook)
+void rs_hooks_detach(struct rs_hook_set *set)
 {
-	unsigned long missed = hook->probe.nmissed + hook->probe.kp.nmissed;
-	struct rs_ring *ring;
-
-	for (; missed; missed--) {
-		ring = rs_ring_enter(hook->rec->buffer.rings, hook->what->follows_memory ?
-				     RINGSIDE_RING_SPACES : RINGSIDE_RING_DETAIL);
-		rs_ring_drop(ring);
-		rs_ring_leave(ring);
-		cond_resched();
-	}
+	if (set->hooks->what->exit)
+		unregister_kretprobes(set->kretprobes, set->count);
+	else
+		unregister_kprobes(set->kprobes, set->count);
 }
 
-void rs_hooks_detach(void *attachment)
+void rs_hooks_count_missed(struct rs_hook_set *set)
 {
-	struct attachment *all = attachment;
-	int i;
+	struct rs_ring *ring;
+	unsigned long missed;
+	struct hook *hook;
 
-	if (all->hooks->what->exit)
-		unregister_kretprobes(all->kretprobes, all->count);
-	else
-		unregister_kprobes(all->kprobes, all->count);
+	for (hook = set->hooks; hook < set->hooks + set->count; hook++) {
+		missed = READ_ONCE(hook->probe.nmissed) + READ_ONCE(hook->probe.kp.nmissed);
+		if (!missed)
+			continue;
 
-	for (i = 0; i < all->count; i++)
-		count_missed(&all->hooks[i]);
+		ring = rs_ring_enter(hook->tr->rings, hook->what->kind);
+		rs_ring_drop(ring, missed);
+		rs_ring_leave(ring);
+	}
 }

@@ -7,16 +7,16 @@
 #include "events.h"
 #include "hotplug.h"
 #include "netlink.h"
-#include "release.h"
 
 static int __init ringside_init(void)
 {
 	int err;
 
-	err = rs_events_init() ?: rs_hotplug_init();
+	err = rs_hotplug_init();
 	if (err)
 		return err;
 
+	rs_events_init();
 	rs_clock_init();
 
 	/* The family first: whoever sees the device can talk to it. */
@@ -43,7 +43,6 @@ static void __exit ringside_exit(void)
 	rs_netlink_uninit();
 	rs_clock_uninit();
 	rs_hotplug_uninit();
-	rs_release_finish();
 }
 
 module_init(ringside_init);

@@ -10,9 +10,10 @@
 
 #include "device.h"
 #include "dumps.h"
+#include "events.h"
+#include "filter.h"
 #include "netlink.h"
-#include "probes/markers.h"
-#include "recording.h"
+#include "registry.h"
 
 #define RS_NEEDS_DEVICE	"fd must be an open descriptor of /dev/ringside"
 
@@ -69,15 +70,12 @@ static int do_version(struct rs_recording *rec, struct genl_info *info,
 static int do_list(struct rs_recording *rec, struct genl_info *info,
 		   struct sk_buff *reply)
 {
-	return rs_events_put_names(reply, rs_events_available());
+	return rs_events_put_names(reply, rs_events_available);
 }
 
 static int parse_config(struct genl_info *info, struct rs_config *config)
 {
 	struct nlattr *abi = info->attrs[RINGSIDE_A_RING_ABI];
-	struct nlattr *attr;
-	u64 event;
-	int rem;
 
 	if (!abi || nla_get_u32(abi) != RINGSIDE_RING_ABI) {
 		NL_SET_ERR_MSG_ATTR(info->extack, abi,
@@ -88,47 +86,7 @@ static int parse_config(struct genl_info *info, struct rs_config *config)
 		NL_SET_ERR_MSG(info->extack, "ring-size is required");
 		return -EINVAL;
 	}
-
-	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, rem) {
-		switch (nla_type(attr)) {
-		case RINGSIDE_A_EVENT:
-			event = rs_event_find(nla_data(attr));
-			if (!event) {
-				NL_SET_ERR_MSG_ATTR(info->extack, attr, "no such event");
-				return -ENOENT;
-			}
-			config->events |= event;
-			break;
-		case RINGSIDE_A_RING_SIZE:
-			config->ring_size = nla_get_u64(attr);
-			break;
-		case RINGSIDE_A_FLIGHT:
-			config->flight = nla_get_u64(attr);
-			break;
-		case RINGSIDE_A_NAME:
-			strscpy(config->name, nla_data(attr),
-				sizeof(config->name));
-			break;
-		case RINGSIDE_A_CONTACT:
-			strscpy(config->contact, nla_data(attr),
-				sizeof(config->contact));
-			break;
-		case RINGSIDE_A_SCHED_TEXT_START:
-			config->sched_text_start = nla_get_u64(attr);
-			break;
-		case RINGSIDE_A_SCHED_TEXT_END:
-			config->sched_text_end = nla_get_u64(attr);
-			break;
-		}
-	}
-
-	if (config->sched_text_end < config->sched_text_start) {
-		NL_SET_ERR_MSG(info->extack, "sched-text-end is below sched-text-start");
-		return -EINVAL;
-	}
-	return rs_triggers_init(&config->triggers, info->nlhdr, info->extack) ?:
-	       rs_profile_init(&config->profile, info->nlhdr, info->extack) ?:
-	       rs_filter_init(&config->filter, info->nlhdr, info->extack);
+	return rs_config_parse(config, info->nlhdr, info->extack);
 }
 
 static int do_configure(struct rs_recording *rec, struct genl_info *info,
@@ -186,8 +144,20 @@ static int do_stop(struct rs_recording *rec, struct genl_info *info,
 		   struct sk_buff *reply)
 {
 	return rs_recording_stop(rec, info->extack) ?:
-	       nla_put_u32(reply, RINGSIDE_A_UNMATCHED,
-			   READ_ONCE(rec->config.filter.unmatched));
+	       nla_put_u32(reply, RINGSIDE_A_UNMATCHED, rec->unmatched) ?:
+	       rs_put_u64(reply, RINGSIDE_A_ELAPSED, rs_recording_elapsed(rec));
+}
+
+static int do_stop_after(struct rs_recording *rec, struct genl_info *info,
+			 struct sk_buff *reply)
+{
+	struct nlattr *duration = info->attrs[RINGSIDE_A_DURATION];
+
+	if (!duration) {
+		NL_SET_ERR_MSG(info->extack, "duration is required");
+		return -EINVAL;
+	}
+	return rs_recording_stop_after(rec, nla_get_u64(duration), info->extack);
 }
 
 static int do_mark(struct rs_recording *rec, struct genl_info *info,
@@ -199,7 +169,7 @@ static int do_mark(struct rs_recording *rec, struct genl_info *info,
 		NL_SET_ERR_MSG(info->extack, "text is required");
 		return -EINVAL;
 	}
-	return nla_put_u32(reply, RINGSIDE_A_MARKED, rs_mark(nla_data(text)));
+	return nla_put_u32(reply, RINGSIDE_A_MARKED, rs_registry_mark(nla_data(text)));
 }
 
 static int do_hangup(struct rs_recording *rec, struct genl_info *info,
@@ -211,12 +181,13 @@ static int do_hangup(struct rs_recording *rec, struct genl_info *info,
 		NL_SET_ERR_MSG(info->extack, "id is required");
 		return -EINVAL;
 	}
-	return rs_recording_hangup(nla_get_u32(id), info->extack);
+	return rs_registry_hangup(nla_get_u32(id), info->extack);
 }
 
 static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 		     struct sk_buff *reply)
 {
+	bool stopped = rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_STOPPED;
 	u64 real_coarse, mono_coarse, real, mono, raw, boot;
 	unsigned long flags;
 
@@ -235,7 +206,8 @@ static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 	       rs_put_u64(reply, RINGSIDE_A_MONOTONIC, mono) ?:
 	       rs_put_u64(reply, RINGSIDE_A_MONOTONIC_COARSE, mono_coarse) ?:
 	       rs_put_u64(reply, RINGSIDE_A_MONOTONIC_RAW, raw) ?:
-	       rs_put_u64(reply, RINGSIDE_A_BOOTTIME, boot);
+	       rs_put_u64(reply, RINGSIDE_A_BOOTTIME, boot) ?:
+	       stopped ? rs_put_u64(reply, RINGSIDE_A_STOP_TIME, rec->stop_time) : 0;
 }
 
 static int (*const handlers[])(struct rs_recording *, struct genl_info *,
@@ -250,6 +222,7 @@ static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 	[RINGSIDE_CMD_ADD_EVENT] = do_add_event,
 	[RINGSIDE_CMD_MARK] = do_mark,
 	[RINGSIDE_CMD_ADD_COUNTER] = do_add_counter,
+	[RINGSIDE_CMD_STOP_AFTER] = do_stop_after,
 };
 
 /* The reply is allocated first, so that no change is made and then fails. */
@@ -297,12 +270,14 @@ static bool is_dump_of(struct netlink_callback *cb, u8 cmd)
 static int dump_start(struct netlink_callback *cb)
 {
 	struct file *file = sender_file(cb->skb, cb->nlh, NULL);
+	struct rs_dump_state *state = rs_dump_state(cb);
 
-	rs_dump_state(cb)->allowed = file;
-	rs_dump_state(cb)->privileged = is_dump_of(cb, RINGSIDE_CMD_MAPPINGS) &&
-					perfmon_capable();
-	if (file)
+	if (file) {
+		state->rec = file->private_data;
+		kref_get(&state->rec->refs);
 		fput(file);
+	}
+	state->privileged = is_dump_of(cb, RINGSIDE_CMD_MAPPINGS) && perfmon_capable();
 
 	cb->min_dump_alloc = 2 * RINGSIDE_BLOCK_SIZE;
 	return 0;
@@ -310,7 +285,7 @@ static int dump_start(struct netlink_callback *cb)
 
 static int dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	if (!rs_dump_state(cb)->allowed) {
+	if (!rs_dump_state(cb)->rec) {
 		NL_SET_ERR_MSG(cb->extack, RS_NEEDS_DEVICE);
 		return -EPERM;
 	}
@@ -331,6 +306,11 @@ static const struct nla_policy fd_policy[] = {
 static const struct nla_policy hangup_policy[] = {
 	[RINGSIDE_A_FD] = { .type = NLA_U32 },
 	[RINGSIDE_A_ID] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy stop_after_policy[] = {
+	[RINGSIDE_A_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_DURATION] = { .type = NLA_U64 },
 };
 
 static const struct nla_policy configure_policy[] = {
@@ -403,6 +383,7 @@ static const struct genl_ops ops[] = {
 	{ OP(ADD_EVENT, add_event_policy), .doit = doit },
 	{ OP(MARK, mark_policy), .doit = doit },
 	{ OP(ADD_COUNTER, add_counter_policy), .doit = doit },
+	{ OP(STOP_AFTER, stop_after_policy), .doit = doit },
 	{ DUMP(TASKS) },
 	{ DUMP(STATUS) },
 	{ DUMP(CGROUPS) },

@@ -1,35 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The life of a recording. It has no reference count, because each of its
- * users is gone before rs_recording_destroy() frees it:
+ * The life of a recording.
  *
- *  - its own commands, polls and mappings hold the file, whose release calls it;
- *  - other openers reach it only through the list, under the list's lock;
- *  - probes are detached and waited for, and then their wake-ups are.
+ *	new --configure--> configured --start--> running --stop--> stopped
+ *
+ * Stopping only closes the rings, which takes no grace period and so always ends.
+ * The worker detaches the probes afterwards, for however long that takes. Until
+ * then they may run, so it holds a reference for them.
  */
 
-#include <linux/capability.h>
 #include <linux/cred.h>
-#include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 
+#include "clock.h"
 #include "counter.h"
+#include "events.h"
+#include "filter.h"
+#include "probes/sched.h"
+#include "probes/waits.h"
 #include "recording.h"
-#include "release.h"
+#include "registry.h"
+#include "tracer.h"
 
-/* Each one adds a probe call to every event. */
-#define RS_MAX_RECORDINGS	32
+/* How long a command waits for the worker. Each generic event takes it longer. */
+#define RS_JOB_TIMEOUT		(20 * HZ)
+#define RS_EVENT_TIMEOUT	(HZ / 10)
+/* How long a close does. Enough for PREEMPT_RT, which expedites no grace period. */
+#define RS_CLOSE_TIMEOUT	(3 * HZ)
 
-static DEFINE_MUTEX(recordings_lock);
-static LIST_HEAD(recordings);
-static u32 last_id;
+static struct rs_recording *recording_of(struct rs_worker *worker)
+{
+	return container_of(worker, struct rs_recording, worker);
+}
 
-static void set_state(struct rs_recording *rec,
-		      enum ringside_recording_state state)
+static void set_state(struct rs_recording *rec, enum ringside_recording_state state)
 {
 	/* Pairs with rs_recording_state(), and publishes that state's fields. */
 	smp_store_release(&rec->state, state);
+	rs_worker_kick(&rec->worker);
+}
+
+static void stop(struct rs_recording *rec)
+{
+	struct rs_filter *filter = &rec->tracer.config.filter;
+
+	lockdep_assert_held(&rec->lock);
+	if (rec->state == RINGSIDE_RECORDING_STATE_STOPPED)
+		return;
+
+	if (rec->state == RINGSIDE_RECORDING_STATE_RUNNING)
+		rs_events_count_missed(&rec->attached);
+	rs_buffer_close(&rec->buffer);
+	rec->stop_time = ktime_get_boottime_ns();
+	rec->unmatched = rs_filter_finish(filter);
+	set_state(rec, RINGSIDE_RECORDING_STATE_STOPPED);
+}
+
+/* For the worker: returns once the recording has stopped, by its hand or another's. */
+static void watch(struct rs_recording *rec)
+{
+	bool scans = rs_wants(&rec->tracer.config, wait_triggers);
+
+	while (rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_RUNNING) {
+		ktime_t now = ktime_get(), until = READ_ONCE(rec->deadline);
+
+		if (now >= until || READ_ONCE(rec->hangup)) {
+			mutex_lock(&rec->lock);
+			stop(rec);
+			mutex_unlock(&rec->lock);
+			return;
+		}
+		if (scans) {
+			rs_waits_scan(&rec->tracer);
+			until = min(until, ktime_add_ns(now, RS_WAITS_SCAN_PERIOD_NS));
+		}
+		rs_worker_sleep(&rec->worker, until);
+	}
+}
+
+/*
+ * The counters are switched off first, since the rest can stall. They are released
+ * last, as that waits for a grace period under a global lock: if grace periods have
+ * stalled, the detach has found that out while it held none.
+ */
+static void tear_down(struct rs_recording *rec)
+{
+	bool started = !list_empty(&rec->attached);
+
+	rs_generic_disable(&rec->generic);
+	if (rec->counter)
+		rs_counter_disable(rec->counter);
+	if (started)
+		rs_clock_put();
+
+	rs_events_detach(&rec->attached);
+	rs_tracer_sync(&rec->tracer);
+	rs_buffer_sync(&rec->buffer);
+	if (rec->counter)
+		rs_counter_destroy(rec->counter);
+}
+
+static void run_worker(struct rs_worker *worker)
+{
+	struct rs_recording *rec = recording_of(worker);
+	LIST_HEAD(rest);
+
+	while (rs_recording_state(rec) < RINGSIDE_RECORDING_STATE_RUNNING) {
+		rs_worker_sleep(worker, KTIME_MAX);
+		rs_worker_serve(worker);
+	}
+	/* A job whose caller gave up and stopped the recording still owns its data. */
+	rs_worker_serve(worker);
+
+	watch(rec);
+	tear_down(rec);
+
+	rs_generic_release_first(&rec->generic, &rest);
+	rec->lingers = !list_empty(&rest);
+	complete(&rec->torn_down);
+	rs_recording_put(rec);
+	rs_generic_release_rest(&rest);
+}
+
+/* Has the worker do @job. If that cannot be waited for, the recording is over. */
+static int call(struct rs_recording *rec, rs_job *job, void *data,
+		struct netlink_ext_ack *extack)
+{
+	unsigned long timeout = RS_JOB_TIMEOUT + rec->generic.count * RS_EVENT_TIMEOUT;
+	int err;
+
+	rs_worker_post(&rec->worker, job, data);
+	err = rs_worker_wait(&rec->worker, timeout);
+	if (!err) {
+		extack->_msg = rec->worker.extack._msg;
+		return rec->worker.result;
+	}
+
+	NL_SET_ERR_MSG(extack, "the kernel's tracing is stalled; a real-time task may own a CPU");
+	stop(rec);
+	return err;
 }
 
 struct rs_recording *rs_recording_create(void)
@@ -39,41 +149,57 @@ struct rs_recording *rs_recording_create(void)
 	if (!rec)
 		return NULL;
 
+	kref_init(&rec->refs);
 	mutex_init(&rec->lock);
-	init_waitqueue_head(&rec->wait);
+	rec->deadline = KTIME_MAX;
+	INIT_LIST_HEAD(&rec->attached);
 	rs_generic_init(&rec->generic);
+	init_completion(&rec->torn_down);
+	init_waitqueue_head(&rec->wait);
 	return rec;
 }
 
-static int enlist(struct rs_recording *rec, struct netlink_ext_ack *extack)
+static int configure(struct rs_recording *rec, const struct rs_config *config,
+		     struct netlink_ext_ack *extack)
 {
-	const char *name = rec->config.name;
-	struct rs_recording *other;
-	int count = 0, err = 0;
+	struct rs_tracer *tr = memset(&rec->tracer, 0, sizeof(rec->tracer));
+	int err;
 
-	mutex_lock(&recordings_lock);
-	list_for_each_entry(other, &recordings, node) {
-		if (*name && !strcmp(name, other->config.name)) {
-			NL_SET_ERR_MSG(extack, "another recording has that name");
-			err = -EEXIST;
-			goto out;
-		}
-		count++;
-	}
-	if (count >= RS_MAX_RECORDINGS) {
-		NL_SET_ERR_MSG(extack, "the limit of " __stringify(RS_MAX_RECORDINGS)
-			       " recordings is reached");
-		err = -EBUSY;
-		goto out;
-	}
+	rec->buffer.flight = config->flight;
+	rec->buffer.file_names = rs_wants(config, file_names);
+	rec->buffer.profiles = rs_wants(config, mappings);
+	err = rs_buffer_init(&rec->buffer, config->ring_size, &rec->wait, extack);
+	if (err)
+		return err;
 
-	rec->id = ++last_id;
-	rec->owner = get_pid(task_tgid(current));
+	tr->rings = rec->buffer.rings;
+	tr->config = *config;
+	err = rs_tracer_init(tr);
+	if (err)
+		goto err_tracer;
+
+	err = rs_worker_init(&rec->worker, run_worker);
+	if (err)
+		goto err_worker;
+
+	err = rs_registry_add(rec, extack);
+	if (err)
+		goto err_registry;
+
+	tr->owner = get_pid(task_tgid(current));
 	rec->uid = current_euid();
+	kref_get(&rec->refs);
 	set_state(rec, RINGSIDE_RECORDING_STATE_CONFIGURED);
-	list_add_tail(&rec->node, &recordings);
-out:
-	mutex_unlock(&recordings_lock);
+	return 0;
+
+err_registry:
+	rs_worker_discard(&rec->worker);
+err_worker:
+	rs_tracer_uninit(tr);
+err_tracer:
+	rs_buffer_uninit(&rec->buffer);
+	if (err == -ENOMEM)
+		NL_SET_ERR_MSG(extack, "out of memory");
 	return err;
 }
 
@@ -81,67 +207,47 @@ int rs_recording_configure(struct rs_recording *rec,
 			   const struct rs_config *config,
 			   struct netlink_ext_ack *extack)
 {
-	bool profiles = config->events & rs_event_find(RS_MAPPINGS_EVENT);
-	bool waits = config->triggers.runnable || config->triggers.blocked;
-	int err;
+	int err = -EALREADY;
 
-	if (config->filter.active && !rs_event_find(RS_FILTER_EVENT)) {
-		NL_SET_ERR_MSG(extack, "the module was built without filters");
-		return -EOPNOTSUPP;
-	}
-	if (waits && !rs_event_find(RS_WAITS_EVENT)) {
-		NL_SET_ERR_MSG(extack, "the module was built without triggers on waits");
-		return -EOPNOTSUPP;
-	}
-
-	if (profiles && !perfmon_capable()) {
-		NL_SET_ERR_MSG(extack, "profiles read stacks, so they need CAP_PERFMON");
-		return -EPERM;
-	}
-
-	mutex_lock(&rec->lock);
-	if (rec->state != RINGSIDE_RECORDING_STATE_NEW) {
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (rec->state == RINGSIDE_RECORDING_STATE_NEW)
+		err = configure(rec, config, extack);
+	else
 		NL_SET_ERR_MSG(extack, "the recording is configured already");
-		err = -EALREADY;
-		goto out;
-	}
-
-	rec->config = *config;
-	rec->config.events |= rs_events_always();
-	if (config->filter.active)
-		rec->config.events |= rs_event_find(RS_FILTER_EVENT);
-	if (waits)
-		rec->config.events |= rs_event_find(RS_WAITS_EVENT);
-	rec->blocked_reasons = config->events &
-			       rs_event_find("sched/sched_blocked_reason");
-
-	rec->buffer.flight = config->flight;
-	rec->buffer.file_names = config->events & rs_event_find("ringside/file_names");
-	rec->buffer.profiles = profiles;
-	err = rs_buffer_init(&rec->buffer, config->ring_size, &rec->wait,
-			     extack);
-	if (err)
-		goto out;
-
-	err = enlist(rec, extack);
-	if (err)
-		rs_buffer_uninit(&rec->buffer);
-out:
 	mutex_unlock(&rec->lock);
 	return err;
+}
+
+static int add_event(struct rs_worker *worker, void *event, struct netlink_ext_ack *extack)
+{
+	return rs_generic_add(&recording_of(worker)->generic, event, extack);
 }
 
 int rs_recording_add_event(struct rs_recording *rec, u32 id, unsigned int flags,
 			   struct netlink_ext_ack *extack)
 {
-	int err = -EINVAL;
+	struct rs_generic_event *event = ERR_PTR(-EINVAL);
+	int err;
 
-	mutex_lock(&rec->lock);
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
 	if (rec->state == RINGSIDE_RECORDING_STATE_CONFIGURED)
-		err = rs_generic_add(&rec->generic, id, flags, extack);
+		event = rs_generic_event_create(id, flags, extack);
 	else
 		NL_SET_ERR_MSG(extack, "events are added between configure and start");
+	err = PTR_ERR_OR_ZERO(event) ?: call(rec, add_event, event, extack);
 	mutex_unlock(&rec->lock);
+	return err;
+}
+
+static int add_counter(struct rs_worker *worker, void *counter,
+		       struct netlink_ext_ack *extack)
+{
+	int err = rs_counter_open(counter, extack);
+
+	if (!err)
+		recording_of(worker)->counter = counter;
 	return err;
 }
 
@@ -149,90 +255,75 @@ int rs_recording_add_counter(struct rs_recording *rec, struct nlattr **attrs,
 			     struct netlink_ext_ack *extack)
 {
 	struct rs_counter *counter = ERR_PTR(-EINVAL);
+	int err;
 
-	mutex_lock(&rec->lock);
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
 	if (rec->state != RINGSIDE_RECORDING_STATE_CONFIGURED || rec->counter)
 		NL_SET_ERR_MSG(extack, "one counter is added, between configure and start");
 	else if (!rec->buffer.profiles)
-		NL_SET_ERR_MSG(extack, "a counter needs the event " RS_MAPPINGS_EVENT);
+		NL_SET_ERR_MSG(extack, "a counter needs the event ringside/mappings");
 	else
-		counter = rs_counter_create(rec, attrs, extack);
-	if (!IS_ERR(counter))
-		rec->counter = counter;
-	mutex_unlock(&rec->lock);
-	return PTR_ERR_OR_ZERO(counter);
-}
-
-static void remove_counter(struct rs_recording *rec)
-{
-	if (rec->counter)
-		rs_counter_destroy(rec->counter);
-	rec->counter = NULL;
-}
-
-/* From any context. */
-void rs_recording_name_current(void *recording)
-{
-	struct rs_recording *rec = recording;
-	struct ringside_switch *record;
-	struct rs_ring *ring;
-
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, RINGSIDE_REC_RUNNING, sizeof(*record));
-	if (record)
-		record->next = ringside_task_word(current->pid, current->prio);
-	rs_ring_leave(ring);
-}
-
-int rs_recording_start(struct rs_recording *rec, struct netlink_ext_ack *extack)
-{
-	int err;
-
-	mutex_lock(&rec->lock);
-	if (rec->state != RINGSIDE_RECORDING_STATE_CONFIGURED) {
-		NL_SET_ERR_MSG(extack, "a recording starts once, after it is configured");
-		err = -EINVAL;
-		goto out;
-	}
-
-	err = rs_generic_enable(&rec->generic);
-	rec->start_time = ktime_get_boottime_ns();
-	err = err ?: rs_events_attach(rec, rec->config.events);
-	if (err) {
-		NL_SET_ERR_MSG(extack, "cannot attach the probes");
-		goto out;
-	}
-
-	rs_clock_get();
-	rs_filter_refresh(&rec->config.filter);
-	rs_generic_start(&rec->generic, rec);
-	if (rec->counter)
-		rs_counter_start(rec->counter);
-	WRITE_ONCE(rec->takes_marks, true);
-
-	/* A task that never leaves its CPU would go unnamed. */
-	on_each_cpu(rs_recording_name_current, rec, true);
-	set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
-out:
+		counter = rs_counter_create(&rec->tracer, attrs, extack);
+	err = PTR_ERR_OR_ZERO(counter) ?: call(rec, add_counter, counter, extack);
 	mutex_unlock(&rec->lock);
 	return err;
 }
 
+static int start(struct rs_worker *worker, void *data, struct netlink_ext_ack *extack)
+{
+	struct rs_recording *rec = recording_of(worker);
+	struct rs_tracer *tr = &rec->tracer;
+	int err = rs_generic_enable(&rec->generic);
+
+	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
+	if (tr->waits)
+		tr->waits->start = rec->start_time;
+
+	err = err ?: rs_events_attach(&rec->attached, tr);
+	if (err) {
+		NL_SET_ERR_MSG(extack, "cannot attach the probes");
+		rs_events_detach(&rec->attached);
+		WRITE_ONCE(rec->start_time, 0);
+		return err;
+	}
+
+	rs_clock_get();
+	rs_filter_refresh(&tr->config.filter);
+	rs_generic_start(&rec->generic, tr);
+	if (rec->counter)
+		rs_counter_enable(rec->counter);
+
+	/* A task that never leaves its CPU would go unnamed. */
+	on_each_cpu(rs_write_running, tr, true);
+	return 0;
+}
+
+int rs_recording_start(struct rs_recording *rec, struct netlink_ext_ack *extack)
+{
+	int err = -EINVAL;
+
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (rec->state == RINGSIDE_RECORDING_STATE_CONFIGURED)
+		err = call(rec, start, NULL, extack);
+	else
+		NL_SET_ERR_MSG(extack, "a recording starts once, after it is configured");
+	if (!err)
+		set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
+	mutex_unlock(&rec->lock);
+	return err;
+}
+
+/* The worker may have stopped it first, which is no error. */
 int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack)
 {
 	int err = 0;
 
-	mutex_lock(&rec->lock);
-	if (rec->state == RINGSIDE_RECORDING_STATE_RUNNING) {
-		rec->stop_time = ktime_get_boottime_ns();
-		WRITE_ONCE(rec->takes_marks, false);
-		rs_generic_stop(&rec->generic);
-		remove_counter(rec);
-		/* This waits out the writers of those three as well. */
-		rs_events_detach(rec, rec->config.events);
-		rs_clock_put();
-		rs_filter_finish(&rec->config.filter);
-		set_state(rec, RINGSIDE_RECORDING_STATE_STOPPED);
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (rec->state >= RINGSIDE_RECORDING_STATE_RUNNING) {
+		stop(rec);
 	} else {
 		NL_SET_ERR_MSG(extack, "the recording is not running");
 		err = -EINVAL;
@@ -241,66 +332,63 @@ int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack)
 	return err;
 }
 
-void rs_recording_destroy(struct rs_recording *rec)
+int rs_recording_stop_after(struct rs_recording *rec, u64 duration,
+			    struct netlink_ext_ack *extack)
 {
+	if (rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_NEW) {
+		NL_SET_ERR_MSG(extack, "the recording is not configured");
+		return -EINVAL;
+	}
+
+	WRITE_ONCE(rec->deadline, ktime_add_safe(ktime_get(), min_t(u64, duration, KTIME_MAX)));
+	rs_worker_kick(&rec->worker);
+	return 0;
+}
+
+u64 rs_recording_elapsed(struct rs_recording *rec)
+{
+	enum ringside_recording_state state = rs_recording_state(rec);
+	u64 start_time = READ_ONCE(rec->start_time);
+
+	if (state == RINGSIDE_RECORDING_STATE_RUNNING)
+		return ktime_get_boottime_ns() - start_time;
+	if (state == RINGSIDE_RECORDING_STATE_STOPPED && start_time)
+		return max(rec->stop_time, start_time) - start_time;
+	return 0;
+}
+
+static void release(struct kref *refs)
+{
+	struct rs_recording *rec = container_of(refs, struct rs_recording, refs);
+
 	if (rec->state != RINGSIDE_RECORDING_STATE_NEW) {
-		rs_recording_stop(rec, NULL);
-		remove_counter(rec);
-		/* While it is still listed: modules are busy until it has gone. */
-		if (rs_generic_uninit(&rec->generic))
-			rs_release_wait_for_owners();
-
-		mutex_lock(&recordings_lock);
-		list_del(&rec->node);
-		mutex_unlock(&recordings_lock);
-
+		rs_worker_uninit(&rec->worker);
 		rs_buffer_uninit(&rec->buffer);
-		rs_filter_uninit(&rec->config.filter);
-		put_pid(rec->owner);
+		rs_filter_uninit(&rec->tracer.config.filter);
+		rs_tracer_uninit(&rec->tracer);
+		put_pid(rec->tracer.owner);
 	}
 	mutex_destroy(&rec->lock);
 	kfree(rec);
 }
 
-int rs_recording_for_each(int (*visit)(struct rs_recording *rec, void *data),
-			  void *data)
+void rs_recording_put(struct rs_recording *rec)
 {
-	struct rs_recording *rec;
-	int ret = 0;
-
-	mutex_lock(&recordings_lock);
-	list_for_each_entry(rec, &recordings, node) {
-		ret = visit(rec, data);
-		if (ret)
-			break;
-	}
-	mutex_unlock(&recordings_lock);
-	return ret;
+	kref_put(&rec->refs, release);
 }
 
-static int hangup_if(struct rs_recording *rec, void *id)
+/* It waits a little, so that a close usually leaves no module busy, ours included. */
+void rs_recording_close(struct rs_recording *rec)
 {
-	if (rec->id != *(u32 *)id)
-		return 0;
-	if (!uid_eq(rec->uid, current_euid()) && !capable(CAP_KILL))
-		return -EPERM;
+	if (rs_recording_state(rec) != RINGSIDE_RECORDING_STATE_NEW) {
+		mutex_lock(&rec->lock);
+		stop(rec);
+		mutex_unlock(&rec->lock);
 
-	WRITE_ONCE(rec->hangup, true);
-	wake_up_interruptible_poll(&rec->wait, EPOLLHUP);
-	return 1;
-}
-
-int rs_recording_hangup(u32 id, struct netlink_ext_ack *extack)
-{
-	int found = rs_recording_for_each(hangup_if, &id);
-
-	if (found > 0)
-		return 0;
-	if (found) {
-		NL_SET_ERR_MSG(extack, "to end another user's recording needs CAP_KILL");
-		return found;
+		if (wait_for_completion_killable_timeout(&rec->torn_down, RS_CLOSE_TIMEOUT) > 0 &&
+		    !rec->lingers)
+			rs_worker_join(&rec->worker);
+		rs_registry_remove(rec);
 	}
-
-	NL_SET_ERR_MSG(extack, "no recording has that id");
-	return -ESRCH;
+	rs_recording_put(rec);
 }

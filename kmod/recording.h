@@ -2,72 +2,61 @@
 #ifndef _RINGSIDE_RECORDING_H
 #define _RINGSIDE_RECORDING_H
 
+#include <linux/kref.h>
 #include <linux/mutex.h>
-#include <linux/sched/signal.h>
 #include <linux/uidgid.h>
 
 #include "buffer.h"
-#include "events.h"
-#include "filter.h"
 #include "generic.h"
-#include "profile.h"
-#include "trigger.h"
-#include "uapi/netlink.h"
-
-#define RS_FS_SEEN_BITS	13
-
-struct rs_config {
-	struct rs_filter filter;
-	struct rs_triggers triggers;
-	struct rs_profile profile;
-	u64 flight;
-	u64 events;
-	u64 ring_size;
-	unsigned long sched_text_start;
-	unsigned long sched_text_end;
-	char name[RINGSIDE_NAME_MAX + 1];
-	char contact[RINGSIDE_NAME_MAX + 1];
-};
+#include "probe.h"
+#include "worker.h"
 
 /**
  * struct rs_recording - what an open file of the device owns
- * @buffer: valid and constant once the state is past NEW, like all down to @uid
- * @config: as requested
- * @blocked_reasons: tells the switch probe to write those too
+ * @tracer: valid once the state is past NEW, like all down to @uid
+ * @buffer: the rings
+ * @worker: attaches and detaches the probes, and ends the recording on time
  * @id: for other openers to name it by
- * @owner: the process that configured it
- * @uid: and its user
- * @lock: serialises changes of @state; mmap, poll and status do without it
+ * @uid: of the user who configured it
+ * @refs: held by the file, by the worker, and by each dump
+ * @lock: serialises commands and changes of @state. Nothing waits without bound
+ *	while it holds this, and mmap, poll and status do without it.
  * @state: only moves forward
- * @start_time: boot clock
+ * @start_time: boot clock; 0 if it was never started
  * @stop_time: boot clock
- * @attachments: of the events that have one, while they are attached
+ * @deadline: when the worker will stop it, on the monotonic clock
+ * @unmatched: the filters that had let nothing through by the stop
+ * @hangup: somebody has asked for the recording to end
+ * @attached: the fast lane's sources. Like the next two, changed only by @worker.
  * @generic: the events of the generic lane
- * @counter: that samples the CPUs, until the stop; or NULL
- * @takes_marks: cleared a grace period before the rings stop changing
- * @fs_seen: by hash, the file systems that records have named
- * @hangup: somebody asked the owner to end the recording
+ * @counter: that samples the CPUs; or NULL
+ * @torn_down: @worker has let go of all that a close is willing to wait for
+ * @lingers: by then, it still had generic events to release
  * @wait: the reader sleeps here
  * @node: in the list of configured recordings
  */
 struct rs_recording {
+	struct rs_tracer tracer;
 	struct rs_buffer buffer;
-	struct rs_config config;
-	bool blocked_reasons;
+	struct rs_worker worker;
 	u32 id;
-	struct pid *owner;
 	kuid_t uid;
 
+	struct kref refs;
 	struct mutex lock; /* see above */
 	enum ringside_recording_state state;
 	u64 start_time;
 	u64 stop_time;
-	void *attachments[RS_MAX_EVENTS];
+	ktime_t deadline;
+	u32 unmatched;
+	bool hangup;
+
+	struct list_head attached;
 	struct rs_generic generic;
 	struct rs_counter *counter;
-	bool takes_marks;
-	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));
-	bool hangup;
+	struct completion torn_down;
+	bool lingers;
+
 	wait_queue_head_t wait;
 	struct list_head node;
 };
@@ -79,34 +68,10 @@ rs_recording_state(struct rs_recording *rec)
 	return smp_load_acquire(&rec->state);
 }
 
-/* Do the filters leave out the running task, on this CPU? */
-static __always_inline bool rs_recording_skips(struct rs_recording *rec)
-{
-	return unlikely(rec->config.filter.active) &&
-	       !rs_filter_passes(&rec->config.filter);
-}
-
-/* Its events would feed back: writing a trace would make more to write. */
-static inline bool rs_recording_is_reader(struct rs_recording *rec,
-					  struct task_struct *task)
-{
-	bool forked;
-
-	if (task_tgid(task) == rec->owner)
-		return true;
-	if (!rec->config.flight)
-		return false;
-
-	/* A flight recorder's snapshots are written by its children. */
-	rcu_read_lock();
-	forked = pid_alive(task) && task->group_leader->flags & PF_FORKNOEXEC &&
-		 task_tgid(rcu_dereference(task->real_parent)) == rec->owner;
-	rcu_read_unlock();
-	return forked;
-}
-
 struct rs_recording *rs_recording_create(void);
-void rs_recording_destroy(struct rs_recording *rec);
+/* For the file's release. Stops it if need be, and puts the file's reference. */
+void rs_recording_close(struct rs_recording *rec);
+void rs_recording_put(struct rs_recording *rec);
 
 /* On success, the recording owns @config's filter. */
 int rs_recording_configure(struct rs_recording *rec,
@@ -119,11 +84,9 @@ int rs_recording_add_counter(struct rs_recording *rec, struct nlattr **attrs,
 int rs_recording_start(struct rs_recording *rec,
 		       struct netlink_ext_ack *extack);
 int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack);
-void rs_recording_name_current(void *recording);
-int rs_recording_hangup(u32 id, struct netlink_ext_ack *extack);
-
-/* In order of id, until @visit returns nonzero. */
-int rs_recording_for_each(int (*visit)(struct rs_recording *rec, void *data),
-			  void *data);
+int rs_recording_stop_after(struct rs_recording *rec, u64 duration,
+			    struct netlink_ext_ack *extack);
+/* For how many ns its probes have been recording. */
+u64 rs_recording_elapsed(struct rs_recording *rec);
 
 #endif

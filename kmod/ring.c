@@ -2,8 +2,7 @@
 /* The rare half of the writer: new blocks, losses and waking the reader. */
 
 #include <linux/cpumask.h>
-#include <linux/poll.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <asm/local.h>
 
 #include "ring.h"
@@ -43,17 +42,10 @@ static unsigned long tail_of(struct rs_ring *ring)
 	return min(tail, published);
 }
 
-static void wake_reader(struct irq_work *work)
-{
-	struct rs_ring *ring = container_of(work, struct rs_ring, wakeup);
-
-	wake_up_interruptible_poll(ring->wait, EPOLLIN | EPOLLRDNORM);
-}
-
 static void queue_wakeup(struct rs_ring *ring, unsigned long tail)
 {
 	/* Work queued on a dying CPU might not run until the CPU is back. */
-	if (tail == READ_ONCE(ring->woken_tail) ||
+	if (tail == READ_ONCE(ring->woken_tail) || READ_ONCE(ring->closed) ||
 	    !cpu_active(smp_processor_id()))
 		return;
 
@@ -84,9 +76,13 @@ bool rs_ring_has_room(struct rs_ring *ring, unsigned long size)
 	return used < ring->size && ALIGN(size, RINGSIDE_BLOCK_SIZE) <= ring->size - used;
 }
 
-void rs_ring_drop(struct rs_ring *ring)
+/* Between enter and leave: counts events as lost. */
+void rs_ring_drop(struct rs_ring *ring, unsigned long count)
 {
-	local_inc((local_t *)&ring->shared->lost);
+	if (READ_ONCE(ring->closed))
+		return;
+
+	local_add(count, (local_t *)&ring->shared->lost);
 
 	/* Send the next record to a new block, whose header marks the loss. */
 	WRITE_ONCE(ring->epoch, RS_EPOCH_EXPIRED);
@@ -165,7 +161,7 @@ static bool renew_clock(struct rs_ring *ring)
 static void open_fast_path(struct rs_ring *ring, unsigned long pos)
 {
 	WRITE_ONCE(ring->limit, pos | RS_BLOCK_MASK);
-	if (READ_ONCE(ring->epoch) == RS_EPOCH_EXPIRED)
+	if (READ_ONCE(ring->epoch) == RS_EPOCH_EXPIRED || READ_ONCE(ring->closed))
 		WRITE_ONCE(ring->limit, 0);
 }
 
@@ -177,7 +173,7 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
 	bool has_line;
 	u64 now;
 
-	if (unlikely(ring->depth > RS_MAX_DEPTH))
+	if (unlikely(ring->depth > RS_MAX_DEPTH || READ_ONCE(ring->closed)))
 		goto drop;
 
 	/* In this order, the line ends within a span of now. */
@@ -201,7 +197,7 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
 
 drop:
 	if (type != RINGSIDE_REC_RUNNING)
-		rs_ring_drop(ring);
+		rs_ring_drop(ring, 1);
 	return NULL;
 }
 
@@ -232,10 +228,21 @@ u64 rs_ring_oldest(struct rs_ring *ring)
 	return READ_ONCE(block_at(ring, next + RINGSIDE_BLOCK_SIZE)->time);
 }
 
+/*
+ * Call this on the ring's own CPU, unless that is offline. Returns false if it
+ * interrupted a writer, which may yet publish its record.
+ */
+bool rs_ring_close(struct rs_ring *ring)
+{
+	WRITE_ONCE(ring->closed, true);
+	WRITE_ONCE(ring->limit, 0);
+	return !READ_ONCE(ring->depth) &&
+	       READ_ONCE(ring->head) == READ_ONCE(ring->shared->head);
+}
+
 /* A ring of size 0 never has room, so it counts everything as lost. */
 void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
-		  struct ringside_cursor *cursor, void *map,
-		  wait_queue_head_t *wait)
+		  struct ringside_cursor *cursor, void *map)
 {
 	BUILD_BUG_ON(sizeof(local_t) != sizeof(shared->lost));
 
@@ -245,6 +252,4 @@ void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
 	ring->shared = shared;
 	ring->cursor = cursor;
 	ring->woken_tail = ULONG_MAX;
-	ring->wait = wait;
-	init_irq_work(&ring->wakeup, wake_reader);
 }

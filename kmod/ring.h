@@ -4,13 +4,16 @@
  * interrupt or NMI may do so between any two instructions of another writer:
  *
  *	ring = rs_ring_enter(rings, kind);
- *	record = rs_ring_reserve(ring, type, sizeof(*record));
- *	if (record)
- *		fill it;
+ *	if (rs_ring_admits(ring)) {
+ *		record = rs_ring_reserve(ring, type, sizeof(*record));
+ *		if (record)
+ *			fill it;
+ *	}
  *	rs_ring_leave(ring);
  *
  * Space is claimed by an unlocked cmpxchg, and the outermost writer publishes
- * for all that nested inside it. uapi/ring.h letters the barriers.
+ * for all that nested inside it. uapi/ring.h letters the barriers, and probe.h
+ * has the rules for what a writer may do.
  */
 #ifndef _RINGSIDE_RING_H
 #define _RINGSIDE_RING_H
@@ -19,10 +22,8 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 #include <linux/sched.h>
-#include <linux/wait.h>
 
-#include "clock.h"
-#include "uapi/records.h"
+#include "probes/clock.h"
 #include "uapi/ring.h"
 
 #define RS_BLOCK_MASK	(RINGSIDE_BLOCK_SIZE - 1)
@@ -36,7 +37,7 @@
  * struct rs_ring - the private state of a ring
  * @head: where the next record goes
  * @limit: up to which rs_ring_try() may move @head. One test of it rules out a
- *	full block, an old one, a loss to mark and a half-copied @clock.
+ *	full block, an old one, a loss to mark, a half-copied @clock and @closed.
  * @depth: writers between enter and leave
  * @clock: renewed by the outermost writer alone
  * @data: the blocks
@@ -45,11 +46,12 @@
  * @epoch: no later than the open block's time
  * @size: as in @shared
  * @overwrite: when it is full, its oldest block goes and not the new record
+ * @closed: the recording has stopped, so nothing is written or counted as lost
  * @cursor: in the writable mapping, so it may hold anything
  * @woken_tail: the reader is woken once for each position that it stops at
- * @urgent: and is wanted until it has passed this one, however little that is
+ * @urgent: the reader is wanted until it has passed this position
  * @wakeup: probes run under scheduler locks, so they cannot wake it directly
- * @wait: where it sleeps
+ * @owner: for the handler of @wakeup
  */
 struct rs_ring {
 	unsigned long head;
@@ -63,25 +65,28 @@ struct rs_ring {
 	u64 epoch;
 	unsigned long size;
 	bool overwrite;
+	bool closed;
 	struct ringside_cursor *cursor;
 	unsigned long woken_tail;
 	unsigned long urgent;
 	struct irq_work wakeup;
-	wait_queue_head_t *wait;
+	void *owner;
 };
 
+/* One CPU's rings. They are @still once they are closed and have no writer left. */
 struct rs_rings {
 	struct rs_ring of[RINGSIDE_NR_KINDS];
+	bool still;
 };
 
 void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
-		  struct ringside_cursor *cursor, void *map,
-		  wait_queue_head_t *wait);
+		  struct ringside_cursor *cursor, void *map);
+bool rs_ring_close(struct rs_ring *ring);
 bool rs_ring_wants_reader(struct rs_ring *ring);
 u64 rs_ring_oldest(struct rs_ring *ring);
 void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size);
 bool rs_ring_has_room(struct rs_ring *ring, unsigned long size);
-void rs_ring_drop(struct rs_ring *ring);
+void rs_ring_drop(struct rs_ring *ring, unsigned long count);
 void rs_ring_hurry(struct rs_ring *ring);
 
 static __always_inline struct rs_ring *
@@ -99,6 +104,16 @@ rs_ring_enter(struct rs_rings __percpu *rings, enum ringside_ring_kind kind)
 	return ring;
 }
 
+/* False, with the event counted as lost, if too many writers are nested. */
+static __always_inline bool rs_ring_admits(struct rs_ring *ring)
+{
+	if (likely(ring->depth <= RS_MAX_DEPTH))
+		return true;
+
+	rs_ring_drop(ring, 1);
+	return false;
+}
+
 /* The largest record that the open block could take just now. */
 static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 {
@@ -110,7 +125,6 @@ static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 /*
  * The common case of rs_ring_reserve(); after a NULL, use rs_ring_reserve_slow().
  * The hottest probes do that in a tail call, and so have no registers to save.
- * They call nothing while they hold a record, so need no bound on their depth.
  */
 static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 					 unsigned int size)
@@ -128,7 +142,7 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 		return NULL;
 
 	header = ring->data + (head & ring->mask);
-	/* Spares the caller its test. */
+	/* Tell the compiler that this is never NULL, so the caller's check goes. */
 	if (!header)
 		__builtin_unreachable();
 
@@ -141,10 +155,8 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 static __always_inline void *rs_ring_reserve(struct rs_ring *ring, u8 type,
 					     unsigned int size)
 {
-	void *record = NULL;
+	void *record = rs_ring_try(ring, type, size);
 
-	if (likely(ring->depth <= RS_MAX_DEPTH))
-		record = rs_ring_try(ring, type, size);
 	return likely(record) ? record : rs_ring_reserve_slow(ring, type, size);
 }
 
@@ -166,7 +178,7 @@ static __always_inline void *rs_ring_reserve_sized(struct rs_ring *ring,
 	struct ringside_sized *sized;
 
 	if (unlikely(size > RS_RECORD_MAX)) {
-		rs_ring_drop(ring);
+		rs_ring_drop(ring, 1);
 		return NULL;
 	}
 

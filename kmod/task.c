@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Describing tasks, for the life-cycle probes and for the dump. */
+/* Looking at other tasks, for the dumps, without ever waiting for one. */
 
-#include <linux/cgroup.h>
-#include <linux/cred.h>
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/pid_namespace.h>
@@ -10,87 +8,12 @@
 #include <linux/sched/signal.h>
 #include <net/netlink.h>
 
-#include "compat/compat.h"
+#include "compat/mmput.h"
+#include "probes/task.h"
 #include "task.h"
 
 /* Enough to outlast a passing mmap(), and no more. */
 #define RS_MM_LOCK_TRIES	3
-
-/* @mm and @path may be NULL. Returns the size of the whole record. */
-size_t rs_task_measure(struct rs_task_shape *shape, struct task_struct *task,
-		       struct mm_struct *mm, const char *path)
-{
-	struct pid *pid;
-
-	*shape = (struct rs_task_shape){};
-
-	rcu_read_lock();
-	pid = READ_ONCE(task->thread_pid);
-	if (pid)
-		shape->nr_ns = pid->level;
-	rcu_read_unlock();
-
-	/* prctl() can move these, but they are only ever user addresses. */
-	if (mm) {
-		unsigned long end = READ_ONCE(mm->arg_end);
-
-		shape->args_start = READ_ONCE(mm->arg_start);
-		if (end > shape->args_start)
-			shape->args_size = min_t(unsigned long, RINGSIDE_ARGS_MAX,
-						 end - shape->args_start);
-	}
-	if (path)
-		shape->path_size = strnlen(path, RINGSIDE_PATH_MAX - 1) + 1;
-
-	return ringside_task_size(shape->nr_ns, shape->args_size,
-				  shape->path_size);
-}
-
-/*
- * Fills in all but the header, the command line and the path, and returns
- * where the command line goes. @task may have been reaped.
- */
-void *rs_task_describe(struct ringside_task *record, struct task_struct *task,
-		       const struct rs_task_shape *shape)
-{
-	u8 *data = record->data;
-	unsigned int level;
-	struct pid *pid;
-
-	record->size = ringside_task_size(shape->nr_ns, shape->args_size,
-					  shape->path_size);
-	record->running = current->pid;
-	record->tid = task->pid;
-	record->tgid = task->tgid;
-	record->start_time = task->start_boottime;
-	memcpy(record->comm, task->comm, sizeof(record->comm));
-	memset(record->new_comm, 0, sizeof(record->new_comm));
-	record->prio = task->prio;
-	record->oom_score_adj = task->signal->oom_score_adj;
-	record->flags = (task->flags & PF_KTHREAD ? RINGSIDE_TASK_KTHREAD : 0) |
-			(task->flags & PF_EXITING ? RINGSIDE_TASK_EXITING : 0);
-	record->nr_ns = shape->nr_ns;
-	record->args_size = shape->args_size;
-	record->path_size = shape->path_size;
-
-	rcu_read_lock();
-	record->uid = from_kuid(&init_user_ns, __task_cred(task)->uid);
-	record->cgroup = cgroup_id(task_dfl_cgroup(task));
-
-	/* With its pid, a reaped task has lost the right to its parent. */
-	pid = READ_ONCE(task->thread_pid);
-	record->ppid = pid ? rcu_dereference(task->real_parent)->tgid : 0;
-
-	for (level = 1; level <= shape->nr_ns; level++) {
-		u32 nr = pid && level <= pid->level ? pid->numbers[level].nr : 0;
-
-		memcpy(data, &nr, sizeof(nr));
-		data += sizeof(nr);
-	}
-	rcu_read_unlock();
-
-	return data;
-}
 
 /* People trace when something is stuck, so this never queues. */
 bool rs_task_lock_memory(struct mm_struct *mm)
@@ -105,7 +28,7 @@ bool rs_task_lock_memory(struct mm_struct *mm)
 	return true;
 }
 
-/* Nor does this fault. */
+/* Copies from pages that are present, and fails rather than fault one in. */
 static bool peek(struct mm_struct *mm, unsigned long addr, void *buf,
 		 size_t size)
 {
@@ -129,7 +52,7 @@ static bool peek(struct mm_struct *mm, unsigned long addr, void *buf,
 	return !size;
 }
 
-int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task)
+int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool bystander)
 {
 	struct ringside_task *record;
 	struct rs_task_shape shape;
@@ -138,15 +61,23 @@ int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task)
 	size_t size;
 	void *args;
 
-	if (thread_group_leader(task))
+	if (thread_group_leader(task) && !bystander)
 		mm = get_task_mm(task);
 
+	rcu_read_lock();
 	size = rs_task_measure(&shape, task, mm, NULL);
+	rcu_read_unlock();
+
 	attr = nla_reserve(skb, type, size);
 	if (attr) {
 		record = memset(nla_data(attr), 0, size);
 		record->header.type = RINGSIDE_REC_TASK_DUMP;
+		rcu_read_lock();
 		args = rs_task_describe(record, task, &shape);
+		rcu_read_unlock();
+
+		if (bystander)
+			record->flags |= RINGSIDE_TASK_BYSTANDER;
 		if (mm && !peek(mm, shape.args_start, args, shape.args_size))
 			record->flags |= RINGSIDE_TASK_NO_ARGS;
 	}

@@ -6,7 +6,7 @@ KERNEL_CODE := -name '*.[ch]' \( -path 'kmod/*' -o -path '*/module/*' \)
 USER_CODE   := -name '*.[ch]' ! -path 'kmod/*' ! -path '*/module/*'
 
 LINTS := checkpatch clang-format clang-tidy shellcheck flake8 eslint tsc netlink-spec \
-	werror $(KERNELS:%=sparse-%)
+	werror $(KERNELS:%=sparse-%) $(KERNELS:%=probe-calls-%)
 
 # $(call check,COMMAND)
 check = $(Q)if $1; then echo 'ok $@'; else echo 'not ok $@'; exit 1; fi
@@ -21,8 +21,13 @@ format:
 CHECKPATCH = $(SOURCE)/scripts/checkpatch.pl --no-tree --strict --quiet \
 	--show-types --ignore MACRO_ARG_REUSE,PREFER_DEFINED_ATTRIBUTE_MACRO
 
+# The macros that turn tables into declarations are neither expressions nor statements.
+TABLE_CODE   := kmod/compat/tracepoints.h kmod/probe.h kmod/uapi/events.h kmod/uapi/records.h
+TABLE_MACROS := COMPLEX_MACRO,MACRO_ARG_UNUSED,MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
+
 lint-checkpatch: $(SOURCE)/fetched
-	$(call check,$(CHECKPATCH) -f $(call sources,$(KERNEL_CODE)))
+	$(call check,$(CHECKPATCH) -f $(filter-out $(TABLE_CODE),$(call sources,$(KERNEL_CODE))) && \
+		$(CHECKPATCH) --ignore $(TABLE_MACROS) -f $(TABLE_CODE))
 
 lint-clang-format:
 	$(call check,clang-format --dry-run -Werror $(call sources,$(USER_CODE)))
@@ -82,3 +87,7 @@ lint-werror: $(PROTO_SRC)
 lint-sparse-%: $(CACHE)/%/fetched
 	+$(call check,$(MAKE) -s KDIR=$(abspath $(CACHE))/$*/headers WERROR=1 \
 		C=2 CF=-Wsparse-error kmod)
+
+# After sparse, which builds the objects.
+lint-probe-calls-%: lint-sparse-%
+	$(call check,selftests/probe-calls.sh $(BUILD)/kmod/$$(cat $(CACHE)/$*/release))

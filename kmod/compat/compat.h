@@ -11,12 +11,13 @@
 #include <linux/highmem.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
 #include "compat/features.h"
-#include "compat/mmput.h"
 
 #ifndef HAVE_VM_FLAGS_SET
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
@@ -142,12 +143,42 @@ static inline struct timespec64 inode_get_mtime(const struct inode *inode)
 }
 #endif
 
-/* Only some architectures trace page faults. */
-#ifdef HAVE_COMMON_FAULT_EVENTS
-#include <trace/events/exceptions.h>
-#define HAVE_PAGE_FAULT_EVENTS
-#elif defined(HAVE_PAGE_FAULT_EVENTS)
-#include <asm/trace/exceptions.h>
+/* With page faults disabled. Before 5.17, not every architecture had the quick way. */
+static inline bool rs_peek_byte(char *byte, const char *address)
+{
+#ifdef __get_kernel_nofault
+	__get_kernel_nofault(byte, address, char, fault);
+	return true;
+fault:
+	return false;
+#else
+	return !copy_from_kernel_nofault(byte, address, 1);
+#endif
+}
+
+#ifndef module_put_and_kthread_exit
+#define module_put_and_kthread_exit	module_put_and_exit
+#endif
+
+/* Reads an RCU-protected pointer under rcu_read_lock(), or with preemption off. */
+#define rs_dereference(p)	rcu_dereference_check(p, rcu_read_lock_sched_held())
+
+/* Whether the task has finished leaving its CPU. */
+static inline bool rs_task_is_off_cpu(struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* Pairs with finish_task(), which follows the switch's tracepoint. */
+	return !smp_load_acquire(&task->on_cpu);
+#else
+	return task != current;
+#endif
+}
+
+/* Where kfree_rcu() can bypass a bulk free; else NULL, which ends a list of hooks. */
+#ifdef CONFIG_KVFREE_RCU_BATCHED
+#define RS_SHEAF_FREE_RCU	"kvfree_call_rcu"
+#else
+#define RS_SHEAF_FREE_RCU	NULL
 #endif
 
 /* A system call's entry points, each of which takes the user's pt_regs. */

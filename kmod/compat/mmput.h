@@ -7,13 +7,9 @@
 #include <linux/module.h>
 #include <linux/sched/mm.h>
 
-#include "compat/features.h"
+#include "compat/compat.h"
 
 #ifndef HAVE_MMPUT_ASYNC
-
-#ifndef module_put_and_kthread_exit
-#define module_put_and_kthread_exit	module_put_and_exit
-#endif
 
 /* A thread, since a work item cannot drop the reference to its own code. */
 static inline int rs_mmput_thread(void *mm)

@@ -1,23 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Tracepoints whose arguments have changed. A probe on one is written as
- *
- *	RS_DEFINE_PROBE(tracepoint, name, parameters...)
- *	{
- *	}
- *
- * with the parameters that RS_CALL_tracepoint passes. That defines name() as
- * this kernel calls it, with the body inlined.
+ * Tracepoints whose arguments have changed. RS_CALL_tracepoint(fn, body) defines
+ * fn() as this kernel calls it, to call body() with the same arguments everywhere.
  */
 #ifndef _RINGSIDE_COMPAT_TRACEPOINTS_H
 #define _RINGSIDE_COMPAT_TRACEPOINTS_H
 
 #include "compat/features.h"
-
-#define RS_DEFINE_PROBE(tp, fn, ...)					\
-	static __always_inline void fn##_body(__VA_ARGS__);		\
-	RS_CALL_##tp(fn, fn##_body)					\
-	static __always_inline void fn##_body(__VA_ARGS__)
 
 #ifdef HAVE_SWITCH_STATE
 #define RS_CALL_sched_switch(fn, body)					\
@@ -71,13 +60,13 @@ static void fn(void *data, struct task_struct *task, uid_t uid)		\
 #define RS_CALL_mark_victim(fn, body)					\
 static void fn(void *data, int pid)					\
 {									\
-	struct task_struct *task;					\
+	struct pid *found = find_pid_ns(pid, &init_pid_ns);		\
+	struct hlist_node *link = NULL;					\
 									\
-	rcu_read_lock();						\
-	task = pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);	\
-	if (task)							\
-		body(data, task);					\
-	rcu_read_unlock();						\
+	if (found)							\
+		link = rs_dereference(hlist_first_rcu(&found->tasks[PIDTYPE_PID])); \
+	if (link)							\
+		body(data, hlist_entry(link, struct task_struct, pid_links[PIDTYPE_PID])); \
 }
 #endif
 
@@ -140,6 +129,8 @@ static void fn(void *data, unsigned long caller, const void *object,	\
 {									\
 	body(data, caller, object, kmem_cache_size(cache));		\
 }
+
+#define RS_ALLOC_TRACEPOINTS	RS_TRACEPOINT
 #else
 /* Each had a twin, for allocations on a given node. */
 #define RS_CALL_ALLOC(fn, body, bytes)					\
@@ -156,6 +147,10 @@ static void fn##_node(void *data, unsigned long caller, const void *object, \
 
 #define RS_CALL_kmalloc(fn, body)		RS_CALL_ALLOC(fn, body, size)
 #define RS_CALL_kmem_cache_alloc(fn, body)	RS_CALL_ALLOC(fn, body, asked)
+
+#define RS_ALLOC_TRACEPOINTS(tp, fn)					\
+	RS_TRACEPOINT(tp, fn),						\
+	{ .tracepoint_name = #tp "_node", .probe = RS_CHECKED(tp##_node, fn##_guarded_node) }
 #endif
 
 #ifdef HAVE_CACHE_FREE_CACHE
@@ -178,6 +173,16 @@ static void fn(void *data, unsigned long caller, const void *object)	\
 {									\
 	body(data, object);						\
 }
+#endif
+
+/* Only some architectures trace page faults. Elsewhere their probes find no tracepoint. */
+#ifdef HAVE_COMMON_FAULT_EVENTS
+#include <trace/events/exceptions.h>
+#elif defined(HAVE_PAGE_FAULT_EVENTS)
+#include <asm/trace/exceptions.h>
+#else
+#define check_trace_callback_type_page_fault_user(fn)	((void)(fn))
+#define check_trace_callback_type_page_fault_kernel(fn)	((void)(fn))
 #endif
 
 #endif

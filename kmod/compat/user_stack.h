@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each architecture has to say about the running task's user stack. */
+/*
+ * What each architecture has to say about the running task's user stack.
+ *
+ * rs_copy_from_user() never faults, and returns how many bytes it could not copy.
+ * Before 6.4, copy_from_user_nofault() took a lock to check a copy into a ring.
+ */
 #ifndef _RINGSIDE_COMPAT_USER_STACK_H
 #define _RINGSIDE_COMPAT_USER_STACK_H
 
@@ -40,8 +45,7 @@ static inline unsigned long rs_user_tls(void)
 	return current->thread.fsbase;
 }
 
-/* Before 6.4, copy_from_user_nofault() could take a lock. */
-#define rs_copy_user_stack	copy_from_user_nmi
+#define rs_copy_from_user	copy_from_user_nmi
 
 #else
 
@@ -49,7 +53,18 @@ static inline unsigned long rs_user_tls(void)
 #define rs_user_nr_regs(regs)	(rs_user_is_32_bit(regs) ? 0 : 33)
 #define rs_user_reg(regs, n)	(((u64 *)&(regs)->user_regs)[n])
 #define rs_user_tls()		(current->thread.uw.tp_value)
-#define rs_copy_user_stack	copy_from_user_nofault
+
+static inline unsigned long rs_copy_from_user(void *to, const void __user *from,
+					      unsigned long size)
+{
+	if (!access_ok(from, size))
+		return size;
+
+	pagefault_disable();
+	size = raw_copy_from_user(to, from, size);
+	pagefault_enable();
+	return size;
+}
 
 #endif
 

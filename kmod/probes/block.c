@@ -5,8 +5,7 @@
 #include <trace/events/block.h>
 
 #include "compat/block.h"
-#include "events.h"
-#include "recording.h"
+#include "probe.h"
 
 #define RS_SPELLING_BITS	8
 
@@ -43,14 +42,11 @@ static __always_inline void fill_rwbs(char *rwbs, blk_opf_t flags)
 		learn_rwbs(rwbs, flags, slot);
 }
 
-/* Returns with *@ring entered, whether or not there is a record. */
 static __always_inline struct ringside_block_request *
-begin(struct rs_recording *rec, struct rs_ring **ring, u8 type, struct request *rq)
+write_request(struct rs_ring *ring, u8 type, struct request *rq)
 {
-	struct ringside_block_request *record;
+	struct ringside_block_request *record = rs_ring_reserve_sized(ring, type, sizeof(*record));
 
-	*ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_DETAIL);
-	record = rs_ring_reserve_sized(*ring, type, sizeof(*record));
 	if (record) {
 		record->dev = rs_request_disk(rq) ? disk_devt(rs_request_disk(rq)) : 0;
 		record->request = (unsigned long)rq;
@@ -59,38 +55,34 @@ begin(struct rs_recording *rec, struct rs_ring **ring, u8 type, struct request *
 	return record;
 }
 
-static __always_inline void write_queued(struct rs_recording *rec, u8 type,
-					 struct request *rq)
+static __always_inline void write_queued(struct rs_ring *ring, u8 type, struct request *rq)
 {
-	struct ringside_block_request *record;
-	struct rs_ring *ring;
+	struct ringside_block_request *record = write_request(ring, type, rq);
 
-	record = begin(rec, &ring, type, rq);
 	if (record) {
 		record->sector = blk_rq_trace_sector(rq);
 		record->bytes = blk_rq_bytes(rq);
 		record->passthrough = blk_rq_is_passthrough(rq);
 	}
-	rs_ring_leave(ring);
 }
 
-RS_DEFINE_PROBE(block_rq, probe_insert, void *rec, struct request *rq)
+RS_DEFINE_COMPAT_PROBE(block_rq, probe_insert, DETAIL, TP_PROTO(struct request *rq), TP_ARGS(rq))
 {
-	write_queued(rec, RINGSIDE_REC_BLOCK_INSERT, rq);
+	write_queued(ring, RINGSIDE_REC_BLOCK_INSERT, rq);
 }
 
-RS_DEFINE_PROBE(block_rq, probe_issue, void *rec, struct request *rq)
+RS_DEFINE_COMPAT_PROBE(block_rq, probe_issue, DETAIL, TP_PROTO(struct request *rq), TP_ARGS(rq))
 {
-	write_queued(rec, RINGSIDE_REC_BLOCK_ISSUE, rq);
+	write_queued(ring, RINGSIDE_REC_BLOCK_ISSUE, rq);
 }
 
-RS_DEFINE_PROBE(block_rq_complete, probe_complete, void *rec, struct request *rq,
-		blk_status_t status, unsigned int bytes)
+RS_DEFINE_COMPAT_PROBE(block_rq_complete, probe_complete, DETAIL,
+		       TP_PROTO(struct request *rq, blk_status_t status, unsigned int bytes),
+		       TP_ARGS(rq, status, bytes))
 {
 	struct ringside_block_request *record;
-	struct rs_ring *ring;
 
-	record = begin(rec, &ring, RINGSIDE_REC_BLOCK_COMPLETE, rq);
+	record = write_request(ring, RINGSIDE_REC_BLOCK_COMPLETE, rq);
 	if (record) {
 		record->sector = blk_rq_pos(rq);
 		record->bytes = bytes;
@@ -98,32 +90,23 @@ RS_DEFINE_PROBE(block_rq_complete, probe_complete, void *rec, struct request *rq
 		record->error = unlikely(status) ? blk_status_to_errno(status) : 0;
 		record->partial = bytes < blk_rq_bytes(rq);
 	}
-	rs_ring_leave(ring);
 }
 
 /* The last point that is sure to run in the submitter, and not in a worker. */
-RS_DEFINE_PROBE(block_getrq, probe_submit, void *data, struct bio *bio)
+RS_DEFINE_COMPAT_PROBE(block_getrq, probe_submit, DETAIL, TP_PROTO(struct bio *bio), TP_ARGS(bio))
 {
 	struct ringside_block_request *record;
-	struct rs_recording *rec = data;
-	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_DETAIL);
-	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_BLOCK_SUBMIT,
-				       sizeof(*record));
+	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_BLOCK_SUBMIT, sizeof(*record));
 	if (record) {
 		record->dev = bio_dev(bio);
 		record->sector = bio->bi_iter.bi_sector;
 		record->bytes = bio->bi_iter.bi_size;
 		record->rwbs[0] = bio->bi_opf & REQ_PREFLUSH ? 'F' : '\0';
 	}
-	rs_ring_leave(ring);
 }
 
-struct rs_event rs_block_events[] = {
-	{ RS_EVENT(block, block_rq_complete, probe_complete) },
-	{ RS_EVENT(block, block_rq_issue, probe_issue) },
-	{ RS_EVENT(block, block_rq_insert, probe_insert) },
-	{ .name = "ringside/block_requests", RS_PROBE(block_getrq, probe_submit) },
-	{}
-};
+RS_DEFINE_SOURCES(block_rq_insert, RS_TRACEPOINT(block_rq_insert, probe_insert));
+RS_DEFINE_SOURCES(block_rq_issue, RS_TRACEPOINT(block_rq_issue, probe_issue));
+RS_DEFINE_SOURCES(block_rq_complete, RS_TRACEPOINT(block_rq_complete, probe_complete));
+RS_DEFINE_SOURCES(block_requests, RS_TRACEPOINT(block_getrq, probe_submit));

@@ -1,42 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a filter has to follow. These write no record. */
+/* Applying a filter, and keeping it up to date. These probes write no record. */
 
-#include <linux/cgroup.h>
+#include <linux/nospec.h>
 #include <trace/events/cgroup.h>
-#include <trace/events/sched.h>
 #include <trace/events/task.h>
 
-#include "events.h"
-#include "recording.h"
+#include "cgroup.h"
+#include "probe.h"
+#include "probes/sched.h"
 
-static struct rs_filter *filter_of(struct rs_recording *rec)
+static void note_match(struct rs_filter *filter, enum ringside_filter which)
 {
-	return &rec->config.filter;
+	if (READ_ONCE(filter->unmatched) & which)
+		clear_bit(__ffs(which), &filter->unmatched);
 }
 
-RS_DEFINE_PROBE(task_newtask, probe_newtask, void *rec, struct task_struct *task,
-		u64 clone_flags)
+static bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
 {
-	rs_filter_follow_fork(filter_of(rec), task);
+	struct cgroup *cgroup;
+	bool inside;
+
+	/* Newer kernels call probes with preemption on. */
+	preempt_disable_notrace();
+	cgroup = cgroup_ancestor(rs_task_cgroup(task), filter->cgroup_level);
+	inside = cgroup && cgroup_id(cgroup) == READ_ONCE(filter->cgroup_id);
+	preempt_enable_notrace();
+	return inside;
 }
 
-static void probe_mkdir(void *rec, struct cgroup *cgroup, const char *path)
+static bool selects_task(const struct rs_filter *filter, struct task_struct *task)
 {
-	rs_filter_follow_mkdir(filter_of(rec), cgroup, path);
+	if (filter->processes && test_bit(task->tgid, filter->processes))
+		return true;
+	return filter->cgroup_path ? in_cgroup(filter, task) : !filter->processes;
 }
 
-/* A task that has run is a match, even if it caused no event. */
-RS_DEFINE_PROBE(sched_switch, probe_switch, void *rec, bool preempt,
-		struct task_struct *prev, struct task_struct *next,
-		unsigned int prev_state)
+static bool selects_cpu(const struct rs_filter *filter, unsigned int cpu)
 {
-	if (READ_ONCE(filter_of(rec)->unmatched) & RINGSIDE_FILTER_TASKS)
-		rs_filter_passes(filter_of(rec));
+	return !filter->cpus || test_bit(cpu, filter->cpus);
 }
 
-struct rs_event rs_filter_events[] = {
-	{ .name = RS_FILTER_EVENT, RS_PROBE(task_newtask, probe_newtask) },
-	{ .name = RS_FILTER_EVENT, RS_PROBE(cgroup_mkdir, probe_mkdir) },
-	{ .name = RS_FILTER_EVENT, RS_PROBE(sched_switch, probe_switch) },
-	{}
-};
+bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
+		       unsigned int cpu)
+{
+	return selects_cpu(filter, cpu) && selects_task(filter, task);
+}
+
+/* A task that was chosen is no bystander just because it is on another CPU now. */
+bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *task)
+{
+	if (filter->processes || filter->cgroup_path)
+		return !selects_task(filter, task);
+	return !selects_cpu(filter, task_cpu(task));
+}
+
+bool rs_filter_passes(struct rs_filter *filter)
+{
+	if (!rs_filter_selects(filter, current, raw_smp_processor_id()))
+		return false;
+
+	note_match(filter, RINGSIDE_FILTER_TASKS);
+	return true;
+}
+
+bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
+			      bool is_32_bit)
+{
+	if (filter->syscalls &&
+	    (id >= RS_NR_SYSCALLS ||
+	     !test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
+		       filter->syscalls)))
+		return false;
+	if (!rs_filter_passes(filter))
+		return false;
+
+	note_match(filter, RINGSIDE_FILTER_SYSCALLS);
+	return true;
+}
+
+/* Clearing matters too: the child's tgid may have been a selected process's. */
+RS_DEFINE_COMPAT_PROBE(task_newtask, follow_fork, IDENTITY,
+		       TP_PROTO(struct task_struct *child, u64 clone_flags),
+		       TP_ARGS(child, clone_flags))
+{
+	struct rs_filter *filter = &tr->config.filter;
+
+	if (filter->processes && thread_group_leader(child))
+		assign_bit(child->tgid, filter->processes,
+			   current->tgid == filter->parent ||
+			   test_bit(current->tgid, filter->processes));
+}
+
+RS_DEFINE_PROBE(follow_mkdir, IDENTITY,
+		TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
+{
+	struct rs_filter *filter = &tr->config.filter;
+
+	if (filter->cgroup_path && rs_cgroup_is_unified(cgroup) &&
+	    !strcmp(path, filter->cgroup_path))
+		WRITE_ONCE(filter->cgroup_id, cgroup_id(cgroup));
+}
+
+RS_DEFINE_SOURCES(filter, RS_TRACEPOINT(task_newtask, follow_fork),
+		  RS_TRACEPOINT(cgroup_mkdir, follow_mkdir), RS_SWITCH_SOURCE);

@@ -8,23 +8,23 @@
 #include <linux/file.h>
 #include <asm/syscall.h>
 
-#include "compat/compat.h"
-#include "events.h"
-#include "file.h"
-#include "hooks.h"
-#include "recording.h"
+#include "probes/paths.h"
 
-static bool begin(struct rs_recording *rec, struct file *file, bool datasync)
+static bool begin(struct rs_tracer *tr, struct rs_ring *ring, struct file *file, bool datasync)
 {
-	if (rs_recording_skips(rec))
+	if (rs_skips_current(tr))
 		return false;
 
-	rs_file_write(rec, RINGSIDE_REC_FSYNC_BEGIN, file_user_path(file)->dentry,
+	rs_file_write(tr, ring, RINGSIDE_REC_FSYNC_BEGIN, file_user_path(file)->dentry,
 		      file_inode(file), datasync ? RINGSIDE_FILE_DATASYNC : 0);
 	return true;
 }
 
-static bool begin_syscall(struct rs_recording *rec, struct pt_regs *regs,
+/*
+ * Another thread can close the descriptor, so this takes a reference. That is safe
+ * only here: a system call has just begun, so no lock is held.
+ */
+static bool begin_syscall(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs,
 			  bool datasync)
 {
 	unsigned long args[RINGSIDE_SYSCALL_ARGS];
@@ -36,58 +36,52 @@ static bool begin_syscall(struct rs_recording *rec, struct pt_regs *regs,
 	if (!file)
 		return false;
 
-	begun = begin(rec, file, datasync);
+	begun = begin(tr, ring, file, datasync);
 	fput(file);
 	return begun;
 }
 
-static bool on_fsync(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_fsync(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	return begin_syscall(rec, regs, false);
+	return begin_syscall(tr, ring, regs, false);
 }
 
-static bool on_fdatasync(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_fdatasync(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	return begin_syscall(rec, regs, true);
+	return begin_syscall(tr, ring, regs, true);
 }
 
-static bool on_vfs_fsync(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_vfs_fsync(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	return begin(rec, rs_hook_argument(regs, 0),
+	return begin(tr, ring, rs_hook_argument(regs, 0),
 		     (int)regs_get_kernel_argument(regs, 1));
 }
 
-static bool on_vfs_fsync_range(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_vfs_fsync_range(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	return begin(rec, rs_hook_argument(regs, 0),
+	return begin(tr, ring, rs_hook_argument(regs, 0),
 		     (int)regs_get_kernel_argument(regs, 3));
 }
 
-static void end(struct rs_recording *rec, long result)
+static void end(struct rs_ring *ring, long result)
 {
 	struct ringside_fsync_end *record;
-	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_DETAIL);
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_FSYNC_END, sizeof(*record));
 	if (record)
 		record->result = result;
-	rs_ring_leave(ring);
 }
 
 static const struct rs_hook hooks[] = {
-	{ RS_SYSCALL_PREFIX "fsync", on_fsync, end },
-	{ RS_SYSCALL_PREFIX "fdatasync", on_fdatasync, end },
+	{ RS_SYSCALL_PREFIX "fsync", RINGSIDE_RING_DETAIL, on_fsync, end },
+	{ RS_SYSCALL_PREFIX "fdatasync", RINGSIDE_RING_DETAIL, on_fdatasync, end },
 #ifdef RS_SYSCALL_32_PREFIX
-	{ RS_SYSCALL_32_PREFIX "fsync", on_fsync, end },
-	{ RS_SYSCALL_32_PREFIX "fdatasync", on_fdatasync, end },
+	{ RS_SYSCALL_32_PREFIX "fsync", RINGSIDE_RING_DETAIL, on_fsync, end },
+	{ RS_SYSCALL_32_PREFIX "fdatasync", RINGSIDE_RING_DETAIL, on_fdatasync, end },
 #endif
-	{ "vfs_fsync", on_vfs_fsync, end },
-	{ "vfs_fsync_range", on_vfs_fsync_range, end },
+	{ "vfs_fsync", RINGSIDE_RING_DETAIL, on_vfs_fsync, end },
+	{ "vfs_fsync_range", RINGSIDE_RING_DETAIL, on_vfs_fsync_range, end },
 	{}
 };
 
-struct rs_event rs_fsync_events[] = {
-	{ .name = "ringside/fsync", .hooks = hooks },
-	{}
-};
+RS_DEFINE_SOURCES(fsync, { .hooks = hooks });

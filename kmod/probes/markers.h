@@ -2,7 +2,9 @@
 #ifndef _RINGSIDE_PROBES_MARKERS_H
 #define _RINGSIDE_PROBES_MARKERS_H
 
-/* Puts @text into every running recording, and returns how many there were. */
-unsigned int rs_mark(const char *text);
+#include "probe.h"
+
+/* Writes the text of a mark command. */
+void rs_write_mark(struct rs_tracer *tr, const char *text);
 
 #endif

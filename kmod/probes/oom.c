@@ -5,30 +5,22 @@
 #include <linux/vmstat.h>
 #include <trace/events/oom.h>
 
-#include "compat/compat.h"
-#include "events.h"
-#include "recording.h"
+#include "probe.h"
 
 #define RS_KIB(pages)	((u64)(pages) << (PAGE_SHIFT - 10))
 
-RS_DEFINE_PROBE(mark_victim, probe_victim, void *data, struct task_struct *task)
+RS_DEFINE_COMPAT_PROBE(mark_victim, probe_victim, HOT,
+		       TP_PROTO(struct task_struct *task), TP_ARGS(task))
 {
-	struct ringside_oom_kill *record;
-	struct rs_recording *rec = data;
-	struct rs_ring *ring;
+	struct ringside_lowmemory_kill *record;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve_event(ring, RINGSIDE_REC_OOM_KILL, sizeof(*record));
+	record = rs_ring_reserve_event(ring, RINGSIDE_REC_lowmemory_kill, sizeof(*record));
 	if (record) {
 		record->pid = task->pid;
 		memcpy(record->comm, task->comm, sizeof(record->comm));
 		record->pagecache_size = RS_KIB(global_node_page_state(NR_FILE_PAGES));
 		record->free = RS_KIB(global_zone_page_state(NR_FREE_PAGES));
 	}
-	rs_ring_leave(ring);
 }
 
-struct rs_event rs_oom_events[] = {
-	{ .name = "lowmemorykiller/lowmemory_kill", RS_PROBE(mark_victim, probe_victim) },
-	{}
-};
+RS_DEFINE_SOURCES(lowmemory_kill, RS_TRACEPOINT(mark_victim, probe_victim));

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The scheduler: switches, wake-ups, and why a task blocked. */
+/*
+ * The scheduler: switches, wake-ups, and why a task blocked. The probes of switches
+ * and wakings are too hot to ask the ring to admit them. They need not: they call
+ * only its slow path, which checks the depth itself.
+ */
 
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
-#include "caller.h"
-#include "events.h"
-#include "recording.h"
+#include "probes/caller.h"
+#include "probes/sched.h"
+#include "probes/waits.h"
 
 static_assert(sizeof(struct ringside_switch) +
 	      sizeof(struct ringside_waking) <= 20);
@@ -27,16 +31,24 @@ leaving_state(bool preempt, struct task_struct *prev, unsigned int prev_state)
 	return __task_state_index(prev_state, prev->exit_state);
 }
 
-/* Out of line, to keep its stack frame away from the other switches. */
-static noinline void write_blocked(struct rs_recording *rec,
-				   struct task_struct *next)
+void rs_write_running(void *tracer)
 {
-	unsigned long start = rec->config.sched_text_start;
-	unsigned long end = rec->config.sched_text_end;
-	struct ringside_blocked *record;
-	struct rs_ring *ring;
+	struct rs_tracer *tr = tracer;
+	struct rs_ring *ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	struct ringside_switch *record;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	record = rs_ring_reserve(ring, RINGSIDE_REC_RUNNING, sizeof(*record));
+	if (record)
+		record->next = ringside_task_word(current->pid, current->prio);
+	rs_ring_leave(ring);
+}
+
+RS_DEFINE_PROBE(probe_blocked, HOT, TP_PROTO(struct task_struct *next), TP_ARGS(next))
+{
+	unsigned long start = tr->config.sched_text_start;
+	unsigned long end = tr->config.sched_text_end;
+	struct ringside_blocked *record;
+
 	record = rs_ring_reserve(ring, RINGSIDE_REC_BLOCKED, sizeof(*record));
 	if (record) {
 		record->tid = current->pid;
@@ -44,10 +56,15 @@ static noinline void write_blocked(struct rs_recording *rec,
 		record->io_wait = current->in_iowait;
 		record->caller = end ? rs_blocking_caller(start, end) : 0;
 	}
-	rs_ring_leave(ring);
 }
 
-static __always_inline void end_switch(struct rs_recording *rec, struct rs_ring *ring,
+/* Out of line, to keep its stack frame away from the other switches. */
+static noinline void write_blocked(struct rs_tracer *tr, struct task_struct *next)
+{
+	probe_blocked_guarded(tr, next);
+}
+
+static __always_inline void end_switch(struct rs_tracer *tr, struct rs_ring *ring,
 				       struct ringside_switch *record,
 				       enum ringside_state state,
 				       struct task_struct *next)
@@ -56,49 +73,72 @@ static __always_inline void end_switch(struct rs_recording *rec, struct rs_ring 
 		record->next = ringside_task_word(next->pid, next->prio);
 	rs_ring_leave(ring);
 
-	if (unlikely(state == RINGSIDE_STATE_BLOCKED) && rec->blocked_reasons)
-		write_blocked(rec, next);
+	if (unlikely(state == RINGSIDE_STATE_BLOCKED) && tr->blocked_reasons)
+		write_blocked(tr, next);
 }
 
-static noinline void switch_slowly(struct rs_recording *rec, struct rs_ring *ring,
+static noinline void switch_slowly(struct rs_tracer *tr, struct rs_ring *ring,
 				   enum ringside_state state, struct task_struct *next)
 {
 	/* It may be leaving under another tid than it came with. */
 	if (current->in_execve)
-		rs_recording_name_current(rec);
+		rs_write_running(tr);
 
-	end_switch(rec, ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_SWITCH + state,
-						   sizeof(struct ringside_switch)),
+	end_switch(tr, ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_SWITCH + state,
+						  sizeof(struct ringside_switch)),
 		   state, next);
 }
 
-RS_DEFINE_PROBE(sched_switch, probe_switch, void *data, bool preempt,
-		struct task_struct *prev, struct task_struct *next,
-		unsigned int prev_state)
+static __always_inline void write_switch(struct rs_tracer *tr, bool preempt,
+					 struct task_struct *prev, struct task_struct *next,
+					 unsigned int prev_state)
 {
 	enum ringside_state state = leaving_state(preempt, prev, prev_state);
-	struct rs_recording *rec = data;
 	struct ringside_switch *record = NULL;
 	struct rs_ring *ring;
 
 	/* Or the counter could be read before the wake-up that caused this. */
 	rs_cycles_fence();
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (likely(!prev->in_execve))
 		record = rs_ring_try(ring, RINGSIDE_REC_SWITCH + state, sizeof(*record));
 	if (likely(record))
-		end_switch(rec, ring, record, state, next);
+		end_switch(tr, ring, record, state, next);
 	else
-		switch_slowly(rec, ring, state, next);
+		switch_slowly(tr, ring, state, next);
 }
 
-RS_DEFINE_PROBE(sched_switch, probe_blocked, void *rec, bool preempt,
-		struct task_struct *prev, struct task_struct *next,
-		unsigned int prev_state)
+/* All that a recording can do at a switch. */
+static __always_inline void follow_switch(struct rs_tracer *tr, bool preempt,
+					  struct task_struct *prev, struct task_struct *next,
+					  unsigned int prev_state)
 {
-	if (leaving_state(preempt, prev, prev_state) == RINGSIDE_STATE_BLOCKED)
-		write_blocked(rec, next);
+	struct rs_filter *filter = &tr->config.filter;
+
+	if (rs_wants(&tr->config, sched_switch))
+		write_switch(tr, preempt, prev, next, prev_state);
+	else if (tr->blocked_reasons &&
+		 leaving_state(preempt, prev, prev_state) == RINGSIDE_STATE_BLOCKED)
+		write_blocked(tr, next);
+
+	/* A task that has run is a match for the filter, even if it caused no event. */
+	if (READ_ONCE(filter->unmatched) & RINGSIDE_FILTER_TASKS)
+		rs_filter_passes(filter);
+	if (tr->waits)
+		rs_waits_switch(tr, preempt, prev, next, prev_state);
+}
+
+RS_CALL_sched_switch(probe_switch, write_switch)
+RS_CALL_sched_switch(probe_switch_fully, follow_switch)
+
+/* Most recordings only write the record, and are spared the tests for the rest. */
+void *rs_choose_switch(const struct rs_config *config)
+{
+	if (rs_wants(config, sched_switch) && !rs_wants(config, filter) &&
+	    !rs_wants(config, off_cpu) && !rs_wants(config, wait_triggers))
+		return RS_CHECKED(sched_switch, probe_switch);
+	return RS_CHECKED(sched_switch, probe_switch_fully);
 }
 
 static __always_inline enum ringside_context context(void)
@@ -127,11 +167,11 @@ static noinline void waking_slowly(struct rs_ring *ring, struct task_struct *tas
 
 static void probe_waking(void *data, struct task_struct *task)
 {
-	struct rs_recording *rec = data;
+	struct rs_tracer *tr = data;
 	struct ringside_waking *record;
 	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	record = rs_ring_try(ring, RINGSIDE_REC_WAKING + context(), sizeof(*record));
 	if (likely(record))
 		end_waking(ring, record, task);
@@ -139,40 +179,36 @@ static void probe_waking(void *data, struct task_struct *task)
 		waking_slowly(ring, task);
 }
 
-static void write_wakeup(struct rs_recording *rec, u8 type,
-			 struct task_struct *task)
+static void write_wakeup(struct rs_ring *ring, u8 type, struct task_struct *task)
 {
-	struct ringside_wakeup *record;
-	struct rs_ring *ring;
+	struct ringside_wakeup *record = rs_ring_reserve(ring, type, sizeof(*record));
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
-	record = rs_ring_reserve(ring, type, sizeof(*record));
 	if (record) {
 		record->tid = in_task() ? current->pid : 0;
 		record->task = ringside_task_word(task->pid, task->prio);
 		record->cpu = task_cpu(task);
 	}
-	rs_ring_leave(ring);
 }
 
-static void probe_waking_by(void *rec, struct task_struct *task)
+RS_DEFINE_PROBE(probe_waking_by, HOT, TP_PROTO(struct task_struct *task), TP_ARGS(task))
 {
-	write_wakeup(rec, RINGSIDE_REC_WAKING_BY, task);
+	write_wakeup(ring, RINGSIDE_REC_WAKING_BY, task);
 }
 
-static void probe_wakeup(void *rec, struct task_struct *task)
+RS_DEFINE_PROBE(probe_wakeup, HOT, TP_PROTO(struct task_struct *task), TP_ARGS(task))
 {
-	write_wakeup(rec, RINGSIDE_REC_WAKEUP, task);
+	write_wakeup(ring, RINGSIDE_REC_WAKEUP, task);
 }
 
-struct rs_event rs_sched_events[] = {
-	{ RS_EVENT(sched, sched_switch, probe_switch) },
-	{ RS_EVENT(sched, sched_waking, probe_waking),
-	  .probe_alone = RS_CHECKED(sched_waking, probe_waking_by) },
-	{ RS_EVENT(sched, sched_wakeup, probe_wakeup) },
-	/* A second probe on the tracepoint would cost every switch a loop. */
-	{ .name = "sched/sched_blocked_reason",
-	  .tracepoint_name = "sched_switch",
-	  .probe_alone = RS_CHECKED(sched_switch, probe_blocked) },
-	{}
-};
+/* Without switches, the reader cannot tell who is running, so the record has to. */
+static void *choose_waking(const struct rs_config *config)
+{
+	if (rs_wants(config, sched_switch))
+		return RS_CHECKED(sched_waking, probe_waking);
+	return RS_CHECKED(sched_waking, probe_waking_by_guarded);
+}
+
+RS_DEFINE_SOURCES(sched_switch, RS_SWITCH_SOURCE);
+RS_DEFINE_SOURCES(sched_blocked_reason, RS_SWITCH_SOURCE);
+RS_DEFINE_SOURCES(sched_waking, { .tracepoint_name = "sched_waking", .choose = choose_waking });
+RS_DEFINE_SOURCES(sched_wakeup, RS_TRACEPOINT(sched_wakeup, probe_wakeup));

@@ -3,31 +3,11 @@
 
 #include <linux/hash.h>
 #include <linux/mm.h>
-#include <linux/random.h>
 #include <linux/slab.h>
 #include <trace/events/kmem.h>
 
-#include "events.h"
-#include "hooks.h"
-#include "recording.h"
-#include "stack.h"
-
-#define RS_SLAB_EVENT	"ringside/slab"
-#define RS_BUCKET_BITS	15
-#define RS_BUCKET_SIZE	8
-
-struct slab_cpu {
-	struct ringside_sampler sampler;
-	const void *last_large;
-	unsigned long last_caller;
-} ____cacheline_aligned;
-
-/* Most frees read only a count, which is 0, and stay out of the larger table. */
-struct rs_slab {
-	atomic_t counts[BIT(RS_BUCKET_BITS)];
-	const void *objects[BIT(RS_BUCKET_BITS)][RS_BUCKET_SIZE];
-	struct slab_cpu cpus[];
-};
+#include "probes/slab.h"
+#include "probes/stack.h"
 
 static bool replace(struct rs_slab *slab, u32 bucket, const void *old, const void *new)
 {
@@ -52,64 +32,58 @@ static bool remember(struct rs_slab *slab, const void *object)
 	return replace(slab, bucket, NULL, object);
 }
 
-static noinline void take(struct rs_recording *rec, struct ringside_sampler *sampler,
+static noinline void take(struct rs_tracer *tr, struct ringside_sampler *sampler,
 			  unsigned long caller, const void *object, size_t size)
 {
-	struct rs_profile *profile = &rec->config.profile;
 	struct rs_sample sample = {
 		.type = RINGSIDE_REC_SAMPLE_SLAB,
 		.kernel_only = true,
 		.from = caller,
 		.range = 1,
-		.weight = ringside_sampler_take(sampler, size, profile->intervals,
+		.weight = ringside_sampler_take(sampler, size, tr->config.profile.intervals,
 						ktime_get_mono_fast_ns()),
 		.address = (unsigned long)object,
 		.size = size,
 	};
 
-	if (!sample.weight || ZERO_OR_NULL_PTR(object) || rs_recording_skips(rec) ||
-	    (in_task() && rs_recording_is_reader(rec, current)))
+	if (!sample.weight || ZERO_OR_NULL_PTR(object) || rs_skips_current(tr) ||
+	    (in_task() && rs_is_reader(tr, current)))
 		return;
 
-	if (remember(profile->slab, object))
-		rs_stack_write(rec, &sample);
+	if (remember(tr->slab, object))
+		rs_stack_write(tr, &sample);
 	else
-		rs_stack_drop(rec);
+		rs_stack_drop(tr);
+}
+
+static struct rs_slab_cpu *this_cpu_slab(struct rs_tracer *tr)
+{
+	return &tr->slab->cpus[smp_processor_id()];
 }
 
 /* An interrupt can race for the sampler, which only moves the next sample. */
-static __always_inline void allocate(struct rs_recording *rec, unsigned long caller,
+static __always_inline void allocate(struct rs_tracer *tr, unsigned long caller,
 				     const void *object, size_t size)
 {
-	struct ringside_sampler *sampler;
+	struct ringside_sampler *sampler = &this_cpu_slab(tr)->sampler;
 
-	preempt_disable_notrace();
-	sampler = &rec->config.profile.slab->cpus[smp_processor_id()].sampler;
 	if (unlikely(!ringside_sampler_skips(sampler, size)))
-		take(rec, sampler, caller, object, size);
-	preempt_enable_notrace();
+		take(tr, sampler, caller, object, size);
 }
 
-static __always_inline void release(struct rs_recording *rec, const void *object)
+static __always_inline void release(struct rs_tracer *tr, struct rs_ring *ring,
+				    const void *object)
 {
-	struct rs_slab *slab = rec->config.profile.slab;
 	u32 bucket = hash_ptr(object, RS_BUCKET_BITS);
 
-	if (unlikely(atomic_read(&slab->counts[bucket])) && object &&
-	    replace(slab, bucket, object, NULL))
-		rs_stack_release(rec, RINGSIDE_REC_RELEASE_SLAB, (unsigned long)object, 0);
+	if (unlikely(atomic_read(&tr->slab->counts[bucket])) && object &&
+	    replace(tr->slab, bucket, object, NULL))
+		rs_stack_release(ring, RINGSIDE_REC_RELEASE_SLAB, (unsigned long)object, 0);
 }
 
-static struct slab_cpu *this_slab_cpu(struct rs_recording *rec)
+/* Some kernels trace a large allocation twice in a row, as from different callers. */
+static noinline bool is_echo(struct rs_slab_cpu *cpu, unsigned long caller, const void *object)
 {
-	return &rec->config.profile.slab->cpus[raw_smp_processor_id()];
-}
-
-/* Some kernels trace a large one twice in a row, as from different callers. */
-static noinline bool is_echo(struct rs_recording *rec, unsigned long caller,
-			     const void *object)
-{
-	struct slab_cpu *cpu = this_slab_cpu(rec);
 	bool echo = READ_ONCE(cpu->last_large) == object &&
 		    READ_ONCE(cpu->last_caller) != caller;
 
@@ -118,84 +92,61 @@ static noinline bool is_echo(struct rs_recording *rec, unsigned long caller,
 	return echo;
 }
 
-RS_DEFINE_PROBE(kmalloc, probe_kmalloc, void *rec, unsigned long caller,
-		const void *object, size_t size)
+RS_DEFINE_COMPAT_PROBE(kmalloc, probe_kmalloc, SPACES,
+		       TP_PROTO(unsigned long caller, const void *object, size_t size),
+		       TP_ARGS(caller, object, size))
 {
-	if (likely(size <= KMALLOC_MAX_CACHE_SIZE) || !is_echo(rec, caller, object))
-		allocate(rec, caller, object, size);
+	if (likely(size <= KMALLOC_MAX_CACHE_SIZE) || !is_echo(this_cpu_slab(tr), caller, object))
+		allocate(tr, caller, object, size);
 }
 
-RS_DEFINE_PROBE(kmem_cache_alloc, probe_cache_alloc, void *rec,
-		unsigned long caller, const void *object, size_t size)
+RS_DEFINE_COMPAT_PROBE(kmem_cache_alloc, probe_cache_alloc, SPACES,
+		       TP_PROTO(unsigned long caller, const void *object, size_t size),
+		       TP_ARGS(caller, object, size))
 {
-	allocate(rec, caller, object, size);
+	allocate(tr, caller, object, size);
 }
 
-static void probe_kfree(void *rec, unsigned long caller, const void *object)
+RS_DEFINE_PROBE(probe_kfree, SPACES, TP_PROTO(unsigned long caller, const void *object),
+		TP_ARGS(caller, object))
 {
 	/* The next to get that address is no echo. */
-	if (PAGE_ALIGNED(object) && READ_ONCE(this_slab_cpu(rec)->last_large) == object)
-		WRITE_ONCE(this_slab_cpu(rec)->last_large, NULL);
-	release(rec, object);
+	if (PAGE_ALIGNED(object) && READ_ONCE(this_cpu_slab(tr)->last_large) == object)
+		WRITE_ONCE(this_cpu_slab(tr)->last_large, NULL);
+	release(tr, ring, object);
 }
 
-RS_DEFINE_PROBE(kmem_cache_free, probe_cache_free, void *rec, const void *object)
+RS_DEFINE_COMPAT_PROBE(kmem_cache_free, probe_cache_free, SPACES,
+		       TP_PROTO(const void *object), TP_ARGS(object))
 {
-	release(rec, object);
+	release(tr, ring, object);
 }
 
 /* It has no tracepoint, and kfree_rcu() and the network free through it. */
-static bool on_free_bulk(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_free_bulk(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
 	size_t count = regs_get_kernel_argument(regs, 1);
 	void **objects = rs_hook_argument(regs, 2);
 
 	while (count--)
-		release(rec, objects[count]);
+		release(tr, ring, objects[count]);
 	return true;
 }
 
 /* With sheaves, kfree_rcu() puts an object back with no bulk free. */
-static bool __maybe_unused on_free_rcu(struct rs_recording *rec, struct pt_regs *regs)
+static bool on_free_rcu(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	release(rec, rs_hook_argument(regs, 1));
+	release(tr, ring, rs_hook_argument(regs, 1));
 	return true;
 }
 
-static void *attach(struct rs_recording *rec)
-{
-	struct rs_slab *slab;
-	int cpu;
-
-	slab = kvzalloc(struct_size(slab, cpus, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
-	if (!slab)
-		return ERR_PTR(-ENOMEM);
-
-	for_each_possible_cpu(cpu)
-		slab->cpus[cpu].sampler.random = get_random_u64();
-	rec->config.profile.slab = slab;
-	return slab;
-}
-
 static const struct rs_hook hooks[] = {
-	{ "kmem_cache_free_bulk", on_free_bulk, .follows_memory = true },
-#ifdef CONFIG_KVFREE_RCU_BATCHED
-	{ "kvfree_call_rcu", on_free_rcu, .follows_memory = true },
-#endif
+	{ "kmem_cache_free_bulk", RINGSIDE_RING_SPACES, on_free_bulk },
+	{ RS_SHEAF_FREE_RCU, RINGSIDE_RING_SPACES, on_free_rcu },
 	{}
 };
 
-/* Frees before allocations: none is seen to begin and then missed ending. */
-struct rs_event rs_slab_events[] = {
-	{ .name = RS_SLAB_EVENT, .attach = attach },
-	{ .name = RS_SLAB_EVENT, .hooks = hooks },
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kfree, probe_kfree) },
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_free, probe_cache_free) },
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kmalloc, probe_kmalloc) },
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_alloc, probe_cache_alloc) },
-#ifdef HAVE_KMALLOC_NODE
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kmalloc_node, probe_kmalloc_node) },
-	{ .name = RS_SLAB_EVENT, RS_PROBE(kmem_cache_alloc_node, probe_cache_alloc_node) },
-#endif
-	{}
-};
+RS_DEFINE_SOURCES(slab, { .hooks = hooks }, RS_TRACEPOINT(kfree, probe_kfree),
+		  RS_TRACEPOINT(kmem_cache_free, probe_cache_free),
+		  RS_ALLOC_TRACEPOINTS(kmalloc, probe_kmalloc),
+		  RS_ALLOC_TRACEPOINTS(kmem_cache_alloc, probe_cache_alloc));

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* System calls, by number, with all their argument registers. */
+/*
+ * System calls, by number, with all their argument registers. These probes are too
+ * hot to ask the ring to admit them. They need not: they call only its slow path,
+ * which checks the depth itself.
+ */
 
 #include <linux/audit.h>
 #include <linux/sched.h>
 #include <asm/syscall.h>
 #include <trace/events/syscalls.h>
 
-#include "events.h"
-#include "recording.h"
+#include "probe.h"
 
 /* A record's arguments are unaligned, and are written as unsigned longs. */
 static_assert(IS_ENABLED(CONFIG_64BIT) &&
@@ -43,10 +46,10 @@ static noinline void enter_slowly(struct rs_ring *ring, struct pt_regs *regs, lo
 static void probe_enter(void *data, struct pt_regs *regs, long id)
 {
 	struct ringside_sys_enter *record = NULL;
-	struct rs_recording *rec = data;
+	struct rs_tracer *tr = data;
 	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (likely(!is_32_bit()))
 		record = rs_ring_try(ring, RINGSIDE_REC_SYS_ENTER, sizeof(*record));
 	if (likely(record))
@@ -78,10 +81,10 @@ static noinline void exit_slowly(struct rs_ring *ring, struct pt_regs *regs, lon
 static void probe_exit(void *data, struct pt_regs *regs, long ret)
 {
 	struct ringside_sys_exit *record = NULL;
-	struct rs_recording *rec = data;
+	struct rs_tracer *tr = data;
 	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_HOT);
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (likely(!is_32_bit()))
 		record = rs_ring_try(ring, RINGSIDE_REC_SYS_EXIT, sizeof(*record));
 	if (likely(record))
@@ -90,28 +93,32 @@ static void probe_exit(void *data, struct pt_regs *regs, long ret)
 		exit_slowly(ring, regs, ret);
 }
 
-static bool selected(struct rs_recording *rec, long id)
+static bool selected(struct rs_tracer *tr, long id)
 {
-	return rs_filter_passes_syscall(&rec->config.filter, id, is_32_bit());
+	return rs_filter_passes_syscall(&tr->config.filter, id, is_32_bit());
 }
 
-static void filter_enter(void *rec, struct pt_regs *regs, long id)
+static void filter_enter(void *data, struct pt_regs *regs, long id)
 {
-	if (selected(rec, id))
-		probe_enter(rec, regs, id);
+	if (selected(data, id))
+		probe_enter(data, regs, id);
 }
 
-static void filter_exit(void *rec, struct pt_regs *regs, long ret)
+static void filter_exit(void *data, struct pt_regs *regs, long ret)
 {
-	if (selected(rec, syscall_get_nr(current, regs)))
-		probe_exit(rec, regs, ret);
+	if (selected(data, syscall_get_nr(current, regs)))
+		probe_exit(data, regs, ret);
 }
 
-/* Exits first: no call is seen to begin and then missed ending. */
-struct rs_event rs_syscall_events[] = {
-	{ RS_EVENT(raw_syscalls, sys_exit, probe_exit),
-	  .probe_filtered = RS_CHECKED(sys_exit, filter_exit) },
-	{ RS_EVENT(raw_syscalls, sys_enter, probe_enter),
-	  .probe_filtered = RS_CHECKED(sys_enter, filter_enter) },
-	{}
-};
+static void *choose_enter(const struct rs_config *config)
+{
+	return config->filter.active ? RS_CHECKED(sys_enter, filter_enter) : probe_enter;
+}
+
+static void *choose_exit(const struct rs_config *config)
+{
+	return config->filter.active ? RS_CHECKED(sys_exit, filter_exit) : probe_exit;
+}
+
+RS_DEFINE_SOURCES(sys_enter, { .tracepoint_name = "sys_enter", .choose = choose_enter });
+RS_DEFINE_SOURCES(sys_exit, { .tracepoint_name = "sys_exit", .choose = choose_exit });

@@ -2,159 +2,201 @@
 /* The life cycle of tasks. Every recording has it, in a ring of its own. */
 
 #include <linux/binfmts.h>
-#include <linux/sched/signal.h>
-#include <linux/uaccess.h>
+#include <linux/cred.h>
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
 #include "cgroup.h"
-#include "events.h"
-#include "recording.h"
-#include "task.h"
+#include "compat/user_stack.h"
+#include "probe.h"
+#include "probes/sched.h"
+#include "probes/task.h"
 
-/* Returns with *@ring entered, whether or not there is a record. */
-static struct ringside_task *begin(struct rs_recording *rec,
-				   struct rs_ring **ring, u8 type,
-				   struct task_struct *task, const char *path)
+/* @mm and @path may be NULL. Returns the size of the whole record. */
+size_t rs_task_measure(struct rs_task_shape *shape, struct task_struct *task,
+		       struct mm_struct *mm, const char *path)
+{
+	struct pid *pid = READ_ONCE(task->thread_pid);
+
+	*shape = (struct rs_task_shape){ .nr_ns = pid ? pid->level : 0 };
+
+	/* prctl() can move these, but they are only ever user addresses. */
+	if (mm) {
+		unsigned long end = READ_ONCE(mm->arg_end);
+
+		shape->args_start = READ_ONCE(mm->arg_start);
+		if (end > shape->args_start)
+			shape->args_size = min_t(unsigned long, RINGSIDE_ARGS_MAX,
+						 end - shape->args_start);
+	}
+	if (path)
+		shape->path_size = strnlen(path, RINGSIDE_PATH_MAX - 1) + 1;
+
+	return ringside_task_size(shape->nr_ns, shape->args_size,
+				  shape->path_size);
+}
+
+/*
+ * Fills in all but the header, the command line and the path, and returns
+ * where the command line goes. @task may have been reaped.
+ */
+void *rs_task_describe(struct ringside_task *record, struct task_struct *task,
+		       const struct rs_task_shape *shape)
+{
+	u8 *data = record->data;
+	unsigned int level;
+	struct pid *pid;
+
+	record->size = ringside_task_size(shape->nr_ns, shape->args_size,
+					  shape->path_size);
+	record->running = current->pid;
+	record->tid = task->pid;
+	record->tgid = task->tgid;
+	record->start_time = task->start_boottime;
+	memcpy(record->comm, task->comm, sizeof(record->comm));
+	memset(record->new_comm, 0, sizeof(record->new_comm));
+	record->prio = task->prio;
+	record->oom_score_adj = task->signal->oom_score_adj;
+	record->flags = (task->flags & PF_KTHREAD ? RINGSIDE_TASK_KTHREAD : 0) |
+			(task->flags & PF_EXITING ? RINGSIDE_TASK_EXITING : 0);
+	record->nr_ns = shape->nr_ns;
+	record->args_size = shape->args_size;
+	record->path_size = shape->path_size;
+	record->uid = __kuid_val(rs_dereference(task->real_cred)->uid);
+	record->cgroup = cgroup_id(rs_task_cgroup(task));
+
+	/* A reaped task has no pid, and its parent may have been freed. */
+	pid = READ_ONCE(task->thread_pid);
+	record->ppid = pid ? rs_dereference(task->real_parent)->tgid : 0;
+
+	for (level = 1; level <= shape->nr_ns; level++) {
+		u32 nr = pid && level <= pid->level ? pid->numbers[level].nr : 0;
+
+		memcpy(data, &nr, sizeof(nr));
+		data += sizeof(nr);
+	}
+	return data;
+}
+
+/* Only an exec has a @path, and only an exec changes the command line. */
+static struct ringside_task *write_task(struct rs_ring *ring, u8 type,
+					struct task_struct *task, const char *path)
 {
 	struct rs_task_shape shape;
-	struct ringside_task *record;
-	size_t size;
+	size_t size = rs_task_measure(&shape, task, path ? task->mm : NULL, path);
+	struct ringside_task *record = rs_ring_reserve(ring, type, size);
 	void *args;
 
-	/* Only an exec has a path, and only an exec changes the command line. */
-	size = rs_task_measure(&shape, task, path ? task->mm : NULL, path);
-
-	*ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_IDENTITY);
-	record = rs_ring_reserve(*ring, type, size);
 	if (!record)
 		return NULL;
 
 	args = rs_task_describe(record, task, &shape);
 	if (path) {
 		/* The kernel has just written them, so they are resident. */
-		if (copy_from_user_nofault(args, (void __user *)shape.args_start,
-					   shape.args_size))
+		if (rs_copy_from_user(args, (void __user *)shape.args_start, shape.args_size))
 			record->flags |= RINGSIDE_TASK_NO_ARGS;
 		strscpy(args + shape.args_size, path, shape.path_size);
 	}
 	return record;
 }
 
-RS_DEFINE_PROBE(task_newtask, probe_newtask, void *rec, struct task_struct *task,
-		u64 clone_flags)
+RS_DEFINE_COMPAT_PROBE(task_newtask, probe_newtask, IDENTITY,
+		       TP_PROTO(struct task_struct *task, u64 clone_flags),
+		       TP_ARGS(task, clone_flags))
 {
-	struct ringside_task *record;
-	struct rs_ring *ring;
+	struct ringside_task *record = write_task(ring, RINGSIDE_REC_TASK_NEW, task, NULL);
 
-	record = begin(rec, &ring, RINGSIDE_REC_TASK_NEW, task, NULL);
 	if (record)
 		record->clone_flags = clone_flags;
-	rs_ring_leave(ring);
 }
 
-static void probe_exec(void *rec, struct task_struct *task, pid_t old_pid,
-		       struct linux_binprm *bprm)
+RS_DEFINE_PROBE(probe_exec, IDENTITY,
+		TP_PROTO(struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm),
+		TP_ARGS(task, old_pid, bprm))
 {
+	bool bystander = rs_filter_is_bystander(&tr->config.filter, task);
 	struct ringside_task *record;
-	struct rs_ring *ring;
 
-	record = begin(rec, &ring, RINGSIDE_REC_TASK_EXEC, task,
-		       bprm->filename);
-	if (record)
+	record = write_task(ring, RINGSIDE_REC_TASK_EXEC, task, bystander ? NULL : bprm->filename);
+	if (record) {
 		record->old_tid = old_pid;
-	rs_ring_leave(ring);
+		record->flags |= bystander ? RINGSIDE_TASK_BYSTANDER : 0;
+	}
 
 	if (old_pid != task->pid)
-		rs_recording_name_current(rec);
+		rs_write_running(tr);
 }
 
-static void probe_rename(void *rec, struct task_struct *task, const char *comm)
+RS_DEFINE_PROBE(probe_rename, IDENTITY,
+		TP_PROTO(struct task_struct *task, const char *comm), TP_ARGS(task, comm))
 {
-	struct ringside_task *record;
-	struct rs_ring *ring;
+	struct ringside_task *record = write_task(ring, RINGSIDE_REC_TASK_RENAME, task, NULL);
 
-	record = begin(rec, &ring, RINGSIDE_REC_TASK_RENAME, task, NULL);
 	if (record)
 		strscpy(record->new_comm, comm, sizeof(record->new_comm));
-	rs_ring_leave(ring);
 }
 
-static void probe_move(void *rec, struct cgroup *to, const char *path,
-		       struct task_struct *task, bool threadgroup)
+RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, IDENTITY,
+		       TP_PROTO(struct task_struct *task, bool group_dead),
+		       TP_ARGS(task, group_dead))
+{
+	write_task(ring, RINGSIDE_REC_TASK_EXIT, task, NULL);
+}
+
+RS_DEFINE_PROBE(probe_free, IDENTITY, TP_PROTO(struct task_struct *task), TP_ARGS(task))
+{
+	write_task(ring, RINGSIDE_REC_TASK_FREE, task, NULL);
+}
+
+RS_DEFINE_PROBE(probe_move, IDENTITY,
+		TP_PROTO(struct cgroup *to, const char *path, struct task_struct *task,
+			 bool threadgroup),
+		TP_ARGS(to, path, task, threadgroup))
 {
 	struct ringside_task *record;
-	struct rs_ring *ring;
 
 	if (!rs_cgroup_is_unified(to))
 		return;
 
-	record = begin(rec, &ring, RINGSIDE_REC_TASK_MOVE, task, NULL);
+	record = write_task(ring, RINGSIDE_REC_TASK_MOVE, task, NULL);
 	if (record && threadgroup && get_nr_threads(task) > 1)
 		record->flags |= RINGSIDE_TASK_THREADS;
-	rs_ring_leave(ring);
 }
 
-static void write_cgroup(struct rs_recording *rec, struct cgroup *cgroup,
-			 const char *path)
+static void write_cgroup(struct rs_ring *ring, struct cgroup *cgroup, const char *path)
 {
 	size_t size = strnlen(path, RINGSIDE_CGROUP_PATH_MAX - 1) + 1;
 	struct ringside_cgroup *record;
-	struct rs_ring *ring;
 
 	if (!rs_cgroup_is_unified(cgroup))
 		return;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_IDENTITY);
-	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_CGROUP,
-				       sizeof(*record) + size);
+	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_CGROUP, sizeof(*record) + size);
 	if (record) {
 		record->id = cgroup_id(cgroup);
 		strscpy(record->path, path, size);
 	}
-	rs_ring_leave(ring);
 }
 
 /* The tracepoint has the path, which no other probe could safely work out. */
-static void probe_mkdir(void *rec, struct cgroup *cgroup, const char *path)
+RS_DEFINE_PROBE(probe_mkdir, IDENTITY,
+		TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
 {
-	write_cgroup(rec, cgroup, path);
+	write_cgroup(ring, cgroup, path);
 }
 
-static void probe_rmdir(void *rec, struct cgroup *cgroup, const char *path)
+RS_DEFINE_PROBE(probe_rmdir, IDENTITY,
+		TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
 {
-	write_cgroup(rec, cgroup, "");
+	write_cgroup(ring, cgroup, "");
 }
 
-RS_DEFINE_PROBE(sched_process_exit, probe_exit, void *rec,
-		struct task_struct *task, bool group_dead)
-{
-	struct rs_ring *ring;
-
-	begin(rec, &ring, RINGSIDE_REC_TASK_EXIT, task, NULL);
-	rs_ring_leave(ring);
-}
-
-static void probe_free(void *rec, struct task_struct *task)
-{
-	struct rs_ring *ring;
-
-	begin(rec, &ring, RINGSIDE_REC_TASK_FREE, task, NULL);
-	rs_ring_leave(ring);
-}
-
-#define RS_TASK_CGROUP	.name = "task/task_cgroup"
-
-/* Ends before beginnings: no task is seen to start and then missed leaving. */
-struct rs_event rs_task_events[] = {
-	{ RS_TASK_CGROUP, RS_PROBE(cgroup_rmdir, probe_rmdir), .always = true },
-	{ RS_TASK_CGROUP, RS_PROBE(cgroup_mkdir, probe_mkdir), .always = true },
-	{ RS_TASK_CGROUP, RS_PROBE(cgroup_attach_task, probe_move), .always = true },
-	{ RS_EVENT(sched, sched_process_free, probe_free), .always = true },
-	{ RS_EVENT(sched, sched_process_exit, probe_exit), .always = true },
-	{ RS_EVENT(task, task_rename, probe_rename), .always = true },
-	{ RS_EVENT(sched, sched_process_exec, probe_exec), .always = true },
-	{ RS_EVENT(task, task_newtask, probe_newtask), .always = true },
-	{}
-};
+RS_DEFINE_SOURCES(task_newtask, RS_TRACEPOINT(task_newtask, probe_newtask));
+RS_DEFINE_SOURCES(sched_process_exec, RS_TRACEPOINT(sched_process_exec, probe_exec));
+RS_DEFINE_SOURCES(task_rename, RS_TRACEPOINT(task_rename, probe_rename));
+RS_DEFINE_SOURCES(sched_process_exit, RS_TRACEPOINT(sched_process_exit, probe_exit));
+RS_DEFINE_SOURCES(sched_process_free, RS_TRACEPOINT(sched_process_free, probe_free));
+RS_DEFINE_SOURCES(task_cgroup, RS_TRACEPOINT(cgroup_rmdir, probe_rmdir),
+		  RS_TRACEPOINT(cgroup_mkdir, probe_mkdir),
+		  RS_TRACEPOINT(cgroup_attach_task, probe_move));

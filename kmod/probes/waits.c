@@ -1,157 +1,249 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Triggers on long waits. A module can keep nothing in a task, so the start of
- * each wait is kept in a table by tid. Two tasks that wait at once in the same
- * slot cost the earlier one its trigger, and never cause a false one.
+ * Timing each task's waits, for triggers and for the off-CPU profile.
+ *
+ * A task takes a slot in the table when it is first seen, and keeps it until it
+ * dies. If its bucket is full, each wait that goes untimed is counted as lost.
+ *
+ * The profile samples a task's stacks when its wait ends. They are the same as when
+ * it began, and by then its length is known, so short waits cost no copy. The switch
+ * comes too early for that, with the old task still current. But it has interrupts
+ * off, so one that it raises arrives as the new task turns them on, before that has
+ * left the scheduler.
  */
 
-#include <linux/slab.h>
-#include <linux/workqueue.h>
+#include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
-#include "events.h"
-#include "recording.h"
+#include "probes/sched.h"
+#include "probes/stack.h"
+#include "probes/trigger.h"
+#include "probes/waits.h"
 
-#define RS_NR_SLOTS	BIT(16)
-/* How often to look for waits that have not ended, and may never. */
-#define RS_SCAN_PERIOD	HZ
+#define RS_BLOCKED	1
 
-/* A slot is 0, or: the start in units of 1024 ns, whether blocked, the tid. */
-#define RS_TID_BITS	22
-#define RS_TID_MASK	(BIT_ULL(RS_TID_BITS) - 1)
-#define RS_BLOCKED	BIT_ULL(RS_TID_BITS)
-#define RS_TIME_SHIFT	(RS_TID_BITS + 1)
-#define RS_UNIT_SHIFT	10
-
-static_assert(!((PID_MAX_LIMIT - 1) >> RS_TID_BITS));
-
-struct rs_waits {
-	struct rs_recording *rec;
-	struct delayed_work scan;
-	u64 slots[RS_NR_SLOTS];
-};
-
-static u64 *slot_of(struct rs_recording *rec, struct task_struct *task)
+static u32 *bucket_of(struct rs_waits *waits, u32 tid)
 {
-	return &rec->config.triggers.waits->slots[task->pid % RS_NR_SLOTS];
+	return waits->tids + tid % RS_WAITS_BUCKETS * RS_WAITS_WAYS;
 }
 
-static u64 stamp(void)
+static struct rs_wait *find_wait(struct rs_waits *waits, struct task_struct *task)
 {
-	return ktime_get_mono_fast_ns() >> RS_UNIT_SHIFT << RS_TIME_SHIFT;
+	u32 tid = READ_ONCE(task->pid), *bucket = bucket_of(waits, tid);
+	int way;
+
+	for (way = 0; way < RS_WAITS_WAYS; way++)
+		if (READ_ONCE(bucket[way]) == tid)
+			return &waits->slots[bucket + way - waits->tids];
+	return NULL;
+}
+
+/* The scheduler's locks keep two CPUs from adding the same task. */
+static struct rs_wait *add_wait(struct rs_tracer *tr, struct task_struct *task)
+{
+	struct rs_waits *waits = tr->waits;
+	u32 *bucket = bucket_of(waits, task->pid);
+	int way;
+
+	for (way = 0; way < RS_WAITS_WAYS; way++)
+		if (!READ_ONCE(bucket[way]) && !cmpxchg(&bucket[way], 0, task->pid))
+			return &waits->slots[bucket + way - waits->tids];
+
+	WRITE_ONCE(waits->overflowed, true);
+	rs_stack_drop(tr);
+	return NULL;
+}
+
+static void remove_wait(struct rs_waits *waits, struct rs_wait *wait)
+{
+	*wait = (struct rs_wait){};
+	/* Pairs with the cmpxchg() in add_wait(), so that the next holder finds zeroes. */
+	smp_store_release(&waits->tids[wait - waits->slots], 0);
+}
+
+static bool is_selected(struct rs_tracer *tr, struct task_struct *task)
+{
+	return !rs_is_reader(tr, task) &&
+	       rs_filter_selects(&tr->config.filter, task, task_cpu(task));
 }
 
 /* Returns whether the wait is too long. The clock may step back a little. */
-static bool try_fire(struct rs_recording *rec, u64 wait, u64 now)
+static bool try_fire(struct rs_tracer *tr, pid_t tid, u64 timed, u64 now)
 {
-	const struct rs_triggers *triggers = &rec->config.triggers;
-	u64 limit = wait & RS_BLOCKED ? triggers->blocked : triggers->runnable;
-	s64 waited = (s64)(now - wait) >> RS_TIME_SHIFT;
+	const struct rs_triggers *triggers = &tr->config.triggers;
+	bool blocked = timed & RS_BLOCKED;
+	u64 limit = blocked ? triggers->blocked : triggers->runnable;
+	s64 waited = now - timed;
 
-	if (!limit || waited <= 0 || waited << RS_UNIT_SHIFT < limit)
+	if (!timed || !limit || waited <= 0 || waited < limit)
 		return false;
 
-	rs_trigger_fire(rec, wait & RS_BLOCKED ? RINGSIDE_TRIGGER_BLOCKED :
-						 RINGSIDE_TRIGGER_RUNNABLE,
-			wait & RS_TID_MASK, waited << RS_UNIT_SHIFT, "");
+	rs_trigger_fire(tr, blocked ? RINGSIDE_TRIGGER_BLOCKED : RINGSIDE_TRIGGER_RUNNABLE,
+			tid, waited, "");
 	return true;
 }
 
-/* A dead leader's tid can pass to a thread that execs, slot and all. */
-static void begin_wait(struct rs_recording *rec, struct task_struct *task,
-		       u64 kind, u64 now)
+static void begin_timing(struct rs_tracer *tr, struct rs_wait *wait,
+			 struct task_struct *task, bool blocked, u64 now)
 {
-	if (task->pid && !task->exit_state && !rs_recording_is_reader(rec, task) &&
-	    rs_filter_selects(&rec->config.filter, task, task_cpu(task)))
-		WRITE_ONCE(*slot_of(rec, task), now | kind | task->pid);
+	if (is_selected(tr, task))
+		WRITE_ONCE(wait->timed, (now & ~RS_BLOCKED) | blocked);
 }
 
-static u64 find_wait(struct rs_recording *rec, struct task_struct *task)
+static void end_timing(struct rs_tracer *tr, struct rs_wait *wait,
+		       struct task_struct *task, u64 now)
 {
-	u64 wait = READ_ONCE(*slot_of(rec, task));
+	u64 timed = READ_ONCE(wait->timed);
 
-	return (wait & RS_TID_MASK) == task->pid ? wait : 0;
+	WRITE_ONCE(wait->timed, 0);
+	try_fire(tr, task->pid, timed, now);
 }
 
-static void end_wait(struct rs_recording *rec, struct task_struct *task, u64 now)
+void rs_waits_scan(struct rs_tracer *tr)
 {
-	u64 wait = find_wait(rec, task);
+	struct rs_waits *waits = tr->waits;
+	u64 now = ktime_get_mono_fast_ns(), timed;
+	u32 i, tid;
 
-	if (wait) {
-		WRITE_ONCE(*slot_of(rec, task), 0);
-		try_fire(rec, wait, now);
+	for (i = 0; i < ARRAY_SIZE(waits->tids); i++) {
+		tid = READ_ONCE(waits->tids[i]);
+		timed = tid ? READ_ONCE(waits->slots[i].timed) : 0;
+		/* Once for each wait. */
+		if (timed && try_fire(tr, tid, timed, now))
+			cmpxchg64(&waits->slots[i].timed, timed, 0);
 	}
 }
 
-RS_DEFINE_PROBE(sched_switch, probe_switch, void *rec, bool preempt,
-		struct task_struct *prev, struct task_struct *next,
-		unsigned int prev_state)
+/* An idle kernel thread waits for nothing. */
+static bool is_asleep(struct rs_tracer *tr, struct task_struct *task, unsigned int state)
 {
-	unsigned int state = __task_state_index(prev_state, prev->exit_state);
-	u64 now = stamp();
+	return state & (TASK_NORMAL | __TASK_STOPPED | __TASK_TRACED) &&
+	       !(state & TASK_NOLOAD) && is_selected(tr, task);
+}
 
-	if (preempt || state == RINGSIDE_STATE_RUNNABLE)
-		begin_wait(rec, prev, 0, now);
-	else if (state == RINGSIDE_STATE_BLOCKED)
-		begin_wait(rec, prev, RS_BLOCKED, now);
-	end_wait(rec, next, now);
+void rs_waits_arrive(struct irq_work *work)
+{
+	struct rs_arrival *arrival = container_of(work, struct rs_arrival, work);
+	const struct rs_config *config = &arrival->tr->config;
+	struct rs_sample sample = {
+		.type = RINGSIDE_REC_SAMPLE_WAIT,
+		.from = config->sched_text_start,
+		.range = config->sched_text_end - config->sched_text_start,
+		.weight = arrival->waited,
+		.waker = arrival->waker,
+	};
+
+	if (arrival->task == current)
+		rs_stack_write(arrival->tr, &sample);
+	else
+		rs_stack_drop(arrival->tr);
+	arrival->task = NULL;
+}
+
+static void end_sleep(struct rs_tracer *tr, struct rs_wait *wait, struct task_struct *task)
+{
+	u64 slept = READ_ONCE(wait->slept);
+	int cpu = smp_processor_id();
+	struct rs_arrival *arrival;
+	s64 waited;
+
+	if (!slept)
+		return;
+	WRITE_ONCE(wait->slept, 0);
+
+	waited = ktime_get_boot_fast_ns() - slept;
+	if (waited <= 0 || waited < tr->config.profile.min_wait || !cpu_active(cpu))
+		return;
+
+	arrival = &tr->waits->arrivals[cpu];
+	if (arrival->task)
+		rs_stack_drop(tr);
+	arrival->task = task;
+	arrival->waited = waited;
+	arrival->waker = READ_ONCE(wait->waker);
+	irq_work_queue(&arrival->work);
+}
+
+static void leave_cpu(struct rs_tracer *tr, struct task_struct *task, unsigned int state,
+		      u64 now)
+{
+	struct rs_wait *wait = find_wait(tr->waits, task);
+	unsigned int index = __task_state_index(state, 0);
+
+	/* Not only at its last switch: a dead leader's tid can pass to a thread that execs. */
+	if (task->exit_state) {
+		if (wait)
+			remove_wait(tr->waits, wait);
+		return;
+	}
+
+	wait = wait ?: add_wait(tr, task);
+	if (!wait)
+		return;
+
+	if (rs_wants(&tr->config, off_cpu))
+		WRITE_ONCE(wait->slept, is_asleep(tr, task, state) ? ktime_get_boot_fast_ns() : 0);
+	if (rs_wants(&tr->config, wait_triggers) &&
+	    (index == RINGSIDE_STATE_RUNNABLE || index == RINGSIDE_STATE_BLOCKED))
+		begin_timing(tr, wait, task, index == RINGSIDE_STATE_BLOCKED, now);
+}
+
+RS_DEFINE_PROBE(probe_switch, SPACES,
+		TP_PROTO(struct task_struct *prev, struct task_struct *next, unsigned int state),
+		TP_ARGS(prev, next, state))
+{
+	u64 now = rs_wants(&tr->config, wait_triggers) ? ktime_get_mono_fast_ns() : 0;
+	struct rs_wait *wait = next->pid ? find_wait(tr->waits, next) : NULL;
+
+	if (prev->pid)
+		leave_cpu(tr, prev, state, now);
+	if (wait) {
+		end_timing(tr, wait, next, now);
+		end_sleep(tr, wait, next);
+	}
+}
+
+void rs_waits_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+		     struct task_struct *next, unsigned int prev_state)
+{
+	probe_switch_guarded(tr, prev, next, preempt ? TASK_RUNNING : prev_state);
+}
+
+RS_DEFINE_PROBE(probe_waking, SPACES, TP_PROTO(struct task_struct *task), TP_ARGS(task))
+{
+	/* In this order: once it is off its CPU, its switch has added it. */
+	bool off_cpu = task->pid && rs_task_is_off_cpu(task);
+	struct rs_wait *wait = task->pid ? find_wait(tr->waits, task) : NULL;
+
+	/* It has not run since the start, which is as far back as we know. */
+	if (!wait && off_cpu && !READ_ONCE(tr->waits->overflowed)) {
+		wait = add_wait(tr, task);
+		if (wait && is_asleep(tr, task, rs_task_state(task)))
+			WRITE_ONCE(wait->slept, tr->waits->start);
+	}
+	if (wait)
+		WRITE_ONCE(wait->waker, in_task() ? current->pid : RINGSIDE_WOKEN_BY_IRQ);
 }
 
 /* A task can be woken before it has left its CPU, or while it waits for one. */
-static void probe_wakeup(void *rec, struct task_struct *task)
+RS_DEFINE_PROBE(probe_wakeup, SPACES, TP_PROTO(struct task_struct *task), TP_ARGS(task))
 {
-	u64 wait = find_wait(rec, task), now;
+	struct rs_wait *wait;
+	u64 timed, now;
 
-	if (task == current || (wait && !(wait & RS_BLOCKED)))
+	if (!task->pid || task->exit_state || !rs_task_is_off_cpu(task))
 		return;
-#ifdef CONFIG_SMP
-	if (READ_ONCE(task->on_cpu))
+
+	wait = find_wait(tr->waits, task) ?: add_wait(tr, task);
+	timed = wait ? READ_ONCE(wait->timed) : 0;
+	if (!wait || (timed && !(timed & RS_BLOCKED)))
 		return;
-#endif
-	now = stamp();
-	end_wait(rec, task, now);
-	begin_wait(rec, task, 0, now);
+
+	now = ktime_get_mono_fast_ns();
+	end_timing(tr, wait, task, now);
+	begin_timing(tr, wait, task, false, now);
 }
 
-static void scan(struct work_struct *work)
-{
-	struct rs_waits *waits = container_of(work, struct rs_waits, scan.work);
-	u64 now = stamp(), wait, *slot;
-
-	for (slot = waits->slots; slot < waits->slots + RS_NR_SLOTS; slot++) {
-		wait = READ_ONCE(*slot);
-		if (wait && try_fire(waits->rec, wait, now))
-			cmpxchg64(slot, wait, 0);
-	}
-	queue_delayed_work(system_dfl_wq, &waits->scan, RS_SCAN_PERIOD);
-}
-
-static void *attach(struct rs_recording *rec)
-{
-	struct rs_waits *waits = kvzalloc(sizeof(*waits), GFP_KERNEL_ACCOUNT);
-
-	if (!waits)
-		return ERR_PTR(-ENOMEM);
-
-	waits->rec = rec;
-	rec->config.triggers.waits = waits;
-	INIT_DELAYED_WORK(&waits->scan, scan);
-	queue_delayed_work(system_dfl_wq, &waits->scan, RS_SCAN_PERIOD);
-	return waits;
-}
-
-static void detach(void *attachment)
-{
-	struct rs_waits *waits = attachment;
-
-	cancel_delayed_work_sync(&waits->scan);
-}
-
-/* Switches before wake-ups: no wait is seen to begin and then missed ending. */
-struct rs_event rs_wait_events[] = {
-	{ .name = RS_WAITS_EVENT, .attach = attach, .detach = detach },
-	{ .name = RS_WAITS_EVENT, RS_PROBE(sched_switch, probe_switch) },
-	{ .name = RS_WAITS_EVENT, RS_PROBE(sched_wakeup, probe_wakeup) },
-	{ .name = RS_WAITS_EVENT, RS_PROBE(sched_wakeup_new, probe_wakeup) },
-	{}
-};
+RS_DEFINE_SOURCES(off_cpu, RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_waking, probe_waking));
+RS_DEFINE_SOURCES(wait_triggers, RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_wakeup, probe_wakeup),
+		  RS_TRACEPOINT(sched_wakeup_new, probe_wakeup));

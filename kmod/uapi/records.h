@@ -1,9 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
-/* The records in a block. A change here needs a new RINGSIDE_RING_ABI. */
+/* The records in a block. A change here needs a new RINGSIDE_RING_VERSION. */
 #ifndef _UAPI_RINGSIDE_RECORDS_H
 #define _UAPI_RINGSIDE_RECORDS_H
 
 #include <linux/types.h>
+
+/* The flags of events.h. */
+#define RINGSIDE_ALWAYS		0x1	/* recorded whether or not it was asked for */
+#define RINGSIDE_FILTERED	0x2	/* a plain event that only selected tasks record */
+
+enum ringside_event_id {
+#define RINGSIDE_EVENT(subsystem, name, ...)	RINGSIDE_EVENT_##name,
+#include "events.h"
+	RINGSIDE_NR_EVENTS
+};
 
 /*
  * How the outgoing task left the CPU. State n > 0 is bit n - 1 of the
@@ -44,17 +54,8 @@ enum ringside_type {
 	 */
 	RINGSIDE_REC_RUNNING,
 
-	RINGSIDE_REC_IRQ_ENTRY,
-	RINGSIDE_REC_IRQ_EXIT,
-	RINGSIDE_REC_SOFTIRQ_ENTRY,
-	RINGSIDE_REC_SOFTIRQ_EXIT,
-	RINGSIDE_REC_SOFTIRQ_RAISE,
-	RINGSIDE_REC_WORK_START,
-	RINGSIDE_REC_WORK_END,
-	RINGSIDE_REC_FAULT_USER,
-	RINGSIDE_REC_FAULT_KERNEL,
-	RINGSIDE_REC_HOTPLUG,
-	RINGSIDE_REC_OOM_KILL,
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, ...)	RINGSIDE_REC_##name,
+#include "events.h"
 
 	/* From here on, each begins as a struct ringside_sized. */
 	RINGSIDE_REC_GENERIC,
@@ -168,56 +169,29 @@ struct ringside_sys_exit {
 
 #define RINGSIDE_COMM_SIZE	16
 
-/* What all of those have in common. */
+/* How the record of each plain event begins. */
 struct ringside_event {
 	struct ringside_header header;
 	__u32 tid;
 } __attribute__((packed));
 
-struct ringside_irq_entry {
-	struct ringside_event event;
-	__s32 irq;
-	char name[40];
-} __attribute__((packed));
+#define RINGSIDE_NUMBER(type, name)	type name;
+#define RINGSIDE_TEXT(name, size)	char name[size];
+#define RINGSIDE_FUNCTION(name)		__u64 name;
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, flags, groups, summary, fields)	\
+	struct ringside_##name {						\
+		struct ringside_event event;					\
+		fields								\
+	} __attribute__((packed));
+#include "events.h"
 
-struct ringside_irq_exit {
-	struct ringside_event event;
-	__s32 irq;
-	__u8 ret;
-} __attribute__((packed));
-
-struct ringside_softirq {
-	struct ringside_event event;
-	__u8 vec;
-} __attribute__((packed));
-
-struct ringside_work {
-	struct ringside_event event;
-	__u64 work;
-	__u64 function;
-} __attribute__((packed));
-
-struct ringside_fault {
-	struct ringside_event event;
-	__u64 address;
-	__u64 ip;
-	__u64 error_code;
-} __attribute__((packed));
-
-struct ringside_hotplug {
-	struct ringside_event event;
-	__u32 affected_cpu;
-	__s32 error;
-	__u8 status;			/* 1 is online */
-} __attribute__((packed));
-
-struct ringside_oom_kill {
-	struct ringside_event event;
-	__u32 pid;
-	char comm[RINGSIDE_COMM_SIZE];
-	__u64 pagecache_size;		/* KiB */
-	__u64 free;			/* KiB */
-} __attribute__((packed));
+/* Goes into RINGSIDE_RING_ABI, so that a new plain event changes that by itself. */
+enum {
+	RINGSIDE_PLAIN_CHECKSUM = 0
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) \
+	+ RINGSIDE_REC_##name * sizeof(struct ringside_##name)
+#include "events.h"
+};
 
 struct ringside_sized {
 	struct ringside_header header;
@@ -252,6 +226,7 @@ struct ringside_text {
 #define RINGSIDE_TASK_EXITING	0x2
 #define RINGSIDE_TASK_NO_ARGS	0x4	/* they could not be read at once */
 #define RINGSIDE_TASK_THREADS	0x8	/* its other threads moved with it */
+#define RINGSIDE_TASK_BYSTANDER	0x10	/* not selected, so it has no arguments or path */
 
 /*
  * Each record describes its task in full, so that none depends on another.

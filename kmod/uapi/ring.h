@@ -27,10 +27,14 @@
 #ifndef _UAPI_RINGSIDE_RING_H
 #define _UAPI_RINGSIDE_RING_H
 
-#include <linux/types.h>
+#include "records.h"
 
 /* Covers this file and the records, which change freely between versions. */
-#define RINGSIDE_RING_ABI	3
+#define RINGSIDE_RING_VERSION	4
+#define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
+
+/* A child of the reader that has not exec'd and is named so counts as the reader. */
+#define RINGSIDE_HELPER_PREFIX	"ringside-"
 
 #define RINGSIDE_BLOCK_SIZE	8192UL
 #define RINGSIDE_RING_SIZE_MAX	0x40000000UL

@@ -310,6 +310,14 @@ attribute-sets:
         name: mapping
         type: binary
         doc: A record whose layout is private to ring-abi.
+      -
+        name: duration
+        type: u64
+        doc: Nanoseconds from now.
+      -
+        name: stop-time
+        type: u64
+        doc: The boot clock when the recording stopped. Absent until it has.
 
 operations:
   list:
@@ -382,18 +390,21 @@ operations:
           attributes: [ fd ]
     -
       name: stop
-      doc: Detach them. Once this returns, the rings no longer change.
+      doc: |
+        End the recording. Once this returns, the rings no longer change; the
+        probes are detached in the background. It is no error if the kernel has
+        stopped the recording already.
       attribute-set: ringside
       do:
         request:
           attributes: [ fd ]
         reply:
-          attributes: [ unmatched ]
+          attributes: [ unmatched, elapsed ]
     -
       name: hangup
       doc: |
-        Ask the owner of recording id to end it: its poll reports POLLHUP.
-        For another user's, this needs CAP_KILL.
+        Stop recording id once it runs, and tell its owner: its poll reports
+        POLLHUP. For another user's, this needs CAP_KILL.
       attribute-set: ringside
       do:
         request:
@@ -413,11 +424,13 @@ operations:
             - monotonic-coarse
             - monotonic-raw
             - boottime
+            - stop-time
     -
       name: tasks
       doc: |
         Every task, with the time of its description: first all thread group
-        leaders, then the other threads.
+        leaders, then the other threads. If this file's recording has a filter,
+        the tasks that it does not select have no command line.
       attribute-set: ringside
       dump:
         request:
@@ -513,3 +526,13 @@ operations:
           attributes: [ fd ]
         reply:
           attributes: [ mapping ]
+    -
+      name: stop-after
+      doc: |
+        Have the kernel stop the recording after a duration, whatever its owner
+        is doing by then. It is configured or running. A later request replaces
+        an earlier one, and time that the machine is suspended does not count.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd, duration ]

@@ -69,7 +69,7 @@ $(BENCH_BIN)/bpf-record: $(addprefix $(BENCH)/bpf/,record.c event.h)
 
 # The ring's writer names these, and native/kernel.h stands in for them all.
 NATIVE_HEADERS := $(addprefix $(BUILD)/native/,asm/local.h asm/timex.h $(addprefix linux/, \
-	clocksource.h cpumask.h irq_work.h percpu.h preempt.h seqlock.h timekeeping.h))
+	clocksource.h cpumask.h irq_work.h percpu.h ktime.h preempt.h seqlock.h))
 NATIVE_FLAGS := -fno-strict-aliasing -idirafter $(BUILD)/native
 
 native-headers: $(NATIVE_HEADERS)
@@ -77,7 +77,7 @@ native-headers: $(NATIVE_HEADERS)
 $(NATIVE_HEADERS):
 	@mkdir -p $(@D) && touch $@
 
-$(BENCH_BIN)/ring.o: kmod/ring.c $(wildcard kmod/*.h kmod/uapi/*.h) $(BENCH)/native/kernel.h \
+$(BENCH_BIN)/ring.o: kmod/ring.c $(wildcard kmod/*.h kmod/*/*.h) $(BENCH)/native/kernel.h \
 	| $(NATIVE_HEADERS)
 	$(call say,CC,$@)
 	@mkdir -p $(@D)

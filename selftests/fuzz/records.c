@@ -52,13 +52,14 @@ static void add_events(void)
 	ADD(SYS_ENTER_32, sys_enter, .id = 1);
 	ADD(SYS_EXIT, sys_exit, .ret = -1);
 	ADD(SYS_EXIT_32, sys_exit, .id = -1);
-	ADD(IRQ_ENTRY, irq_entry, .name = "a");
-	ADD(IRQ_EXIT, irq_exit, .ret = 1);
-	ADD(SOFTIRQ_ENTRY, softirq, .vec = 1);
-	ADD(WORK_START, work, .function = 0x2000);
-	ADD(FAULT_USER, fault, .ip = CODE);
-	ADD(HOTPLUG, hotplug, .status = 1);
-	ADD(OOM_KILL, oom_kill, .comm = "a");
+	ADD(irq_handler_entry, irq_handler_entry, .name = "a");
+	ADD(irq_handler_exit, irq_handler_exit, .ret = 1);
+	ADD(softirq_entry, softirq_entry, .vec = 1);
+	ADD(workqueue_execute_start, workqueue_execute_start,
+	    .function = 0x2000);
+	ADD(page_fault_user, page_fault_user, .ip = CODE);
+	ADD(sched_cpu_hotplug, sched_cpu_hotplug, .status = 1);
+	ADD(lowmemory_kill, lowmemory_kill, .comm = "a");
 	ADD_TEXT("B|5|a", PRINT, text, .tgid = TID, .own_tgid = 5);
 	ADD_TEXT("\1\0\0\0\10\0\2\0a", GENERIC, generic, .raw_size = 10);
 }

@@ -100,7 +100,7 @@ the_next_packages_build() {
 	tar -C "$work/now/deb/source" --exclude=./build -c . | tar -x
 	sed -i 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="99.0"/' dkms.conf
 	sed -i '1s/(.*)/(99.0)/' debian/changelog
-	sed -i 's/\(define RINGSIDE_RING_ABI\s*\)/\199/' kmod/uapi/ring.h
+	sed -i 's/\(define RINGSIDE_RING_VERSION\s*\)/\199/' kmod/uapi/ring.h
 	make deb
 }
 

@@ -219,8 +219,8 @@ TEST_F(device, eight_more_recordings_are_independent)
 	}
 
 	for (int i = 0; i < 8; i++) {
-		ASSERT_TRUE(
-			control_stop(more[i].control, &(uint32_t){ 0 }, NULL));
+		ASSERT_TRUE(control_stop(more[i].control,
+					 &(struct capture_outcome){}, NULL));
 		EXPECT_EQ((size_t)(80 - 10 * i + i),
 			  i % 2 ? read_calls(&more[i], RINGSIDE_REC_SYS_EXIT,
 					     sizeof(struct ringside_sys_exit)) :

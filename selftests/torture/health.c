@@ -54,7 +54,7 @@ void try_leaks(unsigned int count)
 	pest = open_pest();
 	while (count--)
 		must(ioctl(pest, PEST_LEAK, CANARY_SIZE));
-	must(unload_module("ringside"));
+	await(!unload_module("ringside"));
 	/* For the names in a report. */
 	must(load_module("ringside"));
 

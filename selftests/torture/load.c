@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The work beside a trial: a little of all that has a probe. */
 
+#include <netinet/in.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -78,11 +80,45 @@ static void get_throttled(void)
 	must(rmdir(LOAD_CGROUP));
 }
 
+/* Each raises a softirq. The debug kernel has no INET, and does without. */
+static void send_datagrams(void)
+{
+	struct sockaddr_in to = {
+		AF_INET, htons(9), { htonl(INADDR_LOOPBACK) }, {}
+	};
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+	for (int i = 0; fd >= 0 && i < 20; i++)
+		must(sendto(fd, "", 1, 0, (void *)&to, sizeof(to)));
+	close(fd);
+}
+
+/* Each ends in a disk's interrupt. */
+static void read_directly(void)
+{
+	static _Alignas(4096) char block[4096];
+	int fd = must(open("direct", O_RDWR | O_CREAT | O_DIRECT, 0600));
+
+	must(pwrite(fd, block, sizeof(block), 0));
+	for (int i = 0; i < 8; i++)
+		must(pread(fd, block, sizeof(block), 0));
+	close(fd);
+}
+
+/* An unmount waits for an expedited grace period. */
+static void change_mounts(void)
+{
+	must(g_mkdir_with_parents("mounted", 0700));
+	must(mount("none", "mounted", "tmpfs", 0, NULL));
+	close(must(creat("mounted/file", 0600)));
+	must(umount2("mounted", MNT_DETACH));
+}
+
 static void load(void *data)
 {
 	static void (*const chores[])(void) = {
-		run_programs, change_files,  write_markers,
-		report_heap,  get_throttled,
+		run_programs,  change_files,   write_markers, report_heap,
+		get_throttled, send_datagrams, read_directly, change_mounts,
 	};
 
 	while (!told_to_finish) {
@@ -113,9 +149,9 @@ static uint8_t missing_type(struct recording *r, unsigned int count)
 		R(BLOCKED),
 		R(SYS_ENTER),
 		R(SYS_EXIT),
-		R(IRQ_ENTRY),
-		R(SOFTIRQ_ENTRY),
-		R(WORK_START),
+		R(irq_handler_entry),
+		R(softirq_entry),
+		R(workqueue_execute_start),
 		R(GENERIC),
 		R(PRINT),
 		R(TASK_NEW),

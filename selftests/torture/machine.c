@@ -95,9 +95,10 @@ static void shake(unsigned int count, unsigned int (*move)(void))
 		departures += move();
 		recording_read(&r);
 	}
-	check(r.census.of_type[RINGSIDE_REC_HOTPLUG] == 2 * departures,
+	check(r.census.of_type[RINGSIDE_REC_sched_cpu_hotplug] ==
+		      2 * departures,
 	      "%lu records of %u departures and returns",
-	      r.census.of_type[RINGSIDE_REC_HOTPLUG], departures);
+	      r.census.of_type[RINGSIDE_REC_sched_cpu_hotplug], departures);
 
 	finish(starter);
 	finish(witness);

@@ -31,6 +31,7 @@ static const struct plan {
 	{ "clocks", try_clocks, WATCHED, { 4, 100 }, "changes" },
 	{ "faults", try_faults, WATCHED, { 100, 5000 }, "nested" },
 	{ "kprobes", try_kprobes, WATCHED, { 200, 5000 }, "ms" },
+	{ "unlocks", try_unlocks, WATCHED, { 4, 100 }, "slow paths" },
 	{ "wakeups", try_wakeups, WATCHED, { 3, 100 }, "closes" },
 	{ "mappings", try_mappings, WATCHED, { 500, 10000 }, "calls" },
 	{ "strangers", try_strangers, WATCHED, { 500, 10000 }, "sent" },
@@ -44,8 +45,10 @@ static const struct plan {
 	{ "instructions", try_instructions, LOADED, { 20, 9999 }, "at most" },
 	{ "laps", try_laps, LOADED, { 3, 50 }, "tried" },
 	{ "messages", try_messages, LOADED, { 500, 10000 }, "sent" },
+	{ "filters", try_filters, LOADED, { 1, 9999 }, "at most" },
 	{ "lone-kills", try_lone_kills, LOADED, { 2, 50 }, "started" },
 	{ "recorders", try_recorders, LOADED, { 0, 6 }, "killed" },
+	{ "stalls", try_stalls, ALONE, { 1, 3 }, "of RCU" },
 	{ "reloads", try_reloads, LOADED, { 1, 30 }, "of each module" },
 	{ "leaks", try_leaks, ALONE, { 0, 8 }, "planted" },
 };

@@ -75,6 +75,8 @@ struct step {
 	bool (*take)(struct recording *r, GError **error);
 	/* If it succeeds, the recording cannot take it again. */
 	bool final;
+	/* The allocations that fail are those of the kernel thread that helps. */
+	bool in_worker;
 };
 
 static void nothing(struct recording *r)
@@ -89,7 +91,9 @@ static void opened(struct recording *r)
 
 	recording_open(r);
 	r->config = (struct capture_config){
-		.events = g_new0(char *, 1),
+		.events = g_strsplit(
+			"ringside/mappings ringside/slab ringside/off_cpu", " ",
+			0),
 		.ring_size = SMALLEST_RING,
 		.filter = { ones, 1, "/", ones, ones, ones },
 	};
@@ -162,7 +166,7 @@ static bool take_start(struct recording *r, GError **error)
 
 static bool take_stop(struct recording *r, GError **error)
 {
-	return control_stop(r->control, &(uint32_t){ 0 }, error);
+	return control_stop(r->control, &(struct capture_outcome){}, error);
 }
 
 static bool take_close(struct recording *r, GError **error)
@@ -171,11 +175,26 @@ static bool take_close(struct recording *r, GError **error)
 	return true;
 }
 
+/* Of this process's recording, which is the newest. */
+static pid_t find_worker(void)
+{
+	g_autofree char *output = NULL;
+
+	insist(g_spawn_command_line_sync(
+		"pgrep --newest --parent 2 --exact ringside", &output, NULL,
+		NULL, &error));
+	check(*output, "the recording has no worker");
+	return (pid_t)strtol(output, NULL, 10);
+}
+
 /* Returns false if the step had fewer than @nth allocations. */
 static bool fail_in(const struct step *step, struct recording *r,
 		    unsigned int nth, GError **error)
 {
-	int fd = must(open("/proc/self/fail-nth", O_RDWR));
+	g_autofree char *path =
+		g_strdup_printf("/proc/%d/fail-nth",
+				step->in_worker ? find_worker() : getpid());
+	int fd = must(open(path, O_RDWR));
 	char left[16] = "";
 
 	must(dprintf(fd, "%u", nth));
@@ -216,15 +235,18 @@ static void fail_each(const struct step *step, unsigned int limit)
 void try_allocations(unsigned int limit)
 {
 	static const struct step steps[] = {
-		{ "open", nothing, take_open, true },
-		{ "configure", opened, take_configure, true },
-		{ "mmap", configured, take_map, false },
-		{ "add-event", configured, take_event, true },
-		{ "add-counter", configured, take_counter, true },
-		{ "start", complete, take_start, true },
-		{ "dumps", opened, recording_dump, false },
-		{ "stop", started, take_stop, true },
-		{ "close", complete, take_close, true },
+		{ "open", nothing, take_open, true, false },
+		{ "configure", opened, take_configure, true, false },
+		{ "mmap", configured, take_map, false, false },
+		{ "add-event", configured, take_event, true, false },
+		{ "add-counter", configured, take_counter, true, false },
+		{ "start", complete, take_start, true, false },
+		{ "add-event's job", configured, take_event, true, true },
+		{ "add-counter's job", configured, take_counter, true, true },
+		{ "start's job", complete, take_start, true, true },
+		{ "dumps", opened, recording_dump, false, false },
+		{ "stop", started, take_stop, true, false },
+		{ "close", complete, take_close, true, false },
 	};
 	pid_t witness;
 

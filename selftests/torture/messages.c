@@ -49,6 +49,7 @@ static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][24] = {
 				     A(HEAP_INTERVAL_MAX),
 				     A(HEAP_TAG) },
 	[RINGSIDE_CMD_HANGUP] = { A(ID) },
+	[RINGSIDE_CMD_STOP_AFTER] = { A(DURATION) },
 	[RINGSIDE_CMD_ADD_EVENT] = { A(EVENT_ID), A(UNFILTERED), A(TRIGGER) },
 	[RINGSIDE_CMD_MARK] = { A(TEXT) },
 	[RINGSIDE_CMD_ADD_COUNTER] = { A(PERF_TYPE), A(PERF_CONFIG),
@@ -107,6 +108,7 @@ static void put_value(struct sender *s, uint16_t type)
 	case A(SCHED_TEXT_START):
 	case A(SCHED_TEXT_END):
 	case A(FLIGHT):
+	case A(DURATION):
 	case A(TRIGGER_RUNNABLE):
 	case A(TRIGGER_BLOCKED):
 	case A(HOLDOFF):
@@ -136,7 +138,8 @@ static bool is_dump(uint8_t command)
 	return command == RINGSIDE_CMD_TASKS ||
 	       command == RINGSIDE_CMD_STATUS ||
 	       (command >= RINGSIDE_CMD_CGROUPS &&
-		command != RINGSIDE_CMD_ADD_COUNTER);
+		command != RINGSIDE_CMD_ADD_COUNTER &&
+		command != RINGSIDE_CMD_STOP_AFTER);
 }
 
 /* Returns its size, which its header may lie about. */

@@ -58,18 +58,20 @@ static void get_stuck(void *pest)
 void try_stuck(unsigned int count)
 {
 	g_autofree pid_t *stuck = g_new(pid_t, count);
-	struct recording r = {};
+	struct recording r = {}, unfiltered = {};
 	int pest = open_pest();
 
 	recording_open(&r);
+	recording_open(&unfiltered);
 	for (unsigned int i = 0; i < count; i++) {
 		stuck[i] = spawn(get_stuck, &pest);
-		await(search_for(&r, stuck[i]).no_args);
+		await(search_for(&unfiltered, stuck[i]).no_args);
 	}
 
 	record_beside(&r, stuck[count - 1]);
 	for (unsigned int i = 0; i < count; i++) {
-		check(search_for(&r, stuck[i]).no_args, "it was not stuck");
+		check(search_for(&unfiltered, stuck[i]).no_args,
+		      "it was not stuck");
 		finish(stuck[i]);
 	}
 }

@@ -293,9 +293,9 @@ void try_faults(unsigned int count)
 	finish(witness);
 
 	check(seen[RINGSIDE_REC_GENERIC] == count &&
-		      seen[RINGSIDE_REC_FAULT_KERNEL] >= count,
+		      seen[RINGSIDE_REC_page_fault_kernel] >= count,
 	      "%lu events and %lu faults", seen[RINGSIDE_REC_GENERIC],
-	      seen[RINGSIDE_REC_FAULT_KERNEL]);
+	      seen[RINGSIDE_REC_page_fault_kernel]);
 }
 
 static int define_kprobe(const char *kind, const char *name, const char *place)

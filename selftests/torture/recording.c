@@ -168,7 +168,7 @@ void recording_follow(struct recording *r)
 
 void recording_stop(struct recording *r)
 {
-	insist(control_stop(r->control, &(uint32_t){ 0 }, &error));
+	insist(control_stop(r->control, &(struct capture_outcome){}, &error));
 	recording_read(r);
 }
 

@@ -22,17 +22,8 @@ static const uint8_t fixed_sizes[RINGSIDE_REC_GENERIC] = {
 	FIXED(SYS_EXIT, sys_exit),
 	FIXED(SYS_EXIT_32, sys_exit),
 	FIXED(RUNNING, switch),
-	FIXED(IRQ_ENTRY, irq_entry),
-	FIXED(IRQ_EXIT, irq_exit),
-	FIXED(SOFTIRQ_ENTRY, softirq),
-	FIXED(SOFTIRQ_EXIT, softirq),
-	FIXED(SOFTIRQ_RAISE, softirq),
-	FIXED(WORK_START, work),
-	FIXED(WORK_END, work),
-	FIXED(FAULT_USER, fault),
-	FIXED(FAULT_KERNEL, fault),
-	FIXED(HOTPLUG, hotplug),
-	FIXED(OOM_KILL, oom_kill),
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) FIXED(name, name),
+#include "uapi/events.h"
 };
 
 static const uint8_t first_types[RINGSIDE_NR_KINDS + 1] = {

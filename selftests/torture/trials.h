@@ -13,6 +13,8 @@ trial try_load;
 void need_load(void);
 void end_load(void);
 
+/* filters.c */
+trial try_unlocks, try_filters;
 /* kills.c */
 trial try_kills, try_lone_kills, try_recorders;
 /* machine.c */
@@ -26,6 +28,8 @@ trial try_stuck, try_threads;
 trial try_allocations, try_charges;
 /* mappings.c */
 trial try_wakeups, try_mappings;
+/* stalls.c */
+trial try_stalls;
 /* messages.c */
 trial try_messages, try_strangers;
 

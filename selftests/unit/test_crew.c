@@ -38,7 +38,8 @@ static uint8_t *put_others(uint8_t *pos, uint32_t time)
 	pos = PUT(pos, sys_exit, { RINGSIDE_REC_SYS_EXIT_32, time }, 1, 64, 0);
 	pos = PUT(pos, blocked, { RINGSIDE_REC_BLOCKED, time },
 		  .caller = 0x1001 + time);
-	pos = PUT(pos, work, { { RINGSIDE_REC_WORK_START, time }, 1 }, 1,
+	pos = PUT(pos, workqueue_execute_start,
+		  { { RINGSIDE_REC_workqueue_execute_start, time }, 1 }, 1,
 		  0x1000);
 	return PUT(pos, text,
 		   .sized = { { RINGSIDE_REC_PRINT, time },

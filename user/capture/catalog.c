@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "capture/catalog.h"
+#include "uapi/records.h"
 
 #define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define EVENT(full_name, ...) .name = (full_name), .summary = __VA_ARGS__
@@ -13,13 +14,15 @@
 	EVENT("cpufreq_interactive/cpufreq_interactive_" what, \
 	      "Android's former governor")
 
+/* The fast lane's events, and then those that tracefs does not explain. */
 static const struct catalog_event events[] = {
+#define RINGSIDE_EVENT(subsystem, event, flags, in_groups, text)     \
+	{ EVENT(#subsystem "/" #event, text), .groups = (in_groups), \
+	  .always = (flags)&RINGSIDE_ALWAYS },
+#include "uapi/events.h"
 	{ EVENT("binder/binder_lock", "binder wants its former global lock") },
 	{ EVENT("binder/binder_locked", "binder has that lock") },
 	{ EVENT("binder/binder_unlock", "binder lets go of that lock") },
-	{ EVENT("block/block_rq_complete", "a device finishes a request") },
-	{ EVENT("block/block_rq_insert", "a request joins a device's queue") },
-	{ EVENT("block/block_rq_issue", "a request goes to its device") },
 	{ EVENT("counters/cpu", "CPU load"), .polls = "/proc/stat" },
 	{ EVENT("counters/disk", "disk traffic"), .polls = "/proc/diskstats" },
 	{ EVENT("counters/energy", "energy used"), .polls = ENERGY_METERS },
@@ -38,116 +41,66 @@ static const struct catalog_event events[] = {
 	{ INTERACTIVE("setspeed") },
 	{ INTERACTIVE("target") },
 	{ INTERACTIVE("unboost") },
-	{ EVENT("exceptions/page_fault_kernel",
-		"the kernel takes a page fault") },
-	{ EVENT("exceptions/page_fault_user", "a program takes a page fault") },
 	{ EVENT("f2fs/f2fs_get_data_block", "f2fs maps a file's blocks"),
 	  .source = "f2fs/f2fs_map_blocks" },
-	{ EVENT("ftrace/print", "a program writes to trace_marker") },
-	{ EVENT("irq/irq_handler_entry", "an interrupt handler begins") },
-	{ EVENT("irq/irq_handler_exit", "an interrupt handler ends") },
-	{ EVENT("irq/softirq_entry", "a soft interrupt begins") },
-	{ EVENT("irq/softirq_exit", "a soft interrupt ends") },
-	{ EVENT("irq/softirq_raise", "a soft interrupt is asked for") },
-	{ EVENT("lowmemorykiller/lowmemory_kill",
-		"the OOM killer picks a victim") },
 	{ EVENT("power/clock_set_rate", "a clock changes its rate"),
 	  .source = "clk/clk_set_rate" },
 	{ EVENT("power/cpu_frequency", "a CPU changes its frequency") },
 	{ EVENT("power/cpu_frequency_limits",
 		"the range of frequencies changes") },
-	{ EVENT("power/cpu_idle", "a CPU enters or leaves an idle state") },
 	{ EVENT("printk/console", "a line of the kernel log") },
-	{ EVENT("raw_syscalls/sys_enter", "a system call begins") },
-	{ EVENT("raw_syscalls/sys_exit", "a system call returns") },
-	{ EVENT("ringside/block_requests", "a slice for each block request") },
-	{ EVENT("ringside/cpu_throttle", "a cgroup has spent its CPU quota") },
-	{ EVENT("ringside/file_names",
-		"the paths of the inodes in other events") },
-	{ EVENT("ringside/fsync", "a slice for each fsync") },
-	{ EVENT("sched/sched_blocked_reason",
-		"why a task waits uninterruptibly") },
-	{ EVENT("sched/sched_cpu_hotplug", "a CPU comes or goes") },
-	{ EVENT("sched/sched_process_exec", "a task runs a new program"),
-	  .always = true },
-	{ EVENT("sched/sched_process_exit", "a task ends"), .always = true },
-	{ EVENT("sched/sched_process_free", "an ended task is released"),
-	  .always = true },
-	{ EVENT("sched/sched_switch", "a CPU changes task") },
-	{ EVENT("sched/sched_wakeup", "a woken task joins a run queue") },
-	{ EVENT("sched/sched_waking", "a task or an interrupt wakes a task") },
-	{ EVENT("task/task_cgroup", "the cgroup that a task is in"),
-	  .always = true },
-	{ EVENT("task/task_newtask", "a process or thread is created"),
-	  .always = true },
-	{ EVENT("task/task_rename", "a task changes its name"),
-	  .always = true },
-	{ EVENT("workqueue/workqueue_execute_end", "a work item ends") },
-	{ EVENT("workqueue/workqueue_execute_start", "a work item begins") },
 };
 
-#define BLOCK_REQUESTS                                   \
-	"block/block_rq_insert", "block/block_rq_issue", \
-		"block/block_rq_complete", "ringside/block_requests"
 #define DIRECT_RECLAIM                                  \
 	"vmscan/mm_vmscan_direct_reclaim_begin",        \
 		"vmscan/mm_vmscan_direct_reclaim_end",  \
 		"vmscan/mm_vmscan_memcg_reclaim_begin", \
 		"vmscan/mm_vmscan_memcg_reclaim_end"
 
+/* Events of the fast lane name their groups in uapi/events.h. */
 const struct catalog_group catalog_groups[] = {
 	{ "@binder",
 	  LIST("binder/binder_transaction",
 	       "binder/binder_transaction_received",
 	       "binder/binder_transaction_alloc_buf", "binder/binder_*lock*") },
 	{ "@cgroup", LIST("cgroup/cgroup_*dir", "cgroup/cgroup_*_root",
-			  "cgroup/cgroup_re*", "cgroup/cgroup_*_task*",
-			  "ringside/cpu_throttle") },
+			  "cgroup/cgroup_re*", "cgroup/cgroup_*_task*") },
 	{ "@counters", LIST("counters/cpu", "counters/disk", "counters/meminfo",
 			    "counters/network", "counters/pressure",
 			    "counters/process_memory", "counters/vmstat") },
-	{ "@default",
-	  LIST("sched/sched_switch", "sched/sched_waking",
-	       "sched/sched_blocked_reason", "power/cpu_idle",
-	       "power/cpu_frequency", "power/cpu_frequency_limits",
-	       BLOCK_REQUESTS, "ringside/fsync", DIRECT_RECLAIM,
-	       "ringside/cpu_throttle", "ftrace/print", "@counters") },
-	{ "@fs", LIST("ringside/fsync", "ext4/ext4_da_write_begin",
-		      "ext4/ext4_da_write_end", "ext4/ext4_sync_file_*",
-		      "ext4/ext4_load_inode", "ext4/ext4_es_lookup_extent_*",
-		      "f2fs/f2fs_write_begin", "f2fs/f2fs_write_end",
-		      "f2fs/f2fs_sync_file_*", "f2fs/f2fs_iget",
-		      "f2fs/f2fs_get_data_block", "xfs/xfs_file_fsync",
-		      "xfs/xfs_file_*_write", "btrfs/btrfs_sync_file") },
+	{ "@default", LIST("power/cpu_frequency", "power/cpu_frequency_limits",
+			   DIRECT_RECLAIM, "@counters") },
+	{ "@fs",
+	  LIST("ext4/ext4_da_write_begin", "ext4/ext4_da_write_end",
+	       "ext4/ext4_sync_file_*", "ext4/ext4_load_inode",
+	       "ext4/ext4_es_lookup_extent_*", "f2fs/f2fs_write_begin",
+	       "f2fs/f2fs_write_end", "f2fs/f2fs_sync_file_*", "f2fs/f2fs_iget",
+	       "f2fs/f2fs_get_data_block", "xfs/xfs_file_fsync",
+	       "xfs/xfs_file_*_write", "btrfs/btrfs_sync_file") },
 	{ "@io",
-	  LIST(BLOCK_REQUESTS, "ringside/fsync", "jbd2/jbd2_start_commit",
-	       "jbd2/jbd2_end_commit", "jbd2/jbd2_commit_flushing",
-	       "xfs/xfs_log_force", "f2fs/f2fs_write_checkpoint",
-	       "f2fs/f2fs_issue_flush", "btrfs/btrfs_transaction_commit",
-	       "writeback/writeback_start", "writeback/writeback_written",
+	  LIST("jbd2/jbd2_start_commit", "jbd2/jbd2_end_commit",
+	       "jbd2/jbd2_commit_flushing", "xfs/xfs_log_force",
+	       "f2fs/f2fs_write_checkpoint", "f2fs/f2fs_issue_flush",
+	       "btrfs/btrfs_transaction_commit", "writeback/writeback_start",
+	       "writeback/writeback_written",
 	       "writeback/writeback_single_inode",
 	       "writeback/balance_dirty_pages", "counters/disk") },
-	{ "@irq", LIST("irq/irq_handler_*", "irq/softirq_*",
-		       "workqueue/workqueue_execute_*") },
+	{ "@irq", LIST(NULL) },
 	{ "@log", LIST("printk/console") },
 	{ "@memory",
 	  LIST(DIRECT_RECLAIM, "vmscan/mm_vmscan_kswapd_*",
 	       "compaction/mm_compaction_begin", "compaction/mm_compaction_end",
-	       "oom/mark_victim", "lowmemorykiller/lowmemory_kill",
-	       "exceptions/page_fault_*", "counters/meminfo", "counters/vmstat",
+	       "oom/mark_victim", "counters/meminfo", "counters/vmstat",
 	       "counters/pressure", "counters/process_memory") },
 	{ "@net", LIST("net/net_dev_xmit", "net/netif_receive_skb",
 		       "sock/inet_sock_set_state", "tcp/tcp_retransmit_skb",
 		       "skb/kfree_skb", "counters/network") },
-	{ "@power", LIST("power/cpu_idle", "power/cpu_frequency",
-			 "power/cpu_frequency_limits", "power/clock_set_rate",
-			 "power/suspend_resume", "thermal/thermal_temperature",
-			 "cpufreq_interactive/*", "counters/energy") },
-	{ "@sched",
-	  LIST("sched/sched_switch", "sched/sched_waking", "sched/sched_wakeup",
-	       "sched/sched_blocked_reason", "sched/sched_cpu_hotplug") },
-	{ "@syscalls",
-	  LIST("raw_syscalls/sys_enter", "raw_syscalls/sys_exit") },
+	{ "@power", LIST("power/cpu_frequency", "power/cpu_frequency_limits",
+			 "power/clock_set_rate", "power/suspend_resume",
+			 "thermal/thermal_temperature", "cpufreq_interactive/*",
+			 "counters/energy") },
+	{ "@sched", LIST(NULL) },
+	{ "@syscalls", LIST(NULL) },
 	{}
 };
 
@@ -178,7 +131,7 @@ void catalog_clear(struct catalog *catalog)
 const struct catalog_event *catalog_find(const char *name)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
-		if (!strcmp(events[i].name, name))
+		if (events[i].summary && !strcmp(events[i].name, name))
 			return &events[i];
 	return NULL;
 }
@@ -222,19 +175,35 @@ static void match_tracefs(const char *tracefs, const char *pattern,
 	globfree(&found);
 }
 
+static bool has_word(const char *words, const char *word)
+{
+	g_auto(GStrv) all = g_strsplit(words, " ", 0);
+
+	return g_strv_contains((const char *const *)all, word);
+}
+
+static void match_group(const struct catalog *catalog,
+			const struct catalog_group *group, GTree *names)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+		if (events[i].groups && has_word(events[i].groups, group->name))
+			add_name(names, events[i].name);
+	for (const char *const *each = group->patterns; *each; each++)
+		catalog_match(catalog, *each, names);
+}
+
 void catalog_match(const struct catalog *catalog, const char *pattern,
 		   GTree *names)
 {
 	for (const struct catalog_group *g = catalog_groups; g->name; g++)
 		if (!strcmp(g->name, pattern))
-			for (const char *const *each = g->patterns; *each;
-			     each++)
-				catalog_match(catalog, *each, names);
+			match_group(catalog, g, names);
 	if (!is_plain(pattern))
 		return;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
-		if (!fnmatch(pattern, events[i].name, FNM_PATHNAME))
+		if (events[i].summary &&
+		    !fnmatch(pattern, events[i].name, FNM_PATHNAME))
 			add_name(names, events[i].name);
 	if (catalog->tracefs && !catalog_find(pattern))
 		match_tracefs(catalog->tracefs, pattern, names);

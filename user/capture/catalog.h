@@ -20,6 +20,7 @@ enum lane {
 struct catalog_event {
 	const char *name;
 	const char *summary;
+	const char *groups; /* of a fast-lane event, between spaces */
 	bool always;	    /* recorded without being asked for */
 	const char *source; /* the kernel's event that it is derived from */
 	const char *polls;  /* a glob of the files that it is read from */

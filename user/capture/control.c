@@ -309,12 +309,22 @@ bool control_start(struct control *control, GError **error)
 	return ask(control, RINGSIDE_CMD_START, NULL, NULL, error);
 }
 
-bool control_stop(struct control *control, uint32_t *unmatched, GError **error)
+bool control_stop_after(struct control *control, uint64_t duration,
+			GError **error)
+{
+	netlink_put_u64(request(control, RINGSIDE_CMD_STOP_AFTER, 0),
+			RINGSIDE_A_DURATION, duration);
+	return call(control, NULL, NULL, error);
+}
+
+bool control_stop(struct control *control, struct capture_outcome *outcome,
+		  GError **error)
 {
 	struct numbers reply = {};
 	bool ok = ask(control, RINGSIDE_CMD_STOP, read_numbers, &reply, error);
 
-	*unmatched = reply.of[RINGSIDE_A_UNMATCHED];
+	outcome->unmatched = reply.of[RINGSIDE_A_UNMATCHED];
+	outcome->elapsed = reply.of[RINGSIDE_A_ELAPSED];
 	return ok;
 }
 
@@ -353,6 +363,7 @@ bool control_clocks(struct control *control, struct clocks *clocks,
 		.monotonic_coarse = reply.of[RINGSIDE_A_MONOTONIC_COARSE],
 		.monotonic_raw = reply.of[RINGSIDE_A_MONOTONIC_RAW],
 		.boottime = reply.of[RINGSIDE_A_BOOTTIME],
+		.stop_time = reply.of[RINGSIDE_A_STOP_TIME],
 	};
 	return true;
 }

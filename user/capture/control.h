@@ -80,6 +80,18 @@ struct clocks {
 	uint64_t monotonic_coarse;
 	uint64_t monotonic_raw;
 	uint64_t boottime;
+	uint64_t stop_time; /* of the recording, by the boot clock; 0 until then */
+};
+
+/* The boot clock as far as the recording has seen it: it stands still at the stop. */
+static inline uint64_t recorded_time(const struct clocks *now)
+{
+	return now->stop_time ?: now->boottime;
+}
+
+struct capture_outcome {
+	uint32_t unmatched; /* enum ringside_filter */
+	uint64_t elapsed;   /* ns for which the probes recorded */
 };
 
 struct recording_status {
@@ -125,7 +137,11 @@ bool control_add_event(struct control *control, uint32_t id, bool unfiltered,
 bool control_add_counter(struct control *control,
 			 const struct capture_counter *counter, GError **error);
 bool control_start(struct control *control, GError **error);
-bool control_stop(struct control *control, uint32_t *unmatched, GError **error);
+/* The kernel stops the recording in @duration ns, even if this process cannot. */
+bool control_stop_after(struct control *control, uint64_t duration,
+			GError **error);
+bool control_stop(struct control *control, struct capture_outcome *outcome,
+		  GError **error);
 bool control_clocks(struct control *control, struct clocks *clocks,
 		    GError **error);
 

@@ -88,7 +88,7 @@ json_t *summary_new(const struct outcome *outcome)
 	summary_set(summary, "chunks", outcome->totals.chunks);
 	summary_set(summary, "patches", outcome->totals.patches);
 	summary_set(summary, "unresolved_inodes", end->unresolved_inodes);
-	set_warnings(summary, end->unmatched);
+	set_warnings(summary, end->capture.unmatched);
 	if (end->has_stacks)
 		set_profiles(summary, end);
 

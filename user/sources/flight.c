@@ -16,7 +16,7 @@ void flight_on_trigger(struct sources *s, trigger_handler *handler, void *data)
 
 uint64_t flight_now(const struct sources *s)
 {
-	return s->now.boottime;
+	return recorded_time(&s->now);
 }
 
 void sources_triggered(const struct merged_record *record, void *sources)
@@ -66,6 +66,7 @@ bool flight_drain(struct sources *s, GError **error)
 	if (!ordered_read(s->ordered, now, now, &done, error))
 		return false;
 
+	now = recorded_time(&s->now);
 	horizon = ordered_age(s->ordered, now - MIN(s->flight + SLACK_NS, now));
 	s->last_drain = MAX(horizon, s->start_time);
 	tasks_forget(s->tasks, horizon);
@@ -80,7 +81,7 @@ bool flight_freeze(struct sources *s, uint64_t since, GError **error)
 		return false;
 
 	/* In this order, every task in the copies has had its name read. */
-	s->frozen_at = s->now.boottime;
+	s->frozen_at = recorded_time(&s->now);
 	s->frozen = frozen_new(s->rings, MAX(since, s->last_drain));
 	if (flight_drain(s, error))
 		return true;

@@ -5,6 +5,7 @@
 #include "sources/system.h"
 
 #define SNAPSHOT_PERIOD_NS 900000000
+#define LAST_POLL_DELAY_MAX_NS 1000000000
 /* What a whole bundle can come to. */
 #define BUNDLE_SIZE_MAX (1U << 20)
 
@@ -64,6 +65,9 @@ bool sources_read_hot(struct sources *s)
 static bool poll_counters(struct sources *s, GError **error)
 {
 	s->poll_due = false;
+	/* A recorder that was held up would describe a time that has no events. */
+	if (s->now.boottime - recorded_time(&s->now) > LAST_POLL_DELAY_MAX_NS)
+		return true;
 	return counters_poll(s->counters, s->control, s->now.boottime, error);
 }
 
@@ -96,7 +100,7 @@ static bool read_ordered(struct sources *s, GError **error)
 
 	if (s->profiles)
 		profiles_advance(s->profiles,
-				 MIN(pass->until, s->now.boottime));
+				 MIN(pass->until, recorded_time(&s->now)));
 	if (s->poll_due && !poll_counters(s, error))
 		return false;
 	if (s->now.boottime >= s->next_snapshot)
@@ -252,7 +256,7 @@ bool sources_stop(struct sources *s, GError **error)
 	s->stopped = true;
 	s->next_snapshot = 0;
 	s->poll_due = true;
-	return control_stop(s->control, &s->outcome.unmatched, error);
+	return control_stop(s->control, &s->outcome.capture, error);
 }
 
 void sources_end(struct sources *s)
@@ -263,14 +267,15 @@ void sources_end(struct sources *s)
 		ordered_end(s->ordered);
 	}
 	if (s->profiles) {
-		profiles_end(s->profiles, s->frozen_at ?: s->now.boottime,
+		profiles_end(s->profiles,
+			     s->frozen_at ?: recorded_time(&s->now),
 			     &s->outcome.stacks);
 		s->outcome.unread_files = fetcher_unread(s->fetcher);
 		s->outcome.silent_heaps = s->profile.capture.heap_tag &&
 					  !digest_heard_programs(s->digest);
 	}
 	s->outcome.unresolved_inodes = inodes_end(s->inodes);
-	system_write_stats(s->writers[STREAM_ORDERED], s->now.boottime,
+	system_write_stats(s->writers[STREAM_ORDERED], recorded_time(&s->now),
 			   s->rings, FtraceStats_Phase_END_OF_TRACE);
 }
 

@@ -45,7 +45,7 @@ typedef void trigger_handler(const struct trigger *trigger, void *data);
 
 /* Known once the recording has ended. */
 struct sources_outcome {
-	uint32_t unmatched; /* enum ringside_filter */
+	struct capture_outcome capture;
 	uint64_t unresolved_inodes;
 	bool has_stacks; /* were asked for */
 	struct stack_counts stacks;

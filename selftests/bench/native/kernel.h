@@ -36,7 +36,7 @@ typedef uint64_t u64;
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
 typedef long local_t;
-#define local_inc(p) WRITE_ONCE(*(p), *(p) + 1)
+#define local_add(count, p) WRITE_ONCE(*(p), *(p) + (count))
 
 static inline unsigned long cmpxchg_local(unsigned long *word,
 					  unsigned long old, unsigned long next)
@@ -95,13 +95,9 @@ extern struct task_struct {
 	int prio;
 } * current;
 
-typedef sem_t wait_queue_head_t;
-#define wake_up_interruptible_poll(wait, mask) sem_post(wait)
-
 struct irq_work {
 	void (*run)(struct irq_work *work);
 };
-#define init_irq_work(work, function) ((work)->run = (function))
 #define irq_work_queue(work) (work)->run(work)
 
 #endif

@@ -35,6 +35,11 @@ static void *allocate(size_t size)
 	return memory;
 }
 
+static void on_wakeup(struct irq_work *work)
+{
+	sem_post(container_of(work, struct rs_ring, wakeup)->owner);
+}
+
 void machine_init(struct machine *machine, unsigned int cpus,
 		  unsigned long ring_size)
 {
@@ -51,12 +56,14 @@ void machine_init(struct machine *machine, unsigned int cpus,
 
 	for (size_t cpu = 0; cpu < cpus; cpu++) {
 		size_t i = cpu * RINGSIDE_NR_KINDS + RINGSIDE_RING_HOT;
+		struct rs_ring *ring =
+			&machine->rings[cpu].of[RINGSIDE_RING_HOT];
 
 		shared[i].offset = offset + cpu * ring_size;
 		shared[i].size = ring_size;
-		rs_ring_init(&machine->rings[cpu].of[RINGSIDE_RING_HOT],
-			     &shared[i], &cursors[i], shared,
-			     &machine->wakeups);
+		rs_ring_init(ring, &shared[i], &cursors[i], shared);
+		ring->wakeup.run = on_wakeup;
+		ring->owner = &machine->wakeups;
 	}
 }
 

@@ -5,7 +5,8 @@ import os
 import re
 import struct
 
-from harness import COUNTING, PAGE_SIZE, boottime, defer, equal, read, write
+from harness import (COUNTING, PAGE_SIZE, boottime, defer, equal, read, sh,
+                     write)
 from pftrace import Event
 from recorder import Recorder
 
@@ -165,8 +166,10 @@ class SideBySide:
     def finish(self):
         self.end = boottime()
         self.ftrace.stop()
-        # Ringside leaves out what its own process causes.
-        own = os.listdir(f"/proc/{self.recorder.process.pid}/task")
+        # Ringside leaves out what its own process and its writer cause.
+        pid = self.recorder.process.pid
+        own = (os.listdir(f"/proc/{pid}/task") +
+               sh(f"pgrep --parent {pid} ^ringside-").split())
         self.trace = self.recorder.finish()
         self.theirs = [event for event in self.ftrace.finish()
                        if str(event.pid) not in own

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the torture cannot do from user space. ringside_pest.h lists it. */
 
+#include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -8,6 +9,7 @@
 #include <linux/pci.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 #include <trace/events/power.h>
 
@@ -112,6 +114,32 @@ static void spare_virtio(bool spare)
 		dev_pm_syscore_device(&pci->dev, spare);
 }
 
+/* Until preemption is back, every rcu_read_unlock() here takes RCU's slow path. */
+static int hurry_rcu(unsigned long milliseconds)
+{
+#ifdef CONFIG_PREEMPT_RCU
+	preempt_disable();
+	WRITE_ONCE(current->rcu_read_unlock_special.b.exp_hint, true);
+	mdelay(milliseconds);
+	preempt_enable();
+	return 0;
+#else
+	return -EOPNOTSUPP;
+#endif
+}
+
+static int stall_rcu(int __user *begun)
+{
+	int err, yes = 1;
+
+	rcu_read_lock();
+	err = copy_to_user_nofault(begun, &yes, sizeof(yes));
+	while (!err && !signal_pending(current))
+		cpu_relax();
+	rcu_read_unlock();
+	return err;
+}
+
 static long pest_ioctl(struct file *file, unsigned int call, unsigned long argument)
 {
 	switch (call) {
@@ -130,6 +158,10 @@ static long pest_ioctl(struct file *file, unsigned int call, unsigned long argum
 	case PEST_SPARE_VIRTIO:
 		spare_virtio(argument);
 		return 0;
+	case PEST_HURRY_RCU:
+		return hurry_rcu(argument);
+	case PEST_STALL_RCU:
+		return stall_rcu((int __user *)argument);
 	case PEST_LEAK:
 		return kzalloc(argument, GFP_KERNEL) ? 0 : -ENOMEM;
 	}

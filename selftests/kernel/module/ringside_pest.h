@@ -26,5 +26,9 @@
 #define PEST_LEAK		_IO('P', 6)
 /* From now on, the kprobe fires that many more each time. */
 #define PEST_FLOOD		_IO('P', 7)
+/* Spins for that many ms with preemption off, as if an expedited grace period waited. */
+#define PEST_HURRY_RCU		_IO('P', 8)
+/* Sets the int at that address, and lets no grace period end until a signal. */
+#define PEST_STALL_RCU		_IO('P', 9)
 
 #endif

@@ -62,7 +62,7 @@ static void finish(struct flight *f)
 		.file = *files ? files[g_strv_length(files) - 1] : "",
 		.files = files,
 		.totals = f->totals,
-		.duration = pipeline_elapsed(&f->p),
+		.duration = sources_outcome(f->p.sources)->capture.elapsed,
 		.sources = f->p.sources,
 		.error = f->error,
 	});

@@ -12,6 +12,7 @@
 #include "cli/watch.h"
 
 #define WARNINGS_MAX 8
+#define START_TIME_MAX_NS (60 * NS_PER_SECOND)
 #define RING_SIZE_DEFAULT (4U << 20)
 
 uint64_t affordable_ring_size(uint64_t size)
@@ -248,7 +249,11 @@ bool pipeline_start(struct pipeline *p, GError **error)
 	watch_clock(p->clock_watch);
 
 	p->start = now();
-	if (!sources_start(p->sources, error))
+	/* The time runs from the end of the start, but that too must have a limit. */
+	if ((limit && !control_stop_after(p->control, limit + START_TIME_MAX_NS,
+					  error)) ||
+	    !sources_start(p->sources, error) ||
+	    (limit && !control_stop_after(p->control, limit, error)))
 		return false;
 
 	timerfd_settime(

@@ -10,6 +10,7 @@
 #include "cli/record/file.h"
 #include "cli/record/proxy.h"
 #include "cli/record/series.h"
+#include "uapi/ring.h"
 
 /* Only what is used takes memory: a batch, or a summary. */
 #define DATA_MAX (16U << 20)
@@ -251,7 +252,8 @@ struct proxy *proxy_new(const struct destination *to, GError **error)
 	}
 	set_name(proxy.shared, to->name);
 
-	if (!child_fork(&proxy.child, "ringside-file", to->fd, error)) {
+	if (!child_fork(&proxy.child, RINGSIDE_HELPER_PREFIX "file", to->fd,
+			error)) {
 		munmap(proxy.shared, sizeof(*proxy.shared));
 		return NULL;
 	}

@@ -53,7 +53,6 @@ struct local {
 	uint64_t size_limit; /* as sources_size() */
 	bool full;
 
-	uint64_t duration;
 	bool live;
 	struct progress progress;
 
@@ -146,7 +145,7 @@ static void finish(struct local *r)
 		.file = r->last_name ?: r->to.name,
 		.files = files,
 		.totals = r->totals,
-		.duration = r->duration,
+		.duration = sources_outcome(r->p.sources)->capture.elapsed,
 		.sources = r->p.sources,
 		.error = r->error,
 		.strict = r->options->strict,
@@ -216,7 +215,6 @@ static void stop(struct local *r)
 		return;
 
 	r->phase = DRAINING;
-	r->duration = pipeline_elapsed(&r->p);
 	sources_stop(r->p.sources, first_error(r));
 	progress_erase(&r->progress);
 }

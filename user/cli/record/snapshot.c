@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -120,6 +121,7 @@ G_GNUC_NORETURN static void be_writer(const struct snapshot *snapshot,
 {
 	char *line;
 
+	prctl(PR_SET_NAME, RINGSIDE_HELPER_PREFIX "snap");
 	control_close(p->control);
 	close(p->contact);
 	background_ready(-1);

@@ -139,17 +139,9 @@ static const uint8_t record_sizes[UINT8_MAX + 1] = {
 	[RINGSIDE_REC_SYS_EXIT] = sizeof(struct ringside_sys_exit),
 	[RINGSIDE_REC_SYS_EXIT_32] = sizeof(struct ringside_sys_exit),
 	[RINGSIDE_REC_RUNNING] = sizeof(struct ringside_switch),
-	[RINGSIDE_REC_IRQ_ENTRY] = sizeof(struct ringside_irq_entry),
-	[RINGSIDE_REC_IRQ_EXIT] = sizeof(struct ringside_irq_exit),
-	[RINGSIDE_REC_SOFTIRQ_ENTRY] = sizeof(struct ringside_softirq),
-	[RINGSIDE_REC_SOFTIRQ_EXIT] = sizeof(struct ringside_softirq),
-	[RINGSIDE_REC_SOFTIRQ_RAISE] = sizeof(struct ringside_softirq),
-	[RINGSIDE_REC_WORK_START] = sizeof(struct ringside_work),
-	[RINGSIDE_REC_WORK_END] = sizeof(struct ringside_work),
-	[RINGSIDE_REC_FAULT_USER] = sizeof(struct ringside_fault),
-	[RINGSIDE_REC_FAULT_KERNEL] = sizeof(struct ringside_fault),
-	[RINGSIDE_REC_HOTPLUG] = sizeof(struct ringside_hotplug),
-	[RINGSIDE_REC_OOM_KILL] = sizeof(struct ringside_oom_kill),
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) \
+	[RINGSIDE_REC_##name] = sizeof(struct ringside_##name),
+#include "uapi/events.h"
 };
 
 /* 0 unless a whole record that says its own size is at @pos. */

@@ -24,8 +24,9 @@ static void write_exec(struct smb_writer *writer, uint64_t time,
 {
 	event_open(writer, time, task->running,
 		   FtraceEvent_sched_process_exec_tag);
-	smb_write_string(writer, TAG(SchedProcessExec, filename),
-			 task_path(task));
+	if (!(task->flags & RINGSIDE_TASK_BYSTANDER))
+		smb_write_string(writer, TAG(SchedProcessExec, filename),
+				 task_path(task));
 	smb_write_varint(writer, TAG(SchedProcessExec, pid), task->tid);
 	smb_write_varint(writer, TAG(SchedProcessExec, old_pid), task->old_tid);
 	event_close(writer);

@@ -38,7 +38,7 @@ struct plan {
 	struct step steps[];
 };
 
-/* Borrows @name and @format. Returns memory that g_free() takes. */
+/* Borrows @name and @format's fields. Returns memory that g_free() takes. */
 struct plan *plan_new(const char *name, const struct format *format);
 
 #endif

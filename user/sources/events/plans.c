@@ -2,54 +2,23 @@
 
 #include "sources/events/plans.h"
 
-#define AT(type, member)                                                     \
-	.name = #member, .offset = offsetof(struct ringside_##type, member), \
-	.size = sizeof(((struct ringside_##type *)0)->member)
-#define FIELDS(...)                              \
-	{                                        \
-		.fields = (const struct field[]) \
-		{                                \
-			__VA_ARGS__,             \
-			{                        \
-			}                        \
-		}                                \
-	}
-
-static const struct format irq_entry = FIELDS(
-	{ AT(irq_entry, irq) }, { AT(irq_entry, name), .kind = FIELD_TEXT });
-static const struct format irq_exit =
-	FIELDS({ AT(irq_exit, irq) }, { AT(irq_exit, ret) });
-static const struct format softirq = FIELDS({ AT(softirq, vec) });
-static const struct format work = FIELDS(
-	{ AT(work, work) }, { AT(work, function), .kind = FIELD_FUNCTION });
-static const struct format fault = FIELDS(
-	{ AT(fault, address) }, { AT(fault, ip), .kind = FIELD_FUNCTION },
-	{ AT(fault, error_code) });
-static const struct format hotplug = FIELDS({ AT(hotplug, affected_cpu) },
-					    { AT(hotplug, error) },
-					    { AT(hotplug, status) });
-static const struct format oom_kill = FIELDS(
-	{ AT(oom_kill, pid) }, { AT(oom_kill, comm), .kind = FIELD_TEXT },
-	{ AT(oom_kill, pagecache_size) }, { AT(oom_kill, free) });
-
-static const struct {
+/* By type of record. The fields follow its struct ringside_event, with no padding. */
+static const struct plain_event {
 	const char *name;
-	const struct format *format;
-} fast_events[RINGSIDE_REC_GENERIC] = {
-	[RINGSIDE_REC_IRQ_ENTRY] = { "irq/irq_handler_entry", &irq_entry },
-	[RINGSIDE_REC_IRQ_EXIT] = { "irq/irq_handler_exit", &irq_exit },
-	[RINGSIDE_REC_SOFTIRQ_ENTRY] = { "irq/softirq_entry", &softirq },
-	[RINGSIDE_REC_SOFTIRQ_EXIT] = { "irq/softirq_exit", &softirq },
-	[RINGSIDE_REC_SOFTIRQ_RAISE] = { "irq/softirq_raise", &softirq },
-	[RINGSIDE_REC_WORK_START] = { "workqueue/workqueue_execute_start",
-				      &work },
-	[RINGSIDE_REC_WORK_END] = { "workqueue/workqueue_execute_end", &work },
-	[RINGSIDE_REC_FAULT_USER] = { "exceptions/page_fault_user", &fault },
-	[RINGSIDE_REC_FAULT_KERNEL] = { "exceptions/page_fault_kernel",
-					&fault },
-	[RINGSIDE_REC_HOTPLUG] = { "sched/sched_cpu_hotplug", &hotplug },
-	[RINGSIDE_REC_OOM_KILL] = { "lowmemorykiller/lowmemory_kill",
-				    &oom_kill },
+	const struct field *fields; /* but for their offsets */
+	size_t size;		    /* of that array, with its empty end */
+} plain_events[RINGSIDE_REC_GENERIC] = {
+#define RINGSIDE_NUMBER(type, field)                  \
+	{ #field, FIELD_NUMBER, .size = sizeof(type), \
+	  .is_signed = (type)-1 < 1 },
+#define RINGSIDE_TEXT(field, bytes) { #field, FIELD_TEXT, .size = (bytes) },
+#define RINGSIDE_FUNCTION(field) \
+	{ #field, FIELD_FUNCTION, .size = sizeof(__u64) },
+#define RINGSIDE_PLAIN_EVENT(subsystem, event, flags, groups, summary, list) \
+	[RINGSIDE_REC_##event] = { #subsystem "/" #event,                    \
+				   (const struct field[]){ list{} },         \
+				   sizeof((const struct field[]){ list{} }) },
+#include "uapi/events.h"
 };
 
 /* One of the kernel's events, and those that we make of it. */
@@ -63,6 +32,7 @@ struct source {
 
 struct plans {
 	struct plan *fast[RINGSIDE_REC_GENERIC];
+	struct field *fast_fields[RINGSIDE_REC_GENERIC];
 	GHashTable *sources; /* by id */
 	bool has_functions;
 	bool has_inodes;
@@ -80,23 +50,38 @@ static void free_source(void *data)
 	g_free(source);
 }
 
+static void plan_plain_event(struct plans *plans, uint8_t type)
+{
+	const struct plain_event *event = &plain_events[type];
+	struct field *fields = g_memdup2(event->fields, event->size);
+	size_t offset = sizeof(struct ringside_event);
+
+	for (struct field *field = fields; field->name; field++) {
+		field->offset = offset;
+		offset += field->size;
+	}
+	plans->fast_fields[type] = fields;
+	plans->fast[type] = plan_new(short_name(event->name),
+				     &(struct format){ .fields = fields });
+}
+
 struct plans *plans_new(void)
 {
 	struct plans *plans = g_new0(struct plans, 1);
 
 	plans->sources = g_hash_table_new_full(NULL, NULL, NULL, free_source);
-	for (size_t type = 0; type < G_N_ELEMENTS(fast_events); type++)
-		if (fast_events[type].name)
-			plans->fast[type] =
-				plan_new(short_name(fast_events[type].name),
-					 fast_events[type].format);
+	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
+		if (plain_events[type].name)
+			plan_plain_event(plans, type);
 	return plans;
 }
 
 void plans_free(struct plans *plans)
 {
-	for (size_t type = 0; type < G_N_ELEMENTS(plans->fast); type++)
+	for (size_t type = 0; type < G_N_ELEMENTS(plans->fast); type++) {
 		g_free(plans->fast[type]);
+		g_free(plans->fast_fields[type]);
+	}
 	g_hash_table_unref(plans->sources);
 	g_free(plans);
 }
@@ -155,9 +140,9 @@ static bool read_source(struct plans *plans, const struct catalog *catalog,
 bool plans_read(struct plans *plans, const struct catalog *catalog,
 		const GArray *selection, GPtrArray *warnings, GError **error)
 {
-	for (size_t type = 0; type < G_N_ELEMENTS(fast_events); type++)
+	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
 		if (plans->fast[type] && plans->fast[type]->has_functions &&
-		    selection_lane(selection, fast_events[type].name))
+		    selection_lane(selection, plain_events[type].name))
 			plans->has_functions = true;
 
 	for_each_chosen(event, selection) {

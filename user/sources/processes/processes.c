@@ -75,10 +75,12 @@ static void follow_rename(struct tasks *tasks, struct task *task,
 		tasks_rename(tasks, task, record->new_comm, time);
 }
 
-/* So that an unreadable command line is not taken for the old program's. */
+/* Whatever is known of the new program, the old one's command line has to go. */
 static void follow_exec(struct task *task, const struct ringside_task *record)
 {
-	if (!take_args(task, record))
+	if (record->flags & RINGSIDE_TASK_BYSTANDER)
+		g_clear_pointer(&task->args, g_bytes_unref);
+	else if (!take_args(task, record))
 		set_args(task, task_path(record), strlen(task_path(record)));
 }
 

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Describing files. d_path() can fall back on the rename and mount locks, so
- * this walks the dentries under RCU alone, and stops at the root of their file
+ * this walks the dentries with no lock, and stops at the root of their file
  * system. Where that is mounted is for the reader to find out.
  */
 
 #include <linux/hash.h>
-#include <net/netlink.h>
 
-#include "compat/compat.h"
-#include "file.h"
-#include "recording.h"
+#include "probes/paths.h"
 
 /* With the NUL, and a spare slash that is all there is of the root's. */
 size_t rs_file_measure_path(struct dentry *dentry)
@@ -56,8 +53,8 @@ bool rs_file_copy_path(char *path, size_t size, struct dentry *dentry)
 	return true;
 }
 
-static void describe(struct ringside_file *record, struct dentry *dentry,
-		     struct inode *inode, u8 flags)
+void rs_file_describe(struct ringside_file *record, struct dentry *dentry,
+		      struct inode *inode, u8 flags)
 {
 	struct inode *parent = d_inode_rcu(READ_ONCE(dentry->d_parent));
 	size_t size = record->sized.size - sizeof(*record);
@@ -76,60 +73,35 @@ static void describe(struct ringside_file *record, struct dentry *dentry,
 }
 
 /* A collision only costs the reader its early warning. */
-static bool is_new_fs(struct rs_recording *rec, struct super_block *sb)
+static bool is_new_fs(struct rs_tracer *tr, struct super_block *sb)
 {
 	u32 bit = hash_64((unsigned long)sb + hash32_ptr(sb->s_root) * 31ULL +
 			  sb->s_dev, RS_FS_SEEN_BITS);
 
-	return !test_bit(bit, rec->fs_seen) && !test_and_set_bit(bit, rec->fs_seen);
+	return !test_bit(bit, tr->fs_seen) && !test_and_set_bit(bit, tr->fs_seen);
 }
 
-static void write_file(struct rs_recording *rec, u8 type, struct dentry *dentry,
+static void write_file(struct rs_ring *ring, u8 type, struct dentry *dentry,
 		       struct inode *inode, u8 flags)
 {
 	struct ringside_file *record;
-	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, type == RINGSIDE_REC_FILE ?
-			     RINGSIDE_RING_FILES : RINGSIDE_RING_DETAIL);
 	record = rs_ring_reserve_sized(ring, type,
 				       sizeof(*record) + rs_file_measure_path(dentry));
 	if (record)
-		describe(record, dentry, inode, flags);
-	if (flags & RINGSIDE_FILE_NEW_FS)
-		rs_ring_hurry(ring);
-	rs_ring_leave(ring);
+		rs_file_describe(record, dentry, inode, flags);
 }
 
-void rs_file_write(struct rs_recording *rec, u8 type, struct dentry *dentry,
-		   struct inode *inode, u8 flags)
+void rs_file_write(struct rs_tracer *tr, struct rs_ring *ring, u8 type,
+		   struct dentry *dentry, struct inode *inode, u8 flags)
 {
-	rcu_read_lock();
-	/* Its mount may be gone by the time that the other record is read. */
-	if (is_new_fs(rec, dentry->d_sb))
-		write_file(rec, RINGSIDE_REC_FILE, dentry, inode, RINGSIDE_FILE_NEW_FS);
-	write_file(rec, type, dentry, inode, flags);
-	rcu_read_unlock();
-}
+	/* The reader must look the mount up at once, as it may not last. */
+	if (is_new_fs(tr, dentry->d_sb)) {
+		struct rs_ring *files = rs_ring_enter(tr->rings, RINGSIDE_RING_FILES);
 
-int rs_file_put(struct sk_buff *skb, int type, struct file *file,
-		struct task_struct *task)
-{
-	struct dentry *dentry = file_user_path(file)->dentry;
-	struct ringside_file *record;
-	struct nlattr *attr;
-	size_t size;
-
-	rcu_read_lock();
-	size = sizeof(*record) + rs_file_measure_path(dentry);
-	attr = nla_reserve(skb, type, size);
-	if (attr) {
-		record = memset(nla_data(attr), 0, size);
-		record->sized.header.type = RINGSIDE_REC_FILE;
-		record->sized.size = size;
-		record->sized.tid = task->pid;
-		describe(record, dentry, file_inode(file), 0);
+		write_file(files, RINGSIDE_REC_FILE, dentry, inode, RINGSIDE_FILE_NEW_FS);
+		rs_ring_hurry(files);
+		rs_ring_leave(files);
 	}
-	rcu_read_unlock();
-	return attr ? 0 : -EMSGSIZE;
+	write_file(ring, type, dentry, inode, flags);
 }

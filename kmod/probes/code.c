@@ -5,13 +5,10 @@
 #include <linux/elf.h>
 #include <linux/highmem.h>
 #include <linux/pagemap.h>
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
-#include <net/netlink.h>
 
-#include "compat/compat.h"
-#include "file.h"
-#include "mapping.h"
+#include "probes/code.h"
+#include "probes/paths.h"
 
 #define RS_NT_GNU_BUILD_ID	3
 #define RS_SEGMENTS_MAX		64
@@ -96,18 +93,12 @@ static void find_build_id(struct ringside_mapping *record, struct file *file)
 
 void rs_space_describe(struct ringside_space *record, struct task_struct *task)
 {
-	struct pid *pid;
-
 	record->tgid = task->tgid;
 	record->parent = 0;
 	record->exec_id = READ_ONCE(task->self_exec_id);
-
-	rcu_read_lock();
-	pid = pid_alive(task) ? task_tgid(task) : NULL;
-	record->own_tgid = pid ? pid->numbers[pid->level].nr : 0;
-	record->start_time = pid ? task->group_leader->start_boottime : 0;
-	record->uid = from_kuid(&init_user_ns, __task_cred(task)->fsuid);
-	rcu_read_unlock();
+	record->own_tgid = rs_own_tgid(task);
+	record->start_time = pid_alive(task) ? task->group_leader->start_boottime : 0;
+	record->uid = __kuid_val(rs_dereference(task->real_cred)->fsuid);
 }
 
 static const char *special_name(struct vm_area_struct *vma)
@@ -153,25 +144,4 @@ void rs_mapping_describe(struct ringside_mapping *record,
 	record->path_dev = dentry->d_sb->s_dev;
 	if (!rs_file_copy_path(record->path, size, dentry))
 		memset(record->path, 0, size);
-}
-
-int rs_mapping_put(struct sk_buff *skb, int type, struct vm_area_struct *vma,
-		   struct task_struct *task)
-{
-	struct ringside_mapping *record;
-	struct nlattr *attr;
-	size_t size;
-
-	rcu_read_lock();
-	size = rs_mapping_measure(vma);
-	attr = nla_reserve(skb, type, size);
-	if (attr) {
-		record = memset(nla_data(attr), 0, size);
-		record->space.sized.header.type = RINGSIDE_REC_MAPPING;
-		record->space.sized.size = size;
-		record->space.sized.tid = task->pid;
-		rs_mapping_describe(record, vma, task);
-	}
-	rcu_read_unlock();
-	return attr ? 0 : -EMSGSIZE;
 }

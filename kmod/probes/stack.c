@@ -6,24 +6,15 @@
 
 #include <linux/sched/task_stack.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/stacktrace.h>
 
 #include "compat/user_stack.h"
-#include "recording.h"
-#include "stack.h"
-#include "uapi/profile.h"
+#include "probes/stack.h"
 
 /* Less than this at the end of a block is not worth a piece. */
 #define RS_PIECE_MIN	256
 /* An address further above the stack pointer says nothing about that stack. */
 #define RS_STACK_REACH	SZ_8M
-
-/* A CPU has one for each level: too much for a stack that may be deep. */
-struct rs_scratch {
-	bool busy;
-	unsigned long frames[RINGSIDE_FRAMES_MAX];
-};
 
 struct user_stack {
 	struct pt_regs *regs;	/* or NULL */
@@ -33,15 +24,6 @@ struct user_stack {
 	bool has_top;		/* so a page that is missing is not its end */
 	bool cut;
 };
-
-void *rs_stack_attach(struct rs_recording *rec)
-{
-	struct rs_profile *profile = &rec->config.profile;
-
-	profile->scratch = kvcalloc(nr_cpu_ids * RINGSIDE_NR_LEVELS,
-				    sizeof(*profile->scratch), GFP_KERNEL_ACCOUNT);
-	return profile->scratch ?: ERR_PTR(-ENOMEM);
-}
 
 static void find_user_stack(struct user_stack *stack, unsigned long limit)
 {
@@ -87,8 +69,7 @@ static void copy_user_stack(struct rs_ring *ring, struct user_stack *stack, u8 l
 		}
 		piece->offset = done;
 		piece->level = level;
-		if (!rs_copy_user_stack(piece->data,
-					(void __user *)stack->start + done, size))
+		if (!rs_copy_from_user(piece->data, (void __user *)stack->start + done, size))
 			continue;
 
 		memset(piece->data, 0, size);
@@ -157,9 +138,8 @@ static void write_sample(struct rs_ring *ring, const struct rs_sample *sample,
 		record->words[count + i] = rs_user_reg(stack->regs, i);
 }
 
-void rs_stack_write(struct rs_recording *rec, const struct rs_sample *sample)
+void rs_stack_write(struct rs_tracer *tr, const struct rs_sample *sample)
 {
-	struct rs_profile *profile = &rec->config.profile;
 	u8 level = interrupt_context_level();
 	struct rs_scratch *scratch = NULL;
 	struct user_stack stack = {};
@@ -167,15 +147,15 @@ void rs_stack_write(struct rs_recording *rec, const struct rs_sample *sample)
 	unsigned long flags;
 
 	if (!sample->kernel_only)
-		find_user_stack(&stack, profile->stack_size);
+		find_user_stack(&stack, tr->config.profile.stack_size);
 
 	/* An interrupt's sample would wait for ours, and its release overtake it. */
 	local_irq_save(flags);
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_STACKS);
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_STACKS);
 
 	/* All or nothing, so that a sample counts as one loss. */
 	if (rs_ring_has_room(ring, stack.size + stack.size / 8 + RINGSIDE_BLOCK_SIZE))
-		scratch = &profile->scratch[smp_processor_id() * RINGSIDE_NR_LEVELS + level];
+		scratch = &tr->scratch[smp_processor_id() * RINGSIDE_NR_LEVELS + level];
 
 	if (scratch && !READ_ONCE(scratch->busy)) {
 		WRITE_ONCE(scratch->busy, true);
@@ -185,32 +165,28 @@ void rs_stack_write(struct rs_recording *rec, const struct rs_sample *sample)
 		barrier();
 		WRITE_ONCE(scratch->busy, false);
 	} else {
-		rs_ring_drop(ring);
+		rs_ring_drop(ring, 1);
 	}
 	rs_ring_leave(ring);
 	local_irq_restore(flags);
 }
 
-void rs_stack_drop(struct rs_recording *rec)
+void rs_stack_drop(struct rs_tracer *tr)
 {
-	struct rs_ring *ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_STACKS);
+	struct rs_ring *ring = rs_ring_enter(tr->rings, RINGSIDE_RING_STACKS);
 
-	rs_ring_drop(ring);
+	rs_ring_drop(ring, 1);
 	rs_ring_leave(ring);
 }
 
-/* Not beside the stacks: if they crowded it out, it would look like a leak. */
-void rs_stack_release(struct rs_recording *rec, u8 type, u64 address, u64 size)
+void rs_stack_release(struct rs_ring *ring, u8 type, u64 address, u64 size)
 {
 	struct ringside_release *record;
-	struct rs_ring *ring;
 
-	ring = rs_ring_enter(rec->buffer.rings, RINGSIDE_RING_SPACES);
 	record = rs_ring_reserve_sized(ring, type, sizeof(*record));
 	if (record) {
 		record->tgid = current->tgid;
 		record->address = address;
 		record->size = size;
 	}
-	rs_ring_leave(ring);
 }

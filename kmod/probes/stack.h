@@ -1,10 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef _RINGSIDE_STACK_H
-#define _RINGSIDE_STACK_H
+#ifndef _RINGSIDE_PROBES_STACK_H
+#define _RINGSIDE_PROBES_STACK_H
 
-#include <linux/types.h>
+#include "probe.h"
+#include "uapi/profile.h"
 
-struct rs_recording;
+/* Room to unwind in, off the stack. A CPU has one for each level of interrupt. */
+struct rs_scratch {
+	bool busy;
+	unsigned long frames[RINGSIDE_FRAMES_MAX];
+};
 
 /**
  * struct rs_sample - what a probe says beside the running task's stacks
@@ -30,14 +35,17 @@ struct rs_sample {
 	u32 waker;
 };
 
-/* Returns memory that kvfree() takes, or an ERR_PTR(). */
-void *rs_stack_attach(struct rs_recording *rec);
-
-/* These three, from any context. */
-void rs_stack_write(struct rs_recording *rec, const struct rs_sample *sample);
+/*
+ * The probes of profiles run inside the spaces ring, and these two enter the stacks
+ * ring from there.
+ */
+void rs_stack_write(struct rs_tracer *tr, const struct rs_sample *sample);
 /* Counts a sample that could not be taken. */
-void rs_stack_drop(struct rs_recording *rec);
-/* Ends a sampled allocation. */
-void rs_stack_release(struct rs_recording *rec, u8 type, u64 address, u64 size);
+void rs_stack_drop(struct rs_tracer *tr);
+/*
+ * Ends a sampled allocation. @ring is the spaces ring: if stacks could crowd this
+ * record out, the allocation would look like a leak.
+ */
+void rs_stack_release(struct rs_ring *ring, u8 type, u64 address, u64 size);
 
 #endif

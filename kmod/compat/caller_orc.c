@@ -1,34 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the function that is about to block. Every uninterruptible wait pays this. */
+/* Finds the function that is about to block, on a kernel that unwinds by ORC. */
 
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
-#include <linux/stacktrace.h>
-
-#include "caller.h"
-
-/* Our own frames, then the deepest chain of __sched functions, then one. */
-#define RS_MAX_FRAMES	12
-
-struct search {
-	unsigned long start;
-	unsigned long end;
-	bool reached;
-};
-
-/* Takes the return addresses in order, until it says that @ip is the one. */
-static bool is_caller(struct search *search, unsigned long ip)
-{
-	if (ip < search->start || ip >= search->end)
-		return search->reached;
-
-	search->reached = true;
-	return false;
-}
-
-#ifdef CONFIG_UNWINDER_ORC
-
 #include <asm/unwind.h>
+
+#include "probes/caller.h"
 
 /*
  * ORC searches a table for every frame, but tasks block in the same few places.
@@ -81,7 +58,7 @@ static void learn(unsigned long ip, u32 size)
 	WRITE_ONCE(slots[first.word && first.ip != new.ip], new.word);
 }
 
-static noinline unsigned long unwind(struct search search)
+static noinline unsigned long unwind(struct rs_search search)
 {
 	struct unwind_state state;
 	unsigned long ip, sp;
@@ -91,7 +68,7 @@ static noinline unsigned long unwind(struct search search)
 	for (i = 0; i < RS_MAX_FRAMES && !unwind_done(&state); i++) {
 		ip = unwind_get_return_address(&state);
 		sp = state.sp;
-		if (is_caller(&search, ip)) {
+		if (rs_is_caller(&search, ip)) {
 			learn(ip, 0);
 			return ip;
 		}
@@ -107,7 +84,7 @@ noinline unsigned long rs_blocking_caller(unsigned long start, unsigned long end
 {
 	void *slot = __builtin_frame_address(0) + sizeof(long);
 	void *top = task_pt_regs(current);
-	struct search search = { start, end };
+	struct rs_search search = { start, end };
 	union frame frame;
 	unsigned long ip;
 
@@ -115,27 +92,10 @@ noinline unsigned long rs_blocking_caller(unsigned long start, unsigned long end
 		ip = READ_ONCE_NOCHECK(*(unsigned long *)slot);
 		if (!recall(ip, &frame))
 			break;
-		if (is_caller(&search, ip))
+		if (rs_is_caller(&search, ip))
 			return ip;
 		if (!frame.size)
 			break;
 	}
-	return unwind((struct search){ start, end });
+	return unwind((struct rs_search){ start, end });
 }
-
-#else
-
-unsigned long rs_blocking_caller(unsigned long start, unsigned long end)
-{
-	struct search search = { start, end };
-	unsigned long ips[RS_MAX_FRAMES];
-	unsigned int i, count;
-
-	count = stack_trace_save(ips, ARRAY_SIZE(ips), 0);
-	for (i = 0; i < count; i++)
-		if (is_caller(&search, ips[i]))
-			return ips[i];
-	return 0;
-}
-
-#endif

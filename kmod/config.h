@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a recording was asked to be. */
+#ifndef _RINGSIDE_CONFIG_H
+#define _RINGSIDE_CONFIG_H
+
+#include <linux/bitmap.h>
+#include <linux/netlink.h>
+
+#include "probes/filter.h"
+#include "uapi/netlink.h"
+#include "uapi/records.h"
+#include "uapi/sampler.h"
+
+/**
+ * struct rs_triggers - what makes a flight recorder's reader take a snapshot
+ * @runnable: a wait for a CPU of this many ns; or 0
+ * @blocked: an uninterruptible wait of this many; or 0
+ * @holdoff: ns after one has fired in which none does
+ * @nr_marks: how many globs there are
+ * @marks: globs that the text of a marker can match
+ */
+struct rs_triggers {
+	u64 runnable;
+	u64 blocked;
+	u64 holdoff;
+	unsigned int nr_marks;
+	char marks[RINGSIDE_GLOBS_MAX][RINGSIDE_NAME_MAX + 1];
+};
+
+/**
+ * struct rs_profile - the settings of a recording's profiles
+ * @stack_size: the most that is copied of a user stack
+ * @min_wait: in ns; a shorter wait is not sampled
+ * @intervals: in bytes, between samples of the kernel's heap
+ * @heap_tag: of the programs whose reports are wanted
+ */
+struct rs_profile {
+	u32 stack_size;
+	u64 min_wait;
+	struct ringside_intervals intervals;
+	u32 heap_tag;
+};
+
+struct rs_config {
+	DECLARE_BITMAP(events, RINGSIDE_NR_EVENTS);
+	struct rs_filter filter;
+	struct rs_triggers triggers;
+	struct rs_profile profile;
+	u64 flight;
+	u64 ring_size;
+	unsigned long sched_text_start;
+	unsigned long sched_text_end;
+	char name[RINGSIDE_NAME_MAX + 1];
+	char contact[RINGSIDE_NAME_MAX + 1];
+};
+
+#define rs_wants(config, name)	test_bit(RINGSIDE_EVENT_##name, (config)->events)
+
+/* @config starts as zeroes. Its filter needs uninit even if this fails. */
+int rs_config_parse(struct rs_config *config, const struct nlmsghdr *request,
+		    struct netlink_ext_ack *extack);
+
+#endif

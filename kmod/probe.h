@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * How probes are declared, and the rules that keep them safe.
+ *
+ * The kernel fires a probe wherever it likes: under any lock, inside the scheduler,
+ * the allocator or RCU's own slow paths, in an NMI, on an idle CPU, and inside
+ * another probe. So all code in ring.c and probes/ keeps to these rules.
+ *
+ *  1. It takes no lock, allocates and frees nothing, and wakes no task. What has
+ *     to be done soon goes through irq_work.
+ *  2. It takes no reference, since dropping one can free the object.
+ *  3. It never calls rcu_read_lock(). The unlock can raise a softirq or wake a
+ *     task, which fires the probe again, with RCU still in the same state. Running
+ *     with preemption off holds back a grace period just as well: read through
+ *     rs_dereference().
+ *  4. It reads memory that may be absent only with page faults disabled.
+ *  5. It calls the kernel only from inside a ring that has admitted it. If the call
+ *     fires another probe, that one nests, and past RS_MAX_DEPTH it is counted as
+ *     lost and does nothing. The macros below enter the ring before the body runs.
+ *
+ * probes/allowed-calls lists the kernel's functions that keep to these rules, and
+ * the two hooks whose context is known well enough for an exception. "make lint"
+ * fails if an object calls anything else, even through an inline function.
+ */
+#ifndef _RINGSIDE_PROBE_H
+#define _RINGSIDE_PROBE_H
+
+#include <linux/ptrace.h>
+#include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
+
+#include "compat/compat.h"
+#include "compat/tracepoints.h"
+#include "config.h"
+#include "ring.h"
+
+#define RS_FS_SEEN_BITS		16
+#define RS_NR_MAPPED_FILES	8192
+
+/**
+ * struct rs_tracer - the part of a recording that its probes see
+ * @rings: what they write to
+ * @blocked_reasons: as in @config, but quicker for the switch probe to test
+ * @config: as requested. Only its filter changes.
+ * @owner: the process that reads the rings
+ * @quiet_until: no trigger fires before this time of the monotonic clock
+ * @scratch: for unwinding stacks. Like the next three, NULL if no event needs it.
+ * @mapped_files: hashes of the files that have been mapped lately
+ * @slab: which of the kernel's objects have been sampled
+ * @waits: which tasks are waiting, and since when
+ * @fs_seen: by hash, the file systems that records have named
+ */
+struct rs_tracer {
+	struct rs_rings __percpu *rings;
+	bool blocked_reasons;
+	struct rs_config config;
+	struct pid *owner;
+
+	atomic64_t quiet_until;
+	struct rs_scratch *scratch;
+	u32 *mapped_files;
+	struct rs_slab *slab;
+	struct rs_waits *waits;
+	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));
+};
+
+/* Do the filters leave out the running task, on this CPU? This calls nothing. */
+static __always_inline bool rs_skips_current(struct rs_tracer *tr)
+{
+	return unlikely(tr->config.filter.active) && !rs_filter_passes(&tr->config.filter);
+}
+
+/*
+ * The reader's own events would feed back: writing a trace would make more to write.
+ * It writes through children and grandchildren, which it names as its helpers.
+ */
+static inline bool rs_is_reader(struct rs_tracer *tr, struct task_struct *task)
+{
+	int generation;
+
+	for (generation = 0; task_tgid(task) != tr->owner; generation++) {
+		if (generation == 2 || !pid_alive(task) ||
+		    !(task->group_leader->flags & PF_FORKNOEXEC) ||
+		    memcmp(task->group_leader->comm, RINGSIDE_HELPER_PREFIX,
+			   strlen(RINGSIDE_HELPER_PREFIX)))
+			return false;
+		task = rs_dereference(task->real_parent);
+	}
+	return true;
+}
+
+/* As the task itself knows it, in its own pid namespace; 0 once it is reaped. */
+static inline pid_t rs_own_tgid(struct task_struct *task)
+{
+	struct pid *pid = pid_alive(task) ? READ_ONCE(task->signal->pids[PIDTYPE_TGID]) : NULL;
+
+	return pid ? pid->numbers[pid->level].nr : 0;
+}
+
+/**
+ * struct rs_hook - a probe on a kernel function, for want of a tracepoint
+ * @symbol: the function; NULL ends a list of hooks
+ * @kind: of the ring that @entry and @exit run in, which counts missed calls
+ * @entry: reads its arguments. If it returns false, @exit is not called.
+ * @exit: gets its result. Either all hooks of a list have one, or none has.
+ */
+struct rs_hook {
+	const char *symbol;
+	enum ringside_ring_kind kind;
+	bool (*entry)(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs);
+	void (*exit)(struct rs_ring *ring, long result);
+};
+
+static inline void *rs_hook_argument(struct pt_regs *regs, unsigned int index)
+{
+	return (void *)regs_get_kernel_argument(regs, index);
+}
+
+/**
+ * struct rs_source - one place in the kernel that an event comes from
+ * @tracepoint_name: a tracepoint, to which @probe or the result of @choose attaches
+ * @probe: called with the tracer as its data
+ * @choose: picks the probe that suits a recording. Events that pick the same
+ *	probe share one attachment.
+ * @hooks: or, some functions
+ * @marker: or, the writes to tracefs's trace_marker
+ * @hotplug: or, the CPUs that come and go
+ * @tracepoint: found when the module is loaded
+ */
+struct rs_source {
+	const char *tracepoint_name;
+	void *probe;
+	void *(*choose)(const struct rs_config *config);
+	const struct rs_hook *hooks;
+	void (*marker)(void *tr, const void *entry, unsigned int size);
+	void (*hotplug)(void *tr, unsigned int cpu, bool online);
+	struct tracepoint *tracepoint;
+};
+
+/* Each event of uapi/events.h has a list of sources, which ends in an empty one. */
+#define RS_DEFINE_SOURCES(name, ...) \
+	struct rs_source rs_##name##_sources[] __ro_after_init = { __VA_ARGS__, {} }
+
+#define RINGSIDE_EVENT(subsystem, name, ...)	extern struct rs_source rs_##name##_sources[];
+#include "uapi/events.h"
+
+/* Registering by name checks no types, so have the compiler do it here. */
+#define RS_CHECKED(tp, fn) \
+	__builtin_choose_expr(sizeof((check_trace_callback_type_##tp(fn), 0)), fn, NULL)
+
+/* A source, for a probe that one of the macros below has defined. */
+#define RS_TRACEPOINT(tp, fn) \
+	{ .tracepoint_name = #tp, .probe = RS_CHECKED(tp, fn##_guarded) }
+
+#define __RS_DEFINE_PROBE(guard, fn, kind, skip, proto, args)				\
+	static __always_inline void fn(struct rs_tracer *tr, struct rs_ring *ring, proto); \
+	static __always_inline void guard(void *data, proto)				\
+	{										\
+		struct rs_tracer *tr = data;						\
+		struct rs_ring *ring;							\
+											\
+		if (skip)								\
+			return;								\
+		ring = rs_ring_enter(tr->rings, RINGSIDE_RING_##kind);			\
+		if (rs_ring_admits(ring))						\
+			fn(tr, ring, args);						\
+		rs_ring_leave(ring);							\
+	}
+
+/*
+ * Begins the definition of a probe. Its body runs inside the ring of @kind, and
+ * has the parameters tr and ring before those of @proto.
+ */
+#define RS_DEFINE_PROBE(fn, kind, proto, args)						\
+	__RS_DEFINE_PROBE(fn##_guarded, fn, kind, false, PARAMS(proto), PARAMS(args))	\
+	static __always_inline void fn(struct rs_tracer *tr, struct rs_ring *ring, proto)
+
+/* The same for a tracepoint that has changed: @proto is what RS_CALL_tp passes. */
+#define RS_DEFINE_COMPAT_PROBE(tp, fn, kind, proto, args)				\
+	__RS_DEFINE_PROBE(fn##_newest, fn, kind, false, PARAMS(proto), PARAMS(args))	\
+	RS_CALL_##tp(fn##_guarded, fn##_newest)						\
+	static __always_inline void fn(struct rs_tracer *tr, struct rs_ring *ring, proto)
+
+enum {
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, flags, ...)	RS_FLAGS_##name = (flags),
+#include "uapi/events.h"
+};
+
+/* Begins the definition of a plain event's probe, whose body fills in *record. */
+#define RS_DEFINE_EVENT(name, proto, args)						\
+	static __always_inline void fill_##name(struct ringside_##name *record, proto);	\
+	__RS_DEFINE_PROBE(write_##name##_guarded, write_##name, HOT,			\
+			  RS_FLAGS_##name & RINGSIDE_FILTERED && rs_skips_current(tr),	\
+			  PARAMS(proto), PARAMS(args))					\
+	static __always_inline void							\
+	write_##name(struct rs_tracer *tr, struct rs_ring *ring, proto)			\
+	{										\
+		struct ringside_##name *record;						\
+											\
+		record = rs_ring_reserve_event(ring, RINGSIDE_REC_##name, sizeof(*record)); \
+		if (record)								\
+			fill_##name(record, args);					\
+	}										\
+	RS_DEFINE_SOURCES(name, RS_TRACEPOINT(name, write_##name));			\
+	static __always_inline void fill_##name(struct ringside_##name *record, proto)
+
+#endif

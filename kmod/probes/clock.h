@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The boot clock, straight from the CPU's counter. Between two of its updates
+ * the timekeeper's clock is a line, and a probe that has a copy of that line
+ * gets the very nanosecond that ktime_get_boottime_ns() would, on every CPU.
+ */
+#ifndef _RINGSIDE_PROBES_CLOCK_H
+#define _RINGSIDE_PROBES_CLOCK_H
+
+#include <linux/seqlock.h>
+
+#include "compat/cycles.h"
+
+/* The longest that a line is followed, give or take NTP's tenth. */
+#define RS_CLOCK_SPAN_NS	BIT_ULL(27)
+
+/**
+ * struct rs_clock - a line, in 32.32 fixed point and modulo 2^32 ns
+ * @start: the first cycle that it covers
+ * @span: how many it covers; 0 if there is no line
+ * @slope: for each cycle
+ * @offset: at @start
+ * @seq: of a copy, the count that rs_clock_seq had
+ */
+struct rs_clock {
+	u64 start;
+	u64 span;
+	u64 slope;
+	u64 offset;
+	unsigned int seq;
+};
+
+/* The current line, which ../clock.c keeps up to date. */
+extern struct rs_clock rs_clock_line;
+extern seqcount_t rs_clock_seq;
+
+/* False if there is no line just now. */
+bool rs_clock_copy(struct rs_clock *copy);
+
+/*
+ * @elapsed is in cycles since the start. It is huge if the counter has gone back,
+ * as it does on an Arm host without VHE while a virtual CPU is loaded.
+ */
+static __always_inline bool rs_clock_covers(const struct rs_clock *copy, u64 elapsed)
+{
+	return elapsed < copy->span && !__read_seqcount_retry(&rs_clock_seq, copy->seq);
+}
+
+/* The boot clock's low bits. */
+static __always_inline u32 rs_clock_at(const struct rs_clock *copy, u64 elapsed)
+{
+	return (elapsed * copy->slope + copy->offset) >> 32;
+}
+
+#endif

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The CPU profile's samples. */
+
+#include "probes/counter.h"
+#include "probes/stack.h"
+
+/* A software event's registers point a little before its call into perf. */
+#define RS_CALL_REACH	256
+
+/* These overflow in an interrupt. The others are called by the code that they count. */
+static bool is_timed(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || rs_counter_is_clock(attr);
+}
+
+/* An idle task that was serving another interrupt is not idling. */
+static bool is_idling(void)
+{
+	return is_idle_task(current) && !in_serving_softirq() &&
+	       hardirq_count() <= HARDIRQ_OFFSET;
+}
+
+/* One hit can count for many periods, and then overflows once for each. */
+static u64 take_count(struct rs_counter *counter, struct perf_event *event)
+{
+	u64 *last = &counter->cpus[event->cpu].count, count = local64_read(&event->count);
+
+	swap(*last, count);
+	return *last - count;
+}
+
+void rs_counter_overflow(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs)
+{
+	struct rs_counter *counter = event->overflow_handler_context;
+	struct rs_tracer *tr = counter->tr;
+	bool timed = is_timed(&counter->attr);
+	struct rs_sample sample = {
+		.type = RINGSIDE_REC_SAMPLE_CPU,
+		.in_user = user_mode(regs),
+		.from = instruction_pointer(regs),
+		.range = timed ? 1 : RS_CALL_REACH,
+		.weight = timed ? event->hw.last_period : take_count(counter, event),
+	};
+	struct rs_ring *ring;
+
+	if (timed ? is_idling() : rs_is_reader(tr, current))
+		return;
+	if (!sample.weight || rs_skips_current(tr))
+		return;
+
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_SPACES);
+	if (rs_ring_admits(ring))
+		rs_stack_write(tr, &sample);
+	rs_ring_leave(ring);
+}

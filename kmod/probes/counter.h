@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _RINGSIDE_PROBES_COUNTER_H
+#define _RINGSIDE_PROBES_COUNTER_H
+
+#include <linux/perf_event.h>
+
+#include "hotplug.h"
+#include "probe.h"
+
+struct rs_counter_cpu {
+	struct perf_event *event;	/* NULL if it has never been online */
+	u64 count;			/* at its last overflow */
+} ____cacheline_aligned;
+
+/**
+ * struct rs_counter - what a recording samples by
+ * @tr: where the samples go
+ * @attr: of each CPU's event, as it was asked for: perf rewrites its own copy
+ * @watch: learns of CPUs that come online, having lost their events
+ * @revive: makes them new ones
+ * @lock: guards the events, and whether @attr is disabled
+ * @cpus: by number
+ */
+struct rs_counter {
+	struct rs_tracer *tr;
+	struct perf_event_attr attr;
+	struct rs_hotplug_watch watch;
+	struct work_struct revive;
+	struct mutex lock; /* see above */
+	struct rs_counter_cpu cpus[];
+};
+
+static inline bool rs_counter_is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+		attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+/* perf's overflow handler. Its context is the counter. */
+void rs_counter_overflow(struct perf_event *event, struct perf_sample_data *data,
+			 struct pt_regs *regs);
+
+#endif

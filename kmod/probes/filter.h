@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _RINGSIDE_PROBES_FILTER_H
+#define _RINGSIDE_PROBES_FILTER_H
+
+#include <linux/types.h>
+
+#include "uapi/netlink.h"
+
+#define RS_NR_SYSCALLS	(RINGSIDE_SYSCALL_MAX + 1)
+
+struct task_struct;
+
+/**
+ * struct rs_filter - which tasks, CPUs and system calls a recording wants
+ * @active: it leaves something out
+ * @unmatched: enum ringside_filter; those that have let nothing through yet
+ * @processes: the selected, by tgid; or NULL
+ * @parent: a tgid whose new children are selected, or 0
+ * @cgroup_path: from the real root; or NULL
+ * @cgroup_id: of the latest cgroup at that path
+ * @cgroup_level: its depth
+ * @cpus: or NULL for all
+ * @syscalls: the 64-bit numbers, then the 32-bit ones; or NULL for all
+ */
+struct rs_filter {
+	bool active;
+	unsigned long unmatched;
+	unsigned long *processes;
+	pid_t parent;
+	char *cgroup_path;
+	u64 cgroup_id;
+	int cgroup_level;
+	unsigned long *cpus;
+	unsigned long *syscalls;
+};
+
+/* These only read memory, so a probe may ask them before it enters a ring. */
+bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
+		       unsigned int cpu);
+/* A bystander appears in the trace by name alone. */
+bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *task);
+/* These two are about the running task, and note that the filter has matched. */
+bool rs_filter_passes(struct rs_filter *filter);
+bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
+			      bool is_32_bit);
+
+#endif

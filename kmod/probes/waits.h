@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _RINGSIDE_PROBES_WAITS_H
+#define _RINGSIDE_PROBES_WAITS_H
+
+#include "probe.h"
+
+#define RS_WAITS_BUCKETS	8192
+#define RS_WAITS_WAYS		16
+
+/* How often rs_waits_scan() should be called. */
+#define RS_WAITS_SCAN_PERIOD_NS	NSEC_PER_SEC
+
+/**
+ * struct rs_wait - what one task is waiting since
+ * @slept: for the off-CPU profile, the boot clock as it went to sleep; or 0
+ * @timed: for triggers, the monotonic clock as it blocked or became runnable, with
+ *	bit 0 set if it is blocked; or 0
+ * @waker: of its last wake-up
+ */
+struct rs_wait {
+	u64 slept;
+	u64 timed;
+	u32 waker;
+};
+
+/* A task that is coming back to this CPU after a long wait, and is owed a sample. */
+struct rs_arrival {
+	struct irq_work work;
+	struct rs_tracer *tr;
+	struct task_struct *task;	/* or NULL; only compared */
+	u64 waited;
+	u32 waker;
+} ____cacheline_aligned;
+
+/**
+ * struct rs_waits - a table of tasks, since a module can keep nothing in one
+ * @start: of the recording, on the boot clock
+ * @overflowed: some task has found its bucket full
+ * @tids: who holds each slot, or 0. A bucket is one cache line.
+ * @slots: in the same order
+ * @arrivals: by CPU
+ */
+struct rs_waits {
+	u64 start;
+	bool overflowed;
+	u32 tids[RS_WAITS_BUCKETS * RS_WAITS_WAYS] ____cacheline_aligned;
+	struct rs_wait slots[RS_WAITS_BUCKETS * RS_WAITS_WAYS];
+	struct rs_arrival arrivals[];
+};
+
+void rs_waits_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+		     struct task_struct *next, unsigned int prev_state);
+/* The handler of an arrival's irq_work. */
+void rs_waits_arrive(struct irq_work *work);
+/* Fires the triggers of waits that have not ended, and may never. */
+void rs_waits_scan(struct rs_tracer *tr);
+
+#endif

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Probes cannot allocate, so their tables are made here, at the caller's expense. */
+
+#include <linux/random.h>
+#include <linux/slab.h>
+
+#include "probes/slab.h"
+#include "probes/stack.h"
+#include "probes/waits.h"
+#include "tracer.h"
+
+static int alloc_stacks(struct rs_tracer *tr)
+{
+	tr->scratch = kvcalloc(nr_cpu_ids * RINGSIDE_NR_LEVELS, sizeof(*tr->scratch),
+			       GFP_KERNEL_ACCOUNT);
+	tr->mapped_files = kvcalloc(RS_NR_MAPPED_FILES, sizeof(u32), GFP_KERNEL_ACCOUNT);
+	return tr->scratch && tr->mapped_files ? 0 : -ENOMEM;
+}
+
+static int alloc_slab(struct rs_tracer *tr)
+{
+	int cpu;
+
+	tr->slab = kvzalloc(struct_size(tr->slab, cpus, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	if (!tr->slab)
+		return -ENOMEM;
+
+	for_each_possible_cpu(cpu)
+		tr->slab->cpus[cpu].sampler.random = get_random_u64();
+	return 0;
+}
+
+static int alloc_waits(struct rs_tracer *tr)
+{
+	int cpu;
+
+	tr->waits = kvzalloc(struct_size(tr->waits, arrivals, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	if (!tr->waits)
+		return -ENOMEM;
+
+	for_each_possible_cpu(cpu) {
+		tr->waits->arrivals[cpu].work = IRQ_WORK_INIT_HARD(rs_waits_arrive);
+		tr->waits->arrivals[cpu].tr = tr;
+	}
+	return 0;
+}
+
+int rs_tracer_init(struct rs_tracer *tr)
+{
+	const struct rs_config *config = &tr->config;
+	int err = 0;
+
+	tr->blocked_reasons = rs_wants(config, sched_blocked_reason);
+	if (rs_wants(config, mappings))
+		err = alloc_stacks(tr);
+	if (rs_wants(config, slab))
+		err = err ?: alloc_slab(tr);
+	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
+		err = err ?: alloc_waits(tr);
+
+	if (err)
+		rs_tracer_uninit(tr);
+	return err;
+}
+
+void rs_tracer_sync(struct rs_tracer *tr)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (tr->waits)
+			irq_work_sync(&tr->waits->arrivals[cpu].work);
+}
+
+void rs_tracer_uninit(struct rs_tracer *tr)
+{
+	kvfree(tr->scratch);
+	kvfree(tr->mapped_files);
+	kvfree(tr->slab);
+	kvfree(tr->waits);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _RINGSIDE_TRACER_H
+#define _RINGSIDE_TRACER_H
+
+#include "probe.h"
+
+/* Allocates the tables that the events of @tr->config need. */
+int rs_tracer_init(struct rs_tracer *tr);
+/* Once the probes are detached: waits for the interrupts that they raised. */
+void rs_tracer_sync(struct rs_tracer *tr);
+void rs_tracer_uninit(struct rs_tracer *tr);
+
+#endif
