@@ -14,12 +14,12 @@ SELDOM = "({ static unsigned int calls; ++calls % 100 == 0; })"
 
 FAULTS = [
     Fault("module-loses-a-record", SCHED,
-          "write_wakeup(rec, RINGSIDE_REC_WAKEUP,",
-          f"if (!{SELDOM}) write_wakeup(rec, RINGSIDE_REC_WAKEUP,",
+          "write_wakeup(ring, RINGSIDE_REC_WAKEUP,",
+          f"if (!{SELDOM}) write_wakeup(ring, RINGSIDE_REC_WAKEUP,",
           "events.py", "scheduler"),
     Fault("module-counts-no-loss-in-interrupts", "kmod/ring.c",
-          "local_inc((local_t *)&ring->shared->lost)",
-          "local_add(in_task(), (local_t *)&ring->shared->lost)",
+          "local_add(count, (local_t *)&ring->shared->lost)",
+          "local_add(in_task() ? count : 0, (local_t *)&ring->shared->lost)",
           "loss.py", "nested_writers_overflow"),
     Fault("module-is-a-microsecond-late", "kmod/clock.c",
           "tk->offs_boot", "tk->offs_boot + 1000",
