@@ -217,9 +217,10 @@ def test_a_signal_does_not_cut_a_pipe_that_is_moving():
 
 
 def test_a_closed_pipe():
-    equal(sh("{ { ringside record -e cpu_idle -o - 2>&3; echo $? >&3; } "
-             "| true; } 3>&1").splitlines()[0],
-          "ringside: cannot write standard output: Broken pipe")
+    error, *_, status = sh("{ { ringside record -e cpu_idle -o - 2>&3; "
+                           "echo $? >&3; } | true; } 3>&1").splitlines()
+    equal((error, status),
+          ("ringside: cannot write standard output: Broken pipe", "1"))
 
 
 main()
