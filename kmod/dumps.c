@@ -51,13 +51,24 @@ static int end_entry(struct dump *dump, int err)
 /* @put is evaluated with the entry open, and gives an error or 0. */
 #define put_entry(dump, put)	(begin_entry(dump) ?: end_entry(dump, put))
 
-/* A recording that is not configured has no filter, and so no bystanders. */
+static bool is_bystander(struct rs_recording *rec, struct task_struct *task)
+{
+	enum ringside_recording_state state = rs_recording_state(rec);
+	const struct rs_filter *filter = &rec->tracer.config.filter;
+
+	if (state == RINGSIDE_RECORDING_STATE_NEW)
+		return false;
+	/* The filter no longer follows forks, so this may only have a chosen one's pid. */
+	if (state == RINGSIDE_RECORDING_STATE_STOPPED && filter->processes &&
+	    task->start_boottime > rec->stop_time)
+		return true;
+	return rs_filter_is_bystander(filter, task);
+}
+
 static int dump_task(struct task_struct *task, void *data)
 {
 	struct dump *dump = data;
-	struct rs_recording *rec = dump->state->rec;
-	bool bystander = rs_recording_state(rec) != RINGSIDE_RECORDING_STATE_NEW &&
-			 rs_filter_is_bystander(&rec->tracer.config.filter, task);
+	bool bystander = is_bystander(dump->state->rec, task);
 
 	return put_entry(dump, rs_put_u64(dump->skb, RINGSIDE_A_BOOTTIME,
 					  ktime_get_boottime_ns()) ?:

@@ -159,8 +159,6 @@ void rs_events_detach(struct list_head *attached)
 	struct attachment *a, *next;
 	unsigned long grace;
 
-	if (list_empty(attached))
-		return;
 	list_for_each_entry(a, attached, node) {
 		disconnect(a);
 		WRITE_ONCE(last_detach, get_state_synchronize_rcu());

@@ -417,7 +417,7 @@ void rs_generic_release_first(struct rs_generic *lane, struct list_head *rest)
 void rs_generic_release_rest(struct list_head *rest)
 {
 	while (!list_empty(rest)) {
-		while (jiffies - READ_ONCE(last_made) < msecs_to_jiffies(RS_YIELD_MS))
+		if (jiffies - READ_ONCE(last_made) < msecs_to_jiffies(RS_YIELD_MS))
 			schedule_timeout_idle(msecs_to_jiffies(RS_YIELD_MS));
 		release_event(list_first_entry(rest, struct rs_generic_event, node));
 		/* Other tracers want event_mutex too. */

@@ -60,6 +60,9 @@ static int check_lockdown(struct netlink_ext_ack *extack)
 	return -EPERM;
 }
 
+/* The request that a handler has been given, in case it defers it. */
+#define request_of(info)	(&(struct rs_request){ (info)->user_ptr[0], (void *)(info)->nlhdr })
+
 static int do_version(struct rs_recording *rec, struct genl_info *info,
 		      struct sk_buff *reply)
 {
@@ -124,20 +127,21 @@ static int do_add_event(struct rs_recording *rec, struct genl_info *info,
 		flags |= RS_GENERIC_UNFILTERED;
 	if (info->attrs[RINGSIDE_A_TRIGGER])
 		flags |= RS_GENERIC_TRIGGER;
-	return rs_recording_add_event(rec, nla_get_u32(id), flags, info->extack);
+	return rs_recording_add_event(rec, request_of(info), nla_get_u32(id), flags,
+				      info->extack);
 }
 
 static int do_add_counter(struct rs_recording *rec, struct genl_info *info,
 			  struct sk_buff *reply)
 {
-	return rs_recording_add_counter(rec, info->attrs, info->extack);
+	return rs_recording_add_counter(rec, request_of(info), info->attrs, info->extack);
 }
 
 static int do_start(struct rs_recording *rec, struct genl_info *info,
 		    struct sk_buff *reply)
 {
 	return check_lockdown(info->extack) ?:
-	       rs_recording_start(rec, info->extack);
+	       rs_recording_start(rec, request_of(info), info->extack);
 }
 
 static int do_stop(struct rs_recording *rec, struct genl_info *info,
@@ -248,6 +252,7 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
 	header = genlmsg_put_reply(reply, info, &family, 0, cmd);
 	empty = reply->len;
 
+	info->user_ptr[0] = skb;
 	err = handlers[cmd](file->private_data, info, reply);
 	if (err || reply->len == empty) {
 		nlmsg_free(reply);

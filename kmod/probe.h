@@ -43,6 +43,7 @@
  * @blocked_reasons: as in @config, but quicker for the switch probe to test
  * @config: as requested. Only its filter changes.
  * @owner: the process that reads the rings
+ * @worker: the kernel thread that works for it; only compared
  * @quiet_until: no trigger fires before this time of the monotonic clock
  * @scratch: for unwinding stacks. Like the next three, NULL if no event needs it.
  * @mapped_files: hashes of the files that have been mapped lately
@@ -55,6 +56,7 @@ struct rs_tracer {
 	bool blocked_reasons;
 	struct rs_config config;
 	struct pid *owner;
+	struct task_struct *worker;
 
 	atomic64_t quiet_until;
 	struct rs_scratch *scratch;
@@ -77,6 +79,9 @@ static __always_inline bool rs_skips_current(struct rs_tracer *tr)
 static inline bool rs_is_reader(struct rs_tracer *tr, struct task_struct *task)
 {
 	int generation;
+
+	if (task == tr->worker)
+		return true;
 
 	for (generation = 0; task_tgid(task) != tr->owner; generation++) {
 		if (generation == 2 || !pid_alive(task) ||

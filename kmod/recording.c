@@ -23,16 +23,11 @@
 #include "registry.h"
 #include "tracer.h"
 
-/* How long a command waits for the worker. Each generic event takes it longer. */
+/* How long the worker may take over a job. Each generic event takes it longer. */
 #define RS_JOB_TIMEOUT		(20 * HZ)
 #define RS_EVENT_TIMEOUT	(HZ / 10)
-/* How long a close does. Enough for PREEMPT_RT, which expedites no grace period. */
+/* How long a close waits. Enough for PREEMPT_RT, which expedites no grace period. */
 #define RS_CLOSE_TIMEOUT	(3 * HZ)
-
-static struct rs_recording *recording_of(struct rs_worker *worker)
-{
-	return container_of(worker, struct rs_recording, worker);
-}
 
 static void set_state(struct rs_recording *rec, enum ringside_recording_state state)
 {
@@ -101,17 +96,73 @@ static void tear_down(struct rs_recording *rec)
 		rs_counter_destroy(rec->counter);
 }
 
+static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *extack)
+{
+	struct rs_tracer *tr = &rec->tracer;
+	int err = rs_generic_enable(&rec->generic);
+
+	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
+	if (tr->waits)
+		tr->waits->start = rec->start_time;
+
+	err = err ?: rs_events_attach(&rec->attached, tr);
+	if (err) {
+		NL_SET_ERR_MSG(extack, "cannot attach the probes");
+		rs_events_detach(&rec->attached);
+		WRITE_ONCE(rec->start_time, 0);
+		return err;
+	}
+
+	rs_clock_get();
+	rs_filter_refresh(&tr->config.filter);
+	rs_generic_start(&rec->generic, tr);
+	if (rec->counter)
+		rs_counter_enable(rec->counter);
+
+	/* A task that never leaves its CPU would go unnamed. */
+	on_each_cpu(rs_write_running, tr, true);
+	return 0;
+}
+
+/* For the worker: does the job, if there is one, and answers its request. */
+static void serve(struct rs_recording *rec)
+{
+	struct netlink_ext_ack extack = {};
+	struct rs_job *job = &rec->job;
+	const struct cred *own;
+	int err;
+
+	/* Pairs with defer(). */
+	if (!smp_load_acquire(&job->run))
+		return;
+
+	own = override_creds(job->cred);
+	err = job->run(rec, job->data, &extack);
+	revert_creds(own);
+	put_cred(job->cred);
+	cancel_delayed_work_sync(&job->overdue);
+
+	mutex_lock(&rec->lock);
+	if (rec->state == RINGSIDE_RECORDING_STATE_STOPPED)
+		err = err ?: -ECANCELED;
+	else if (!err && job->run == start)
+		set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
+	job->run = NULL;
+	rs_request_answer(&job->request, err, &extack);
+	mutex_unlock(&rec->lock);
+}
+
 static void run_worker(struct rs_worker *worker)
 {
-	struct rs_recording *rec = recording_of(worker);
+	struct rs_recording *rec = container_of(worker, struct rs_recording, worker);
 	LIST_HEAD(rest);
 
 	while (rs_recording_state(rec) < RINGSIDE_RECORDING_STATE_RUNNING) {
 		rs_worker_sleep(worker, KTIME_MAX);
-		rs_worker_serve(worker);
+		serve(rec);
 	}
-	/* A job whose caller gave up and stopped the recording still owns its data. */
-	rs_worker_serve(worker);
+	/* A job that was left just before the stop still owns its data. */
+	serve(rec);
 
 	watch(rec);
 	tear_down(rec);
@@ -123,23 +174,40 @@ static void run_worker(struct rs_worker *worker)
 	rs_generic_release_rest(&rest);
 }
 
-/* Has the worker do @job. If that cannot be waited for, the recording is over. */
-static int call(struct rs_recording *rec, rs_job *job, void *data,
-		struct netlink_ext_ack *extack)
+/* The job goes on, since nothing can interrupt it, but the recording is over. */
+static void give_up(struct work_struct *work)
 {
-	unsigned long timeout = RS_JOB_TIMEOUT + rec->generic.count * RS_EVENT_TIMEOUT;
-	int err;
+	struct rs_recording *rec = container_of(work, struct rs_recording, job.overdue.work);
+	struct netlink_ext_ack extack = {};
 
-	rs_worker_post(&rec->worker, job, data);
-	err = rs_worker_wait(&rec->worker, timeout);
-	if (!err) {
-		extack->_msg = rec->worker.extack._msg;
-		return rec->worker.result;
-	}
-
-	NL_SET_ERR_MSG(extack, "the kernel's tracing is stalled; a real-time task may own a CPU");
+	NL_SET_ERR_MSG(&extack, "the kernel's tracing is stalled; a real-time task may own a CPU");
+	mutex_lock(&rec->lock);
 	stop(rec);
-	return err;
+	rs_request_answer(&rec->job.request, -ETIMEDOUT, &extack);
+	mutex_unlock(&rec->lock);
+}
+
+static bool takes_job(struct rs_recording *rec)
+{
+	lockdep_assert_held(&rec->lock);
+	return rec->state == RINGSIDE_RECORDING_STATE_CONFIGURED && !rec->job.run;
+}
+
+static int defer(struct rs_recording *rec, const struct rs_request *request,
+		 typeof(rec->job.run) run, void *data)
+{
+	struct rs_job *job = &rec->job;
+
+	job->data = data;
+	job->cred = get_current_cred();
+	rs_request_hold(&job->request, request);
+	queue_delayed_work(system_dfl_wq, &job->overdue,
+			   RS_JOB_TIMEOUT + rec->generic.count * RS_EVENT_TIMEOUT);
+
+	/* Pairs with serve(). */
+	smp_store_release(&job->run, run);
+	rs_worker_kick(&rec->worker);
+	return RS_DEFERRED;
 }
 
 struct rs_recording *rs_recording_create(void)
@@ -151,6 +219,7 @@ struct rs_recording *rs_recording_create(void)
 
 	kref_init(&rec->refs);
 	mutex_init(&rec->lock);
+	INIT_DELAYED_WORK(&rec->job.overdue, give_up);
 	rec->deadline = KTIME_MAX;
 	INIT_LIST_HEAD(&rec->attached);
 	rs_generic_init(&rec->generic);
@@ -179,6 +248,8 @@ static int configure(struct rs_recording *rec, const struct rs_config *config,
 		goto err_tracer;
 
 	err = rs_worker_init(&rec->worker, run_worker);
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(extack, "too many earlier recordings are still being released");
 	if (err)
 		goto err_worker;
 
@@ -187,6 +258,7 @@ static int configure(struct rs_recording *rec, const struct rs_config *config,
 		goto err_registry;
 
 	tr->owner = get_pid(task_tgid(current));
+	tr->worker = rec->worker.task;
 	rec->uid = current_euid();
 	kref_get(&rec->refs);
 	set_state(rec, RINGSIDE_RECORDING_STATE_CONFIGURED);
@@ -219,98 +291,67 @@ int rs_recording_configure(struct rs_recording *rec,
 	return err;
 }
 
-static int add_event(struct rs_worker *worker, void *event, struct netlink_ext_ack *extack)
+static int add_event(struct rs_recording *rec, void *event, struct netlink_ext_ack *extack)
 {
-	return rs_generic_add(&recording_of(worker)->generic, event, extack);
+	return rs_generic_add(&rec->generic, event, extack);
 }
 
-int rs_recording_add_event(struct rs_recording *rec, u32 id, unsigned int flags,
-			   struct netlink_ext_ack *extack)
+int rs_recording_add_event(struct rs_recording *rec, const struct rs_request *request,
+			   u32 id, unsigned int flags, struct netlink_ext_ack *extack)
 {
 	struct rs_generic_event *event = ERR_PTR(-EINVAL);
 	int err;
 
 	if (mutex_lock_killable(&rec->lock))
 		return -EINTR;
-	if (rec->state == RINGSIDE_RECORDING_STATE_CONFIGURED)
+	if (takes_job(rec))
 		event = rs_generic_event_create(id, flags, extack);
 	else
-		NL_SET_ERR_MSG(extack, "events are added between configure and start");
-	err = PTR_ERR_OR_ZERO(event) ?: call(rec, add_event, event, extack);
+		NL_SET_ERR_MSG(extack, "events are added between configure and start, in turn");
+	err = PTR_ERR_OR_ZERO(event) ?: defer(rec, request, add_event, event);
 	mutex_unlock(&rec->lock);
 	return err;
 }
 
-static int add_counter(struct rs_worker *worker, void *counter,
-		       struct netlink_ext_ack *extack)
+static int add_counter(struct rs_recording *rec, void *counter, struct netlink_ext_ack *extack)
 {
 	int err = rs_counter_open(counter, extack);
 
 	if (!err)
-		recording_of(worker)->counter = counter;
+		rec->counter = counter;
 	return err;
 }
 
-int rs_recording_add_counter(struct rs_recording *rec, struct nlattr **attrs,
-			     struct netlink_ext_ack *extack)
+int rs_recording_add_counter(struct rs_recording *rec, const struct rs_request *request,
+			     struct nlattr **attrs, struct netlink_ext_ack *extack)
 {
 	struct rs_counter *counter = ERR_PTR(-EINVAL);
 	int err;
 
 	if (mutex_lock_killable(&rec->lock))
 		return -EINTR;
-	if (rec->state != RINGSIDE_RECORDING_STATE_CONFIGURED || rec->counter)
+	if (!takes_job(rec) || rec->counter)
 		NL_SET_ERR_MSG(extack, "one counter is added, between configure and start");
 	else if (!rec->buffer.profiles)
 		NL_SET_ERR_MSG(extack, "a counter needs the event ringside/mappings");
 	else
 		counter = rs_counter_create(&rec->tracer, attrs, extack);
-	err = PTR_ERR_OR_ZERO(counter) ?: call(rec, add_counter, counter, extack);
+	err = PTR_ERR_OR_ZERO(counter) ?: defer(rec, request, add_counter, counter);
 	mutex_unlock(&rec->lock);
 	return err;
 }
 
-static int start(struct rs_worker *worker, void *data, struct netlink_ext_ack *extack)
-{
-	struct rs_recording *rec = recording_of(worker);
-	struct rs_tracer *tr = &rec->tracer;
-	int err = rs_generic_enable(&rec->generic);
-
-	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
-	if (tr->waits)
-		tr->waits->start = rec->start_time;
-
-	err = err ?: rs_events_attach(&rec->attached, tr);
-	if (err) {
-		NL_SET_ERR_MSG(extack, "cannot attach the probes");
-		rs_events_detach(&rec->attached);
-		WRITE_ONCE(rec->start_time, 0);
-		return err;
-	}
-
-	rs_clock_get();
-	rs_filter_refresh(&tr->config.filter);
-	rs_generic_start(&rec->generic, tr);
-	if (rec->counter)
-		rs_counter_enable(rec->counter);
-
-	/* A task that never leaves its CPU would go unnamed. */
-	on_each_cpu(rs_write_running, tr, true);
-	return 0;
-}
-
-int rs_recording_start(struct rs_recording *rec, struct netlink_ext_ack *extack)
+int rs_recording_start(struct rs_recording *rec, const struct rs_request *request,
+		       struct netlink_ext_ack *extack)
 {
 	int err = -EINVAL;
 
 	if (mutex_lock_killable(&rec->lock))
 		return -EINTR;
-	if (rec->state == RINGSIDE_RECORDING_STATE_CONFIGURED)
-		err = call(rec, start, NULL, extack);
+	if (takes_job(rec))
+		err = defer(rec, request, start, NULL);
 	else
 		NL_SET_ERR_MSG(extack, "a recording starts once, after it is configured");
-	if (!err)
-		set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
 	mutex_unlock(&rec->lock);
 	return err;
 }

@@ -9,7 +9,26 @@
 #include "buffer.h"
 #include "generic.h"
 #include "probe.h"
+#include "request.h"
 #include "worker.h"
+
+struct rs_recording;
+
+/**
+ * struct rs_job - a command that the worker has been left to finish
+ * @run: or NULL if there is none. It owns @data.
+ * @data: for @run
+ * @cred: the sender's, since perf decides by them who may trace what
+ * @request: to be answered
+ * @overdue: answers it with an error if the worker takes too long
+ */
+struct rs_job {
+	int (*run)(struct rs_recording *rec, void *data, struct netlink_ext_ack *extack);
+	void *data;
+	const struct cred *cred;
+	struct rs_request request;
+	struct delayed_work overdue;
+};
 
 /**
  * struct rs_recording - what an open file of the device owns
@@ -19,8 +38,9 @@
  * @id: for other openers to name it by
  * @uid: of the user who configured it
  * @refs: held by the file, by the worker, and by each dump
- * @lock: serialises commands and changes of @state. Nothing waits without bound
- *	while it holds this, and mmap, poll and status do without it.
+ * @lock: serialises commands, and guards @job and changes of @state. The worker
+ *	never stalls while it holds this, and mmap, poll and status do without it.
+ * @job: there is at most one
  * @state: only moves forward
  * @start_time: boot clock; 0 if it was never started
  * @stop_time: boot clock
@@ -44,6 +64,7 @@ struct rs_recording {
 
 	struct kref refs;
 	struct mutex lock; /* see above */
+	struct rs_job job;
 	enum ringside_recording_state state;
 	u64 start_time;
 	u64 stop_time;
@@ -77,11 +98,12 @@ void rs_recording_put(struct rs_recording *rec);
 int rs_recording_configure(struct rs_recording *rec,
 			   const struct rs_config *config,
 			   struct netlink_ext_ack *extack);
-int rs_recording_add_event(struct rs_recording *rec, u32 id, unsigned int flags,
-			   struct netlink_ext_ack *extack);
-int rs_recording_add_counter(struct rs_recording *rec, struct nlattr **attrs,
-			     struct netlink_ext_ack *extack);
-int rs_recording_start(struct rs_recording *rec,
+/* These three return an error, or RS_DEFERRED and answer @request later. */
+int rs_recording_add_event(struct rs_recording *rec, const struct rs_request *request,
+			   u32 id, unsigned int flags, struct netlink_ext_ack *extack);
+int rs_recording_add_counter(struct rs_recording *rec, const struct rs_request *request,
+			     struct nlattr **attrs, struct netlink_ext_ack *extack);
+int rs_recording_start(struct rs_recording *rec, const struct rs_request *request,
 		       struct netlink_ext_ack *extack);
 int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack);
 int rs_recording_stop_after(struct rs_recording *rec, u64 duration,

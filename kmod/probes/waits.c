@@ -27,9 +27,9 @@ static u32 *bucket_of(struct rs_waits *waits, u32 tid)
 	return waits->tids + tid % RS_WAITS_BUCKETS * RS_WAITS_WAYS;
 }
 
-static struct rs_wait *find_wait(struct rs_waits *waits, struct task_struct *task)
+static struct rs_wait *find_wait(struct rs_waits *waits, u32 tid)
 {
-	u32 tid = READ_ONCE(task->pid), *bucket = bucket_of(waits, tid);
+	u32 *bucket = bucket_of(waits, tid);
 	int way;
 
 	for (way = 0; way < RS_WAITS_WAYS; way++)
@@ -167,7 +167,7 @@ static void end_sleep(struct rs_tracer *tr, struct rs_wait *wait, struct task_st
 static void leave_cpu(struct rs_tracer *tr, struct task_struct *task, unsigned int state,
 		      u64 now)
 {
-	struct rs_wait *wait = find_wait(tr->waits, task);
+	struct rs_wait *wait = find_wait(tr->waits, task->pid);
 	unsigned int index = __task_state_index(state, 0);
 
 	/* Not only at its last switch: a dead leader's tid can pass to a thread that execs. */
@@ -193,7 +193,7 @@ RS_DEFINE_PROBE(probe_switch, SPACES,
 		TP_ARGS(prev, next, state))
 {
 	u64 now = rs_wants(&tr->config, wait_triggers) ? ktime_get_mono_fast_ns() : 0;
-	struct rs_wait *wait = next->pid ? find_wait(tr->waits, next) : NULL;
+	struct rs_wait *wait = next->pid ? find_wait(tr->waits, next->pid) : NULL;
 
 	if (prev->pid)
 		leave_cpu(tr, prev, state, now);
@@ -213,10 +213,10 @@ RS_DEFINE_PROBE(probe_waking, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 {
 	/* In this order: once it is off its CPU, its switch has added it. */
 	bool off_cpu = task->pid && rs_task_is_off_cpu(task);
-	struct rs_wait *wait = task->pid ? find_wait(tr->waits, task) : NULL;
+	struct rs_wait *wait = task->pid ? find_wait(tr->waits, task->pid) : NULL;
 
 	/* It has not run since the start, which is as far back as we know. */
-	if (!wait && off_cpu && !READ_ONCE(tr->waits->overflowed)) {
+	if (!wait && off_cpu && !task->exit_state && !READ_ONCE(tr->waits->overflowed)) {
 		wait = add_wait(tr, task);
 		if (wait && is_asleep(tr, task, rs_task_state(task)))
 			WRITE_ONCE(wait->slept, tr->waits->start);
@@ -234,7 +234,7 @@ RS_DEFINE_PROBE(probe_wakeup, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 	if (!task->pid || task->exit_state || !rs_task_is_off_cpu(task))
 		return;
 
-	wait = find_wait(tr->waits, task) ?: add_wait(tr, task);
+	wait = find_wait(tr->waits, task->pid) ?: add_wait(tr, task);
 	timed = wait ? READ_ONCE(wait->timed) : 0;
 	if (!wait || (timed && !(timed & RS_BLOCKED)))
 		return;
@@ -244,6 +244,19 @@ RS_DEFINE_PROBE(probe_wakeup, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 	begin_timing(tr, wait, task, false, now);
 }
 
-RS_DEFINE_SOURCES(off_cpu, RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_waking, probe_waking));
-RS_DEFINE_SOURCES(wait_triggers, RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_wakeup, probe_wakeup),
+/* A thread that execs takes its leader's tid, and nothing dies under its old one. */
+RS_DEFINE_PROBE(probe_exec, SPACES,
+		TP_PROTO(struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm),
+		TP_ARGS(task, old_pid, bprm))
+{
+	struct rs_wait *wait = old_pid != task->pid ? find_wait(tr->waits, old_pid) : NULL;
+
+	if (wait)
+		remove_wait(tr->waits, wait);
+}
+
+RS_DEFINE_SOURCES(off_cpu, RS_TRACEPOINT(sched_process_exec, probe_exec),
+		  RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_waking, probe_waking));
+RS_DEFINE_SOURCES(wait_triggers, RS_TRACEPOINT(sched_process_exec, probe_exec),
+		  RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_wakeup, probe_wakeup),
 		  RS_TRACEPOINT(sched_wakeup_new, probe_wakeup));

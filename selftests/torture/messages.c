@@ -4,6 +4,7 @@
 #include <libmnl/libmnl.h>
 #include <linux/capability.h>
 #include <linux/genetlink.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
 #include "trials.h"
@@ -180,7 +181,7 @@ static size_t compose(struct sender *s)
 	return size;
 }
 
-/* The kernel answers within send(), and goes on with a dump within recv(). */
+/* The kernel answers most within send(), and goes on with a dump within recv(). */
 static void take_replies(struct sender *s, int reads)
 {
 	while (reads--) {
@@ -313,6 +314,10 @@ static unsigned int write_privileged(struct sender *s)
 
 		s->granted = 0;
 		must(write(s->socket, message, message->nlmsg_len));
+		/* An event is acknowledged only once it has been added. */
+		check(poll(&(struct pollfd){ s->socket, POLLIN, 0 }, 1,
+			   PATIENCE * 1000) == 1,
+		      "no answer came");
 		take_replies(s, -1);
 		/* The plain one only makes sure that there is a recording. */
 		granted += step != 2 && s->granted;

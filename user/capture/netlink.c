@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <unistd.h>
+
 #include "capture/netlink.h"
 
 /* For a request with the longest filters. A dump sends 32 KiB at a time. */
@@ -108,8 +110,8 @@ bool netlink_call(struct netlink *netlink, netlink_reader *read, void *data,
 		return fail_errno(error, "cannot send to the kernel");
 
 	while (result == MNL_CB_OK) {
-		ssize_t size = mnl_socket_recvfrom(netlink->socket, buffer,
-						   BUFFER_SIZE);
+		ssize_t size = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(
+			netlink->socket, buffer, BUFFER_SIZE));
 
 		/* Left unread by a call that failed, as when memory ran out. */
 		if (size > 0 &&

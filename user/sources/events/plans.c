@@ -174,10 +174,11 @@ bool plans_enable(struct plans *plans, struct control *control,
 				      catalog_is_unfiltered(source->name),
 				      false, &cause))
 			continue;
-		/* Past the memory's limit, all the rest would be skipped too. */
+		/* After these two errors, all the rest would be skipped too. */
 		if (!skip(source->name,
-			  source->required || cause->code == ENOMEM, cause,
-			  warnings, error))
+			  source->required || cause->code == ENOMEM ||
+				  cause->code == ETIMEDOUT,
+			  cause, warnings, error))
 			return false;
 	}
 	return true;
