@@ -232,10 +232,10 @@ bool __wrap_control_start(struct control *control, GError **error)
 	return true;
 }
 
-bool __wrap_control_stop(struct control *control, uint32_t *unmatched,
-			 GError **error)
+bool __wrap_control_stop(struct control *control,
+			 struct capture_outcome *outcome, GError **error)
 {
-	*unmatched = 0;
+	*outcome = (struct capture_outcome){};
 	return true;
 }
 
