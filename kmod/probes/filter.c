@@ -15,7 +15,7 @@ static void note_match(struct rs_filter *filter, enum ringside_filter which)
 		clear_bit(__ffs(which), &filter->unmatched);
 }
 
-static bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
+static noinline bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
 {
 	struct cgroup *cgroup;
 	bool inside;
@@ -28,7 +28,7 @@ static bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
 	return inside;
 }
 
-static bool selects_task(const struct rs_filter *filter, struct task_struct *task)
+static __always_inline bool selects_task(const struct rs_filter *filter, struct task_struct *task)
 {
 	if (filter->processes && test_bit(task->tgid, filter->processes))
 		return true;
@@ -54,13 +54,18 @@ bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *
 	return !selects_cpu(filter, task_cpu(task));
 }
 
-bool rs_filter_passes(struct rs_filter *filter)
+static __always_inline bool passes(struct rs_filter *filter)
 {
-	if (!rs_filter_selects(filter, current, raw_smp_processor_id()))
+	if (!selects_cpu(filter, raw_smp_processor_id()) || !selects_task(filter, current))
 		return false;
 
 	note_match(filter, RINGSIDE_FILTER_TASKS);
 	return true;
+}
+
+bool rs_filter_passes(struct rs_filter *filter)
+{
+	return passes(filter);
 }
 
 bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
@@ -71,7 +76,7 @@ bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
 	     !test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
 		       filter->syscalls)))
 		return false;
-	if (!rs_filter_passes(filter))
+	if (!passes(filter))
 		return false;
 
 	note_match(filter, RINGSIDE_FILTER_SYSCALLS);
