@@ -15,6 +15,12 @@ static bool hurry_rcu(int pest)
 	return false;
 }
 
+static bool has_raised(struct recording *r)
+{
+	recording_read(r);
+	return r->census.of_type[RINGSIDE_REC_softirq_raise];
+}
+
 /*
  * In an interrupt, RCU's slow path raises a softirq. A probe of that which ended an
  * RCU section would raise it again, until the stack ran out.
@@ -30,13 +36,14 @@ void try_unlocks(unsigned int count)
 	recording_configure(&r);
 	recording_add_extras(&r);
 	recording_start(&r);
-	while (count--)
-		if (!hurry_rcu(pest))
-			skip("this needs preemptible RCU");
-	recording_stop(&r);
+	if (!hurry_rcu(pest))
+		skip("this needs preemptible RCU");
+	while (--count)
+		hurry_rcu(pest);
 
-	check(r.census.of_type[RINGSIDE_REC_softirq_raise],
-	      "no softirq was raised");
+	/* A CPU that the host has stalled can miss all its ticks in one of those. */
+	await(hurry_rcu(pest) && has_raised(&r));
+	recording_stop(&r);
 }
 
 static bool has_events(const char *group)
