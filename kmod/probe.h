@@ -49,6 +49,8 @@
  * @mapped_files: hashes of the files that have been mapped lately
  * @slab: which of the kernel's objects have been sampled
  * @waits: which tasks are waiting, and since when
+ * @burst_start: when a run of new file systems began, on the monotonic clock
+ * @burst_size: how many it has had
  * @fs_seen: by hash, the file systems that records have named
  */
 struct rs_tracer {
@@ -63,6 +65,8 @@ struct rs_tracer {
 	u32 *mapped_files;
 	struct rs_slab *slab;
 	struct rs_waits *waits;
+	u64 burst_start;
+	unsigned int burst_size;
 	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));
 };
 

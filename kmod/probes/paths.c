@@ -9,6 +9,9 @@
 
 #include "probes/paths.h"
 
+#define RS_BURST_NS	(10 * NSEC_PER_SEC)
+#define RS_SMALL_BURST	32
+
 /* With the NUL, and a spare slash that is all there is of the root's. */
 size_t rs_file_measure_path(struct dentry *dentry)
 {
@@ -81,6 +84,24 @@ static bool is_new_fs(struct rs_tracer *tr, struct super_block *sb)
 	return !test_bit(bit, tr->fs_seen) && !test_and_set_bit(bit, tr->fs_seen);
 }
 
+/*
+ * For a new mount the reader may have to read all the others again. So in a burst of
+ * them, it is woken only each time that the burst has grown by about an eighth. CPUs
+ * that race here only move a wake-up.
+ */
+static bool is_worth_a_wakeup(struct rs_tracer *tr)
+{
+	u64 now = ktime_get_mono_fast_ns();
+	unsigned int count = READ_ONCE(tr->burst_size) + 1;
+
+	if (now - READ_ONCE(tr->burst_start) > RS_BURST_NS) {
+		WRITE_ONCE(tr->burst_start, now);
+		count = 1;
+	}
+	WRITE_ONCE(tr->burst_size, count);
+	return count <= RS_SMALL_BURST || IS_ALIGNED(count, rounddown_pow_of_two(count / 8));
+}
+
 static void write_file(struct rs_ring *ring, u8 type, struct dentry *dentry,
 		       struct inode *inode, u8 flags)
 {
@@ -100,7 +121,8 @@ void rs_file_write(struct rs_tracer *tr, struct rs_ring *ring, u8 type,
 		struct rs_ring *files = rs_ring_enter(tr->rings, RINGSIDE_RING_FILES);
 
 		write_file(files, RINGSIDE_REC_FILE, dentry, inode, RINGSIDE_FILE_NEW_FS);
-		rs_ring_hurry(files);
+		if (is_worth_a_wakeup(tr))
+			rs_ring_hurry(files);
 		rs_ring_leave(files);
 	}
 	write_file(ring, type, dentry, inode, flags);

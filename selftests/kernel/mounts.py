@@ -7,7 +7,7 @@ import os
 import re
 import time
 
-from harness import KERNEL, Skip, equal, main, read, wait_until, wchan
+from harness import equal, main, read, wait_until, wchan
 from recorder import Recorder
 
 FSYNCS = "-e ringside/fsync"
@@ -79,8 +79,6 @@ def test_mounts_from_before_are_not_read_again():
 
 
 def test_four_times_the_mounts_cost_four_times_as_much():
-    if KERNEL < (6, 8):
-        raise Skip("this kernel cannot list only the new mounts")
     few, many = cost(100, during=True), cost(400, during=True)
     assert many < 5 * few, (few, many)
 
