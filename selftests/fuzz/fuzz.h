@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-#include "analysis/read/proto.h"
+#include "wire/reader.h"
 #include "smb/writer.h"
 
 struct catalog;

@@ -7,7 +7,7 @@
 #include "capture/catalog.h"
 #include "cli/text.h"
 #include "fuzz.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 MOCK(say);
 

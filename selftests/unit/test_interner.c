@@ -2,7 +2,7 @@
 
 #include "support.h"
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/stacks/stack.h"
 
 #define LARGE_ID ((1ULL << 32) + 1)

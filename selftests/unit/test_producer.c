@@ -4,9 +4,9 @@
 #include <consumer_port.pb.h>
 
 #include "producer/events.h"
-#include "producer/rivals.h"
+#include "producer/conflicts.h"
 #include "service/wire.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/counters/devices.h"
 #include "sources/cpus.h"
 #include "support.h"
@@ -213,7 +213,7 @@ static bool yields_to(int32_t id, char *sdk, uint32_t machine, char *name)
 	};
 	GByteArray *replies = g_byte_array_new();
 	g_autoptr(GBytes) state = NULL;
-	g_autofree char *rival = NULL;
+	g_autofree char *other = NULL;
 
 	for (int i = 0; i < 2; i++) {
 		g_autoptr(GBytes) producer = encode_message(
@@ -228,12 +228,12 @@ static bool yields_to(int32_t id, char *sdk, uint32_t machine, char *name)
 				{ wire_from(producer), wire_from(source) } });
 	}
 	state = g_byte_array_free_to_bytes(replies);
-	assert_false(rivals_in_state(state, OWN + 1, SOURCE_FTRACE, &rival));
-	assert_true(rivals_in_state(state, OWN, SOURCE_FTRACE, &rival));
-	return rival;
+	assert_false(conflicts_in_state(state, OWN + 1, SOURCE_FTRACE, &other));
+	assert_true(conflicts_in_state(state, OWN, SOURCE_FTRACE, &other));
+	return other;
 }
 
-static void a_rival_offers_ftrace_on_this_machine(void **state)
+static void another_producer_offers_ftrace_on_this_machine(void **state)
 {
 	assert_true(yields_to(1, "Perfetto", 0, "linux.ftrace"));
 	assert_true(yields_to(3, NULL, 0, "linux.ftrace"));
@@ -243,18 +243,18 @@ static void a_rival_offers_ftrace_on_this_machine(void **state)
 	assert_false(yields_to(1, "Perfetto", 0, "linux.perf"));
 }
 
-static void a_rival_is_found_among_processes(void **folder)
+static void another_producer_is_found_among_processes(void **folder)
 {
-	g_autofree char *rival = NULL;
+	g_autofree char *other = NULL;
 
 	put_file(*folder, "1/comm", "traced\n");
 	put_file(*folder, "2/comm", "tracebox\n");
 	put_file(*folder, "2/cmdline", "tracebox");
-	assert_null(rivals_in_processes(*folder, SOURCE_FTRACE));
+	assert_null(conflicts_in_processes(*folder, SOURCE_FTRACE));
 
 	put_file(*folder, "3/comm", "traced_probes\n");
-	rival = rivals_in_processes(*folder, SOURCE_FTRACE);
-	assert_string_equal(rival, "traced_probes (pid 3)");
+	other = conflicts_in_processes(*folder, SOURCE_FTRACE);
+	assert_string_equal(other, "traced_probes (pid 3)");
 }
 
 /* Returns the only packet. */
@@ -369,8 +369,9 @@ int main(void)
 		cmocka_unit_test(numbers_are_read_packed_or_not),
 		SCRATCH_TEST(names_become_events),
 		SCRATCH_TEST(a_name_cannot_leave_tracefs),
-		cmocka_unit_test(a_rival_offers_ftrace_on_this_machine),
-		SCRATCH_TEST(a_rival_is_found_among_processes),
+		cmocka_unit_test(
+			another_producer_offers_ftrace_on_this_machine),
+		SCRATCH_TEST(another_producer_is_found_among_processes),
 		SCRATCH_TEST(devices_are_read_from_sysfs),
 		SCRATCH_TEST(cpus_have_names_and_rising_frequencies),
 	};

@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 #define CORE                          \
 	"1000 T _stext\n"             \

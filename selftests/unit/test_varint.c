@@ -6,7 +6,7 @@
 #include <pb_decode.h>
 #include <pb_encode.h>
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 /* One that may be longer than it need be. */
 static void check_loose(const uint8_t *start, const uint8_t *end,

@@ -105,8 +105,8 @@ static void schedule(struct poller *p, size_t part, uint32_t period)
 	timer->parts |= 1U << part;
 }
 
-static void narrow(struct poller *p, const char *file,
-		   const struct wire_numbers *keys)
+static void keep_only(struct poller *p, const char *file,
+		      const struct wire_numbers *keys)
 {
 	if (keys->count &&
 	    !machine_keep_only(p->machine, file, keys->items, keys->count))
@@ -154,8 +154,8 @@ struct poller *poller_new(const SysStatsConfig *config,
 		.notes = notes,
 		.machine = machine_new("/proc", NULL),
 	};
-	narrow(p, "meminfo", &config->meminfo_counters);
-	narrow(p, "vmstat", &config->vmstat_counters);
+	keep_only(p, "meminfo", &config->meminfo_counters);
+	keep_only(p, "vmstat", &config->vmstat_counters);
 	machine_choose_stat(p->machine, stat_lines(config, notes));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)

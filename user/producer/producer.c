@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "producer/producer.h"
-#include "producer/rivals.h"
+#include "producer/conflicts.h"
 #include "producer/session.h"
 #include "service/dial.h"
 
 #define RETRY_MS 500
-#define RIVALS_PERIOD_MS 1000
+#define CONFLICTS_PERIOD_MS 1000
 #define LEAVE_PATIENCE_MS 5000
 
 /* All that ends with a connection. */
 struct link {
 	struct traced *traced;
 	struct smb_arbiter *arbiter;
-	struct rivals *rivals[NR_SOURCE_KINDS]; /* for the leading kinds */
+	struct conflicts *conflicts[NR_SOURCE_KINDS]; /* for the leading kinds */
 	GList *sessions;
 	bool connected;
 	uint64_t flush;	   /* the newest request that is not answered, or 0 */
 	uint64_t farewell; /* a ticket, or 0 */
-	unsigned int rivals_timer;
+	unsigned int conflicts_timer;
 };
 
 struct producer {
@@ -41,10 +41,10 @@ static const char *socket_name(const struct producer *p)
 
 static void unlink_all(struct link *link)
 {
-	g_clear_handle_id(&link->rivals_timer, g_source_remove);
+	g_clear_handle_id(&link->conflicts_timer, g_source_remove);
 	g_list_free_full(link->sessions, (GDestroyNotify)session_free);
 	for (int kind = 0; kind < NR_SOURCE_KINDS; kind++)
-		g_clear_pointer(&link->rivals[kind], rivals_free);
+		g_clear_pointer(&link->conflicts[kind], conflicts_free);
 	g_clear_pointer(&link->arbiter, smb_arbiter_free);
 	g_clear_pointer(&link->traced, traced_free);
 	*link = (struct link){};
@@ -101,7 +101,7 @@ static void on_progress(void *data)
 	if (link->sessions)
 		link->sessions = rotate(link->sessions);
 	else
-		g_clear_handle_id(&link->rivals_timer, g_source_remove);
+		g_clear_handle_id(&link->conflicts_timer, g_source_remove);
 	if (busy)
 		return;
 
@@ -115,15 +115,15 @@ static void on_progress(void *data)
 	}
 }
 
-static void on_rivals(void *data, enum source_kind kind, const char *rival)
+static void on_conflicts(void *data, enum source_kind kind, const char *other)
 {
 	struct producer *p = data;
 
 	for_each_session(at, p) {
 		if (session_leader(at->data) != kind)
 			continue;
-		if (rival)
-			session_yield(at->data, rival);
+		if (other)
+			session_yield(at->data, other);
 		else
 			session_allow(at->data);
 	}
@@ -131,12 +131,13 @@ static void on_rivals(void *data, enum source_kind kind, const char *rival)
 }
 
 /* One that connects during a session is started at once. */
-static gboolean on_rivals_timer(void *data)
+static gboolean on_conflicts_timer(void *data)
 {
 	struct producer *p = data;
 
 	for_each_session(at, p)
-		rivals_ask(p->link.rivals[session_leader(at->data)], false);
+		conflicts_ask(p->link.conflicts[session_leader(at->data)],
+			      false);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -157,10 +158,11 @@ static struct session *open_session(struct producer *p,
 	if (p->leaving) {
 		session_leave(new);
 	} else if (p->options->yields) {
-		rivals_ask(link->rivals[source_leader(config->kind)], true);
-		if (!link->rivals_timer)
-			link->rivals_timer = g_timeout_add(RIVALS_PERIOD_MS,
-							   on_rivals_timer, p);
+		conflicts_ask(link->conflicts[source_leader(config->kind)],
+			      true);
+		if (!link->conflicts_timer)
+			link->conflicts_timer = g_timeout_add(
+				CONFLICTS_PERIOD_MS, on_conflicts_timer, p);
 	} else {
 		session_allow(new);
 	}
@@ -232,9 +234,9 @@ static void on_connected(void *data)
 	link->connected = true;
 	for (enum source_kind kind = 0; kind < NR_SOURCE_KINDS; kind++) {
 		if (kind == source_leader(kind))
-			link->rivals[kind] =
-				rivals_new(p->options->consumer_socket, id,
-					   kind, on_rivals, p);
+			link->conflicts[kind] =
+				conflicts_new(p->options->consumer_socket, id,
+					      kind, on_conflicts, p);
 		traced_offer(link->traced, source_name(kind),
 			     kind == SOURCE_FTRACE ? id : 0);
 	}

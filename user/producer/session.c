@@ -255,7 +255,7 @@ void session_allow(struct session *s)
 	s->allowed = true;
 }
 
-void session_yield(struct session *s, const char *rival)
+void session_yield(struct session *s, const char *other)
 {
 	if (s->phase >= ENDING)
 		return;
@@ -263,7 +263,7 @@ void session_yield(struct session *s, const char *rival)
 	notes_add(
 		s->notes,
 		"%s serves the same data sources, so the recording is left to it; stop it, or see --no-yield",
-		rival);
+		other);
 	begin_end(s);
 }
 
@@ -283,7 +283,7 @@ void session_start(struct session *s, uint64_t instance)
 
 void session_stop(struct session *s, uint64_t instance)
 {
-	/* Since it yielded, the rival may have overwritten the reason. */
+	/* Since it yielded, the other producer may have overwritten the reason. */
 	if (s->phase == ENDED && !s->stop_asked)
 		write_notes(s);
 	find(s, instance)->stop = OWED;

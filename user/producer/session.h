@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The instances of our data sources in one of traced's tracing sessions. Each
- * linux.perf is set apart in its own, as its recording and its rival differ.
+ * linux.perf is set apart in its own, as its recording and its other differ.
  */
 #ifndef PRODUCER_SESSION_H
 #define PRODUCER_SESSION_H
@@ -19,7 +19,7 @@ void session_free(struct session *session);
 
 /* Whether an instance with @config can still join this one. */
 bool session_takes(const struct session *session, const struct config *config);
-/* The data source that a rival for it would offer. It has an instance. */
+/* The data source that a other for it would offer. It has an instance. */
 enum source_kind session_leader(const struct session *session);
 /* Takes what @config holds. */
 void session_add(struct session *session, uint64_t instance,
@@ -28,8 +28,8 @@ bool session_has(const struct session *session, uint64_t instance);
 
 /* A session waits for one of these two. It can still yield after the first. */
 void session_allow(struct session *session);
-/* Leaves the recording to @rival, a producer that was asked for the same. */
-void session_yield(struct session *session, const char *rival);
+/* Leaves the recording to @other, a producer that was asked for the same. */
+void session_yield(struct session *session, const char *other);
 
 /* traced's commands. Those for one instance act on all. */
 void session_start(struct session *session, uint64_t instance);

@@ -11,7 +11,7 @@
 #include <zlib.h>
 
 #include "service/output.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 #define BATCH_SIZE (256U << 10)
 #define BACKLOG_MAX (8U << 20)

@@ -5,7 +5,7 @@
 
 #include "service/output.h"
 #include "service/sequence.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 /* For a packet, and for the chunks that wait on a patch or a missing chunk. */
 #define HELD_MAX (16U << 20)

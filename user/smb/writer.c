@@ -5,7 +5,7 @@
 #include <trace.pb.h>
 
 #include "smb/arbiter.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "smb/writer.h"
 
 /* What a file adds to a packet: its length and the service's fields. */

@@ -110,7 +110,7 @@ bool flight_rewind(struct sources *s, struct control *control, uint64_t *span,
 	inodes_end(s->inodes);
 
 	for (unsigned int cpu = 0; cpu < s->rings->cpus; cpu++) {
-		hot_skip(crew_reader(s->crew, cpu), cpu, start);
+		hot_skip(pool_reader(s->pool, cpu), cpu, start);
 		for (int kind = 0; kind < RINGSIDE_NR_KINDS; kind++)
 			s->rings->of[cpu][kind].events = 0;
 	}

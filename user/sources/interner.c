@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/spread.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/interner.h"
 
 #define NAMES_SIZE_MAX (1U << 20)

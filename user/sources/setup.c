@@ -160,7 +160,7 @@ static void build(struct sources *s)
 {
 	struct smb_writer **writers = s->writers;
 
-	s->nr_writers = STREAM_HOT + crew_size(s->rings->cpus);
+	s->nr_writers = STREAM_HOT + pool_size(s->rings->cpus);
 	for (unsigned int i = 0; i < s->nr_writers; i++)
 		writers[i] = smb_writer_new(
 			NULL, 0, i >= STREAM_HOT ? SMB_LAYOUT_1 : SMB_LAYOUT_4);
@@ -195,7 +195,7 @@ static void build(struct sources *s)
 		.triggered = sources_triggered,
 		.data = s,
 	});
-	s->crew = crew_new(s->rings, s->tasks, s->plans, writers + STREAM_HOT,
+	s->pool = pool_new(s->rings, s->tasks, s->plans, writers + STREAM_HOT,
 			   &(struct encoder){ .symbols = s->symbols,
 					      .inodes = s->inodes,
 					      .tracks = s->tracks },
@@ -238,7 +238,7 @@ void sources_detach(struct sources *s)
 
 void sources_free(struct sources *s)
 {
-	g_clear_pointer(&s->crew, crew_free);
+	g_clear_pointer(&s->pool, pool_free);
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);
 	g_clear_pointer(&s->digest, digest_free);

@@ -46,14 +46,14 @@ bool sources_must_wait(void *sources)
 /* A bundle from each CPU in turn, so that none starves. */
 bool sources_read_hot(struct sources *s)
 {
-	while (crew_is_needed(s->crew) && !sources_must_wait(s) &&
+	while (pool_is_needed(s->pool) && !sources_must_wait(s) &&
 	       room(s) / BUNDLE_SIZE_MAX >= s->rings->cpus)
-		crew_read(s->crew);
+		pool_read(s->pool);
 
 	for (unsigned int empty = 0; empty < s->rings->cpus;) {
 		if (sources_must_wait(s))
 			return false;
-		empty = hot_read(crew_reader(s->crew, s->next_cpu), s->next_cpu,
+		empty = hot_read(pool_reader(s->pool, s->next_cpu), s->next_cpu,
 				 room(s) < BUNDLE_SIZE_MAX) ?
 				0 :
 				empty + 1;
@@ -187,7 +187,7 @@ static void write_initial(struct sources *s)
 static void restate(struct sources *s, bool new_file)
 {
 	tracks_restate(s->tracks, new_file);
-	crew_restate(s->crew, new_file, s->last_drain);
+	pool_restate(s->pool, new_file, s->last_drain);
 	inodes_restate(s->inodes);
 	counters_restate(s->counters);
 	if (s->profiles)
@@ -263,7 +263,7 @@ void sources_end(struct sources *s)
 {
 	/* Otherwise a record will follow each loss, and mark it. */
 	if (s->stopped) {
-		crew_end(s->crew);
+		pool_end(s->pool);
 		ordered_end(s->ordered);
 	}
 	if (s->profiles) {

@@ -5,7 +5,7 @@
 
 #include "capture/frozen.h"
 #include "sources/counters/counters.h"
-#include "sources/events/crew.h"
+#include "sources/events/pool.h"
 #include "sources/ordered.h"
 #include "sources/sources.h"
 
@@ -26,8 +26,8 @@ struct sources {
 	struct rings *rings;
 
 	struct smb_arbiter *arbiter; /* or NULL */
-	/* By stream, and then the hot ones of the crew's other threads. */
-	struct smb_writer *writers[NR_STREAMS + CREW_MAX - 1];
+	/* By stream, and then the hot ones of the pool's other threads. */
+	struct smb_writer *writers[NR_STREAMS + POOL_MAX - 1];
 	unsigned int nr_writers;
 	uint64_t size_limit;
 
@@ -37,7 +37,7 @@ struct sources {
 	struct inodes *inodes;
 	struct ordered *ordered;
 	struct counters *counters;
-	struct crew *crew;
+	struct pool *pool;
 	struct fetcher *fetcher; /* these three are NULL without profiles */
 	struct digest *digest;
 	struct profiles *profiles;

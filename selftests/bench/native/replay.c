@@ -18,7 +18,7 @@
 #include "service/embedded.h"
 #include "service/output.h"
 #include "smb/arbiter.h"
-#include "sources/events/crew.h"
+#include "sources/events/pool.h"
 
 #define RING_SIZE (4U << 20)
 #define STAGE_CPUS 8
@@ -32,8 +32,8 @@ struct bridge {
 	struct rings *rings;
 	struct output *output;
 	struct smb_arbiter *arbiter;
-	struct smb_writer *writers[CREW_MAX];
-	struct crew *crew;
+	struct smb_writer *writers[POOL_MAX];
+	struct pool *pool;
 
 	double rate;
 	double seconds;
@@ -71,19 +71,19 @@ static void build(struct bridge *b, unsigned int cpus)
 		err(1, "make a file");
 	b->arbiter = smb_arbiter_new(embedded_new(b->output, 32, 32U << 10));
 
-	for (unsigned int i = 0; i < crew_size(cpus); i++)
+	for (unsigned int i = 0; i < pool_size(cpus); i++)
 		b->writers[i] = smb_writer_new(NULL, 0, SMB_LAYOUT_1);
-	b->crew = crew_new(b->rings, make_tasks(cpus), plans_new(), b->writers,
+	b->pool = pool_new(b->rings, make_tasks(cpus), plans_new(), b->writers,
 			   &(struct encoder){}, true);
-	crew_restate(b->crew, true, 0);
+	pool_restate(b->pool, true, 0);
 }
 
 /* Until this, chunks are filled and thrown away. */
 static void attach(struct bridge *b)
 {
-	for (unsigned int i = 0; i < crew_size(b->rings->cpus); i++)
+	for (unsigned int i = 0; i < pool_size(b->rings->cpus); i++)
 		smb_writer_bind(b->writers[i], b->arbiter, EMBEDDED_BUFFER);
-	crew_restate(b->crew, true, 0);
+	pool_restate(b->pool, true, 0);
 }
 
 static void await_output(const struct bridge *b)
@@ -96,19 +96,19 @@ static void decode(struct bridge *b)
 {
 	rings_note_heads(b->rings, RINGSIDE_RING_HOT);
 	for (unsigned int cpu = 0; cpu < b->rings->cpus; cpu++)
-		hot_skip(crew_reader(b->crew, cpu), cpu, UINT64_MAX);
+		hot_skip(pool_reader(b->pool, cpu), cpu, UINT64_MAX);
 }
 
 static void drain(struct bridge *b)
 {
 	rings_note_heads(b->rings, RINGSIDE_RING_HOT);
-	while (crew_is_needed(b->crew)) {
-		crew_read(b->crew);
+	while (pool_is_needed(b->pool)) {
+		pool_read(b->pool);
 		if (output_congested(b->output))
 			await_output(b);
 	}
 	for (unsigned int cpu = 0; cpu < b->rings->cpus; cpu++)
-		while (hot_read(crew_reader(b->crew, cpu), cpu, false))
+		while (hot_read(pool_reader(b->pool, cpu), cpu, false))
 			continue;
 }
 
@@ -205,7 +205,7 @@ static void keep_up(struct bridge *b, unsigned int cpus)
 	tally = rings_tally(b->rings);
 	printf("{\"cpus\":%u,\"threads\":%u,\"seconds\":%.2f,\"events\":%" PRIu64
 	       ",\"lost\":%" PRIu64 "}\n",
-	       cpus, crew_size(cpus), b->seconds, tally.events, tally.lost);
+	       cpus, pool_size(cpus), b->seconds, tally.events, tally.lost);
 }
 
 int main(int argc, char **argv)

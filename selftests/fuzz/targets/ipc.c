@@ -10,7 +10,7 @@
 #include "capture/control.h"
 #include "cli/text.h"
 #include "producer/producer.h"
-#include "producer/rivals.h"
+#include "producer/conflicts.h"
 #include "service/dial.h"
 
 #define SHARED_SIZE (64U << 10)
@@ -30,7 +30,7 @@ static int ends[] = { [PRODUCER_PORT] = -1, [CONSUMER_PORT] = -1 };
 
 MOCK(dial);
 MOCK(control_open);
-MOCK(rivals_in_processes);
+MOCK(conflicts_in_processes);
 MOCK(g_random_int);
 
 int __wrap_dial(enum traced_port port, const char *name, GError **error)
@@ -50,7 +50,7 @@ struct control *__wrap_control_open(GError **error)
 	return NULL;
 }
 
-char *__wrap_rivals_in_processes(const char *proc, enum source_kind kind)
+char *__wrap_conflicts_in_processes(const char *proc, enum source_kind kind)
 {
 	return NULL;
 }

@@ -9,8 +9,8 @@
 #include "sources/counters/machine.h"
 #include "sources/counters/meters.h"
 #include "sources/cpus.h"
-#include "sources/files/mounts.h"
-#include "sources/symbols.h"
+#include "tables/mounts.h"
+#include "tables/symbols.h"
 
 static void read_counters(struct smb_writer *writer, const char *proc)
 {

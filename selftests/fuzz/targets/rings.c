@@ -6,9 +6,9 @@
 #include "service/embedded.h"
 #include "sources/fetch/fetcher.h"
 #include "sources/fetch/protocol.h"
-#include "sources/files/mounts.h"
+#include "tables/mounts.h"
 #include "sources/flight.h"
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 #define FLIGHT_NS 1000000000
 #define REPEATS_MAX 1024

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_READ_INPUT_H
 #define ANALYSIS_READ_INPUT_H
 
-#include "analysis/read/proto.h"
+#include "wire/reader.h"
 #include "base/error.h"
 
 struct input_config {

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "analysis/read/proto.h"
+#include "wire/reader.h"
 
 /* A frame with all of its callers. */
 struct callsite {

@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #include "analysis/read/event.h"
-#include "analysis/read/proto.h"
+#include "wire/reader.h"
 
 struct timeline;
 struct timelines;

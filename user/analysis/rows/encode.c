@@ -3,7 +3,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/rows/kinds.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 #define CELLS_MAX 17
 

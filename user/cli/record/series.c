@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/record/series.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 
 #define DIGITS_MIN 4
 

@@ -5,7 +5,7 @@
 
 #include "capture/merge.h"
 #include "smb/writer.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 /* An insertion, an issue or a completion, as an event of the open bundle. */
 void block_write(struct smb_writer *writer, struct tasks *tasks,

@@ -3,9 +3,9 @@
 #ifndef SOURCES_EVENTS_COMPACT_H
 #define SOURCES_EVENTS_COMPACT_H
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "smb/writer.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 #include "uapi/ring.h"
 
 /* Of each kind. The caller keeps count, so that adding one checks nothing. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/events/encoder.h"
 
 /* Many times a record's size, unless its fields overlap. Then it is cut. */

@@ -8,7 +8,7 @@
 #include "sources/files/inodes.h"
 #include "sources/interner.h"
 #include "sources/slices/tracks.h"
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 /* The last three may be NULL, if no record will need them. */
 struct encoder {

@@ -12,7 +12,7 @@
 #include "sources/events/encode.h"
 #include "sources/events/hot.h"
 #include "sources/events/markers.h"
-#include "sources/events/narrow.h"
+#include "sources/events/syscalls32.h"
 
 #define SPANS_PER_BUNDLE 8
 #define CALLERS_BITS 6
@@ -191,10 +191,10 @@ static bool write_locked(struct hot *hot, const void *record, size_t size,
 {
 	switch (*(const uint8_t *)record) {
 	case RINGSIDE_REC_SYS_ENTER_32:
-		narrow_write_enter(hot->writer, origin->time, record);
+		syscall32_write_enter(hot->writer, origin->time, record);
 		return true;
 	case RINGSIDE_REC_SYS_EXIT_32:
-		narrow_write_exit(hot->writer, origin->time, record);
+		syscall32_write_exit(hot->writer, origin->time, record);
 		return true;
 	default:
 		return plans_write(hot->plans, &hot->encoder, record, size,

@@ -5,7 +5,7 @@
 
 #include "capture/ring.h"
 #include "sources/events/plans.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 struct hot;
 

@@ -4,7 +4,7 @@
 #include "sources/events/bundle.h"
 #include "sources/events/encode.h"
 #include "sources/events/lifecycle.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 /* Directly, since a build makes thousands of these a second. */
 #define TAG(type, field) type##FtraceEvent_##field##_tag

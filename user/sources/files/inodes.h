@@ -4,7 +4,7 @@
 #define SOURCES_FILES_INODES_H
 
 #include "smb/writer.h"
-#include "sources/files/mounts.h"
+#include "tables/mounts.h"
 #include "uapi/records.h"
 
 struct inodes;

@@ -2,7 +2,7 @@
 
 #include <process_tree.pb.h>
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/processes/cmdline.h"
 
 GBytes *cmdline_new(const char *words, size_t size)

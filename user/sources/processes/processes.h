@@ -4,7 +4,7 @@
 #define SOURCES_PROCESSES_PROCESSES_H
 
 #include "smb/writer.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 /*
  * Records, dumped ones included, must come in order of time. Returns false for

@@ -3,7 +3,7 @@
 #define SOURCES_PROCESSES_TREE_H
 
 #include "smb/writer.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 /* A ProcessTree packet for @task: its thread, and its process if it leads. */
 void tree_write(struct smb_writer *writer, uint64_t time, struct tasks *tasks,

@@ -2,7 +2,7 @@
 #ifndef SOURCES_PROFILES_CONFIG_H
 #define SOURCES_PROFILES_CONFIG_H
 
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 #include "sources/profiles/timebase.h"
 
 #define STACK_SIZE_DEFAULT (32U << 10)

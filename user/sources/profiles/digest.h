@@ -5,10 +5,10 @@
 
 #include "capture/merge.h"
 #include "sources/fetch/fetcher.h"
-#include "sources/files/mounts.h"
+#include "tables/mounts.h"
 #include "sources/profiles/config.h"
 #include "sources/profiles/event.h"
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 /* All is borrowed. */
 struct digest_config {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Importers keep the last totals, so a dump has only the stacks that changed. */
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/profiles/heap.h"
 #include "sources/profiles/heaps.h"
 

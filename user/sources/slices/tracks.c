@@ -3,7 +3,7 @@
 #include <trace.pb.h>
 
 #include "base/spread.h"
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/slices/tracks.h"
 
 /* Past this, the set is emptied, since it also holds tracks that have ended. */

@@ -4,7 +4,7 @@
 #define SOURCES_SLICES_TRACKS_H
 
 #include "smb/writer.h"
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 #include "sources/stacks/stack.h"
 
 /* Those that there is one of. */

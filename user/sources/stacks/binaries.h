@@ -4,7 +4,7 @@
 #define SOURCES_STACKS_BINARIES_H
 
 #include "sources/fetch/fetcher.h"
-#include "sources/files/mounts.h"
+#include "tables/mounts.h"
 #include "sources/stacks/code.h"
 
 struct binaries;

@@ -8,7 +8,7 @@
 #include <dwarf.h>
 #include <glib.h>
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/stacks/cfi.h"
 
 #define REGISTERS_MAX 512

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "smb/varint.h"
+#include "wire/varint.h"
 #include "sources/stacks/stack.h"
 
 struct image *image_new(const char *path, const struct build_id *build_id,

@@ -4,7 +4,7 @@
 #define SOURCES_STACKS_UNWINDER_H
 
 #include "sources/stacks/spaces.h"
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 struct unwinder;
 

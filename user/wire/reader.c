@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/read/proto.h"
+#include "wire/reader.h"
 
 #define TAG_MAX ((1U << 29) - 1)
 

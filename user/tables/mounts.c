@@ -9,8 +9,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "sources/files/mountinfo.h"
-#include "sources/files/mounts.h"
+#include "tables/mountinfo.h"
+#include "tables/mounts.h"
 
 /* The bytes of our mountinfo that each pass may spend on looking for changes. */
 #define ALLOWANCE 2048

@@ -5,8 +5,8 @@
  * has made room. Every machine that the module runs on is little-endian, as
  * the wire is.
  */
-#ifndef SMB_VARINT_H
-#define SMB_VARINT_H
+#ifndef WIRE_VARINT_H
+#define WIRE_VARINT_H
 
 #include <pb.h>
 #include <stdint.h>

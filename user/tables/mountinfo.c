@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sources/files/mountinfo.h"
+#include "tables/mountinfo.h"
 
 void mountinfo_clear(struct mountinfo *info)
 {

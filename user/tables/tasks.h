@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Who each tid is, and who it was for as long as unread records may ask. */
-#ifndef SOURCES_PROCESSES_TASKS_H
-#define SOURCES_PROCESSES_TASKS_H
+#ifndef TABLES_TASKS_H
+#define TABLES_TASKS_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -5,7 +5,7 @@
 
 #include "support.h"
 
-#include "sources/events/crew.h"
+#include "sources/events/pool.h"
 
 #define CPUS 256
 #define BLOCKS 16
@@ -75,35 +75,35 @@ static void replay(struct map *map, struct smb_arbiter *arbiter,
 	struct ringside_cursor cursors[CPUS][RINGSIDE_NR_KINDS];
 	struct rings *rings = rings_wrap(
 		&(struct capture_layout){ .cpus = CPUS }, cursors, map);
-	struct smb_writer *writers[CREW_MAX];
+	struct smb_writer *writers[POOL_MAX];
 	struct tasks *tasks = tasks_new();
 	struct plans *plans = plans_new();
-	struct crew *crew;
+	struct pool *pool;
 
-	for (unsigned int i = 0; i < crew_size(CPUS); i++)
+	for (unsigned int i = 0; i < pool_size(CPUS); i++)
 		writers[i] =
 			smb_writer_new(arbiter, EMBEDDED_BUFFER, SMB_LAYOUT_1);
-	crew = crew_new(rings, tasks, plans, writers,
+	pool = pool_new(rings, tasks, plans, writers,
 			&(struct encoder){ .symbols = symbols }, false);
-	crew_restate(crew, true, 0);
+	pool_restate(pool, true, 0);
 
 	for (unsigned int lap = 0; lap < LAPS; lap++) {
-		assert_false(crew_is_needed(crew));
+		assert_false(pool_is_needed(pool));
 		for (unsigned int i = 0; i < CPUS * BLOCKS; i++)
 			fill_block(map, i / BLOCKS, lap * BLOCKS + i % BLOCKS);
 		rings_note_heads(rings, RINGSIDE_RING_HOT);
 		symbols_expire(symbols);
-		while (crew_is_needed(crew))
-			crew_read(crew);
+		while (pool_is_needed(pool))
+			pool_read(pool);
 	}
 	for (unsigned int cpu = 0; cpu < CPUS; cpu++)
 		map->shared[cpu][RINGSIDE_RING_HOT].lost++;
-	crew_end(crew);
+	pool_end(pool);
 	assert_int_equal(rings_tally(rings).events,
 			 CPUS * (2 * PAIRS + LAPS * BLOCKS * OTHERS_A_BLOCK));
 
-	crew_free(crew);
-	for (unsigned int i = 0; i < crew_size(CPUS); i++) {
+	pool_free(pool);
+	for (unsigned int i = 0; i < pool_size(CPUS); i++) {
 		smb_writer_flush(writers[i]);
 		smb_writer_free(writers[i]);
 	}
@@ -184,14 +184,14 @@ static void check_replay(const char *proc, struct sink *sink,
 		assert_int_equal(pairs[cpu], PAIRS);
 		assert_int_equal(lost[cpu], LOST);
 	}
-	assert_int_equal(g_hash_table_size(sequences), CPUS / CREW_CPUS_EACH);
+	assert_int_equal(g_hash_table_size(sequences), CPUS / POOL_CPUS_EACH);
 	assert_int_equal(sink->stats.buffer_stats[0].patches_failed, 0);
 	assert_int_equal(sink->stats.buffer_stats[0].abi_violations, 0);
 }
 
 static void the_threads_share_a_buffer(void **folder)
 {
-	struct sink sink = sink_open(CREW_MAX + 1, PAGE);
+	struct sink sink = sink_open(POOL_MAX + 1, PAGE);
 
 	check_replay(*folder, &sink, sink.arbiter);
 	assert_true(sink.stats.buffer_stats[0].patches_succeeded);
@@ -238,7 +238,7 @@ static void the_threads_share_a_socket(void **folder)
 /* As at a cgroup's limit of tasks. Here, no stack can be had. */
 static void the_caller_works_alone_if_no_thread_starts(void **folder)
 {
-	struct sink sink = sink_open(CREW_MAX + 1, PAGE);
+	struct sink sink = sink_open(POOL_MAX + 1, PAGE);
 	pthread_attr_t usual, huge;
 
 	pthread_getattr_default_np(&usual);

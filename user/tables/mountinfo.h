@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reads a mountinfo file again and again, and parses only the lines that are new. */
-#ifndef SOURCES_FILES_MOUNTINFO_H
-#define SOURCES_FILES_MOUNTINFO_H
+#ifndef TABLES_MOUNTINFO_H
+#define TABLES_MOUNTINFO_H
 
 #include <glib.h>
 #include <libmount.h>

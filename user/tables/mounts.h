@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where file systems are mounted, here or in the namespace that uses them. */
-#ifndef SOURCES_FILES_MOUNTS_H
-#define SOURCES_FILES_MOUNTS_H
+#ifndef TABLES_MOUNTS_H
+#define TABLES_MOUNTS_H
 
 #include <glib.h>
 #include <stdbool.h>

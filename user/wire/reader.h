@@ -3,8 +3,8 @@
  * The direct decoder. It reads a message in place, by the generated field
  * numbers, and stops at the first field that is malformed.
  */
-#ifndef ANALYSIS_READ_PROTO_H
-#define ANALYSIS_READ_PROTO_H
+#ifndef WIRE_READER_H
+#define WIRE_READER_H
 
 #include <pb.h>
 #include <stdbool.h>

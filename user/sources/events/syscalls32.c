@@ -5,7 +5,7 @@
 #include "capture/syscalls.h"
 #include "sources/events/bundle.h"
 #include "sources/events/encode.h"
-#include "sources/events/narrow.h"
+#include "sources/events/syscalls32.h"
 
 static void open_generic(struct smb_writer *writer, uint64_t time, uint32_t tid,
 			 const char *event, int id)
@@ -15,8 +15,8 @@ static void open_generic(struct smb_writer *writer, uint64_t time, uint32_t tid,
 	generic_number(writer, "id", id);
 }
 
-void narrow_write_enter(struct smb_writer *writer, uint64_t time,
-			const struct ringside_sys_enter *record)
+void syscall32_write_enter(struct smb_writer *writer, uint64_t time,
+			   const struct ringside_sys_enter *record)
 {
 	struct ringside_sys_enter wide = *record;
 	char name[] = "arg0";
@@ -33,8 +33,8 @@ void narrow_write_enter(struct smb_writer *writer, uint64_t time,
 	event_close(writer);
 }
 
-void narrow_write_exit(struct smb_writer *writer, uint64_t time,
-		       const struct ringside_sys_exit *record)
+void syscall32_write_exit(struct smb_writer *writer, uint64_t time,
+			  const struct ringside_sys_exit *record)
 {
 	struct ringside_sys_exit wide = *record;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "sources/processes/tasks.h"
+#include "tables/tasks.h"
 
 /* A tid that has something to forget once @time is past. */
 struct change {

@@ -3,18 +3,18 @@
 #include <consumer_port.pb.h>
 
 #include "base/files.h"
-#include "producer/rivals.h"
+#include "producer/conflicts.h"
 #include "service/dial.h"
 #include "service/ipc.h"
 #include "service/traced.h"
 
 #define PATIENCE_MS 2000
 
-struct rivals {
+struct conflicts {
 	const char *socket;
 	uint64_t own;
 	enum source_kind kind;
-	rivals_answer *answer;
+	conflicts_answer *answer;
 	void *data;
 
 	struct ipc *ipc; /* or NULL */
@@ -59,7 +59,7 @@ static bool is_ringside(const TracingServiceState_Producer *producer)
 	return g_str_has_prefix(producer->sdk_version ?: "", TRACED_SDK_NAME);
 }
 
-static char *find_rival(const struct service_state *state,
+static char *find_other(const struct service_state *state,
 			const TracingServiceState_Producer *us,
 			enum source_kind kind)
 {
@@ -94,8 +94,8 @@ static void clear_source(void *source)
 	wire_clear(TracingServiceState_DataSource_fields, source);
 }
 
-bool rivals_in_state(GBytes *encoded, uint64_t own, enum source_kind kind,
-		     char **rival)
+bool conflicts_in_state(GBytes *encoded, uint64_t own, enum source_kind kind,
+			char **other)
 {
 	g_autoptr(GArray) producers =
 		g_array_new(FALSE, FALSE, sizeof(TracingServiceState_Producer));
@@ -117,7 +117,7 @@ bool rivals_in_state(GBytes *encoded, uint64_t own, enum source_kind kind,
 		if (source_at(&state, i)->ds_descriptor.id == own)
 			us = owner_of(&state, source_at(&state, i));
 	if (us)
-		*rival = find_rival(&state, us, kind);
+		*other = find_other(&state, us, kind);
 	return us;
 }
 
@@ -138,7 +138,7 @@ static bool is_program(const char *folder, const char *program)
 	       !strcmp(words + strlen(words) + 1, program);
 }
 
-char *rivals_in_processes(const char *proc, enum source_kind kind)
+char *conflicts_in_processes(const char *proc, enum source_kind kind)
 {
 	g_autoptr(GDir) all = g_dir_open(proc, 0, NULL);
 	const char *pid;
@@ -154,23 +154,23 @@ char *rivals_in_processes(const char *proc, enum source_kind kind)
 	return NULL;
 }
 
-static void conclude(struct rivals *r, bool ask_processes, char *rival)
+static void conclude(struct conflicts *r, bool ask_processes, char *other)
 {
 	g_clear_handle_id(&r->timeout, g_source_remove);
 	g_byte_array_set_size(r->state, 0);
 	if (ask_processes && r->search)
-		rival = rivals_in_processes("/proc", r->kind);
+		other = conflicts_in_processes("/proc", r->kind);
 	r->search = false;
-	r->answer(r->data, r->kind, rival);
-	g_free(rival);
+	r->answer(r->data, r->kind, other);
+	g_free(other);
 }
 
 /* Messages that are put end to end decode as one, with their lists joined. */
 static void on_state(void *data, GBytes *reply, bool more)
 {
 	g_autoptr(GBytes) state = NULL;
-	struct rivals *r = data;
-	char *rival = NULL;
+	struct conflicts *r = data;
+	char *other = NULL;
 	bool known;
 
 	if (reply)
@@ -180,20 +180,20 @@ static void on_state(void *data, GBytes *reply, bool more)
 		return;
 
 	state = g_bytes_new(r->state->data, r->state->len);
-	known = rivals_in_state(state, r->own, r->kind, &rival);
-	conclude(r, !known, rival);
+	known = conflicts_in_state(state, r->own, r->kind, &other);
+	conclude(r, !known, other);
 }
 
 static void query(void *data)
 {
-	struct rivals *r = data;
+	struct conflicts *r = data;
 
 	ipc_call(r->ipc, "QueryServiceState", NULL, NULL, on_state);
 }
 
 static void on_closed(void *data, const char *why)
 {
-	struct rivals *r = data;
+	struct conflicts *r = data;
 
 	g_clear_pointer(&r->ipc, ipc_free);
 	if (r->timeout)
@@ -206,7 +206,7 @@ static gboolean on_timeout(void *r)
 	return G_SOURCE_REMOVE;
 }
 
-void rivals_ask(struct rivals *r, bool search)
+void conflicts_ask(struct conflicts *r, bool search)
 {
 	static const struct ipc_handlers handlers = { query, on_closed };
 	int fd;
@@ -222,13 +222,13 @@ void rivals_ask(struct rivals *r, bool search)
 	r->timeout = g_timeout_add(r->ipc ? PATIENCE_MS : 0, on_timeout, r);
 }
 
-struct rivals *rivals_new(const char *socket, uint64_t own,
-			  enum source_kind kind, rivals_answer *answer,
-			  void *data)
+struct conflicts *conflicts_new(const char *socket, uint64_t own,
+				enum source_kind kind, conflicts_answer *answer,
+				void *data)
 {
-	struct rivals *r = g_new(struct rivals, 1);
+	struct conflicts *r = g_new(struct conflicts, 1);
 
-	*r = (struct rivals){
+	*r = (struct conflicts){
 		.socket = socket,
 		.own = own,
 		.kind = kind,
@@ -239,7 +239,7 @@ struct rivals *rivals_new(const char *socket, uint64_t own,
 	return r;
 }
 
-void rivals_free(struct rivals *r)
+void conflicts_free(struct conflicts *r)
 {
 	g_clear_handle_id(&r->timeout, g_source_remove);
 	g_clear_pointer(&r->ipc, ipc_free);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "sources/symbols.h"
+#include "tables/symbols.h"
 
 /* kallsyms has no sizes. Past this, an address is in code that has left. */
 #define FUNCTION_SIZE_MAX (256U << 10)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The names of kernel functions, from /proc/kallsyms. */
-#ifndef SOURCES_SYMBOLS_H
-#define SOURCES_SYMBOLS_H
+#ifndef TABLES_SYMBOLS_H
+#define TABLES_SYMBOLS_H
 
 #include <stdint.h>
 

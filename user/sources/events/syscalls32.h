@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* System calls of 32-bit tasks. Importers know one table of numbers. */
-#ifndef SOURCES_EVENTS_NARROW_H
-#define SOURCES_EVENTS_NARROW_H
+#ifndef SOURCES_EVENTS_SYSCALLS32_H
+#define SOURCES_EVENTS_SYSCALLS32_H
 
 #include "smb/writer.h"
 #include "uapi/records.h"
@@ -10,9 +10,9 @@
  * As events of the open bundle: under the 64-bit number of the same call, or
  * by name in the generic form if there is no such call.
  */
-void narrow_write_enter(struct smb_writer *writer, uint64_t time,
-			const struct ringside_sys_enter *record);
-void narrow_write_exit(struct smb_writer *writer, uint64_t time,
-		       const struct ringside_sys_exit *record);
+void syscall32_write_enter(struct smb_writer *writer, uint64_t time,
+			   const struct ringside_sys_enter *record);
+void syscall32_write_exit(struct smb_writer *writer, uint64_t time,
+			  const struct ringside_sys_exit *record);
 
 #endif
