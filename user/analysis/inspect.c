@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "analysis/inspect.h"
+#include "wire/vocabulary.h"
 
 static const struct track *track_of_thread(const struct model *model,
 					   struct thread *thread, uint16_t kind,
@@ -124,12 +125,14 @@ static void add_context(json_t *detail, const struct model *model,
 			struct thread *thread, const struct span *wait)
 {
 	int64_t middle = wait->start + (wait->end - wait->start) / 2;
-	const struct slice *fsync = slice_at(model, thread, "fsync", middle);
+	const struct slice *fsync =
+		slice_at(model, thread, TRACK_NAME_FSYNC, middle);
 	const struct slice *off_cpu =
-		slice_at(model, thread, "off CPU", middle);
+		slice_at(model, thread, TRACK_NAME_OFF_CPU, middle);
 
 	if (fsync)
-		json_put_text(detail, "file", slice_text(model, fsync, "path"));
+		json_put_text(detail, "file",
+			      slice_text(model, fsync, ARG_PATH));
 	if (off_cpu && off_cpu->stack)
 		json_put(detail, "stack",
 			 describe_stack(model->names, off_cpu->stack));

@@ -3,6 +3,7 @@
 #include "sources/events/initial.h"
 #include "sources/flight.h"
 #include "sources/state.h"
+#include "wire/vocabulary.h"
 
 #define CLOCKS_PERIOD_NS 900000000
 /* History beyond what was asked for, since a snapshot is not taken at once. */
@@ -146,14 +147,14 @@ static void mark_trigger(struct sources *s, const struct trigger *trigger)
 	struct task *task = trigger->tid ? tasks_find(s->tasks, trigger->tid) :
 					   NULL;
 	const struct note *notes = NOTES(
-		NUMBER_NOTE("tid", trigger->tid),
+		NUMBER_NOTE(ARG_TID, trigger->tid),
 		TEXT_NOTE("comm", task ? tasks_name_at(s->tasks, task->tid,
 						       time, &until) :
 					 ""),
 		NUMBER_NOTE("waited_ns", trigger->waited));
 
 	tracks_instant(s->tracks, tracks_shared(s->tracks, TRACK_FLIGHT, time),
-		       time, "trigger", name, notes);
+		       time, CATEGORY_TRIGGER, name, notes);
 	if (task && task->start_time <= time &&
 	    !(task->gone && task->seen < time))
 		tracks_instant(
@@ -161,7 +162,7 @@ static void mark_trigger(struct sources *s, const struct trigger *trigger)
 			tracks_use(s->tracks, &own, time,
 				   tracks_of_thread(s->tracks, time, task),
 				   "trigger", NULL),
-			time, "trigger", name, notes);
+			time, CATEGORY_TRIGGER, name, notes);
 }
 
 bool flight_finish(struct sources *s, const struct trigger *trigger,

@@ -10,6 +10,7 @@
 #include "sources/slices/fsyncs.h"
 #include "sources/slices/requests.h"
 #include "sources/slices/throttles.h"
+#include "wire/vocabulary.h"
 
 #define RECORDS_PER_BUNDLE 128
 /* Follows the tasks of a dump, whose start is its time. */
@@ -123,8 +124,8 @@ static void follow_mark(struct ordered *o, const struct merged_record *record)
 
 	tracks_instant(o->c.tracks,
 		       tracks_shared(o->c.tracks, TRACK_MARKS, record->time),
-		       record->time, "mark", mark->text,
-		       NOTES(NUMBER_NOTE("tid", record->tid)));
+		       record->time, CATEGORY_MARK, mark->text,
+		       NOTES(NUMBER_NOTE(ARG_TID, record->tid)));
 }
 
 static void follow(struct ordered *o, const struct merged_record *record)

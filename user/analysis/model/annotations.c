@@ -2,6 +2,7 @@
 /* TrackEvents and atrace's text: programs' own, and the slices that we record. */
 
 #include "analysis/model/loader.h"
+#include "wire/vocabulary.h"
 
 #define LOG_INFO 1
 /* Perfetto's priorities, from debug to fatal. */
@@ -45,15 +46,19 @@ static enum slice_sort sort_of(const struct trace_event *event)
 	static const struct {
 		const char *category;
 		enum slice_sort sort;
-	} ours[] = { { "fsync", SLICE_FSYNC },	     { "block", SLICE_REQUEST },
-		     { "throttle", SLICE_THROTTLE }, { "off_cpu", SLICE_WAIT },
-		     { "mark", SLICE_MARK },	     { "trigger", SLICE_MARK } };
+	} ours[] = { { CATEGORY_FSYNC, SLICE_FSYNC },
+		     { CATEGORY_BLOCK, SLICE_REQUEST },
+		     { CATEGORY_THROTTLE, SLICE_THROTTLE },
+		     { CATEGORY_OFF_CPU, SLICE_WAIT },
+		     { CATEGORY_MARK, SLICE_MARK },
+		     { CATEGORY_TRIGGER, SLICE_MARK } };
 
 	/* A program may use these categories too, but not with our arguments. */
 	for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
 		if (event->origin &&
 		    !strcmp(event->category, ours[i].category) &&
-		    (event_value(event, "tid") || event_value(event, "cgroup")))
+		    (event_value(event, ARG_TID) ||
+		     event_value(event, ARG_CGROUP)))
 			return ours[i].sort;
 	return event->tid && !event->is_async &&
 			       (!event->origin || event->origin->is_task) ?
@@ -90,11 +95,11 @@ static void count(struct loader *l, const struct trace_event *event,
 				      event->pid ? KIND(process_mem_data) :
 						   KIND(ability_data));
 	const char *group = event->pid ? "" : names_text(l->names, key.group);
-	bool is_rate = !strcmp(group, "Network");
+	bool is_rate = !strcmp(group, TRACK_NAME_NETWORK);
 	struct track *track;
 
 	key.form = is_rate ? FORM_RATE : FORM_COUNTER;
-	if (!strcmp(group, "Energy"))
+	if (!strcmp(group, TRACK_NAME_ENERGY))
 		key.kind = KIND(energy_data);
 	key.name = strcmp(value->key, "value") != 0 ?
 			   names_format(l->names, "%s %s", event->name,
@@ -124,9 +129,9 @@ static struct open_key open_key_of(struct loader *l,
 static void follow_ours(struct loader *l, const struct trace_event *event,
 			struct slice *slice)
 {
-	if (event_value(event, "tid"))
+	if (event_value(event, ARG_TID))
 		slice->thread =
-			people_thread(l->people, event_number(event, "tid"));
+			people_thread(l->people, event_number(event, ARG_TID));
 
 	switch (slice->sort) {
 	case SLICE_FSYNC:
@@ -134,20 +139,20 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 		break;
 	case SLICE_REQUEST:
 		l->has_requests = true;
-		slice->value = (uint32_t)event_number(event, "bytes");
+		slice->value = (uint32_t)event_number(event, ARG_BYTES);
 		break;
 	case SLICE_THROTTLE:
-		slice->cpu = (int16_t)event_number(event, "cpu");
+		slice->cpu = (int16_t)event_number(event, ARG_CPU);
 		g_hash_table_insert(
 			l->model->throttles,
-			GUINT_TO_POINTER(names_id(l->names,
-						  event_text(event, "cgroup"))),
+			GUINT_TO_POINTER(names_id(
+				l->names, event_text(event, ARG_CGROUP))),
 			slice->track);
 		break;
 	case SLICE_MARK:
 		if (event->tid)
 			break;
-		if (!strcmp(event->category, "trigger"))
+		if (!strcmp(event->category, CATEGORY_TRIGGER))
 			l->model->trigger = slice;
 		annotations_alert(l, event, false);
 		break;
@@ -160,9 +165,10 @@ static struct track *track_of(struct loader *l, const struct trace_event *event,
 {
 	if (sort == SLICE_FSYNC || sort == SLICE_WAIT)
 		return TRACK(l, process_func_data,
-			     sort == SLICE_FSYNC ? "fsync" : "off CPU",
+			     sort == SLICE_FSYNC ? TRACK_NAME_FSYNC :
+						   TRACK_NAME_OFF_CPU,
 			     .thread = people_thread(
-				     l->people, event_number(event, "tid")));
+				     l->people, event_number(event, ARG_TID)));
 	return track_get(l, key_of(l, event, KIND(process_func_data)));
 }
 
@@ -198,7 +204,7 @@ void annotations_follow(struct loader *l, const struct trace_event *event)
 			if (value->type != VALUE_TEXT)
 				count(l, event, value);
 	} else if (event->type == EVENT_INSTANT &&
-		   !strcmp(event->category, "log")) {
+		   !strcmp(event->category, CATEGORY_LOG)) {
 		annotations_log(l, event,
 				*event_text(event, "message") ?
 					event_text(event, "message") :

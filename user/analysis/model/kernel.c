@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "analysis/model/loader.h"
+#include "wire/vocabulary.h"
 
 /* Higher states are not idle ones, such as the mark of an exit. */
 #define IDLE_STATE_MAX 10
@@ -185,7 +186,7 @@ static const char *syscall_name_of(struct loader *l, uint64_t number)
 static void on_syscall(struct loader *l, const struct trace_event *event)
 {
 	struct track *track = thread_track(l, event, "system calls");
-	const char *name = event_text(event, "name");
+	const char *name = event_text(event, ARG_NAME);
 
 	slice_close(l, KEY(track), event->time);
 	slice_open(l, KEY(track),
@@ -281,8 +282,8 @@ static const struct {
 	{ "irq_handler_entry ipi_entry", on_irq },
 	{ "softirq_entry", on_softirq },
 	{ "irq_handler_exit ipi_exit softirq_exit", on_irq_end },
-	{ "sys_enter sys_enter_32", on_syscall },
-	{ "sys_exit sys_exit_32", on_syscall_end },
+	{ "sys_enter " GENERIC_SYS_ENTER_32, on_syscall },
+	{ "sys_exit " GENERIC_SYS_EXIT_32, on_syscall_end },
 	{ "workqueue_execute_start mm_vmscan_direct_reclaim_begin mm_vmscan_memcg_reclaim_begin",
 	  on_work },
 	{ "workqueue_execute_end mm_vmscan_direct_reclaim_end mm_vmscan_memcg_reclaim_end",

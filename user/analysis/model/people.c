@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "analysis/model/people.h"
+#include "wire/vocabulary.h"
 
 /* The kernel cuts a task's name to this. */
 #define COMM_MAX 15
@@ -163,8 +164,8 @@ static void follow_task(struct people *people, const struct trace_event *event,
 
 	if (!strcmp(event->name, "task_rename")) {
 		set_name(people, &thread->name, event, "newcomm");
-	} else if (!strcmp(event->name, "task_cgroup")) {
-		set_name(people, &thread->cgroup, event, "path");
+	} else if (!strcmp(event->name, GENERIC_TASK_CGROUP)) {
+		set_name(people, &thread->cgroup, event, ARG_PATH);
 		thread->cgroup_since = event->time;
 	} else if (!strcmp(event->name, "sched_process_exec")) {
 		set_name(people, &process->program, event, "filename");

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "analysis/model/loader.h"
+#include "wire/vocabulary.h"
 
 /*
  * With a generation, the totals that a sequence last gave for one of its ids.
@@ -80,7 +81,7 @@ void stacks_follow_heap(struct loader *l, const struct trace_event *event)
 	struct heap_change change = {
 		.time = event->time,
 		.stack = event->stack,
-		.is_mapping = !strcmp(name, "mmap"),
+		.is_mapping = !strcmp(name, HEAP_NAME_MMAP),
 		.step = { step(&last->allocated, &total->allocated,
 			       event_number(event, "allocated")),
 			  step(&last->freed, &total->freed,

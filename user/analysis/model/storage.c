@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "analysis/model/loader.h"
+#include "wire/vocabulary.h"
 
 #define SECTOR 512
 
@@ -106,18 +107,18 @@ void storage_issue(struct loader *l, const struct trace_event *event)
 		return;
 
 	device = g_strdup_printf("%u:%u", major(dev), minor(dev));
-	name = g_strconcat(is_flush(event)   ? "flush " :
-			   strchr(rwbs, 'W') ? "write " :
-			   strchr(rwbs, 'R') ? "read " :
-			   strchr(rwbs, 'D') ? "discard " :
-					       "command ",
+	name = g_strconcat(is_flush(event)   ? REQUEST_FLUSH " " :
+			   strchr(rwbs, 'W') ? REQUEST_WRITE " " :
+			   strchr(rwbs, 'R') ? REQUEST_READ " " :
+			   strchr(rwbs, 'D') ? REQUEST_DISCARD " " :
+					       REQUEST_COMMAND " ",
 			   device, NULL);
 	slice = slice_open(l, request_key(l, event),
 			   slice_add(l, event, NULL, SLICE_REQUEST, name));
 	slice->value =
 		(int64_t)(uint32_t)event_number(event, "nr_sector") * SECTOR;
 	slice_set_all(l, slice, event);
-	slice_set_text(l, slice, "device", device);
+	slice_set_text(l, slice, ARG_DEVICE, device);
 }
 
 void storage_complete(struct loader *l, const struct trace_event *event)
@@ -156,15 +157,15 @@ static void adopt(struct loader *l, struct slice *slice)
 	} else if (slice->sort == SLICE_REQUEST) {
 		slice->track =
 			TRACK(l, process_func_data,
-			      slice_text(l->model, slice, "device"),
-			      .group = names_id(l->names, "Block requests"));
+			      slice_text(l->model, slice, ARG_DEVICE),
+			      .group = names_id(l->names, TRACK_NAME_BLOCK));
 	} else {
 		path = names_text(l->names,
 				  ((struct file *)slice->value)->path);
-		slice->track = TRACK(l, process_func_data, "fsync",
+		slice->track = TRACK(l, process_func_data, TRACK_NAME_FSYNC,
 				     .thread = slice->thread);
 		slice->name = names_format(l->names, "fsync %s", path);
-		slice_set_text(l, slice, "path", path);
+		slice_set_text(l, slice, ARG_PATH, path);
 	}
 }
 
@@ -184,9 +185,11 @@ static const char *operation_of(const struct model *model,
 		       g_strv_contains(writes, name) ? "file writes" :
 						       NULL;
 	case SLICE_REQUEST:
-		return g_str_has_prefix(name, "read ")	? "disk reads" :
-		       g_str_has_prefix(name, "write ") ? "disk writes" :
-							  NULL;
+		return g_str_has_prefix(name, REQUEST_READ " ") ?
+			       "disk reads" :
+		       g_str_has_prefix(name, REQUEST_WRITE " ") ?
+			       "disk writes" :
+			       NULL;
 	case SLICE_FSYNC:
 		return "file syncs";
 	case SLICE_FAULT:

@@ -2,6 +2,7 @@
 /* Samples of stacks, and dumps of heaps. */
 
 #include "analysis/read/state.h"
+#include "wire/vocabulary.h"
 
 #define DUMP(name) ProfilePacket_ProcessHeapSamples_##name##_tag
 #define TOTAL(name) ProfilePacket_HeapSample_##name##_tag
@@ -120,7 +121,7 @@ static void play_dump(struct reader *r, struct cursor *cursor)
 		event->cookie = (int64_t)id;
 		event->generation = held->number;
 		emit_text(r, "heap",
-			  heap ? names_text(r->names, heap) : "libc.malloc");
+			  heap ? names_text(r->names, heap) : HEAP_NAME_MALLOC);
 		emit_unsigned(r, "allocated",
 			      proto_number(each.bytes, TOTAL(self_allocated)));
 		emit_unsigned(r, "freed",

@@ -2,6 +2,7 @@
 /* TrackEvents: today's, and those that stand for events of Chrome's JSON. */
 
 #include "analysis/read/state.h"
+#include "wire/vocabulary.h"
 
 #define NESTING_MAX 32
 /* A nested value's key repeats its parents'. */
@@ -105,7 +106,7 @@ static void add_log(struct reader *r, const struct held *held, struct proto log)
 		  interned(r, held, InternedData_log_message_body_tag,
 			   proto_number(log, LogMessage_body_iid_tag)));
 	emit_unsigned(r, "priority", proto_number(log, LogMessage_prio_tag));
-	r->event.category = "log";
+	r->event.category = CATEGORY_LOG;
 }
 
 static void read_field(struct reader *r, const struct held *held,

@@ -2,6 +2,7 @@
 /* Files and devices, by their bytes and by the latency of fsyncs and requests. */
 
 #include "analysis/report/survey.h"
+#include "wire/vocabulary.h"
 
 #define BESIDE_MAX 3
 #define EXPLAINED_MAX 20
@@ -42,7 +43,8 @@ static struct traffic *traffic_of(struct ledger *ledger, const char *name,
 static bool is_write(const struct survey *s, const struct slice *slice)
 {
 	return slice->sort == SLICE_REQUEST &&
-	       g_str_has_prefix(model_text(s->model, slice->name), "write");
+	       g_str_has_prefix(model_text(s->model, slice->name),
+				REQUEST_WRITE);
 }
 
 /* One that never ended counts for as long as the trace saw it. */
@@ -60,7 +62,8 @@ static void enter(const struct survey *s, struct ledger *ledger,
 	if (is_write(s, slice))
 		accumulate(&traffic->written, slice->value);
 	else if (slice->sort == SLICE_REQUEST &&
-		 g_str_has_prefix(model_text(s->model, slice->name), "read"))
+		 g_str_has_prefix(model_text(s->model, slice->name),
+				  REQUEST_READ))
 		accumulate(&traffic->read, slice->value);
 }
 
@@ -308,7 +311,8 @@ static void report_ledger(struct survey *s, bool of_files)
 	for_each_of(slice, s->model->slices, 1)
 		if (slice->sort == (of_files ? SLICE_FSYNC : SLICE_REQUEST) &&
 		    slice_is_surveyed(s, slice))
-			enter(s, &ledger, slice, of_files ? "path" : "device");
+			enter(s, &ledger, slice,
+			      of_files ? ARG_PATH : ARG_DEVICE);
 
 	for (unsigned int i = 0; of_files && i < writes->len; i++) {
 		const struct file_write *write =

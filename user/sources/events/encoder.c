@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "wire/varint.h"
 #include "sources/events/encoder.h"
+#include "wire/vocabulary.h"
 
 /* Many times a record's size, unless its fields overlap. Then it is cut. */
 #define BODY_SIZE (128U << 10)
@@ -236,7 +237,7 @@ static void log_line(struct tracks *tracks, struct bytes text, uint64_t time)
 	g_autofree char *line = g_strndup((const char *)text.data, text.size);
 
 	tracks_instant(tracks, tracks_shared(tracks, TRACK_LOG, time), time,
-		       "log", g_strchomp(line), NULL);
+		       CATEGORY_LOG, g_strchomp(line), NULL);
 }
 
 void encoder_write(const struct encoder *encoder, const struct plan *plan,

@@ -6,12 +6,13 @@
 #include "sources/events/bundle.h"
 #include "sources/events/encode.h"
 #include "sources/events/syscalls32.h"
+#include "wire/vocabulary.h"
 
 static void open_generic(struct smb_writer *writer, uint64_t time, uint32_t tid,
 			 const char *event, int id)
 {
 	generic_open(writer, time, tid, event);
-	generic_text(writer, "name", syscall_name(id, true) ?: "");
+	generic_text(writer, ARG_NAME, syscall_name(id, true) ?: "");
 	generic_number(writer, "id", id);
 }
 
@@ -27,7 +28,8 @@ void syscall32_write_enter(struct smb_writer *writer, uint64_t time,
 		return;
 	}
 
-	open_generic(writer, time, record->tid, "sys_enter_32", record->id);
+	open_generic(writer, time, record->tid, GENERIC_SYS_ENTER_32,
+		     record->id);
 	for (int i = 0; i < RINGSIDE_SYSCALL_ARGS; i++, name[3]++)
 		generic_number(writer, name, (uint32_t)record->args[i]);
 	event_close(writer);
@@ -44,7 +46,8 @@ void syscall32_write_exit(struct smb_writer *writer, uint64_t time,
 		return;
 	}
 
-	open_generic(writer, time, record->tid, "sys_exit_32", record->id);
+	open_generic(writer, time, record->tid, GENERIC_SYS_EXIT_32,
+		     record->id);
 	generic_number(writer, "ret", record->ret);
 	event_close(writer);
 }

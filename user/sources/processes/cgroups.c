@@ -4,6 +4,7 @@
 
 #include "sources/events/bundle.h"
 #include "sources/processes/cgroups.h"
+#include "wire/vocabulary.h"
 
 struct cgroups {
 	struct tasks *tasks;
@@ -61,9 +62,9 @@ static void write_task(struct task *task, void *data)
 		return;
 
 	path = cgroups_path(move->cgroups, task->cgroup);
-	generic_open(move->writer, move->time, task->tid, "task_cgroup");
+	generic_open(move->writer, move->time, task->tid, GENERIC_TASK_CGROUP);
 	generic_number(move->writer, "pid", task->tid);
-	generic_text(move->writer, "path", path);
+	generic_text(move->writer, ARG_PATH, path);
 	event_close(move->writer);
 
 	/* After the process tree's packet, which is just after the event. */

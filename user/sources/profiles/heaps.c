@@ -4,6 +4,7 @@
 #include "wire/varint.h"
 #include "sources/profiles/heap.h"
 #include "sources/profiles/heaps.h"
+#include "wire/vocabulary.h"
 
 #define SAMPLES_PER_PACKET 256
 #define SAMPLE_FIELDS 5
@@ -107,8 +108,8 @@ static void write_change(struct heaps *heaps, struct heap *heap,
 static void write_heading(struct heaps *heaps, uint32_t pid,
 			  enum heap_kind kind)
 {
-	static const char *const names[] = { "kernel.slab", "libc.malloc",
-					     "mmap" };
+	static const char *const names[] = { "kernel.slab", HEAP_NAME_MALLOC,
+					     HEAP_NAME_MMAP };
 	struct smb_writer *writer = heaps->c.writer;
 	const struct clocks *now = heaps->c.now;
 

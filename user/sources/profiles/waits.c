@@ -2,6 +2,7 @@
 
 #include "sources/profiles/event.h"
 #include "sources/profiles/waits.h"
+#include "wire/vocabulary.h"
 
 /* Where the program called into the library that made the system call. */
 static const struct frame *site_of(const struct stack *stack)
@@ -43,10 +44,10 @@ void waits_write(struct tracks *tracks, struct tasks *tasks,
 	/* Described at the end: at the beginning, the tid may be another's. */
 	track = tracks_use(tracks, task ? &task->tracks.waits : &own, end,
 			   task ? tracks_of_thread(tracks, end, task) : 0,
-			   "off CPU", NULL);
+			   TRACK_NAME_OFF_CPU, NULL);
 	tracks_begin_from(
-		tracks, track, begin, "off_cpu", name_of(event),
-		NOTES(NUMBER_NOTE("tid", record->tid),
+		tracks, track, begin, CATEGORY_OFF_CPU, name_of(event),
+		NOTES(NUMBER_NOTE(ARG_TID, record->tid),
 		      NUMBER_NOTE("waker_tid",
 				  event->waker == RINGSIDE_WOKEN_BY_IRQ ?
 					  0 :

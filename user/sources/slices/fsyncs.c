@@ -2,6 +2,7 @@
 
 #include "sources/events/raw.h"
 #include "sources/slices/fsyncs.h"
+#include "wire/vocabulary.h"
 
 /* So many threads keep their entries between calls. */
 #define KEPT_MAX 64
@@ -64,7 +65,7 @@ static uint64_t track_of(struct fsyncs *fsyncs, uint32_t tid, uint64_t time)
 	return tracks_use(
 		fsyncs->tracks, task ? &task->tracks.fsync : &own, time,
 		task ? tracks_of_thread(fsyncs->tracks, time, task) : 0,
-		"fsync", NULL);
+		TRACK_NAME_FSYNC, NULL);
 }
 
 static bool is_same_file(const struct ringside_file *a,
@@ -109,12 +110,12 @@ static void begin(struct fsyncs *fsyncs, const struct merged_record *record,
 
 	open->track = track_of(fsyncs, record->tid, record->time);
 	open->start = record->time;
-	tracks_begin(fsyncs->tracks, open->track, open->start, "fsync",
+	tracks_begin(fsyncs->tracks, open->track, open->start, CATEGORY_FSYNC,
 		     subject->name,
-		     NOTES(TEXT_NOTE("path", subject->path ?: ""),
+		     NOTES(TEXT_NOTE(ARG_PATH, subject->path ?: ""),
 			   NUMBER_NOTE("dev", user_device(file->dev)),
 			   NUMBER_NOTE("ino", file->ino),
-			   NUMBER_NOTE("tid", record->tid),
+			   NUMBER_NOTE(ARG_TID, record->tid),
 			   TEXT_NOTE("comm",
 				     tasks_name_at(fsyncs->tasks, record->tid,
 						   record->time, &until))));

@@ -8,6 +8,7 @@
 #include "base/spread.h"
 #include "sources/events/raw.h"
 #include "sources/slices/requests.h"
+#include "wire/vocabulary.h"
 
 #define CACHE_BITS 13
 #define FLIGHTS_BITS 10
@@ -44,8 +45,9 @@ enum operation {
 	NR_OPERATIONS
 };
 
-static const char *const operations[] = { "read", "write", "discard", "flush",
-					  "command" };
+static const char *const operations[] = { REQUEST_READ, REQUEST_WRITE,
+					  REQUEST_DISCARD, REQUEST_FLUSH,
+					  REQUEST_COMMAND };
 
 struct device {
 	uint32_t number;
@@ -249,12 +251,13 @@ static struct lane *begin(struct requests *requests,
 
 	memcpy(rwbs, request->rwbs, sizeof(request->rwbs));
 	tracks_begin_literal(requests->tracks, lane->track, lane->submitted,
-			     "block", device->slice_names[operation(request)],
-			     NOTES(TEXT_NOTE("device", device->name),
+			     CATEGORY_BLOCK,
+			     device->slice_names[operation(request)],
+			     NOTES(TEXT_NOTE(ARG_DEVICE, device->name),
 				   TEXT_NOTE("rwbs", rwbs),
 				   NUMBER_NOTE("sector", request->sector),
-				   NUMBER_NOTE("bytes", request->bytes),
-				   NUMBER_NOTE("tid", from->tid),
+				   NUMBER_NOTE(ARG_BYTES, request->bytes),
+				   NUMBER_NOTE(ARG_TID, from->tid),
 				   TEXT_NOTE("comm", from->comm)));
 	return lane;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sources/slices/throttles.h"
+#include "wire/vocabulary.h"
 
 /* One cgroup on one run queue. */
 struct throttle {
@@ -50,9 +51,10 @@ static void begin(struct throttles *throttles, struct throttle *throttle,
 	tracks_use(tracks, &throttle->track, record->time,
 		   tracks_shared(tracks, TRACK_THROTTLE, record->time), path,
 		   NULL);
-	tracks_begin(tracks, throttle->track, record->time, "throttle", name,
-		     NOTES(TEXT_NOTE("cgroup", path),
-			   NUMBER_NOTE("cpu", record->cpu)));
+	tracks_begin(tracks, throttle->track, record->time, CATEGORY_THROTTLE,
+		     name,
+		     NOTES(TEXT_NOTE(ARG_CGROUP, path),
+			   NUMBER_NOTE(ARG_CPU, record->cpu)));
 }
 
 void throttles_follow(struct throttles *throttles,

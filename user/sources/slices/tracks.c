@@ -5,6 +5,7 @@
 #include "base/spread.h"
 #include "wire/varint.h"
 #include "sources/slices/tracks.h"
+#include "wire/vocabulary.h"
 
 /* Past this, the set is emptied, since it also holds tracks that have ended. */
 #define DESCRIBED_MAX 16384
@@ -110,10 +111,10 @@ uint64_t tracks_shared(struct tracks *tracks, enum shared_track which,
 		[TRACK_MARKS] = "Marks",
 		[TRACK_FLIGHT] = "Flight recorder",
 		[TRACK_LOG] = "Kernel log",
-		[TRACK_BLOCK] = "Block requests",
+		[TRACK_BLOCK] = TRACK_NAME_BLOCK,
 		[TRACK_THROTTLE] = "CPU quota",
-		[TRACK_NETWORK] = "Network",
-		[TRACK_ENERGY] = "Energy",
+		[TRACK_NETWORK] = TRACK_NAME_NETWORK,
+		[TRACK_ENERGY] = TRACK_NAME_ENERGY,
 	};
 
 	return tracks_use(tracks, &tracks->shared[which], time, 0, names[which],

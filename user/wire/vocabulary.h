@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The names that the recorder writes into a trace and that the analysis looks
+ * for there. Stored traces hold them, so none may change. Names that the kernel
+ * or Perfetto chose are not listed.
+ */
+#ifndef WIRE_VOCABULARY_H
+#define WIRE_VOCABULARY_H
+
+/* Categories of slices and instants. */
+#define CATEGORY_BLOCK "block"
+#define CATEGORY_FSYNC "fsync"
+#define CATEGORY_LOG "log"
+#define CATEGORY_MARK "mark"
+#define CATEGORY_OFF_CPU "off_cpu"
+#define CATEGORY_THROTTLE "throttle"
+#define CATEGORY_TRIGGER "trigger"
+
+/* Keys of their arguments, and of the generic events' fields. */
+#define ARG_BYTES "bytes"
+#define ARG_CGROUP "cgroup"
+#define ARG_CPU "cpu"
+#define ARG_DEVICE "device"
+#define ARG_NAME "name"
+#define ARG_PATH "path"
+#define ARG_TID "tid"
+
+/* Tracks under a thread, and top-level tracks that group others. */
+#define TRACK_NAME_FSYNC "fsync"
+#define TRACK_NAME_OFF_CPU "off CPU"
+#define TRACK_NAME_BLOCK "Block requests"
+#define TRACK_NAME_ENERGY "Energy"
+#define TRACK_NAME_NETWORK "Network"
+
+/* The slice of a block request is named by one of these, a space and its device. */
+#define REQUEST_READ "read"
+#define REQUEST_WRITE "write"
+#define REQUEST_DISCARD "discard"
+#define REQUEST_FLUSH "flush"
+#define REQUEST_COMMAND "command"
+
+/* Our own generic events. The first has an ARG_PATH, and the others an ARG_NAME. */
+#define GENERIC_TASK_CGROUP "task_cgroup"
+#define GENERIC_SYS_ENTER_32 "sys_enter_32"
+#define GENERIC_SYS_EXIT_32 "sys_exit_32"
+
+#define HEAP_NAME_MALLOC "libc.malloc"
+#define HEAP_NAME_MMAP "mmap"
+
+#endif
