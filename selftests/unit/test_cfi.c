@@ -8,8 +8,8 @@
 
 #include "support.h"
 
-#include "sources/stacks/cfi.h"
-#include "sources/fetch/locate.h"
+#include "tables/stacks/cfi.h"
+#include "tables/fetch/locate.h"
 
 #define NAMES "\0.eh_frame_hdr\0.eh_frame"
 #define CODE 0x10000

@@ -7,9 +7,9 @@
 
 #include "support.h"
 
-#include "sources/fetch/excerpt.h"
-#include "sources/fetch/stalls.h"
-#include "sources/stacks/code.h"
+#include "tables/fetch/excerpt.h"
+#include "tables/fetch/stalls.h"
+#include "tables/stacks/code.h"
 
 static void put_link(const char *folder, const char *name, const char *target)
 {

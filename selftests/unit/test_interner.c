@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "wire/varint.h"
-#include "sources/stacks/stack.h"
+#include "sources/callstacks.h"
 
 #define LARGE_ID ((1ULL << 32) + 1)
 

@@ -4,6 +4,7 @@
 #define CAPTURE_FORMAT_H
 
 #include <stdint.h>
+#include <sys/sysmacros.h>
 
 #include "base/error.h"
 
@@ -46,6 +47,12 @@ const struct field *format_find(const struct format *format, const char *name);
 static inline bool field_is_number(const struct field *field)
 {
 	return field->kind < FIELD_TEXT;
+}
+
+/* Converts a device number from the kernel's encoding to that of stat(). */
+static inline uint64_t user_device(uint32_t device)
+{
+	return makedev(device >> 20, device & 0xfffff);
 }
 
 #endif

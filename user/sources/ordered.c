@@ -182,20 +182,20 @@ static void follow(struct ordered *o, const struct merged_record *record)
 static void take_for_profiles(struct ordered *o,
 			      const struct merged_record *record)
 {
-	struct merged_record digested = *record;
+	struct merged_record resolved = *record;
 	struct profile_event event;
 
-	digest_record(o->c.digest, record, &event);
+	resolver_resolve(o->c.resolver, record, &event);
 	if (!event.sized.header.type && !record->lost)
 		return;
 
-	digested.data = &event;
+	resolved.data = &event;
 	/* The last loss of a ring that has had no record. */
-	digested.time = record->time ?: o->now;
+	resolved.time = record->time ?: o->now;
 	if (o->c.flight && record->data)
-		journal_add(&o->journal, &digested);
+		journal_add(&o->journal, &resolved);
 	else
-		follow(o, &digested);
+		follow(o, &resolved);
 	profile_event_clear(&event);
 }
 
@@ -344,7 +344,8 @@ bool ordered_dump_files(struct ordered *o, struct control *control,
 static bool dump_as_needed(struct ordered *o, bool first, GError **error)
 {
 	/* First, since the dump of tasks reads records as it goes. */
-	if (o->c.digest && !digest_catch_up(o->c.digest, o->c.control, error))
+	if (o->c.resolver &&
+	    !resolver_catch_up(o->c.resolver, o->c.control, error))
 		return false;
 	if ((needs_dump(o, RINGSIDE_RING_IDENTITY) || first) &&
 	    !dump_tasks(o, error))

@@ -5,7 +5,7 @@
 
 #include "capture/merge.h"
 #include "sources/files/inodes.h"
-#include "sources/profiles/digest.h"
+#include "sources/profiles/resolver.h"
 #include "sources/profiles/profiles.h"
 
 /* All is borrowed. */
@@ -17,7 +17,7 @@ struct ordered_config {
 	struct tasks *tasks;
 	struct tracks *tracks;
 	struct inodes *inodes;
-	struct digest *digest; /* these two are NULL without profiles */
+	struct resolver *resolver; /* these two are NULL without profiles */
 	struct profiles *profiles;
 	bool block_slices;
 	bool file_names;

@@ -135,7 +135,7 @@ static bool configure(struct sources *s, const struct sources_config *config,
 
 static void build_profiles(struct sources *s)
 {
-	s->digest = digest_new(&(struct digest_config){
+	s->resolver = resolver_new(&(struct resolver_config){
 		.profile = &s->profile,
 		.cpus = s->rings->cpus,
 		.tasks = s->tasks,
@@ -185,7 +185,7 @@ static void build(struct sources *s)
 		.tasks = s->tasks,
 		.tracks = s->tracks,
 		.inodes = s->inodes,
-		.digest = s->digest,
+		.resolver = s->resolver,
 		.profiles = s->profiles,
 		.block_slices = is_fast(s, "ringside/block_requests") &&
 				is_fast(s, "block/block_rq_complete"),
@@ -241,7 +241,7 @@ void sources_free(struct sources *s)
 	g_clear_pointer(&s->pool, pool_free);
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);
-	g_clear_pointer(&s->digest, digest_free);
+	g_clear_pointer(&s->resolver, resolver_free);
 	g_clear_pointer(&s->fetcher, fetcher_free);
 	g_clear_pointer(&s->counters, counters_free);
 	g_clear_pointer(&s->inodes, inodes_free);

@@ -272,7 +272,7 @@ void sources_end(struct sources *s)
 			     &s->outcome.stacks);
 		s->outcome.unread_files = fetcher_unread(s->fetcher);
 		s->outcome.silent_heaps = s->profile.capture.heap_tag &&
-					  !digest_heard_programs(s->digest);
+					  !resolver_heard_programs(s->resolver);
 	}
 	s->outcome.unresolved_inodes = inodes_end(s->inodes);
 	system_write_stats(s->writers[STREAM_ORDERED], recorded_time(&s->now),

@@ -39,7 +39,7 @@ struct sources {
 	struct counters *counters;
 	struct pool *pool;
 	struct fetcher *fetcher; /* these three are NULL without profiles */
-	struct digest *digest;
+	struct resolver *resolver;
 	struct profiles *profiles;
 
 	unsigned int next_cpu;

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "../fuzz.h"
-#include "sources/fetch/excerpt.h"
-#include "sources/stacks/code.h"
+#include "tables/fetch/excerpt.h"
+#include "tables/stacks/code.h"
 
 #define CODE_SIZE 1024
 #define STEP 7

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "../fuzz.h"
-#include "sources/fetch/excerpt.h"
-#include "sources/stacks/jit.h"
+#include "tables/fetch/excerpt.h"
+#include "tables/stacks/jit.h"
 
 static struct proto written;
 

@@ -7,7 +7,7 @@
 #include "cli/record/preload.h"
 #include "cli/text.h"
 #include "preload/preload.h"
-#include "sources/fetch/locate.h"
+#include "tables/fetch/locate.h"
 
 /* Beside us where we were built, and below the same prefix once installed. */
 static char *find_library(GError **error)

@@ -3,8 +3,6 @@
 #ifndef SOURCES_EVENTS_RAW_H
 #define SOURCES_EVENTS_RAW_H
 
-#include <sys/sysmacros.h>
-
 #include "capture/format.h"
 
 struct raw {
@@ -17,12 +15,6 @@ struct bytes {
 	const uint8_t *data;
 	size_t size;
 };
-
-/* From the kernel's encoding to that of stat(). */
-static inline uint64_t user_device(uint32_t device)
-{
-	return makedev(device >> 20, device & 0xfffff);
-}
 
 /* Little-endian, and at most the first 8 bytes. */
 static inline uint64_t bytes_number(struct bytes bytes, bool is_signed)

@@ -2,7 +2,7 @@
 #ifndef SOURCES_PROFILES_EVENT_H
 #define SOURCES_PROFILES_EVENT_H
 
-#include "sources/stacks/stack.h"
+#include "sources/callstacks.h"
 
 /*
  * A record of a profile, in a form that can wait: it leans on no process or

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The half of profiling that can wait: from digested records to packets. */
+/* The half of profiling that can wait: from resolved records to packets. */
 #ifndef SOURCES_PROFILES_PROFILES_H
 #define SOURCES_PROFILES_PROFILES_H
 

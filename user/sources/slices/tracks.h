@@ -5,7 +5,7 @@
 
 #include "smb/writer.h"
 #include "tables/tasks.h"
-#include "sources/stacks/stack.h"
+#include "sources/callstacks.h"
 
 /* Those that there is one of. */
 enum shared_track {

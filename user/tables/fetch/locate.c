@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <elfutils/libdwelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "capture/format.h"
+#include "tables/fetch/locate.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+/* Of a section that might be read, and of a file whose checksum is needed. */
+#define READ_SIZE_MAX (1U << 30)
+#define LIST_SIZE_MAX (128U << 20)
+/* Files' times are coarse. */
+#define CLOCK_SLACK_NS 20000000
+
+int locate_path(uint32_t tgid, const char *path)
+{
+	struct handle handle = walk_path(tgid, path);
+	int fd = handle_open(&handle);
+
+	handle_close(&handle);
+	return fd;
+}
+
+Elf *elf_open(int fd)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	bool sane;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	sane = elf_kind(elf) == ELF_K_ELF;
+
+	while (sane && (section = elf_nextscn(elf, section)))
+		sane = gelf_getshdr(section, &header) &&
+		       (header.sh_size <= READ_SIZE_MAX ||
+			header.sh_type == SHT_NOBITS ||
+			header.sh_type == SHT_PROGBITS);
+	if (!sane)
+		g_clear_pointer(&elf, elf_end);
+	return elf;
+}
+
+struct build_id elf_build_id(Elf *elf)
+{
+	struct build_id id = {};
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	if (size > 0 && size <= RINGSIDE_BUILD_ID_MAX) {
+		id.size = size;
+		memcpy(id.bytes, bytes, size);
+	}
+	return id;
+}
+
+struct debug_link elf_debug_link(Elf *elf)
+{
+	struct debug_link link = { .build_id = elf_build_id(elf) };
+
+	g_strlcpy(link.name, dwelf_elf_gnu_debuglink(elf, &link.checksum) ?: "",
+		  sizeof(link.name));
+	return link;
+}
+
+static uint64_t time_written(const struct stat *info)
+{
+	return (uint64_t)info->st_mtim.tv_sec * 1000000000 +
+	       info->st_mtim.tv_nsec;
+}
+
+static bool has_build_id(int fd, const struct build_id *wanted)
+{
+	Elf *elf = elf_open(fd);
+	struct build_id id = elf ? elf_build_id(elf) : (struct build_id){};
+
+	elf_end(elf);
+	return id.size == wanted->size &&
+	       !memcmp(id.bytes, wanted->bytes, id.size);
+}
+
+/* An overlay changes the device, and can change the inode's high bits. */
+static bool has_version(int fd, const struct ringside_version *version)
+{
+	struct stat info;
+
+	return !fstat(fd, &info) && (uint64_t)info.st_size == version->size &&
+	       (uint32_t)info.st_ino == (uint32_t)version->ino &&
+	       time_written(&info) == (uint64_t)version->mtime;
+}
+
+static int keep_if(int fd, bool right)
+{
+	if (right)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Takes @handle, and returns it if it is of the right file. */
+static struct handle verify(struct handle handle,
+			    const struct identity *identity)
+{
+	int fd = handle_open(&handle);
+
+	if (fd < 0 ||
+	    !(identity->build_id.size ? has_build_id(fd, &identity->build_id) :
+					has_version(fd, &identity->version)))
+		handle_close(&handle);
+	if (fd >= 0)
+		close(fd);
+	return handle;
+}
+
+struct handle locate_binary(const struct identity *identity, const char *path,
+			    const struct mapper *mapper, bool *ours)
+{
+	struct handle found = verify(walk_path(0, path), identity);
+
+	*ours = found.fd >= 0;
+	if (found.fd < 0)
+		found = verify(walk_mapping(mapper->tgid, mapper->start,
+					    mapper->end,
+					    user_device(identity->version.dev)),
+			       identity);
+	if (found.fd < 0)
+		found = verify(walk_path(mapper->tgid, path), identity);
+	if (found.fd < 0 && mapper->parent)
+		found = verify(walk_path(mapper->parent, path), identity);
+	return found;
+}
+
+static bool has_checksum(int fd, uint32_t wanted)
+{
+	uint8_t data[16384];
+	uint32_t crc = 0;
+	ssize_t size;
+
+	for (off_t done = 0; done < READ_SIZE_MAX; done += size) {
+		size = pread(fd, data, sizeof(data), done);
+		if (size <= 0)
+			break;
+		crc = crc32(crc, data, size);
+	}
+	return crc == wanted;
+}
+
+static GPtrArray *debug_paths(const struct build_id *id, const char *link,
+			      const char *binary)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *folder = g_path_get_dirname(binary);
+
+	if (id->size) {
+		GString *path = g_string_new(DEBUG_ROOT "/.build-id/");
+
+		for (unsigned int i = 0; i < id->size; i++)
+			g_string_append_printf(path, i ? "%02x" : "%02x/",
+					       id->bytes[i]);
+		g_string_append(path, ".debug");
+		g_ptr_array_add(paths, g_string_free(path, FALSE));
+	}
+	if (*link) {
+		g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
+		g_ptr_array_add(paths,
+				g_build_filename(folder, ".debug", link, NULL));
+		g_ptr_array_add(paths, g_build_filename(DEBUG_ROOT, folder,
+							link, NULL));
+	}
+	return paths;
+}
+
+int locate_debug_file(const struct debug_link *link, const char *path,
+		      const struct mapper *mapper)
+{
+	const struct build_id *id = &link->build_id;
+	g_autoptr(GPtrArray) paths = debug_paths(id, link->name, path);
+	int fd = -1;
+
+	for (unsigned int i = 0; fd < 0 && i < 2 * paths->len; i++) {
+		fd = locate_path(i % 2 ? mapper->tgid : 0, paths->pdata[i / 2]);
+		if (fd >= 0)
+			fd = keep_if(fd,
+				     id->size ?
+					     has_build_id(fd, id) :
+					     has_checksum(fd, link->checksum));
+	}
+	return fd;
+}
+
+/* Anyone can write there, and an earlier holder of the pid may have. */
+static bool is_owners(const struct stat *info, const struct jit_list *list)
+{
+	return (!info->st_uid || info->st_uid == list->owner.uid) &&
+	       time_written(info) + CLOCK_SLACK_NS >= list->born;
+}
+
+int locate_jit_list(struct jit_list *list)
+{
+	const struct ringside_space *owner = &list->owner;
+	g_autofree char *path =
+		g_strdup_printf("/tmp/perf-%u.map", owner->own_tgid);
+	int fd = locate_path(owner->tgid, path);
+	struct stat info;
+
+	if (fd < 0 && owner->own_tgid == owner->tgid)
+		fd = locate_path(0, path);
+	if (fd < 0 ||
+	    keep_if(fd, !fstat(fd, &info) && is_owners(&info, list)) < 0)
+		return -1;
+
+	list->size = MIN(info.st_size, LIST_SIZE_MAX);
+	if (info.st_ino != list->ino || list->size < list->read)
+		list->read = 0;
+	list->ino = info.st_ino;
+	return fd;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files that processes have mapped: when each is read, and for how long kept. */
+#ifndef TABLES_STACKS_BINARIES_H
+#define TABLES_STACKS_BINARIES_H
+
+#include "tables/fetch/fetcher.h"
+#include "tables/mounts.h"
+#include "tables/stacks/code.h"
+
+struct binaries;
+struct binary;
+
+/* Both are borrowed. Every binary must have been put back before the end. */
+struct binaries *binaries_new(struct mounts *mounts, struct fetcher *fetcher);
+void binaries_free(struct binaries *binaries);
+
+/* NULL for a mapping of plain memory. */
+struct binary *binaries_get(struct binaries *binaries,
+			    const struct ringside_mapping *mapping);
+/* These two take NULL too. */
+struct binary *binary_get(struct binary *binary);
+void binary_put(struct binary *binary);
+
+/* Makes sure that it can be read later, when it and @mapper may be gone. */
+void binary_secure(struct binary *binary, const struct mapper *mapper);
+/* Reads it if that is yet to be tried, or ran out of time a while ago. */
+struct code *binary_code(struct binary *binary, const struct mapper *mapper);
+
+#endif

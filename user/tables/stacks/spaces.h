@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where each process has code, as of the record that is being read. */
+#ifndef TABLES_STACKS_SPACES_H
+#define TABLES_STACKS_SPACES_H
+
+#include "tables/stacks/binaries.h"
+#include "tables/stacks/jit.h"
+
+struct region {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;       /* of its start, in its file */
+	struct binary *binary; /* NULL for plain memory */
+};
+
+struct space {
+	struct ringside_space owner;
+	uint32_t parent;   /* or 0 */
+	GArray *regions;   /* by address */
+	struct jit *jit;   /* or NULL */
+	unsigned int dump; /* the last that it was known to be alive at */
+};
+
+struct spaces;
+
+struct spaces *spaces_new(struct mounts *mounts, struct fetcher *fetcher);
+void spaces_free(struct spaces *spaces);
+
+/* Takes a mapping, or a space's beginning or end. */
+void spaces_follow(struct spaces *spaces, const struct ringside_space *record);
+/* Learns what is mapped now, after records were lost or before the first. */
+bool spaces_dump(struct spaces *spaces, struct control *control,
+		 GError **error);
+
+/* Both NULL if it is not known. */
+struct space *spaces_find(struct spaces *spaces, uint32_t tgid,
+			  uint32_t exec_id);
+const struct region *space_region(const struct space *space, uint64_t address);
+struct code *space_code(const struct space *space, const struct region *region);
+
+#endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include "tables/stacks/unwinder.h"
+
+#define KERNEL_FRAMES_MAX 65536
+
+#ifdef __aarch64__
+/* The bits above can hold a signature. */
+#define CODE_ADDRESS(value) ((value) & ((1ULL << 48) - 1))
+#define WIDE_MACHINE .pc = 32, .sp = 31, .fp = 29, .word_size = 8
+#else
+#define CODE_ADDRESS(value) (value)
+#define WIDE_MACHINE .pc = 16, .sp = 7, .fp = 6, .word_size = 8
+#endif
+#define NARROW_MACHINE .pc = 8, .sp = 4, .fp = 5, .word_size = 4
+
+struct unwinder {
+	struct fetcher *fetcher;
+	struct symbols *symbols;
+	const struct clocks *now;
+	GHashTable *kernel_frames; /* by address */
+	GHashTable *modules;	   /* images, by their paths */
+	struct image *jit;
+	struct image *memory;
+	struct frame *marks[NR_STACK_ENDS];
+	struct stack *draft;
+};
+
+static struct frame *new_mark(const char *text)
+{
+	struct image *image = image_new("[ringside]", NULL, 0);
+	struct frame *frame = frame_new(image, 0, text);
+
+	image_unref(image);
+	return frame;
+}
+
+struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
+			      const struct clocks *now)
+{
+	struct unwinder *u = g_new(struct unwinder, 1);
+
+	*u = (struct unwinder){
+		.fetcher = fetcher,
+		.symbols = symbols,
+		.now = now,
+		.kernel_frames = g_hash_table_new_full(
+			NULL, NULL, NULL, (GDestroyNotify)frame_unref),
+		.modules = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						 (GDestroyNotify)image_unref),
+		.jit = image_new("[jit]", NULL, 0),
+		.memory = image_new("[anon]", NULL, 0),
+		.marks = { [STACK_CUT] = new_mark("[stack cut]"),
+			   [STACK_FAILED] = new_mark("[unwind failed]") },
+		.draft = g_malloc(stack_size(STACK_DEPTH_MAX)),
+	};
+	return u;
+}
+
+void unwinder_free(struct unwinder *u)
+{
+	g_hash_table_unref(u->kernel_frames);
+	g_hash_table_unref(u->modules);
+	image_unref(u->jit);
+	image_unref(u->memory);
+	frame_unref(u->marks[STACK_CUT]);
+	frame_unref(u->marks[STACK_FAILED]);
+	g_free(u->draft);
+	g_free(u);
+}
+
+void unwinder_refresh(struct unwinder *u)
+{
+	g_hash_table_remove_all(u->kernel_frames);
+	if (u->symbols)
+		symbols_refresh(u->symbols);
+}
+
+static void push(struct unwinder *u, struct frame *frame)
+{
+	u->draft->frames[u->draft->depth++] = frame;
+}
+
+static void mark(struct unwinder *u, enum stack_end end)
+{
+	if (end == STACK_WHOLE)
+		return;
+	u->draft->end = MAX(u->draft->end, end);
+	push(u, frame_ref(u->marks[end]));
+}
+
+/* Importers know the kernel by this name. */
+static struct image *module_image(struct unwinder *u, const char *module)
+{
+	const char *path = module ?: "kernel";
+	struct image *image = g_hash_table_lookup(u->modules, path);
+
+	if (!image) {
+		image = image_new(path, NULL, 0);
+		g_hash_table_insert(u->modules, image->path, image);
+	}
+	return image;
+}
+
+/* Not even one with no name shows its address, which would give KASLR away. */
+static struct frame *kernel_frame(struct unwinder *u, uint64_t address)
+{
+	struct frame *frame = g_hash_table_lookup(u->kernel_frames,
+						  GSIZE_TO_POINTER(address));
+	const struct symbol *symbol;
+
+	if (frame)
+		return frame;
+	if (g_hash_table_size(u->kernel_frames) >= KERNEL_FRAMES_MAX)
+		g_hash_table_remove_all(u->kernel_frames);
+
+	symbol = symbols_find(u->symbols, address);
+	frame = symbol ? frame_new(module_image(u, symbol->module),
+				   address - symbol->address, symbol->name) :
+			 frame_new(module_image(u, NULL), 0, "[unknown]");
+	g_hash_table_insert(u->kernel_frames, GSIZE_TO_POINTER(address), frame);
+	return frame;
+}
+
+/* A return address can lie past the end of its function, so it is put back. */
+static void name_kernel(struct unwinder *u,
+			const struct ringside_sample *sample)
+{
+	bool exact = sample->sized.header.type == RINGSIDE_REC_SAMPLE_CPU;
+
+	for (unsigned int i = 0; i < sample->nr_frames; i++, exact = false)
+		push(u, frame_ref(kernel_frame(u, sample->words[i] - !exact)));
+	if (sample->flags & RINGSIDE_SAMPLE_KERNEL_CUT)
+		mark(u, STACK_CUT);
+}
+
+static struct frame *compiled_frame(struct unwinder *u, struct space *space,
+				    uint64_t address)
+{
+	const char *name;
+	uint64_t start;
+
+	space->jit = space->jit ?: jit_new(u->fetcher);
+	jit_refresh(space->jit, &space->owner, u->now);
+	name = jit_find(space->jit, address, &start);
+	return name ? frame_new(u->jit, address - start, name) : NULL;
+}
+
+/* Adds the frame at @address, and steps to its caller. */
+static enum step take_frame(struct unwinder *u, struct space *space,
+			    uint64_t address, struct machine *machine)
+{
+	const struct region *region = space_region(space, address);
+	struct code *code = region ? space_code(space, region) : NULL;
+	const struct place *place = NULL;
+	struct frame *frame = NULL;
+	enum step step;
+
+	if (!region)
+		return STEP_UNKNOWN;
+
+	if (code)
+		place = code_place(code,
+				   address - region->start + region->offset);
+	if (!code || !code_is_known(code))
+		frame = compiled_frame(u, space, address);
+	push(u, frame	      ?:
+			place ? frame_ref(place->frame) :
+				frame_new(u->memory, address, ""));
+
+	if (place && place->rules)
+		return rules_follow(place->rules, machine);
+
+	/* In code that we cannot read, the register can be 0 for any reason. */
+	step = follow_frame_pointer(machine);
+	return step == STEP_OUTERMOST && !(code && code_is_known(code)) ?
+		       STEP_UNKNOWN :
+		       step;
+}
+
+static enum stack_end walk(struct unwinder *u, struct space *space,
+			   struct machine *m, bool is_cut)
+{
+	enum step step = STEP_INTERRUPTED;
+
+	for (int depth = 0; depth < USER_FRAMES_MAX; depth++) {
+		uint64_t pc = CODE_ADDRESS(m->regs[m->pc]), sp = m->regs[m->sp];
+
+		step = take_frame(u, space, pc - (step == STEP_CALLER), m);
+		if (step == STEP_OUTERMOST)
+			return STACK_WHOLE;
+		if (step == STEP_BEYOND && is_cut)
+			return STACK_CUT;
+		if (step == STEP_BEYOND || step == STEP_UNKNOWN ||
+		    (m->regs[m->sp] == sp && m->regs[m->pc] == pc))
+			return STACK_FAILED;
+	}
+	return STACK_CUT;
+}
+
+static enum stack_end unwind_user(struct unwinder *u,
+				  const struct ringside_sample *sample,
+				  struct space *space, const uint8_t *copy,
+				  size_t size)
+{
+	struct machine m = sample->flags & RINGSIDE_SAMPLE_32_BIT ?
+				   (struct machine){ NARROW_MACHINE } :
+				   (struct machine){ WIDE_MACHINE };
+
+	if (!space || sample->nr_regs != m.pc + 1)
+		return STACK_FAILED;
+
+	for (unsigned int i = 0; i < sample->nr_regs; i++)
+		m.regs[i] = sample->words[sample->nr_frames + i];
+	m.stack = copy;
+	m.stack_start = m.regs[m.sp] - RINGSIDE_RED_ZONE;
+	m.stack_size = size;
+	return walk(u, space, &m,
+		    sample->flags & RINGSIDE_SAMPLE_USER_CUT ||
+			    size < sample->stack_size);
+}
+
+struct stack *unwind(struct unwinder *u, const struct ringside_sample *sample,
+		     struct space *space, const uint8_t *copy, size_t size)
+{
+	*u->draft = (struct stack){};
+	if (u->symbols)
+		name_kernel(u, sample);
+	u->draft->nr_kernel = u->draft->depth;
+	if (sample->nr_regs)
+		mark(u, unwind_user(u, sample, space, copy, size));
+	return stack_new(u->draft);
+}

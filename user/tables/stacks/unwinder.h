@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From a sample's addresses, registers and copied memory to its call stack. */
+#ifndef TABLES_STACKS_UNWINDER_H
+#define TABLES_STACKS_UNWINDER_H
+
+#include "tables/stacks/spaces.h"
+#include "tables/symbols.h"
+
+struct unwinder;
+
+/* All is borrowed. Without @symbols, stacks have no kernel frames. */
+struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
+			      const struct clocks *now);
+void unwinder_free(struct unwinder *unwinder);
+
+/* The kernel may have a new module. */
+void unwinder_refresh(struct unwinder *unwinder);
+
+/* @space is NULL if it is not known. The copy of the user stack has @size. */
+struct stack *unwind(struct unwinder *unwinder,
+		     const struct ringside_sample *sample, struct space *space,
+		     const uint8_t *copy, size_t size);
+
+#endif
