@@ -6,7 +6,7 @@ KERNEL_CODE := -name '*.[ch]' \( -path 'kmod/*' -o -path '*/module/*' \)
 USER_CODE   := -name '*.[ch]' ! -path 'kmod/*' ! -path '*/module/*'
 
 LINTS := checkpatch clang-format clang-tidy shellcheck flake8 eslint tsc netlink-spec \
-	werror $(KERNELS:%=sparse-%) $(KERNELS:%=probe-calls-%)
+	werror layers $(foreach lint,sparse probe-calls layers,$(KERNELS:%=$(lint)-%))
 
 # $(call check,COMMAND)
 check = $(Q)if $1; then echo 'ok $@'; else echo 'not ok $@'; exit 1; fi
@@ -43,7 +43,7 @@ tidy = printf '%s\n' $1 | xargs -P $$(nproc) -I {} clang-tidy --quiet {} -- -std
 lint-clang-tidy: $(PROTO_SRC) $(SOURCE)/fetched native-headers
 	$(call check,$(call tidy,$(BPF_CODE)) $(BPF_FLAGS) && \
 		$(call tidy,$(filter-out $(BPF_CODE),$(filter %.c,$(call sources,$(USER_CODE))))) \
-		$(USER_CPPFLAGS) $(NATIVE_FLAGS) -isystem $(KSELFTEST))
+		$(USER_CPPFLAGS) $(NATIVE_FLAGS) -Iselftests/unit -isystem $(KSELFTEST))
 
 lint-shellcheck:
 	$(call check,shellcheck -x $(call sources,-name '*.sh') selftests/vm/init .ci/run \
@@ -84,6 +84,9 @@ endif
 lint-werror: $(PROTO_SRC)
 	+$(call check,$(call make-strictly,cli))
 
+lint-layers: lint-werror
+	$(call check,selftests/layers.sh user/layers $(BUILD) $(USER_OBJ))
+
 lint-sparse-%: $(CACHE)/%/fetched
 	+$(call check,$(MAKE) -s KDIR=$(abspath $(CACHE))/$*/headers WERROR=1 \
 		C=2 CF=-Wsparse-error kmod)
@@ -91,3 +94,8 @@ lint-sparse-%: $(CACHE)/%/fetched
 # After sparse, which builds the objects.
 lint-probe-calls-%: lint-sparse-%
 	$(call check,selftests/probe-calls.sh $(BUILD)/kmod/$$(cat $(CACHE)/$*/release))
+
+# Kbuild lists the objects that it linked in ringside.mod.
+lint-layers-%: lint-sparse-%
+	$(call check,(cd $(BUILD)/kmod/$$(cat $(CACHE)/$*/release) && \
+		$(CURDIR)/selftests/layers.sh - $$(pwd -P) $$(realpath $$(cat ringside.mod))))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # make test-races: the drain's threads and the output's, under ThreadSanitizer.
 
-RACE_UNITS := $(addprefix $(BUILD)/races/selftests/unit/,test_pool test_service)
+RACE_UNITS := $(addprefix $(BUILD)/races/selftests/unit/,sources/test_pool service/test_service)
 
 .PHONY: test-races
 

@@ -13,23 +13,6 @@
 #undef SourceLocation
 #include <glib.h>
 
-#include "service/embedded.h"
-#include "service/output.h"
-#include "smb/arbiter.h"
-
-/* An embedded service that writes to memory. */
-struct sink {
-	int fd;
-	struct output *output;
-	struct service *service;
-	struct smb_arbiter *arbiter;
-	TraceStats stats; /* set by sink_close() */
-};
-
-struct sink sink_open(uint32_t pages, uint32_t page_size);
-/* Returns the writers' packets, as GBytes, without the service's own. */
-GPtrArray *sink_close(struct sink *sink);
-
 /* A new folder, which scratch_remove() takes away with all that is in it. */
 int scratch_make(void **folder);
 int scratch_remove(void **folder);
@@ -38,7 +21,6 @@ int scratch_remove(void **folder);
 /* Makes the folders above it too. */
 void put_file(const char *folder, const char *name, const char *text);
 
-void wait_for_output(struct output *output);
 GBytes *read_back(int fd);
 
 /* These read any message with nanopb's decoder, and fail on a malformed one. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "producer/config.h"
-#include "service/wire.h"
+#include "wire/message.h"
 
 #define DRAIN_PERCENT 25
 

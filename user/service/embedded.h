@@ -5,7 +5,7 @@
 
 #include <trace.pb.h>
 
-#include "service/service.h"
+#include "smb/service.h"
 
 #define EMBEDDED_BUFFER 1
 

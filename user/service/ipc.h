@@ -3,7 +3,7 @@
 #ifndef SERVICE_IPC_H
 #define SERVICE_IPC_H
 
-#include "service/wire.h"
+#include "wire/message.h"
 
 struct ipc;
 

@@ -3,8 +3,8 @@
 #ifndef SERVICE_TRACED_H
 #define SERVICE_TRACED_H
 
-#include "service/service.h"
-#include "service/wire.h"
+#include "smb/service.h"
+#include "wire/message.h"
 
 #define TRACED_SDK_NAME "Ringside"
 

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <pb_encode.h>
 
-#include "service/service.h"
+#include "smb/service.h"
 #include "smb/arbiter.h"
 
 /* Few enough that the chunks are still in the cache when they are moved. */

@@ -2,7 +2,7 @@
 /* One kernel event: typed, generic, or of a type that the trace describes. */
 
 #include "analysis/read/state.h"
-#include "base/typed.h"
+#include "wire/typed.h"
 
 #define FIRST_DESCRIBED 65536
 #define DESCRIBED_FIELDS_MAX 255

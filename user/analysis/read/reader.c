@@ -6,7 +6,7 @@
 #include "analysis/read/hash.h"
 #include "analysis/read/input.h"
 #include "analysis/read/state.h"
-#include "base/typed.h"
+#include "wire/typed.h"
 
 #define BOOTTIME ClockSnapshot_Clock_BuiltinClocks_BOOTTIME
 

@@ -3,7 +3,7 @@
 #ifndef SOURCES_EVENTS_PLAN_H
 #define SOURCES_EVENTS_PLAN_H
 
-#include "base/typed.h"
+#include "wire/typed.h"
 #include "capture/format.h"
 
 enum conversion {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that a producer knows of whatever receives its chunks. */
-#ifndef SERVICE_SERVICE_H
-#define SERVICE_SERVICE_H
+#ifndef SMB_SERVICE_H
+#define SMB_SERVICE_H
 
 #include "smb/abi.h"
 

@@ -4,7 +4,7 @@
 #include <retired.pb.h>
 #include <trace.pb.h>
 
-#include "base/typed.h"
+#include "wire/typed.h"
 
 #define IS_REPEATED_OPTIONAL 0
 #define IS_REPEATED_REPEATED 1

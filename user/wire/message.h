@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* nanopb messages in memory, and fields too long for its own arrays of bytes. */
-#ifndef SERVICE_WIRE_H
-#define SERVICE_WIRE_H
+#ifndef WIRE_MESSAGE_H
+#define WIRE_MESSAGE_H
 
 #include <glib.h>
 #include <pb_decode.h>
 
-#include "service/fields.h"
+#include "wire/fields.h"
 
 /* Callbacks for a field of bytes. What is decoded belongs to the caller. */
 pb_callback_t wire_from(GBytes *bytes);

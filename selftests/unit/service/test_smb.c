@@ -2,7 +2,7 @@
 /* The shared buffer's ABI, and packets through it in every layout. */
 
 #include "smb/writer.h"
-#include "support.h"
+#include "service/sink.h"
 
 /* Fields that mean nothing to the service. */
 enum {

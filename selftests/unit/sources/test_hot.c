@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The direct encoder and the ring's reader, over a ring made by hand. */
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "sources/events/hot.h"
 

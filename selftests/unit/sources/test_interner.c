@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "wire/varint.h"
 #include "sources/callstacks.h"

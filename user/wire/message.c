@@ -3,7 +3,7 @@
 #include <pb_common.h>
 #include <pb_encode.h>
 
-#include "service/wire.h"
+#include "wire/message.h"
 
 static bool encode_bytes(pb_ostream_t *stream, const pb_field_t *field,
 			 void *const *bytes)

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "sources/events/bundle.h"
 #include "sources/events/encoder.h"

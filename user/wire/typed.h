@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The typed messages of protos/kernel/, by name. */
-#ifndef BASE_TYPED_H
-#define BASE_TYPED_H
+#ifndef WIRE_TYPED_H
+#define WIRE_TYPED_H
 
 #include <glib.h>
 #include <stdint.h>

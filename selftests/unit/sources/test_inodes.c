@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "base/files.h"
 #include "sources/events/raw.h"

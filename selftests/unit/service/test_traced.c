@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "service/traced.h"
+#include "smb/arbiter.h"
 #include "smb/writer.h"
 #include "support.h"
 

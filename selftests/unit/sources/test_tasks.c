@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names by tid and time, through the orders in which records can come. */
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "sources/processes/processes.h"
 

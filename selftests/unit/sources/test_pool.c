@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "sources/events/pool.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Block requests as slices, with more in flight than their table has slots. */
 
-#include "support.h"
+#include "service/sink.h"
 
 #include "sources/slices/requests.h"
 

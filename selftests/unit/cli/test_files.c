@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <trace.pb.h>
 #include <unistd.h>
 
 #include "base/files.h"

@@ -5,8 +5,8 @@
  * gives a field the callback_datatype "char *" or one of the lists below, and its
  * message the callback_function "wire_field".
  */
-#ifndef SERVICE_FIELDS_H
-#define SERVICE_FIELDS_H
+#ifndef WIRE_FIELDS_H
+#define WIRE_FIELDS_H
 
 #include <pb.h>
 

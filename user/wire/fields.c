@@ -5,7 +5,7 @@
 #include <pb_decode.h>
 #include <pb_encode.h>
 
-#include "service/fields.h"
+#include "wire/fields.h"
 
 enum field_kind {
 	FIELD_OTHER,

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "smb/writer.h"
-#include "support.h"
+#include "service/sink.h"
 
 #define WRITER 1
 

@@ -5,11 +5,11 @@
 
 #include "producer/events.h"
 #include "producer/conflicts.h"
-#include "service/wire.h"
+#include "wire/message.h"
 #include "wire/varint.h"
 #include "sources/counters/devices.h"
 #include "sources/cpus.h"
-#include "support.h"
+#include "service/sink.h"
 
 #define OWN 99
 #define FTRACE "\x0a\x0clinux.ftrace"
