@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "cli/contact.h"
-#include "cli/record/proxy.h"
+#include "base/contact.h"
+#include "recorder/files/proxy.h"
 #include "cli/recordings.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/recordings.h"
-#include "cli/contact.h"
+#include "base/contact.h"
 #include "cli/summary.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"

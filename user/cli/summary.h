@@ -3,7 +3,7 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "cli/record/piece.h"
+#include "recorder/piece.h"
 #include "cli/text.h"
 
 struct outcome {

@@ -6,7 +6,7 @@
 #include "producer/events.h"
 #include "producer/perf.h"
 #include "producer/recording.h"
-#include "sources/sources.h"
+#include "recorder/drain.h"
 
 #define RING_SIZE_DEFAULT (2U << 20)
 #define PERIOD_DEFAULT_MS 1000

@@ -7,7 +7,7 @@
 #include "tables/fetch/fetcher.h"
 #include "tables/fetch/protocol.h"
 #include "tables/mounts.h"
-#include "sources/flight.h"
+#include "recorder/history.h"
 #include "tables/symbols.h"
 
 #define FLIGHT_NS 1000000000

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "cli/record/file.h"
-#include "cli/record/proxy.h"
-#include "cli/record/series.h"
+#include "recorder/files/file.h"
+#include "recorder/files/proxy.h"
+#include "recorder/files/series.h"
 #include "support.h"
 
 static const struct destination trace = { .name = "t.pb", .fd = -1 };

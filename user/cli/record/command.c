@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cli/record/command.h"
-#include "cli/record/invoker.h"
+#include "base/invoker.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127

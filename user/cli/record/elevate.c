@@ -4,9 +4,9 @@
 #include <sys/socket.h>
 
 #include "capture/module.h"
-#include "cli/contact.h"
+#include "base/contact.h"
 #include "cli/record/elevate.h"
-#include "cli/record/invoker.h"
+#include "base/invoker.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"

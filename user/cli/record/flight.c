@@ -4,13 +4,13 @@
 #include <glib-unix.h>
 
 #include "base/units.h"
-#include "cli/contact.h"
-#include "cli/record/series.h"
+#include "base/contact.h"
+#include "recorder/files/series.h"
 #include "cli/record/sizing.h"
 #include "cli/record/snapshot.h"
 #include "cli/recordings.h"
 #include "cli/summary.h"
-#include "sources/flight.h"
+#include "recorder/history.h"
 
 #define TICK_MS 1000
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "cli/record/destination.h"
+#include "recorder/files/destination.h"
 #include "sources/profiles/config.h"
 
 struct record_options {

@@ -5,7 +5,7 @@
 #include <sys/timerfd.h>
 
 #include "base/units.h"
-#include "cli/contact.h"
+#include "base/contact.h"
 #include "cli/record/filters.h"
 #include "cli/record/pipeline.h"
 #include "cli/summary.h"

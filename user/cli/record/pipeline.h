@@ -4,10 +4,10 @@
 #define CLI_RECORD_PIPELINE_H
 
 #include "base/units.h"
-#include "cli/record/proxy.h"
+#include "recorder/files/proxy.h"
 #include "cli/record/recorder.h"
 #include "cli/text.h"
-#include "sources/sources.h"
+#include "recorder/drain.h"
 
 /* How long an output may get nowhere, once the user wants the end. */
 #define STALL_LIMIT_NS (3 * NS_PER_SECOND)

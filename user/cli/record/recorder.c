@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "cli/record/pipeline.h"
 #include "cli/record/progress.h"
-#include "cli/record/series.h"
+#include "recorder/files/series.h"
 #include "cli/summary.h"
 #include "cli/watch.h"
 

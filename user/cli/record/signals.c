@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "cli/contact.h"
+#include "base/contact.h"
 #include "cli/record/signals.h"
 
 #define WITNESS_PATIENCE_MS 3000

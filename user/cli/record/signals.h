@@ -5,7 +5,7 @@
 
 #include <sys/signalfd.h>
 
-#include "cli/record/child.h"
+#include "base/child.h"
 
 struct signals {
 	int fd;		  /* a signalfd for all that are taken */

@@ -3,7 +3,7 @@
 #ifndef CLI_RECORD_SIZING_H
 #define CLI_RECORD_SIZING_H
 
-#include "sources/sources.h"
+#include "recorder/drain.h"
 
 /* Raises @config's ring size until it would hold its flight, up to a cap. */
 bool size_rings(struct sources_config *config, GError **error);

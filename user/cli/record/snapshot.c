@@ -9,12 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/contact.h"
+#include "base/contact.h"
 #include "cli/record/background.h"
-#include "cli/record/file.h"
+#include "recorder/files/file.h"
 #include "cli/record/snapshot.h"
 #include "cli/summary.h"
-#include "sources/flight.h"
+#include "recorder/history.h"
 
 json_t *snapshot_failure(const char *message)
 {

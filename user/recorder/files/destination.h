@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where a trace or a summary is to go. */
-#ifndef CLI_RECORD_DESTINATION_H
-#define CLI_RECORD_DESTINATION_H
+#ifndef RECORDER_FILES_DESTINATION_H
+#define RECORDER_FILES_DESTINATION_H
 
 #include "base/error.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "cli/record/piece.h"
-#include "cli/record/series.h"
+#include "recorder/piece.h"
+#include "recorder/files/series.h"
 
 /* More than there can be writers. */
 #define SMB_PAGES 32

@@ -6,10 +6,10 @@
  *   freeze, fork, thaw
  *                 rewind, attach, replay, finish, end
  */
-#ifndef SOURCES_FLIGHT_H
-#define SOURCES_FLIGHT_H
+#ifndef RECORDER_HISTORY_H
+#define RECORDER_HISTORY_H
 
-#include "sources/sources.h"
+#include "recorder/drain.h"
 
 /* Called from within a drain. */
 void flight_on_trigger(struct sources *sources, trigger_handler *handler,

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/record/invoker.h"
+#include "base/invoker.h"
 
 static bool read_id(const char *variable, id_t *id)
 {

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/record/file.h"
-#include "cli/record/invoker.h"
-#include "cli/record/series.h"
+#include "recorder/files/file.h"
+#include "base/invoker.h"
+#include "recorder/files/series.h"
 
 #define SUFFIX ".XXXXXX.partial"
 #define SYNC_STEP (4 << 20)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The user behind sudo. */
-#ifndef CLI_RECORD_INVOKER_H
-#define CLI_RECORD_INVOKER_H
+#ifndef BASE_INVOKER_H
+#define BASE_INVOKER_H
 
 #include <stdbool.h>
 #include <sys/types.h>

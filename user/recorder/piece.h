@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One trace, with the embedded service that fills it. */
-#ifndef CLI_RECORD_PIECE_H
-#define CLI_RECORD_PIECE_H
+#ifndef RECORDER_PIECE_H
+#define RECORDER_PIECE_H
 
-#include "cli/record/destination.h"
+#include "recorder/files/destination.h"
 #include "service/embedded.h"
 #include "service/output.h"
-#include "sources/sources.h"
+#include "recorder/drain.h"
 
 struct piece {
 	const struct destination *to;

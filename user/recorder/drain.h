@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One recording in the module, and all the packets that come of it. */
-#ifndef SOURCES_SOURCES_H
-#define SOURCES_SOURCES_H
+#ifndef RECORDER_DRAIN_H
+#define RECORDER_DRAIN_H
 
 #include "capture/ring.h"
 #include "capture/selection.h"

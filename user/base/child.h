@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A small process that serves this one over a socket, and dies with it. */
-#ifndef CLI_RECORD_CHILD_H
-#define CLI_RECORD_CHILD_H
+#ifndef BASE_CHILD_H
+#define BASE_CHILD_H
 
 #include <sys/types.h>
 

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/record/child.h"
+#include "base/child.h"
 
 static void set_up(const char *name, int socket, int file)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that follows from the records that are read in order across CPUs. */
-#ifndef SOURCES_ORDERED_H
-#define SOURCES_ORDERED_H
+#ifndef RECORDER_ORDERED_H
+#define RECORDER_ORDERED_H
 
 #include "capture/merge.h"
 #include "sources/files/inodes.h"

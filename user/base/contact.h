@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Abstract Unix sockets between two ringside processes. Anyone can reach one. */
-#ifndef CLI_CONTACT_H
-#define CLI_CONTACT_H
+#ifndef BASE_CONTACT_H
+#define BASE_CONTACT_H
 
 #include <stdint.h>
 #include <sys/types.h>

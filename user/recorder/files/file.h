@@ -5,13 +5,13 @@
  *
  * Every call here waits for the file system. See proxy.h for those that do not.
  */
-#ifndef CLI_RECORD_FILE_H
-#define CLI_RECORD_FILE_H
+#ifndef RECORDER_FILES_FILE_H
+#define RECORDER_FILES_FILE_H
 
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "cli/record/destination.h"
+#include "recorder/files/destination.h"
 
 struct new_file {
 	int fd;

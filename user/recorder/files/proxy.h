@@ -6,10 +6,10 @@
  * killed, and nor can one that closes a file whose FUSE server has stopped, so
  * its process could never exit.
  */
-#ifndef CLI_RECORD_PROXY_H
-#define CLI_RECORD_PROXY_H
+#ifndef RECORDER_FILES_PROXY_H
+#define RECORDER_FILES_PROXY_H
 
-#include "cli/record/destination.h"
+#include "recorder/files/destination.h"
 #include "service/output.h"
 
 enum proxy_request {

@@ -2,7 +2,7 @@
 /* Configures a recording, and puts together what reads it. */
 
 #include "base/files.h"
-#include "sources/state.h"
+#include "recorder/state.h"
 
 #define INODE_NAMES_SIZE (8U << 20)
 #define IMPORTER_CPUS_MAX 1024

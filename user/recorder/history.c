@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "sources/events/initial.h"
-#include "sources/flight.h"
-#include "sources/state.h"
+#include "recorder/history.h"
+#include "recorder/state.h"
 #include "wire/vocabulary.h"
 
 #define CLOCKS_PERIOD_NS 900000000

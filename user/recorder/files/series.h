@@ -6,8 +6,8 @@
  * trace UUID made of the run's id and a hash of the file's name. Only a file
  * whose stamp fits its name is part of the series.
  */
-#ifndef CLI_RECORD_SERIES_H
-#define CLI_RECORD_SERIES_H
+#ifndef RECORDER_FILES_SERIES_H
+#define RECORDER_FILES_SERIES_H
 
 #include <stdint.h>
 

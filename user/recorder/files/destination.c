@@ -6,7 +6,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "cli/record/destination.h"
+#include "recorder/files/destination.h"
 
 #define LINKS_MAX 40
 

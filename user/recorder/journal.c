@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "sources/journal.h"
+#include "recorder/journal.h"
 #include "sources/profiles/event.h"
 
 #define SIZE_LIMIT (64U << 20)

@@ -8,7 +8,7 @@
 #include <trace.pb.h>
 #include <unistd.h>
 
-#include "cli/record/series.h"
+#include "recorder/files/series.h"
 #include "wire/varint.h"
 
 #define DIGITS_MIN 4

@@ -5,11 +5,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "cli/contact.h"
-#include "cli/record/child.h"
-#include "cli/record/file.h"
-#include "cli/record/proxy.h"
-#include "cli/record/series.h"
+#include "base/contact.h"
+#include "base/child.h"
+#include "recorder/files/file.h"
+#include "recorder/files/proxy.h"
+#include "recorder/files/series.h"
 #include "uapi/ring.h"
 
 /* Only what is used takes memory: a batch, or a summary. */

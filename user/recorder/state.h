@@ -6,8 +6,8 @@
 #include "capture/frozen.h"
 #include "sources/counters/counters.h"
 #include "sources/events/pool.h"
-#include "sources/ordered.h"
-#include "sources/sources.h"
+#include "recorder/ordered.h"
+#include "recorder/drain.h"
 
 /* One reading of all the rings, which may take several drains. */
 struct pass {

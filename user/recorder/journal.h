@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A flight recorder's copies of the records that it has read, and not followed. */
-#ifndef SOURCES_JOURNAL_H
-#define SOURCES_JOURNAL_H
+#ifndef RECORDER_JOURNAL_H
+#define RECORDER_JOURNAL_H
 
 #include "capture/merge.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "sources/events/initial.h"
-#include "sources/state.h"
+#include "recorder/state.h"
 #include "sources/system.h"
 
 #define SNAPSHOT_PERIOD_NS 900000000
