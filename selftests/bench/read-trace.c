@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "analysis/load/load.h"
 #include "analysis/rows/rows.h"
 
 #define SHORTEST_WINDOW_NS 10000

@@ -116,7 +116,7 @@ json_t *describe_track(const struct model *model, const struct track *track)
 	else if (key->process)
 		describe_process(object, model, key->process);
 
-	json_put_number(object, "lanes", track->nr_lanes);
+	json_put_number(object, "lanes", track->nr_layers);
 	if (key->form == FORM_COUNTER || key->form == FORM_RATE) {
 		json_put(object, "least", json_real(track->least));
 		json_put(object, "most", json_real(track->most));

@@ -26,16 +26,15 @@ static int64_t time_on(const struct track *track)
 {
 	uint64_t sum = 0;
 
-	for (unsigned int i = 0; i < track->nr_lanes; i++)
-		lane_for_each(walk, &track->lanes[i], 0, INT64_MAX)
+	for (unsigned int i = 0; i < track->nr_layers; i++)
+		layer_for_each(walk, &track->layers[i], 0, INT64_MAX)
 			sum += walk.span.end - walk.span.start;
 	return (int64_t)sum;
 }
 
 json_t *inspect_processes(const struct model *model)
 {
-	g_autofree json_t **entries =
-		g_new0(json_t *, model->people->processes->len);
+	g_autofree json_t **entries = g_new0(json_t *, model->processes->len);
 	json_t *list = json_array();
 	const struct track *track;
 
@@ -64,7 +63,7 @@ json_t *inspect_threads(const struct model *model)
 	json_t *list = json_array();
 	struct thread *thread;
 
-	for_each_of(thread, model->people->threads, 0) {
+	for_each_of(thread, model->threads, 0) {
 		const struct track *states = states_of(model, thread);
 
 		json_array_append_new(
@@ -115,8 +114,8 @@ static const struct slice *slice_at(const struct model *model,
 	const struct track *track = track_of_thread(
 		model, thread, KIND(process_func_data), FORM_SLICES, name);
 
-	return track && track->nr_lanes ?
-		       model_slice(model, lane_at(track->lanes, time).data) :
+	return track && track->nr_layers ?
+		       model_slice(model, layer_at(track->layers, time).data) :
 		       NULL;
 }
 
@@ -171,11 +170,11 @@ static json_t *inspect_state(const struct model *model, struct thread *thread,
 			       model, span.data);
 	enum thread_state state = state_in(span.data);
 	struct span woken =
-		lane_span(thread->states, span.row + (state > STATE_RUNNABLE) -
-						  (state == STATE_RUNNING));
+		layer_span(thread->states, span.row + (state > STATE_RUNNABLE) -
+						   (state == STATE_RUNNING));
 	struct span wait = state > STATE_RUNNABLE ?
 				   span :
-				   lane_span(thread->states, woken.row - 1);
+				   layer_span(thread->states, woken.row - 1);
 	json_t *before;
 
 	json_put_text(detail, "cmdline",
@@ -199,10 +198,10 @@ static json_t *inspect_state(const struct model *model, struct thread *thread,
 }
 
 /* One that lasts no time is followed by a gap that starts when it does. */
-static struct span span_at(const struct lane *lane, int64_t time)
+static struct span span_at(const struct layer *layer, int64_t time)
 {
-	struct span span = lane_at(lane, time),
-		    before = lane_span(lane, span.row - 1);
+	struct span span = layer_at(layer, time),
+		    before = layer_span(layer, span.row - 1);
 
 	return !span.data && span.row != NO_ROW && before.start == time ?
 		       before :
@@ -210,14 +209,14 @@ static struct span span_at(const struct lane *lane, int64_t time)
 }
 
 static json_t *inspect_span(const struct model *model,
-			    const struct track *track, const struct lane *lane,
-			    struct span span)
+			    const struct track *track,
+			    const struct layer *layer, struct span span)
 {
 	struct thread *thread = track->key.thread;
 	json_t *detail;
 
 	if (track->key.form == FORM_SLICES)
-		return slice_on(model, track, lane->level,
+		return slice_on(model, track, layer->level,
 				model_slice(model, span.data));
 
 	if (track->key.form >= FORM_COUNTER) {
@@ -230,35 +229,35 @@ static json_t *inspect_span(const struct model *model,
 		thread = model_thread(model,
 				      track->key.form == FORM_RUNS ?
 					      span.data :
-					      span_at(model->runs[lane->level],
+					      span_at(model->runs[layer->level],
 						      span.start)
 						      .data);
 		detail = thread->states ? inspect_state(model, thread,
-							lane_at(thread->states,
-								span.start)) :
+							layer_at(thread->states,
+								 span.start)) :
 					  json_object();
 	}
 
 	json_put(detail, "place",
-		 place_of(model, track, lane->level, span.start, span.end));
-	if (span_is_unfinished(lane, &span))
+		 place_of(model, track, layer->level, span.start, span.end));
+	if (span_is_unfinished(layer, &span))
 		json_put(detail, "unfinished", json_true());
 	return detail;
 }
 
-/* Not every kind of row says its lane, so the others are tried after @level. */
+/* Not every kind of row says its layer, so the others are tried after @level. */
 json_t *inspect_at(const struct model *model, const struct track *track,
 		   uint32_t level, int64_t time)
 {
 	for (int is_other = 0; is_other < 2; is_other++) {
-		for (unsigned int i = 0; i < track->nr_lanes; i++) {
-			const struct lane *lane = &track->lanes[i];
-			struct span span = span_at(lane, time);
+		for (unsigned int i = 0; i < track->nr_layers; i++) {
+			const struct layer *layer = &track->layers[i];
+			struct span span = span_at(layer, time);
 
 			if (span.data && span.end >= time &&
 			    (is_other ? span.start == time :
-					lane->level == level))
-				return inspect_span(model, track, lane, span);
+					layer->level == level))
+				return inspect_span(model, track, layer, span);
 		}
 	}
 	return NULL;

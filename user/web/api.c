@@ -94,7 +94,7 @@ static json_t *answer_trace(struct call *c)
 
 static json_t *answer_tracks(struct call *c)
 {
-	const GPtrArray *processes = c->model->people->processes;
+	const GPtrArray *processes = c->model->processes;
 
 	return tracks_of(c->model,
 			 processes->pdata[number_of(c, "ipid", 0,

@@ -4,6 +4,7 @@
 #define WEB_API_H
 
 #include "analysis/model/model.h"
+#include "base/error.h"
 
 struct api_request {
 	const struct model *model; /* NULL while it is loading */

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <sys/random.h>
 
+#include "analysis/load/load.h"
 #include "web/api.h"
 #include "web/assets.h"
 #include "web/server.h"

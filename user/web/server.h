@@ -3,7 +3,7 @@
 #ifndef WEB_SERVER_H
 #define WEB_SERVER_H
 
-#include "analysis/read/reader.h"
+#include "analysis/read/event.h"
 
 struct server_config {
 	const char *path;

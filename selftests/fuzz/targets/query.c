@@ -2,6 +2,7 @@
 /* What follows api/ in a request to "view": a route, and a query after a '?'. */
 
 #include "../fuzz.h"
+#include "analysis/load/load.h"
 #include "web/api.h"
 
 static const struct model *the_model(void)

@@ -4,6 +4,7 @@
 #include "../fuzz.h"
 #include "analysis/describe.h"
 #include "analysis/inspect.h"
+#include "analysis/load/load.h"
 #include "analysis/report/report.h"
 #include "analysis/rows/rows.h"
 #include "cli/ask/screen.h"
@@ -22,16 +23,16 @@ static void take_json(const struct row *row, void *unused)
 	json_decref(row_as_json(row));
 }
 
-/* Every search of a lane leans on this. */
-static void check_lane(const struct model *model, const struct track *track,
-		       const struct lane *lane)
+/* Every search of a layer leans on this. */
+static void check_layer(const struct model *model, const struct track *track,
+			const struct layer *layer)
 {
-	for (uint32_t row = 0; row < lane->count; row++) {
-		struct span span = lane_span(lane, row);
+	for (uint32_t row = 0; row < layer->count; row++) {
+		struct span span = layer_span(layer, row);
 
 		require(span.start >= 0 && span.start <= span.end);
 		if (row < SPANS_INSPECTED)
-			json_decref(inspect_at(model, track, lane->level,
+			json_decref(inspect_at(model, track, layer->level,
 					       span.start));
 	}
 }
@@ -47,8 +48,8 @@ static void ask_track(const struct model *model, const struct track *track)
 	rows_of_track(model, track,
 		      &(struct row_query){ length / 4, length, 3, true },
 		      take_json, NULL);
-	for (unsigned int i = 0; i < track->nr_lanes; i++)
-		check_lane(model, track, &track->lanes[i]);
+	for (unsigned int i = 0; i < track->nr_layers; i++)
+		check_layer(model, track, &track->layers[i]);
 }
 
 static void ask_report(const struct model *model, struct report_query query)

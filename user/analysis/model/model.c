@@ -1,101 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading a model: who follows each event, and the order of finishing. */
 
-#include <inttypes.h>
-#include <malloc.h>
+#include <zlib.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/model/model.h"
 
-#define LARGE_ARRAY (128 << 10)
-#define HUGE_ARRAY (32 << 20)
-
-static void follow_other(struct loader *l, const struct trace_event *event)
+static guint hash_key(const void *key)
 {
-	people_follow(l->people, event);
-
-	switch (event->type) {
-	case EVENT_KERNEL:
-		if (!event->is_early)
-			kernel_follow(l, event);
-		break;
-	case EVENT_LOSS:
-		loss_follow(l, event);
-		break;
-	case EVENT_INODE:
-		storage_name(l, event);
-		break;
-	case EVENT_POLL:
-		polls_follow(l, event);
-		break;
-	case EVENT_BEGIN ... EVENT_COUNTER:
-		annotations_follow(l, event);
-		break;
-	case EVENT_SAMPLE:
-		stacks_follow_sample(l, event);
-		break;
-	case EVENT_HEAP:
-		stacks_follow_heap(l, event);
-		break;
-	default:
-		break;
-	}
+	return crc32(0, key, sizeof(struct track_key));
 }
 
-static bool follow(const struct trace_event *event, void *loader)
+static gboolean same_key(const void *a, const void *b)
 {
-	if (event->type == EVENT_SWITCH)
-		schedule_switch(loader, event);
-	else if (event->type == EVENT_WAKING)
-		schedule_wake(loader, event, event->sched.tid);
-	else
-		follow_other(loader, event);
-	return true;
+	return !memcmp(a, b, sizeof(struct track_key));
 }
 
-static void place_slices(struct loader *l)
+static void track_free(void *data)
 {
-	struct slice *slice;
+	struct track *track = data;
 
-	for_each_of(slice, l->model->slices, 1) {
-		if (slice->sort == SLICE_SAMPLE)
-			stacks_finish_sample(l, slice);
-		else
-			storage_finish(l, slice);
-		if (slice->track)
-			slice_place(l, slice->track, slice);
-	}
-
-	/* Only now do lanes stay where they are. */
-	for_each_of(slice, l->model->slices, 1)
-		if (slice->sort == SLICE_MARKER && slice->track->key.thread)
-			slice->track->key.thread->markers = slice->track->lanes;
-}
-
-static void finish(struct loader *l)
-{
-	struct trace_facts *facts = &l->model->facts;
-	struct track *track;
-
-	facts->start = MAX(facts->start, 0);
-	people_finish(l->people);
-	polls_finish(l);
-	schedule_finish(l);
-	applications_finish(l);
-	place_slices(l);
-	stacks_finish(l);
-
-	/* A rate's measure reads one past its value. */
-	g_array_set_size(l->model->values, l->model->values->len + 1);
-	for_each_of(track, l->model->tracks, 1)
-		track_finish(l->model, track);
-
-	if (l->unplaced)
-		g_ptr_array_add(
-			facts->warnings,
-			g_strdup_printf(
-				"%" PRIu64
-				" slices are not drawn, as too many others overlap them",
-				l->unplaced));
+	if (!track)
+		return;
+	for (unsigned int i = 0; i < track->nr_layers; i++)
+		layer_clear(&track->layers[i]);
+	if (track->bins)
+		layer_clear(track->bins);
+	g_clear_pointer(&track->changes, g_array_unref);
+	g_free(track->layers);
+	g_free(track->bins);
+	g_free(track);
 }
 
 static GPtrArray *from_one(GDestroyNotify free_entry)
@@ -106,44 +38,15 @@ static GPtrArray *from_one(GDestroyNotify free_entry)
 	return array;
 }
 
-static void build(struct model *model, struct reader *reader)
-{
-	g_autoptr(GHashTable) handlers = kernel_handlers_new();
-	g_autoptr(GHashTable) open = slices_open_new();
-	g_autoptr(GHashTable) inodes = storage_inodes_new();
-	g_autoptr(GHashTable) heap_totals = stacks_totals_new();
-	struct loader l = {
-		.model = model,
-		.names = model->names,
-		.people = model->people,
-		.has_old_states =
-			states_are_old(model_text(model, model->facts.release)),
-		.handlers = handlers,
-		.open = open,
-		.inodes = inodes,
-		.heap_totals = heap_totals,
-	};
-
-	/*
-	 * Fresh pages are a third of the cost. So lanes grow by being remapped, and
-	 * what is built after them takes the heap that the file's packets have left.
-	 */
-	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
-	mallopt(M_TRIM_THRESHOLD, -1);
-	reader_replay(reader, follow, &l);
-	reader_free(reader);
-	mallopt(M_MMAP_THRESHOLD, HUGE_ARRAY);
-	finish(&l);
-}
-
-struct model *model_load(const char *path, int *permille, GError **error)
+struct model *model_new(void)
 {
 	struct model *model = g_new0(struct model, 1);
-	struct reader *reader;
 
 	model->names = names_new();
+	model->threads = g_ptr_array_new_with_free_func(g_free);
+	model->processes = g_ptr_array_new_with_free_func(g_free);
 	model->tracks = from_one(track_free);
-	model->tracks_by_key = tracks_index_new();
+	model->tracks_by_key = g_hash_table_new(hash_key, same_key);
 	model->slices = from_one(g_free);
 	model->files = from_one(g_free);
 	model->args = g_array_set_size(
@@ -152,17 +55,6 @@ struct model *model_load(const char *path, int *permille, GError **error)
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), 1);
 	model->writes = g_array_new(FALSE, FALSE, sizeof(struct file_write));
 	model->throttles = g_hash_table_new(NULL, NULL);
-
-	reader =
-		reader_open(path, model->names, &model->facts, permille, error);
-	model->people = people_new(model->names, reader);
-	if (!reader) {
-		model_free(model);
-		return NULL;
-	}
-
-	build(model, reader);
-	g_atomic_int_set(permille, 1000);
 	return model;
 }
 
@@ -177,7 +69,49 @@ void model_free(struct model *model)
 	g_array_unref(model->values);
 	g_array_unref(model->writes);
 	g_ptr_array_unref(model->facts.warnings);
-	people_free(model->people);
+	g_ptr_array_unref(model->threads);
+	g_ptr_array_unref(model->processes);
 	names_free(model->names);
 	g_free(model);
+}
+
+bool track_has_rows(const struct track *track)
+{
+	return track->nr_layers || track->key.form == FORM_TABLE;
+}
+
+struct value slice_arg_value(const struct model *model,
+			     const struct slice_arg *arg)
+{
+	struct value value = { model_text(model, arg->key), arg->type,
+			       .number = arg->bits };
+
+	if (value.type == VALUE_TEXT)
+		value.text = model_text(model, arg->bits);
+	return value;
+}
+
+static struct value find_arg(const struct model *model,
+			     const struct slice *slice, const char *key)
+{
+	slice_for_each_arg(arg, model, slice)
+		if (!strcmp(model_text(model, arg->key), key))
+			return slice_arg_value(model, arg);
+	return (struct value){};
+}
+
+const char *slice_text(const struct model *model, const struct slice *slice,
+		       const char *key)
+{
+	struct value value = find_arg(model, slice, key);
+
+	return value.type == VALUE_TEXT ? value.text : "";
+}
+
+int64_t slice_number(const struct model *model, const struct slice *slice,
+		     const char *key)
+{
+	struct value value = find_arg(model, slice, key);
+
+	return value.type <= VALUE_UNSIGNED ? value.number : 0;
 }

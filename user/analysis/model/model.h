@@ -5,8 +5,9 @@
 
 #include <timeline_rows.pb.h>
 
-#include "analysis/model/people.h"
 #include "analysis/model/states.h"
+#include "analysis/model/tasks.h"
+#include "analysis/read/event.h"
 
 /* The kind of row that a track gives. */
 #define KIND(name) SphData_##name##_tag
@@ -17,10 +18,10 @@ enum track_form {
 	FORM_SLICES,  /* a slice's id */
 	FORM_RUNS,    /* a thread's id */
 	FORM_STATES,  /* see states.h */
-	FORM_TIMED,   /* nothing; a lane for each CPU */
+	FORM_TIMED,   /* nothing; a layer for each CPU */
 	FORM_COUNTER, /* where its value is, among the model's */
 	FORM_RATE, /* the same, and the next value is the time since the last */
-	FORM_TABLE, /* it has no lanes */
+	FORM_TABLE, /* it has no layers */
 };
 
 /* No two tracks have the same. */
@@ -38,9 +39,9 @@ struct track {
 	struct track_key key;
 	uint32_t id; /* from 1 */
 	uint32_t unit;
-	struct lane *lanes;
-	unsigned int nr_lanes;
-	struct lane *bins; /* or NULL: a figure, a count and a slice for each */
+	struct layer *layers;
+	unsigned int nr_layers;
+	struct layer *bins; /* or NULL: a figure, a count and a slice for each */
 	struct measure measures[MEASURES_MAX];
 	unsigned int nr_measures;
 	GArray *changes; /* of a heap, or NULL */
@@ -82,7 +83,7 @@ struct slice {
 	uint32_t parent; /* that was open around it, or that it derives from */
 	uint32_t link;	 /* another slice; its kind says which */
 	int16_t cpu;	 /* or -1 */
-	uint16_t level;	 /* its lane */
+	uint16_t level;	 /* its layer */
 	uint8_t sort;
 	uint8_t code; /* a phase, a severity or a tag, as its kind has it */
 };
@@ -116,26 +117,26 @@ struct file_write {
 	uint64_t bytes;
 };
 
-/* Every array of pointers has an unused first entry, but the people's. */
+/* Ids index these arrays. Entry 0 is unused, except as the idle task and the kernel. */
 struct model {
 	struct names *names;
 	struct trace_facts facts;
-	struct people *people;
+	GPtrArray *threads;
+	GPtrArray *processes;
 	GPtrArray *tracks;
 	GHashTable *tracks_by_key;
-	GPtrArray *
-		slices; /* those of the trace by their start, then derived ones */
+	GPtrArray *slices; /* the trace's by their start, then derived ones */
 	GArray *args;
 	GArray *values;
 	GArray *writes;
 	GPtrArray *files;
-	GHashTable *throttles;	     /* by the name of a cgroup, its track */
-	struct lane *runs[CPUS_MAX]; /* by CPU, or NULL */
-	const struct slice *trigger; /* of a snapshot, or NULL */
+	GHashTable *throttles;	      /* by the name of a cgroup, its track */
+	struct layer *runs[CPUS_MAX]; /* by CPU, or NULL */
+	const struct slice *trigger;  /* of a snapshot, or NULL */
 };
 
-/* @permille is set atomically, as the work goes on. */
-struct model *model_load(const char *path, int *permille, GError **error);
+/* An empty one. reader_open() fills in its facts. */
+struct model *model_new(void);
 void model_free(struct model *model);
 
 #define for_each_of(each, array, first)                                        \
@@ -156,7 +157,7 @@ static inline struct slice *model_slice(const struct model *model, uint32_t id)
 static inline struct thread *model_thread(const struct model *model,
 					  uint32_t id)
 {
-	return model->people->threads->pdata[id];
+	return model->threads->pdata[id];
 }
 
 static inline const double *model_values(const struct model *model,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a thread is doing, and how that is packed into the data of a lane's row. */
+/* What a thread is doing, and how that is packed into the data of a layer's row. */
 #ifndef ANALYSIS_MODEL_STATES_H
 #define ANALYSIS_MODEL_STATES_H
 

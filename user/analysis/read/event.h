@@ -10,6 +10,22 @@
 /* Times are kept from 0 to this, so that no sum of a few overflows. */
 #define TIME_MAX (INT64_MAX / 4)
 
+#define CPUS_MAX 4096
+
+struct trace_facts {
+	uint32_t release; /* the kernel's, or 0 */
+	uint32_t machine;
+	unsigned int cpus;
+	bool has_wakings;
+	uint64_t lost; /* events, by the kernel's last statistics */
+	GPtrArray *warnings;
+
+	/* These grow during the replay. @start is -1 before its first event. */
+	int64_t start;
+	int64_t end;
+	uint64_t events;
+};
+
 enum value_type {
 	VALUE_SIGNED,
 	VALUE_UNSIGNED,

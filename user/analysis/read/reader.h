@@ -10,22 +10,6 @@
 #include "analysis/read/names.h"
 #include "base/error.h"
 
-#define CPUS_MAX 4096
-
-struct trace_facts {
-	uint32_t release; /* the kernel's, or 0 */
-	uint32_t machine;
-	unsigned int cpus;
-	bool has_wakings;
-	uint64_t lost; /* events, by the kernel's last statistics */
-	GPtrArray *warnings;
-
-	/* These grow during the replay. @start is -1 before its first event. */
-	int64_t start;
-	int64_t end;
-	uint64_t events;
-};
-
 struct reader;
 
 /* Fills @facts. @permille, of the reading and the replay, is set atomically. */

@@ -132,13 +132,15 @@ struct packet {
 	struct proto payload;
 };
 
-/* reader.c: while the file is read. What is held needs at least one run. */
+/* runs.c. A held payload is freed with its last run, so it needs at least one. */
 struct held *reader_hold(const struct packet *packet, struct proto bytes);
 void reader_add_run(struct reader *r, struct held *held,
 		    const struct player *player, int64_t time, size_t offset);
 void reader_keep(struct reader *r, const struct packet *packet,
 		 const struct player *player);
 struct tables *reader_new_tables(struct reader *r, struct tables *shared);
+bool reader_check_cpu(struct reader *r, uint64_t cpu, GError **error);
+void reader_sort_runs(struct reader *r);
 void held_release(struct held *held);
 
 static inline struct proto held_bytes(const struct held *held)
@@ -189,8 +191,6 @@ bool sample_take(struct reader *r, struct packet *packet, GError **error);
 void sample_defaults_take(struct reader *r, struct packet_sequence *sequence,
 			  struct proto defaults);
 void heap_dump_take(struct reader *r, struct packet *packet);
-
-bool reader_check_cpu(struct reader *r, uint64_t cpu, GError **error);
 
 /* compact.c */
 void compact_add_run(struct reader *r, struct held *held);

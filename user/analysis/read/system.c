@@ -79,6 +79,12 @@ static void play_tree(struct reader *r, struct cursor *cursor)
 		play_thread(r, cursor, thread.bytes, 0);
 }
 
+uint32_t reader_first_pid(const struct reader *r, uint32_t tid)
+{
+	return GPOINTER_TO_UINT(
+		g_hash_table_lookup(r->first_pids, GUINT_TO_POINTER(tid)));
+}
+
 static void note_pid(struct reader *r, uint32_t tid, uint32_t pid)
 {
 	if (!reader_first_pid(r, tid))

@@ -34,7 +34,7 @@ static bool was_forked(const struct process *process)
  */
 static const struct process *find_root(const struct survey *s)
 {
-	const GPtrArray *all = s->model->people->processes;
+	const GPtrArray *all = s->model->processes;
 	g_autofree struct family *families = g_new0(struct family, all->len);
 	const struct process *root = NULL, *process;
 
@@ -84,7 +84,7 @@ static void add_executables(const struct job *job)
 	const struct process *process;
 	const struct tally *tally;
 
-	for_each_of(process, s->model->people->processes, 1) {
+	for_each_of(process, s->model->processes, 1) {
 		const struct times *times = &s->processes[process->id];
 
 		if (job->members[process->id] && times_awake(times))
@@ -127,7 +127,7 @@ static json_t *describe_member(const struct job *job, const struct tally *tally,
 static void add_longest(const struct job *job)
 {
 	const struct survey *s = job->s;
-	const GPtrArray *all = s->model->people->processes;
+	const GPtrArray *all = s->model->processes;
 	g_autofree int64_t *waiting = g_new0(int64_t, all->len);
 	g_autoptr(GHashTable) tallies = tallies_new();
 	g_autoptr(GPtrArray) ranked = NULL;
@@ -178,7 +178,7 @@ static void add_parallelism(const struct job *job)
 	for (unsigned int cpu = 0; cpu < model->facts.cpus; cpu++) {
 		if (!model->runs[cpu])
 			continue;
-		lane_for_each(run, model->runs[cpu], job->from, job->to)
+		layer_for_each(run, model->runs[cpu], job->from, job->to)
 			if (job->members[model_thread(model, run.span.data)
 						 ->process->id])
 				add_to_steps(job, busy, step, &run.span);
@@ -213,7 +213,7 @@ static void walk_path(const struct job *job, const struct thread *thread,
 		      GHashTable *tallies)
 {
 	for (int64_t time = job->to; time > job->from;) {
-		struct span span = lane_at(thread->states, time - 1);
+		struct span span = layer_at(thread->states, time - 1);
 		struct tally *tally;
 
 		if (span.row == NO_ROW)
@@ -233,13 +233,13 @@ static const struct thread *last_awake(const struct job *job)
 	const struct thread *thread, *last = NULL;
 	int64_t latest = -1;
 
-	for_each_of(thread, job->s->model->people->threads, 1) {
+	for_each_of(thread, job->s->model->threads, 1) {
 		struct span span;
 		int64_t until;
 
 		if (!thread->states || !job->members[thread->process->id])
 			continue;
-		span = lane_at(thread->states, job->to - 1);
+		span = layer_at(thread->states, job->to - 1);
 		until = state_in(span.data) >= STATE_SLEEPING || !span.data ?
 				span.start :
 				job->to;
@@ -263,7 +263,7 @@ static int64_t time_alone(const struct job *job, const struct process *process)
 	     cpu++) {
 		if (!model->runs[cpu])
 			continue;
-		lane_for_each(run, model->runs[cpu], from, to) {
+		layer_for_each(run, model->runs[cpu], from, to) {
 			const struct process *other =
 				model_thread(model, run.span.data)->process;
 
@@ -318,8 +318,7 @@ static void add_critical_path(const struct job *job)
 void report_job(struct survey *s)
 {
 	const struct process *root = find_root(s), *process;
-	g_autofree bool *members =
-		g_new0(bool, s->model->people->processes->len);
+	g_autofree bool *members = g_new0(bool, s->model->processes->len);
 	struct job job = { .s = s, .root = root, .members = members };
 	json_int_t count = 0;
 
@@ -328,7 +327,7 @@ void report_job(struct survey *s)
 		return;
 	}
 
-	for_each_of(process, s->model->people->processes, root->id) {
+	for_each_of(process, s->model->processes, root->id) {
 		members[process->id] =
 			process == root ||
 			(was_forked(process) && members[process->parent->id]);

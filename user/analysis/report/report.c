@@ -11,7 +11,7 @@ static void add_threads(const struct survey *s, json_t *const *lists)
 	const struct thread *thread;
 	const struct tally *tally;
 
-	for_each_of(thread, s->model->people->threads, 1)
+	for_each_of(thread, s->model->threads, 1)
 		if (lists[thread->process->id] &&
 		    times_awake(&s->threads[thread->id].times))
 			tally_add(tallies, thread,
@@ -34,14 +34,13 @@ void report_processes(struct survey *s)
 {
 	g_autoptr(GHashTable) tallies = tallies_new();
 	g_autoptr(GPtrArray) ranked = NULL;
-	g_autofree json_t **lists =
-		g_new0(json_t *, s->model->people->processes->len);
+	g_autofree json_t **lists = g_new0(json_t *, s->model->processes->len);
 	json_t *list = survey_list(s, "processes");
 	const struct process *process;
 	const struct tally *tally;
 	struct times all = {};
 
-	for_each_of(process, s->model->people->processes, 1) {
+	for_each_of(process, s->model->processes, 1) {
 		times_sum(&all, &s->processes[process->id]);
 		if (times_awake(&s->processes[process->id]))
 			tally_add(tallies, process,

@@ -109,7 +109,7 @@ static json_t *waits_in(const struct survey *s, const struct thread *thread,
 
 	if (!thread->states)
 		return list;
-	lane_for_each(walk, thread->states, from, to) {
+	layer_for_each(walk, thread->states, from, to) {
 		uint32_t data = walk.span.data;
 
 		tally_add(tallies,
@@ -179,10 +179,10 @@ static void count_waits(const struct meanwhile *m)
 {
 	const struct thread *thread;
 
-	for_each_of(thread, m->s->model->people->threads, 1) {
+	for_each_of(thread, m->s->model->threads, 1) {
 		if (!thread->states)
 			continue;
-		lane_for_each(walk, thread->states, m->fsync->start, m->end)
+		layer_for_each(walk, thread->states, m->fsync->start, m->end)
 			if (waits_to_write(m->s->model, walk.span.data))
 				accumulate(&m->waited[thread->process->id],
 					   overlap(walk.span.start,
@@ -194,7 +194,7 @@ static void count_waits(const struct meanwhile *m)
 /* Programs come first: the kernel's threads write only on their behalf. */
 static json_t *writers_beside(const struct survey *s, const struct slice *fsync)
 {
-	const GPtrArray *all = s->model->people->processes;
+	const GPtrArray *all = s->model->processes;
 	g_autofree int64_t *sums = g_new0(int64_t, 3 * (size_t)all->len);
 	struct meanwhile m = {
 		s,    fsync,	       slice_end(s->model, fsync),

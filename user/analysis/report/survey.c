@@ -80,15 +80,13 @@ void survey_init(struct survey *s, const struct model *model,
 		.from = facts->start +
 			MIN(query->start, facts->end - facts->start),
 		.to = facts->start + MIN(query->end, facts->end - facts->start),
-		.threads = g_new0(struct thread_survey,
-				  model->people->threads->len),
-		.processes =
-			g_new0(struct times, model->people->processes->len),
+		.threads = g_new0(struct thread_survey, model->threads->len),
+		.processes = g_new0(struct times, model->processes->len),
 		.functions = tallies_new(),
 	};
-	for_each_of(thread, model->people->threads, 0) {
+	for_each_of(thread, model->threads, 0) {
 		s->threads[thread->id].is_wanted =
-			filter_wants(&query->filter, model->people, thread);
+			filter_wants(&query->filter, model->names, thread);
 		s->threads[thread->id].throttle = throttle_of(model, thread);
 	}
 }
@@ -111,7 +109,7 @@ json_t *survey_list(struct survey *s, const char *key)
 	return json_put(s->report, key, json_array());
 }
 
-static int cpu_of_row(const struct lane *states, uint32_t row)
+static int cpu_of_row(const struct layer *states, uint32_t row)
 {
 	uint32_t data = row < states->count ? states->rows[row].data : 0;
 
@@ -135,8 +133,8 @@ static int64_t throttled_in(const struct survey *s, const struct thread *thread,
 	int64_t sums[] = { 0, 0 };
 
 	from = MAX(from, thread->cgroup_since);
-	for (unsigned int i = 0; track && i < track->nr_lanes; i++)
-		lane_for_each(walk, &track->lanes[i], from, to)
+	for (unsigned int i = 0; track && i < track->nr_layers; i++)
+		layer_for_each(walk, &track->layers[i], from, to)
 			for (int end = 0; end < 2; end++)
 				if (model_slice(s->model, walk.span.data)->cpu ==
 				    cpus[end])
@@ -208,7 +206,7 @@ static bool is_stall(const struct survey *s, const struct thread *thread,
 	if (state != STATE_SLEEPING || span_is_unfinished(thread->states, span))
 		return state_is_blocked(state);
 	return filter_is_set(&s->query->filter) ||
-	       (thread->markers && lane_at(thread->markers, span->start).data);
+	       (thread->markers && layer_at(thread->markers, span->start).data);
 }
 
 static bool is_longer(const struct survey *s, const struct span *span,
@@ -228,7 +226,7 @@ static void survey_latency(struct survey *s, const struct thread *thread,
 
 	if (wait.row && state_in(thread->states->rows[wait.row - 1].data) ==
 				STATE_PREEMPTED)
-		wait.start = lane_span(thread->states, wait.row - 1).start;
+		wait.start = layer_span(thread->states, wait.row - 1).start;
 	else
 		t->waits_for_cpu++;
 
@@ -245,7 +243,7 @@ static void survey_thread(struct survey *s, const struct thread *thread)
 {
 	struct thread_survey *t = &s->threads[thread->id];
 
-	lane_for_each(walk, thread->states, s->from, s->to) {
+	layer_for_each(walk, thread->states, s->from, s->to) {
 		const struct span *span = &walk.span;
 		enum thread_state state = state_in(span->data);
 		struct tally *function;
@@ -274,7 +272,7 @@ void survey_threads(struct survey *s)
 {
 	const struct thread *thread;
 
-	for_each_of(thread, s->model->people->threads, 1)
+	for_each_of(thread, s->model->threads, 1)
 		if (thread->states && is_wanted(s, thread))
 			survey_thread(s, thread);
 }

@@ -27,7 +27,7 @@ static const struct thread *thread_of(const struct survey *s,
 static GPtrArray *rank_waits(const struct survey *s, GHashTable *tallies,
 			     bool for_cpu)
 {
-	for (unsigned int id = 1; id < s->model->people->threads->len; id++) {
+	for (unsigned int id = 1; id < s->model->threads->len; id++) {
 		nominate(s, tallies,
 			 for_cpu ? &s->threads[id].latency :
 				   &s->threads[id].stall);
@@ -57,7 +57,7 @@ static json_t *holders_of(const struct survey *s, int cpu,
 
 	if (cpu < 0 || !s->model->runs[cpu])
 		return list;
-	lane_for_each(run, s->model->runs[cpu], wait->start, wait->end)
+	layer_for_each(run, s->model->runs[cpu], wait->start, wait->end)
 		tally_add(tallies, model_thread(s->model, run.span.data),
 			  overlap(run.span.start, run.span.end, wait->start,
 				  wait->end));
@@ -119,7 +119,7 @@ void report_latencies(struct survey *s)
 /* What ended a wait: a thread's id, WOKEN_BY_IRQ, or 0 if that is not known. */
 static uint32_t waker_of(const struct thread *thread, const struct span *wait)
 {
-	uint32_t next = lane_span(thread->states, wait->row + 1).data;
+	uint32_t next = layer_span(thread->states, wait->row + 1).data;
 
 	return state_in(next) == STATE_RUNNABLE ? state_detail(next) : 0;
 }
@@ -132,7 +132,7 @@ static struct span longest_wait(const struct thread *thread, int64_t from,
 
 	if (!thread->states)
 		return longest;
-	lane_for_each(walk, thread->states, from, to)
+	layer_for_each(walk, thread->states, from, to)
 		if (state_in(walk.span.data) >= STATE_SLEEPING &&
 		    walk.span.end <= to &&
 		    overlap(walk.span.start, walk.span.end, from, to) >
@@ -166,7 +166,7 @@ static json_t *chain_behind(const struct survey *s, const struct thread *thread,
 			       describe_wait(s, thread, &wait) :
 			       describe_thread(json_object(), s->model, thread);
 		if (thread->states) {
-			lane_for_each(walk, thread->states, from, woke)
+			layer_for_each(walk, thread->states, from, woke)
 				times_add(s, &times, thread, &walk.span, from,
 					  woke);
 		}

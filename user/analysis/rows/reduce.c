@@ -18,11 +18,11 @@ struct reduction {
 };
 
 struct chosen {
-	const struct lane *lane;
+	const struct layer *layer;
 	struct span span;
 };
 
-static void give(const struct reduction *r, const struct lane *lane,
+static void give(const struct reduction *r, const struct layer *layer,
 		 struct span span)
 {
 	const struct model *model = r->model;
@@ -31,13 +31,13 @@ static void give(const struct reduction *r, const struct lane *lane,
 		.model = model,
 		.track = r->track,
 		.query = r->query,
-		.lane = lane,
+		.layer = layer,
 		.span = span,
 		.start = span.start - model->facts.start,
 		.dur = span.end - span.start,
-		.is_unfinished = span_is_unfinished(lane, &span) &&
+		.is_unfinished = span_is_unfinished(layer, &span) &&
 				 !r->query->as_drawn,
-		.is_bin = lane == r->track->bins,
+		.is_bin = layer == r->track->bins,
 		.text = text,
 	};
 	struct row row;
@@ -58,43 +58,45 @@ static void give(const struct reduction *r, const struct lane *lane,
 	r->take(&row, r->data);
 }
 
-static bool is_dropped(const struct reduction *r, const struct lane *lane)
+static bool is_dropped(const struct reduction *r, const struct layer *layer)
 {
-	return lane->is_unfinished && r->kind->drops_unfinished &&
+	return layer->is_unfinished && r->kind->drops_unfinished &&
 	       !r->query->as_drawn;
 }
 
 /* One past the last row that may be given. */
-static uint32_t end_of(const struct reduction *r, const struct lane *lane)
+static uint32_t end_of(const struct reduction *r, const struct layer *layer)
 {
-	return MIN(lane_search(lane, 0, r->to + 1),
-		   lane->count - (is_dropped(r, lane) ? 2 : 0));
+	return MIN(layer_search(layer, 0, r->to + 1),
+		   layer->count - (is_dropped(r, layer) ? 2 : 0));
 }
 
-static void thin(const struct reduction *r, const struct lane *lane,
+static void thin(const struct reduction *r, const struct layer *layer,
 		 const struct measure *measures, unsigned int nr_measures)
 {
 	int64_t step = (r->to - r->from) / r->query->width ?: 1,
 		origin = r->model->facts.start;
-	uint32_t end = end_of(r, lane);
+	uint32_t end = end_of(r, layer);
 
-	for (uint32_t row = lane_reaching(lane, r->from), next; row < end;
+	for (uint32_t row = layer_reaching(layer, r->from), next; row < end;
 	     row = next) {
-		int64_t start = lane_span(lane, row).start;
+		int64_t start = layer_span(layer, row).start;
 		uint32_t best[MEASURES_MAX] = { NO_ROW, NO_ROW };
 
-		next = lane_search(lane, row + 1,
-				   start - (start - origin) % step + step);
+		next = layer_search(layer, row + 1,
+				    start - (start - origin) % step + step);
 		next = MIN(next, end);
-		lane_expect(lane, next, next - row);
+		layer_expect(layer, next, next - row);
 		for (unsigned int slot = 0; slot < nr_measures; slot++)
-			best[slot] = lane_best(lane, slot, &measures[slot], row,
-					       next);
+			best[slot] = layer_best(layer, slot, &measures[slot],
+						row, next);
 
 		if (MIN(best[0], best[1]) != NO_ROW)
-			give(r, lane, lane_span(lane, MIN(best[0], best[1])));
+			give(r, layer,
+			     layer_span(layer, MIN(best[0], best[1])));
 		if (best[0] != best[1] && MAX(best[0], best[1]) != NO_ROW)
-			give(r, lane, lane_span(lane, MAX(best[0], best[1])));
+			give(r, layer,
+			     layer_span(layer, MAX(best[0], best[1])));
 	}
 }
 
@@ -113,20 +115,21 @@ static void give_all(const struct reduction *r)
 		all = g_array_new(FALSE, FALSE, sizeof(struct chosen));
 	const struct track *track = r->track;
 
-	for (const struct lane *lane = track->lanes;
-	     lane < track->lanes + track->nr_lanes; lane++)
-		lane_for_each(walk, lane, r->from, r->to)
-			if (!is_dropped(r, lane) ||
-			    !span_is_unfinished(lane, &walk.span))
+	for (const struct layer *layer = track->layers;
+	     layer < track->layers + track->nr_layers; layer++)
+		layer_for_each(walk, layer, r->from, r->to)
+			if (!is_dropped(r, layer) ||
+			    !span_is_unfinished(layer, &walk.span))
 				g_array_append_vals(
 					all,
-					&(struct chosen){ lane, walk.span }, 1);
-	if (track->nr_lanes > 1 &&
+					&(struct chosen){ layer, walk.span },
+					1);
+	if (track->nr_layers > 1 &&
 	    track->key.kind != KIND(hiperf_call_chart_data))
 		g_array_sort(all, by_start);
 
 	for (unsigned int i = 0; i < all->len; i++)
-		give(r, g_array_index(all, struct chosen, i).lane,
+		give(r, g_array_index(all, struct chosen, i).layer,
 		     g_array_index(all, struct chosen, i).span);
 }
 
@@ -159,8 +162,8 @@ void rows_of_track(const struct model *model, const struct track *track,
 		r.to = INT64_MAX;
 		give_all(&r);
 	} else {
-		for (unsigned int i = 0; i < track->nr_lanes; i++)
-			thin(&r, &track->lanes[i], track->measures,
+		for (unsigned int i = 0; i < track->nr_layers; i++)
+			thin(&r, &track->layers[i], track->measures,
 			     rule == RULE_BOTH ? track->nr_measures : 1);
 	}
 }

@@ -3,15 +3,15 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+#include "analysis/load/tracker.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
 #include "cli/text.h"
 
 struct dump {
 	const struct question *q;
-	struct names *names;
-	struct trace_facts facts;
-	struct people *people;
+	struct model *model;
+	struct tracker *tracker;
 	bool has_old_states;
 };
 
@@ -58,16 +58,16 @@ static bool is_chosen(const struct dump *d, const struct trace_event *event,
 	if ((q->cpu >= 0 && q->cpu != event->cpu) ||
 	    !is_named(q->events, event))
 		return false;
-	return filter_wants(&q->filter, d->people, thread) ||
+	return filter_wants(&q->filter, d->model->names, thread) ||
 	       (is_sched(event) &&
-		filter_wants(&q->filter, d->people,
-			     people_thread(d->people, event->sched.tid)));
+		filter_wants(&q->filter, d->model->names,
+			     tracker_thread(d->tracker, event->sched.tid)));
 }
 
 static json_t *sched_args(const struct dump *d, const struct trace_event *event)
 {
 	const struct sched_event *sched = &event->sched;
-	json_t *comm = json_text(names_text(d->names, sched->comm));
+	json_t *comm = json_text(names_text(d->model->names, sched->comm));
 
 	if (event->type == EVENT_WAKING)
 		return json_pack("{so sI si si sb}", "comm", comm, "pid",
@@ -92,7 +92,7 @@ static json_t *describe(const struct dump *d, const struct trace_event *event,
 				     event->pid),
 		"tid", (json_int_t)thread->tid, "comm",
 		json_text(thread->id || event->cpu >= 0 ?
-				  names_text(d->names, thread->name) :
+				  names_text(d->model->names, thread->name) :
 				  ""),
 		"type", type_of(event), "name", json_text(name_of(event)));
 	json_t *args = json_put(line, "args",
@@ -108,11 +108,12 @@ static json_t *describe(const struct dump *d, const struct trace_event *event,
 		json_put_text(line, "category", event->category);
 	if (event->origin && event->origin->name)
 		json_put_text(line, "track",
-			      names_text(d->names, event->origin->name));
+			      names_text(d->model->names, event->origin->name));
 	if (event->is_async)
 		json_put_number(line, "cookie", event->cookie);
 	if (event->stack)
-		json_put(line, "stack", describe_stack(d->names, event->stack));
+		json_put(line, "stack",
+			 describe_stack(d->model->names, event->stack));
 	return line;
 }
 
@@ -174,18 +175,20 @@ static void print_line(json_t *line)
 static bool take(const struct trace_event *event, void *data)
 {
 	struct dump *d = data;
-	int64_t time = d->facts.start < 0 ? 0 : event->time - d->facts.start;
+	int64_t time = d->model->facts.start < 0 ?
+			       0 :
+			       event->time - d->model->facts.start;
 	g_autoptr(json_t) line = NULL;
 	struct thread *thread;
 
 	if (!is_sched(event))
-		people_follow(d->people, event);
+		tracker_follow(d->tracker, event);
 	else if (event->sched.tid && event->sched.comm)
-		people_thread(d->people, event->sched.tid)->name =
+		tracker_thread(d->tracker, event->sched.tid)->name =
 			event->sched.comm;
 
-	thread = people_place(d->people, event->tid,
-			      is_sched(event) ? 0 : event->pid);
+	thread = tracker_place(d->tracker, event->tid,
+			       is_sched(event) ? 0 : event->pid);
 	if (!thread->name && event->type == EVENT_SWITCH)
 		thread->name = event->sched.own_comm;
 	if (time < d->q->start || time > d->q->end ||
@@ -202,23 +205,22 @@ static bool take(const struct trace_event *event, void *data)
 
 static int answer(struct question *q)
 {
-	struct dump d = { .q = q, .names = names_new() };
+	struct dump d = { .q = q, .model = model_new() };
 	GError *error = NULL;
 	int permille;
-	struct reader *reader =
-		reader_open(q->file, d.names, &d.facts, &permille, &error);
+	struct reader *reader = reader_open(q->file, d.model->names,
+					    &d.model->facts, &permille, &error);
 
 	if (reader) {
-		question_warn(&d.facts);
-		d.people = people_new(d.names, reader);
-		d.has_old_states =
-			states_are_old(names_text(d.names, d.facts.release));
+		question_warn(&d.model->facts);
+		d.tracker = tracker_new(d.model, reader);
+		d.has_old_states = states_are_old(
+			names_text(d.model->names, d.model->facts.release));
 		reader_replay(reader, take, &d);
-		people_free(d.people);
+		tracker_free(d.tracker);
 		reader_free(reader);
 	}
-	g_ptr_array_unref(d.facts.warnings);
-	names_free(d.names);
+	model_free(d.model);
 	return error ? report(error) : EXIT_SUCCESS;
 }
 

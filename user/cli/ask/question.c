@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/load/load.h"
 #include "analysis/rows/rows.h"
 #include "base/units.h"
 #include "cli/ask/question.h"

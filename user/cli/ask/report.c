@@ -54,8 +54,8 @@ static bool wants_any(const struct model *model,
 {
 	const struct thread *thread;
 
-	for_each_of(thread, model->people->threads, 0)
-		if (filter_wants(filter, model->people, thread))
+	for_each_of(thread, model->threads, 0)
+		if (filter_wants(filter, model->names, thread))
 			return true;
 	return false;
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the parts of a model's loading share. Only this folder includes it. */
-#ifndef ANALYSIS_MODEL_LOADER_H
-#define ANALYSIS_MODEL_LOADER_H
+#ifndef ANALYSIS_LOAD_LOADER_H
+#define ANALYSIS_LOAD_LOADER_H
 
-#include "analysis/model/model.h"
+#include "analysis/load/tracker.h"
 
 #define SYSCALLS_MAX 1024
 
@@ -16,7 +16,7 @@ struct load_poll {
 struct loader {
 	struct model *model;
 	struct names *names;
-	struct people *people;
+	struct tracker *tracker;
 	bool has_old_states;
 
 	GHashTable *handlers; /* of kernel events, by name */
@@ -45,7 +45,7 @@ struct track *track_get(struct loader *l, struct track_key key);
 struct track *track_of_cpu(struct loader *l, uint16_t kind,
 			   enum track_form form, uint64_t cpu,
 			   const char *name);
-struct lane *track_lane(struct track *track, unsigned int index);
+struct layer *track_layer(struct track *track, unsigned int index);
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value);
 void track_count_pair(struct loader *l, struct track *track, int64_t time,
@@ -54,8 +54,6 @@ void track_count_pair(struct loader *l, struct track *track, int64_t time,
 void track_count_rate(struct loader *l, struct track *track, int64_t time,
 		      double total);
 void track_finish(struct model *model, struct track *track);
-GHashTable *tracks_index_new(void);
-void track_free(void *data);
 
 /* slices.c. An end closes the last slice that began with the same key. */
 struct open_key {
@@ -84,7 +82,7 @@ void slice_set_all(struct loader *l, struct slice *slice,
 		   const struct trace_event *event);
 struct slice *slice_derive(struct loader *l, const struct slice *from,
 			   struct track *track);
-/* In the first lane that is free, or for a log in that of its code. */
+/* In the first layer that is free, or for a log in that of its code. */
 void slice_place(struct loader *l, struct track *track, struct slice *slice);
 /* In order of time. A bin's figure is the sum of these, or with @is_peak their peak. */
 void slice_bin(struct loader *l, struct track *track, const struct slice *slice,

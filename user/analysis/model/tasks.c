@@ -1,12 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Choosing tasks by --pid, --comm and --cgroup. A task must pass each. */
 
 #include <fnmatch.h>
 
-#include "analysis/model/people.h"
+#include "analysis/model/tasks.h"
 
 /* A damaged trace can make a process its own ancestor. */
 #define ANCESTORS_MAX 1024
+/* The kernel cuts a task's name to this. */
+#define COMM_MAX 15
+
+/* The main thread's name, or the program's if the first was cut short from it. */
+const char *process_name(const struct names *names,
+			 const struct process *process)
+{
+	const char *comm =
+		names_text(names, process->leader ? process->leader->name : 0);
+	const char *program = names_text(names, process->program);
+
+	if (!process->id)
+		return "kernel";
+	if (!process->is_kthread && strrchr(program, '/'))
+		program = strrchr(program, '/') + 1;
+	return !*comm || (strlen(comm) == COMM_MAX &&
+			  g_str_has_prefix(program, comm)) ?
+		       program :
+		       comm;
+}
 
 bool filter_is_set(const struct task_filter *filter)
 {
@@ -60,12 +79,9 @@ static bool is_below(const char *wanted, const char *cgroup)
 	return false;
 }
 
-bool filter_wants(const struct task_filter *filter, struct people *people,
+bool filter_wants(const struct task_filter *filter, const struct names *names,
 		  const struct thread *thread)
 {
-	const struct process *process = thread->process;
-	const struct names *names = people->names;
-
 	if (filter->pids && !descends(filter->pids, thread))
 		return false;
 	if (filter->cgroup &&
@@ -73,9 +89,5 @@ bool filter_wants(const struct task_filter *filter, struct people *people,
 		return false;
 	return !filter->comm ||
 	       is_called(filter->comm, names_text(names, thread->name)) ||
-	       is_called(filter->comm,
-			 names_text(names,
-				    people->reader ?
-					    process_name(people, process) :
-					    process->name));
+	       is_called(filter->comm, process_name(names, thread->process));
 }

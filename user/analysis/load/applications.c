@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 
 #define BUDGET_DEFAULT_US 16667
 #define DRIFT_NS 1000000
@@ -238,7 +238,7 @@ static int64_t settled(const struct process *process)
 {
 	if (!process->leader->states)
 		return process->end;
-	lane_for_each(walk, process->leader->states, process->exec, INT64_MAX)
+	layer_for_each(walk, process->leader->states, process->exec, INT64_MAX)
 		if (state_in(walk.span.data) == STATE_SLEEPING &&
 		    walk.span.start >= process->exec)
 			return walk.span.start;
@@ -275,7 +275,7 @@ void applications_finish(struct loader *l)
 	for_each_of(slice, l->model->slices, 1)
 		if (slice->sort == SLICE_MARKER || slice->sort == SLICE_ASYNC)
 			follow_marker(&a, slice);
-	for_each_of(process, l->people->processes, 1)
+	for_each_of(process, l->model->processes, 1)
 		if (process->exec >= 0 && process->leader)
 			add_startup(&a, process);
 }

@@ -3,7 +3,7 @@
 
 #include <zlib.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 #include "wire/vocabulary.h"
 
 /*
@@ -71,7 +71,7 @@ static void add_change(struct loader *l, struct process *process,
 
 void stacks_follow_heap(struct loader *l, const struct trace_event *event)
 {
-	struct process *process = people_process(l->people, event->pid);
+	struct process *process = tracker_process(l->tracker, event->pid);
 	const char *name = event_text(event, "heap");
 	struct track *heap = TRACK(l, tracker_data, name, .form = FORM_COUNTER,
 				   .process = process);
@@ -126,9 +126,10 @@ void stacks_finish_sample(struct loader *l, struct slice *sample)
 	if (!sample->stack)
 		return;
 
-	lane_add_span(track_lane(TRACK(l, hiperf_call_chart_data, "call chart"),
-				 sample->cpu),
-		      sample->start, sample->end, sample->id);
+	layer_add_span(
+		track_layer(TRACK(l, hiperf_call_chart_data, "call chart"),
+			    sample->cpu),
+		sample->start, sample->end, sample->id);
 	TRACK(l, cpu_profiler_data, "nodes", .form = FORM_TABLE);
 	slice_place(l, TRACK(l, cpu_profiler_data, "samples"), sample);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Slices: pairing their beginnings and ends, their arguments, and their lanes. */
+/* Slices: pairing their beginnings and ends, their arguments, and their layers. */
 
 #include <zlib.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 
-#define LANES_MAX 512
+#define LAYERS_MAX 512
 
 static guint hash_key(const void *key)
 {
@@ -39,8 +39,8 @@ struct slice *slice_add(struct loader *l, const struct trace_event *event,
 			       .start = event->time,
 			       .end = event->time,
 			       .track = track,
-			       .thread = people_place(l->people, event->tid,
-						      event->pid),
+			       .thread = tracker_place(l->tracker, event->tid,
+						       event->pid),
 			       .name = names_id(l->names, name),
 			       .stack = event->stack,
 			       .cpu = (int16_t)event->cpu,
@@ -121,45 +121,9 @@ void slice_set_all(struct loader *l, struct slice *slice,
 			  g_array_index(event->values, struct value, i));
 }
 
-struct value slice_arg_value(const struct model *model,
-			     const struct slice_arg *arg)
+static bool is_free(const struct layer *layer, int64_t time)
 {
-	struct value value = { model_text(model, arg->key), arg->type,
-			       .number = arg->bits };
-
-	if (value.type == VALUE_TEXT)
-		value.text = model_text(model, arg->bits);
-	return value;
-}
-
-static struct value find_arg(const struct model *model,
-			     const struct slice *slice, const char *key)
-{
-	slice_for_each_arg(arg, model, slice)
-		if (!strcmp(model_text(model, arg->key), key))
-			return slice_arg_value(model, arg);
-	return (struct value){};
-}
-
-const char *slice_text(const struct model *model, const struct slice *slice,
-		       const char *key)
-{
-	struct value value = find_arg(model, slice, key);
-
-	return value.type == VALUE_TEXT ? value.text : "";
-}
-
-int64_t slice_number(const struct model *model, const struct slice *slice,
-		     const char *key)
-{
-	struct value value = find_arg(model, slice, key);
-
-	return value.type <= VALUE_UNSIGNED ? value.number : 0;
-}
-
-static bool is_free(const struct lane *lane, int64_t time)
-{
-	return !lane_last_data(lane) && lane->last <= time;
+	return !layer_last_data(layer) && layer->last <= time;
 }
 
 void slice_place(struct loader *l, struct track *track, struct slice *slice)
@@ -168,18 +132,18 @@ void slice_place(struct loader *l, struct track *track, struct slice *slice)
 		       track->key.kind == KIND(hi_sys_event_data);
 	unsigned int level = by_code ? slice->code : 0;
 
-	while (level < track->nr_lanes &&
-	       !is_free(&track->lanes[level], slice->start))
+	while (level < track->nr_layers &&
+	       !is_free(&track->layers[level], slice->start))
 		level++;
-	if (level >= LANES_MAX) {
+	if (level >= LAYERS_MAX) {
 		l->unplaced++;
 		return;
 	}
 
 	if (track == slice->track)
 		slice->level = level;
-	lane_add_span(track_lane(track, level), slice->start, slice->end,
-		      slice->id);
+	layer_add_span(track_layer(track, level), slice->start, slice->end,
+		       slice->id);
 }
 
 void slice_bin(struct loader *l, struct track *track, const struct slice *slice,
@@ -188,12 +152,12 @@ void slice_bin(struct loader *l, struct track *track, const struct slice *slice,
 	int64_t start =
 		slice->start - (slice->start - l->model->facts.start) % BIN_NS;
 	GArray *values = l->model->values;
-	struct lane *bins;
+	struct layer *bins;
 	double *bin;
 
-	bins = track->bins = track->bins ?: g_new0(struct lane, 1);
+	bins = track->bins = track->bins ?: g_new0(struct layer, 1);
 	if (!bins->rows || bins->last <= start) {
-		lane_add_span(bins, start, start + BIN_NS, values->len);
+		layer_add_span(bins, start, start + BIN_NS, values->len);
 		g_array_append_vals(values, (double[]){ 0, 0, slice->id }, 3);
 	}
 

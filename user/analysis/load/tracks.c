@@ -1,40 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making tracks, counting on them, and indexing them. */
 
-#include <zlib.h>
-
-#include "analysis/model/loader.h"
-
-static guint hash_key(const void *key)
-{
-	return crc32(0, key, sizeof(struct track_key));
-}
-
-static gboolean same_key(const void *a, const void *b)
-{
-	return !memcmp(a, b, sizeof(struct track_key));
-}
-
-GHashTable *tracks_index_new(void)
-{
-	return g_hash_table_new(hash_key, same_key);
-}
-
-void track_free(void *data)
-{
-	struct track *track = data;
-
-	if (!track)
-		return;
-	for (unsigned int i = 0; i < track->nr_lanes; i++)
-		lane_clear(&track->lanes[i]);
-	if (track->bins)
-		lane_clear(track->bins);
-	g_clear_pointer(&track->changes, g_array_unref);
-	g_free(track->lanes);
-	g_free(track->bins);
-	g_free(track);
-}
+#include "analysis/load/loader.h"
 
 struct track *track_get(struct loader *l, struct track_key key)
 {
@@ -62,32 +29,27 @@ struct track *track_of_cpu(struct loader *l, uint16_t kind,
 }
 
 /* Adding one moves the others. */
-struct lane *track_lane(struct track *track, unsigned int index)
+struct layer *track_layer(struct track *track, unsigned int index)
 {
-	if (index >= track->nr_lanes)
-		track->lanes = g_renew(struct lane, track->lanes, index + 1);
-	for (; track->nr_lanes <= index; track->nr_lanes++)
-		track->lanes[track->nr_lanes] =
-			(struct lane){ .level = track->nr_lanes };
-	return &track->lanes[index];
-}
-
-bool track_has_rows(const struct track *track)
-{
-	return track->nr_lanes || track->key.form == FORM_TABLE;
+	if (index >= track->nr_layers)
+		track->layers = g_renew(struct layer, track->layers, index + 1);
+	for (; track->nr_layers <= index; track->nr_layers++)
+		track->layers[track->nr_layers] =
+			(struct layer){ .level = track->nr_layers };
+	return &track->layers[index];
 }
 
 /* Of two values at one time, the later stands. */
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value)
 {
-	struct lane *lane = track_lane(track, 0);
+	struct layer *layer = track_layer(track, 0);
 	GArray *values = l->model->values;
 
-	if (lane->count && lane->last == time)
-		lane->rows[lane->count - 1].data = values->len;
+	if (layer->count && layer->last == time)
+		layer->rows[layer->count - 1].data = values->len;
 	else
-		lane_add(lane, time, values->len);
+		layer_add(layer, time, values->len);
 	g_array_append_val(values, value);
 	track->least = MIN(track->least, value);
 	track->most = MAX(track->most, value);
@@ -140,14 +102,14 @@ static void choose_measures(const struct model *model, struct track *track)
 void track_finish(struct model *model, struct track *track)
 {
 	choose_measures(model, track);
-	for (unsigned int i = 0; i < track->nr_lanes; i++) {
-		lane_close(&track->lanes[i], model->facts.end);
+	for (unsigned int i = 0; i < track->nr_layers; i++) {
+		layer_close(&track->layers[i], model->facts.end);
 		for (unsigned int slot = 0; slot < track->nr_measures; slot++)
-			lane_index(&track->lanes[i], slot,
-				   &track->measures[slot]);
+			layer_index(&track->layers[i], slot,
+				    &track->measures[slot]);
 	}
 	if (track->bins)
-		lane_index(track->bins, 0,
-			   &(struct measure){ .values =
-						      model_values(model, 0) });
+		layer_index(
+			track->bins, 0,
+			&(struct measure){ .values = model_values(model, 0) });
 }

@@ -4,7 +4,7 @@
 #include <seccomp.h>
 #include <signal.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 #include "wire/vocabulary.h"
 
 /* Higher states are not idle ones, such as the mark of an exit. */
@@ -160,7 +160,7 @@ static struct track *thread_track(struct loader *l,
 				  const char *name)
 {
 	return TRACK(l, process_func_data, name,
-		     .thread = people_thread(l->people, event->tid));
+		     .thread = tracker_thread(l->tracker, event->tid));
 }
 
 static const char *syscall_name_of(struct loader *l, uint64_t number)

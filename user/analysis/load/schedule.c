@@ -1,32 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The runs of CPUs and the states of threads, by the same rules as Perfetto's. */
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 
-G_GNUC_NO_INLINE static struct lane *add_states(struct loader *l,
-						struct thread *thread)
+G_GNUC_NO_INLINE static struct layer *add_states(struct loader *l,
+						 struct thread *thread)
 {
 	thread->states =
-		track_lane(TRACK(l, process_thread_data, "state",
-				 .form = FORM_STATES, .thread = thread),
-			   0);
+		track_layer(TRACK(l, process_thread_data, "state",
+				  .form = FORM_STATES, .thread = thread),
+			    0);
 	return thread->states;
 }
 
-static inline struct lane *states_of(struct loader *l, struct thread *thread)
+static inline struct layer *states_of(struct loader *l, struct thread *thread)
 {
 	return G_LIKELY(thread->states) ? thread->states :
 					  add_states(l, thread);
 }
 
-static struct lane *runs_of(struct loader *l, int cpu)
+static struct layer *runs_of(struct loader *l, int cpu)
 {
-	struct lane **runs = &l->model->runs[cpu];
+	struct layer **runs = &l->model->runs[cpu];
 
 	if (G_UNLIKELY(!*runs))
-		*runs = track_lane(track_of_cpu(l, KIND(cpu_data), FORM_RUNS,
-						cpu, "runs"),
-				   0);
+		*runs = track_layer(track_of_cpu(l, KIND(cpu_data), FORM_RUNS,
+						 cpu, "runs"),
+				    0);
 	return *runs;
 }
 
@@ -35,14 +35,14 @@ static void leave(struct loader *l, const struct trace_event *event,
 {
 	enum thread_state state =
 		state_of_switch(event->sched.state, l->has_old_states);
-	struct lane *states = states_of(l, thread);
+	struct layer *states = states_of(l, thread);
 
 	/* It got onto the CPU unseen, so its last state has no known end. */
 	if (states->count && thread->state != STATE_RUNNING)
 		states->rows[states->count - 1].data = 0;
 
-	lane_add(states, event->time,
-		 state_data(state, state == STATE_PREEMPTED ? event->cpu : 0));
+	layer_add(states, event->time,
+		  state_data(state, state == STATE_PREEMPTED ? event->cpu : 0));
 	thread->blocked_row = states->count;
 	thread->state = state;
 
@@ -56,27 +56,27 @@ static void leave(struct loader *l, const struct trace_event *event,
 
 void schedule_switch(struct loader *l, const struct trace_event *event)
 {
-	struct thread *next = people_thread(l->people, event->sched.tid),
+	struct thread *next = tracker_thread(l->tracker, event->sched.tid),
 		      *previous;
-	struct lane *runs;
+	struct layer *runs;
 
 	if (next->id && event->sched.comm)
 		next->name = event->sched.comm;
 	if (event->is_early)
 		return;
 
-	previous = people_thread(l->people, event->tid);
+	previous = tracker_thread(l->tracker, event->tid);
 	runs = runs_of(l, event->cpu);
 	if (!event->sched.is_implied && runs->count &&
-	    lane_last_data(runs) != previous->id)
+	    layer_last_data(runs) != previous->id)
 		runs->rows[runs->count - 1].data = 0;
-	lane_add(runs, event->time, next->id);
+	layer_add(runs, event->time, next->id);
 
 	if (previous->id)
 		leave(l, event, previous);
 	if (next->id) {
-		lane_add(states_of(l, next), event->time,
-			 state_data(STATE_RUNNING, event->cpu));
+		layer_add(states_of(l, next), event->time,
+			  state_data(STATE_RUNNING, event->cpu));
 		next->blocked_row = 0;
 		next->state = STATE_RUNNING;
 	}
@@ -85,7 +85,7 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 void schedule_wake(struct loader *l, const struct trace_event *event,
 		   uint32_t tid)
 {
-	struct thread *thread = people_thread(l->people, tid);
+	struct thread *thread = tracker_thread(l->tracker, tid);
 	uint32_t waker;
 
 	if (!thread->name)
@@ -95,17 +95,18 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 		return;
 
 	/* The idle task wakes nobody but from an interrupt. */
-	waker = event->sched.in_irq ? 0 :
-				      people_thread(l->people, event->tid)->id;
+	waker = event->sched.in_irq ?
+			0 :
+			tracker_thread(l->tracker, event->tid)->id;
 	thread->state = STATE_RUNNABLE;
-	lane_add(states_of(l, thread), event->time,
-		 state_data(STATE_RUNNABLE, waker ?: WOKEN_BY_IRQ));
+	layer_add(states_of(l, thread), event->time,
+		  state_data(STATE_RUNNABLE, waker ?: WOKEN_BY_IRQ));
 }
 
 void schedule_explain(struct loader *l, const struct trace_event *event)
 {
 	struct thread *thread =
-		people_thread(l->people, event_number(event, "pid"));
+		tracker_thread(l->tracker, event_number(event, "pid"));
 	enum thread_state state;
 	uint32_t *data;
 
@@ -120,14 +121,14 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 			   names_id(l->names, event_text(event, "caller")));
 }
 
-/* A process's lanes are made CPU by CPU, so its newest is the one for this CPU. */
-static struct lane *lane_of_process(struct track *track, unsigned int cpu)
+/* A process's layers are made CPU by CPU, so its newest is the one for this CPU. */
+static struct layer *layer_of_process(struct track *track, unsigned int cpu)
 {
-	unsigned int count = track->nr_lanes;
+	unsigned int count = track->nr_layers;
 
-	if (!count || track->lanes[count - 1].level != cpu)
-		track_lane(track, count++)->level = cpu;
-	return &track->lanes[count - 1];
+	if (!count || track->layers[count - 1].level != cpu)
+		track_layer(track, count++)->level = cpu;
+	return &track->layers[count - 1];
 }
 
 /* Only now is every thread's process known. */
@@ -135,14 +136,14 @@ void schedule_finish(struct loader *l)
 {
 	struct model *model = l->model;
 	g_autofree struct track **tracks =
-		g_new0(struct track *, l->people->threads->len);
+		g_new0(struct track *, l->model->threads->len);
 
 	for (unsigned int cpu = 0; cpu < model->facts.cpus; cpu++) {
-		const struct lane *runs = model->runs[cpu];
+		const struct layer *runs = model->runs[cpu];
 
 		if (!runs)
 			continue;
-		lane_for_each(run, runs, 0, INT64_MAX) {
+		layer_for_each(run, runs, 0, INT64_MAX) {
 			struct track **track = &tracks[run.span.data];
 
 			if (!*track)
@@ -152,11 +153,11 @@ void schedule_finish(struct loader *l)
 					.process = model_thread(model,
 								run.span.data)
 							   ->process);
-			lane_add_timed(lane_of_process(*track, cpu),
-				       run.span.start,
-				       run.span.row + 1 < runs->count ?
-					       run.span.end :
-					       -1);
+			layer_add_timed(layer_of_process(*track, cpu),
+					run.span.start,
+					run.span.row + 1 < runs->count ?
+						run.span.end :
+						-1);
 		}
 	}
 }

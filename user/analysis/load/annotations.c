@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* TrackEvents and atrace's text: programs' own, and the slices that we record. */
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 #include "wire/vocabulary.h"
 
 #define LOG_INFO 1
@@ -74,9 +74,9 @@ static struct track_key key_of(struct loader *l,
 	struct track_key key = { .kind = kind, .cpu = -1 };
 
 	if (event->tid && !event->is_async && event->type != EVENT_COUNTER)
-		key.thread = people_place(l->people, event->tid, event->pid);
+		key.thread = tracker_place(l->tracker, event->tid, event->pid);
 	else if (event->pid)
-		key.process = people_process(l->people, event->pid);
+		key.process = tracker_process(l->tracker, event->pid);
 
 	if (origin && !origin->is_task) {
 		key.name = origin->name;
@@ -118,20 +118,21 @@ static struct open_key open_key_of(struct loader *l,
 				   const struct trace_event *event)
 {
 	if (event->is_async)
-		return (struct open_key){ people_process(l->people, event->pid),
-					  names_id(l->names, event->name),
-					  event->cookie };
+		return (struct open_key){
+			tracker_process(l->tracker, event->pid),
+			names_id(l->names, event->name), event->cookie
+		};
 	if (event->origin && !(event->origin->is_task && event->tid))
 		return KEY(event->origin);
-	return KEY(people_place(l->people, event->tid, event->pid));
+	return KEY(tracker_place(l->tracker, event->tid, event->pid));
 }
 
 static void follow_ours(struct loader *l, const struct trace_event *event,
 			struct slice *slice)
 {
 	if (event_value(event, ARG_TID))
-		slice->thread =
-			people_thread(l->people, event_number(event, ARG_TID));
+		slice->thread = tracker_thread(l->tracker,
+					       event_number(event, ARG_TID));
 
 	switch (slice->sort) {
 	case SLICE_FSYNC:
@@ -167,8 +168,8 @@ static struct track *track_of(struct loader *l, const struct trace_event *event,
 		return TRACK(l, process_func_data,
 			     sort == SLICE_FSYNC ? TRACK_NAME_FSYNC :
 						   TRACK_NAME_OFF_CPU,
-			     .thread = people_thread(
-				     l->people, event_number(event, ARG_TID)));
+			     .thread = tracker_thread(
+				     l->tracker, event_number(event, ARG_TID)));
 	return track_get(l, key_of(l, event, KIND(process_func_data)));
 }
 
@@ -246,7 +247,7 @@ void annotations_follow_text(struct loader *l, const struct trace_event *print)
 
 	/* The number in the text is only the program's word, so it places no thread. */
 	if (strchr("BEI", form) || !event.pid)
-		event.pid = people_thread(l->people, event.tid)->process->pid;
+		event.pid = tracker_thread(l->tracker, event.tid)->process->pid;
 	if (strchr("CSFGH", form) && !take_number(name, &value.number))
 		return;
 	/* These name a track first, and an end names nothing else. */
@@ -262,7 +263,7 @@ void annotations_follow_text(struct loader *l, const struct trace_event *print)
 		     form == 'C'	 ? EVENT_COUNTER :
 					   EVENT_INSTANT;
 	if (event.is_async &&
-	    event.pid != people_thread(l->people, event.tid)->process->pid)
+	    event.pid != tracker_thread(l->tracker, event.tid)->process->pid)
 		event.tid = event.pid;
 	annotations_follow(l, &event);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <sys/sysmacros.h>
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 #include "wire/vocabulary.h"
 
 #define SECTOR 512
@@ -70,7 +70,7 @@ void storage_name(struct loader *l, const struct trace_event *event)
 void storage_write(struct loader *l, const struct trace_event *event)
 {
 	struct file_write write = {
-		event->time, people_thread(l->people, event->tid),
+		event->time, tracker_thread(l->tracker, event->tid),
 		&file_of(l, event)->path,
 		(uint32_t)(event_number(event, "len") ?:
 				   event_number(event, "count"))

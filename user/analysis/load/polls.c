@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The counters that a recorder reads from /proc and /sys. */
 
-#include "analysis/model/loader.h"
+#include "analysis/load/loader.h"
 
 static struct track *counter(struct loader *l, struct track_key key,
 			     const char *name, const char *group,
@@ -91,14 +91,14 @@ static double last_value(struct loader *l, struct process *process,
 	struct track *track = COUNTER(l, process_mem_data, name, "", "kB",
 				      .process = process);
 
-	return track->nr_lanes ?
-		       *model_values(l->model, lane_last_data(track->lanes)) :
+	return track->nr_layers ?
+		       *model_values(l->model, layer_last_data(track->layers)) :
 		       0;
 }
 
 static void follow_memory(struct loader *l, const struct trace_event *event)
 {
-	struct process *process = people_process(l->people, event->pid);
+	struct process *process = tracker_process(l->tracker, event->pid);
 
 	event_for_each_value(value, event)
 		if (strcmp(value->key, "pid") != 0)

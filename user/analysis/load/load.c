@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading a model: who follows each event, and the order of finishing. */
+
+#include <inttypes.h>
+#include <malloc.h>
+
+#include "analysis/load/load.h"
+#include "analysis/load/loader.h"
+
+#define LARGE_ARRAY (128 << 10)
+#define HUGE_ARRAY (32 << 20)
+
+static void follow_other(struct loader *l, const struct trace_event *event)
+{
+	tracker_follow(l->tracker, event);
+
+	switch (event->type) {
+	case EVENT_KERNEL:
+		if (!event->is_early)
+			kernel_follow(l, event);
+		break;
+	case EVENT_LOSS:
+		loss_follow(l, event);
+		break;
+	case EVENT_INODE:
+		storage_name(l, event);
+		break;
+	case EVENT_POLL:
+		polls_follow(l, event);
+		break;
+	case EVENT_BEGIN ... EVENT_COUNTER:
+		annotations_follow(l, event);
+		break;
+	case EVENT_SAMPLE:
+		stacks_follow_sample(l, event);
+		break;
+	case EVENT_HEAP:
+		stacks_follow_heap(l, event);
+		break;
+	default:
+		break;
+	}
+}
+
+static bool follow(const struct trace_event *event, void *loader)
+{
+	if (event->type == EVENT_SWITCH)
+		schedule_switch(loader, event);
+	else if (event->type == EVENT_WAKING)
+		schedule_wake(loader, event, event->sched.tid);
+	else
+		follow_other(loader, event);
+	return true;
+}
+
+static void place_slices(struct loader *l)
+{
+	struct slice *slice;
+
+	for_each_of(slice, l->model->slices, 1) {
+		if (slice->sort == SLICE_SAMPLE)
+			stacks_finish_sample(l, slice);
+		else
+			storage_finish(l, slice);
+		if (slice->track)
+			slice_place(l, slice->track, slice);
+	}
+
+	/* Only now do layers stay where they are. */
+	for_each_of(slice, l->model->slices, 1)
+		if (slice->sort == SLICE_MARKER && slice->track->key.thread)
+			slice->track->key.thread->markers =
+				slice->track->layers;
+}
+
+static void finish(struct loader *l)
+{
+	struct trace_facts *facts = &l->model->facts;
+	struct track *track;
+
+	facts->start = MAX(facts->start, 0);
+	tracker_finish(l->tracker);
+	polls_finish(l);
+	schedule_finish(l);
+	applications_finish(l);
+	place_slices(l);
+	stacks_finish(l);
+
+	/* A rate's measure reads one past its value. */
+	g_array_set_size(l->model->values, l->model->values->len + 1);
+	for_each_of(track, l->model->tracks, 1)
+		track_finish(l->model, track);
+
+	if (l->unplaced)
+		g_ptr_array_add(
+			facts->warnings,
+			g_strdup_printf(
+				"%" PRIu64
+				" slices are not drawn, as too many others overlap them",
+				l->unplaced));
+}
+
+static void build(struct model *model, struct reader *reader)
+{
+	g_autoptr(GHashTable) handlers = kernel_handlers_new();
+	g_autoptr(GHashTable) open = slices_open_new();
+	g_autoptr(GHashTable) inodes = storage_inodes_new();
+	g_autoptr(GHashTable) heap_totals = stacks_totals_new();
+	struct loader l = {
+		.model = model,
+		.names = model->names,
+		.tracker = tracker_new(model, reader),
+		.has_old_states =
+			states_are_old(model_text(model, model->facts.release)),
+		.handlers = handlers,
+		.open = open,
+		.inodes = inodes,
+		.heap_totals = heap_totals,
+	};
+
+	/*
+	 * Fresh pages are a third of the cost. So layers grow by being remapped, and
+	 * what is built after them takes the heap that the file's packets have left.
+	 */
+	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
+	mallopt(M_TRIM_THRESHOLD, -1);
+	reader_replay(reader, follow, &l);
+	reader_free(reader);
+	mallopt(M_MMAP_THRESHOLD, HUGE_ARRAY);
+	finish(&l);
+	tracker_free(l.tracker);
+}
+
+struct model *model_load(const char *path, int *permille, GError **error)
+{
+	struct model *model = model_new();
+	struct reader *reader =
+		reader_open(path, model->names, &model->facts, permille, error);
+
+	if (!reader) {
+		model_free(model);
+		return NULL;
+	}
+
+	build(model, reader);
+	g_atomic_int_set(permille, 1000);
+	return model;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A trace's threads and processes. One that reuses a number is another. */
+#ifndef ANALYSIS_MODEL_TASKS_H
+#define ANALYSIS_MODEL_TASKS_H
+
+#include "analysis/model/layer.h"
+#include "analysis/read/names.h"
+
+/* Times are -1 where the trace did not see the event. */
+struct process {
+	uint32_t id; /* 0 is the kernel itself */
+	uint32_t pid;
+	uint32_t name; /* set at the end of loading */
+	uint32_t program;
+	uint32_t cmdline;
+	int32_t uid;
+	bool is_kthread;
+	struct process *parent; /* or NULL; it has a lower id if it forked this */
+	struct thread *leader; /* or NULL */
+	int64_t start;
+	int64_t exec;
+	int64_t end;
+};
+
+struct thread {
+	uint32_t id; /* 0 is the idle task */
+	uint32_t tid;
+	uint32_t name;
+	uint32_t cgroup; /* its last */
+	struct process *process;
+	bool is_placed; /* its process is no guess */
+	uint8_t state;	/* its last, while the trace is loading */
+	int64_t cgroup_since;
+	struct layer *states;  /* or NULL */
+	struct layer *markers; /* its outermost slices, or NULL */
+	uint32_t blocked_row;  /* the wait that a reason would be of, + 1 */
+};
+
+const char *process_name(const struct names *names,
+			 const struct process *process);
+
+/* Which tasks are wanted. Zeroes want all. */
+struct task_filter {
+	GArray *pids; /* these processes or threads, and their descendants */
+	const char *comm;   /* a glob for the thread's or its process's name */
+	const char *cgroup; /* a path or a unit, with all below it */
+};
+
+bool filter_is_set(const struct task_filter *filter);
+bool filter_wants(const struct task_filter *filter, const struct names *names,
+		  const struct thread *thread);
+
+#endif
