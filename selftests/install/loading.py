@@ -38,6 +38,20 @@ def test_a_blacklist_stands():
     fails(RECORD, "set up not to load")
 
 
+def test_install_commands_and_options_apply():
+    unload()
+    empty_modules()
+    install()
+    os.makedirs("/run/modprobe.d", exist_ok=True)
+    write("/run/modprobe.d/ringside.conf",
+          "options ringside colour=red\n"
+          "install ringside echo noise; echo got $CMDLINE_OPTS >&2; false\n")
+    defer(os.remove, "/run/modprobe.d/ringside.conf")
+    fails(RECORD, "got colour=red")
+    equal(run(RECORD).stdout, "")
+    assert "got colour=red" in doctor()["load-failed"]["message"]
+
+
 def test_sudo_loads_it_for_a_user():
     unload()
     empty_modules()
