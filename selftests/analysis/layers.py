@@ -37,8 +37,9 @@ def test_a_circle_fails():
 
 
 def test_a_call_upward_or_sideways_fails():
-    equal(lint({"low/a": "e", "left/b": "c", "right/c": "", "top/in/d": "e",
-                "top/out/e": "", "unlisted/f": "a"}), (1, [
+    calls = {"low/a": "e", "left/b": "c", "right/c": "", "top/in/d": "e",
+             "top/out/e": "", "unlisted/f": "a"}
+    equal(lint(calls), (1, [
         "left/b.c uses c of right/c.c, but right is not below left",
         "low/a.c uses e of top/out/e.c, but top is not below low",
         "top/in/d.c uses e of top/out/e.c, but top/out is not below top/in",

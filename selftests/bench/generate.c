@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <trace.pb.h>
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 #define CPUS 8
 #define THREADS 160

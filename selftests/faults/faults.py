@@ -48,7 +48,7 @@ FAULTS = [
           "bundle_begin(hot->writer, cpu ^ 1,",
           "events.py", "syscalls"),
     Fault("bridge-takes-a-process-for-its-parent",
-          "user/sources/processes/tree.c",
+          "user/sources/processes/processes.c",
           "PROCESS(ppid), task->ppid", "PROCESS(ppid), task->tid",
           "identity.py", "tasks_from_before_the_start"),
 ]

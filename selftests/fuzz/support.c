@@ -7,7 +7,7 @@
 #include "capture/catalog.h"
 #include "cli/text.h"
 #include "fuzz.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 MOCK(say);
 
@@ -20,9 +20,7 @@ void append_field(GByteArray *to, uint32_t tag, const void *data, size_t size)
 {
 	uint8_t head[FIELD_MAX];
 
-	g_byte_array_append(to, head,
-			    put_varint(put_tag(head, tag, PB_WT_STRING), size) -
-				    head);
+	g_byte_array_append(to, head, put_head(head, tag, size) - head);
 	g_byte_array_append(to, data, size);
 }
 

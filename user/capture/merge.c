@@ -3,7 +3,8 @@
 #include "capture/merge.h"
 #include "uapi/profile.h"
 
-struct lane {
+/* One ring, and the record that is next in it. */
+struct input {
 	struct ring *ring;
 	struct span span;
 	struct merged_record next;
@@ -11,10 +12,10 @@ struct lane {
 
 struct merge {
 	struct rings *rings;
-	GSequence *due; /* lanes, by the time of their next record */
+	GSequence *due; /* inputs, by the time of their next record */
 	unsigned int kinds;
-	unsigned int nr_lanes;
-	struct lane lanes[];
+	unsigned int nr_inputs;
+	struct input inputs[];
 };
 
 #define PLAIN(name) .size = sizeof(struct ringside_##name)
@@ -101,52 +102,52 @@ G_ALWAYS_INLINE static inline bool is_whole(const struct span *span)
 
 static int by_time(const void *a, const void *b, void *unused)
 {
-	const struct lane *first = a, *second = b;
+	const struct input *first = a, *second = b;
 
 	return (first->next.time > second->next.time) -
 	       (first->next.time < second->next.time);
 }
 
-G_ALWAYS_INLINE static inline bool has_record(const struct lane *lane)
+G_ALWAYS_INLINE static inline bool has_record(const struct input *input)
 {
-	const struct span *span = &lane->span;
+	const struct span *span = &input->span;
 
-	return span->pos < span->end && belongs(*span->pos, lane->next.kind) &&
+	return span->pos < span->end && belongs(*span->pos, input->next.kind) &&
 	       is_whole(span);
 }
 
 /* Moves on to a span that begins with a whole record, if there is one. */
-static bool find_span(struct lane *lane)
+static bool find_span(struct input *input)
 {
-	struct span *span = &lane->span;
+	struct span *span = &input->span;
 
 	for (;;) {
-		if (!ring_peek(lane->ring, span))
+		if (!ring_peek(input->ring, span))
 			return false;
-		lane->next.lost += span->lost;
-		if (has_record(lane))
+		input->next.lost += span->lost;
+		if (has_record(input))
 			return true;
 
 		/* Damage costs the rest of the block. */
 		span->pos = span->end;
-		ring_consume(lane->ring, span, 0);
+		ring_consume(input->ring, span, 0);
 	}
 }
 
 /* Finds its next record, and returns whether that is no later than @until. */
-G_ALWAYS_INLINE static inline bool is_due(struct lane *lane, uint64_t until)
+G_ALWAYS_INLINE static inline bool is_due(struct input *input, uint64_t until)
 {
 	const struct ringside_sized *sized;
-	struct span *span = &lane->span;
+	struct span *span = &input->span;
 
-	if (!has_record(lane) && !find_span(lane))
+	if (!has_record(input) && !find_span(input))
 		return false;
 
-	lane->next.data = sized = (const void *)span->pos;
-	lane->next.type = sized->header.type;
-	lane->next.tid = sized->tid;
-	lane->next.time = record_time(span->block->time, &sized->header);
-	return lane->next.time <= until;
+	input->next.data = sized = (const void *)span->pos;
+	input->next.type = sized->header.type;
+	input->next.tid = sized->tid;
+	input->next.time = record_time(span->block->time, &sized->header);
+	return input->next.time <= until;
 }
 
 static bool is_chosen(const struct merge *merge, enum ringside_ring_kind kind)
@@ -154,27 +155,28 @@ static bool is_chosen(const struct merge *merge, enum ringside_ring_kind kind)
 	return merge->kinds & 1U << kind;
 }
 
-/* Visits a lane's next record, and returns whether to go on. */
-static bool visit_next(struct lane *lane, merged_visitor *visit, void *data)
+/* Visits an input's next record, and returns whether to go on. */
+static bool visit_next(struct input *input, merged_visitor *visit, void *data)
 {
-	const struct ringside_sized *sized = lane->next.data;
-	bool go_on = visit(&lane->next, data);
+	const struct ringside_sized *sized = input->next.data;
+	bool go_on = visit(&input->next, data);
 
-	lane->next.lost = 0;
-	lane->next.previous_time = lane->next.time;
-	lane->span.pos += sized->size;
-	ring_consume(lane->ring, &lane->span, !shapes[lane->next.type].helper);
+	input->next.lost = 0;
+	input->next.previous_time = input->next.time;
+	input->span.pos += sized->size;
+	ring_consume(input->ring, &input->span,
+		     !shapes[input->next.type].helper);
 	return go_on;
 }
 
-/* Up to when the lane at @first stays first. */
+/* Up to when the input at @first stays first. */
 static uint64_t lead_of(GSequenceIter *first)
 {
 	GSequenceIter *second = g_sequence_iter_next(first);
 
 	if (g_sequence_iter_is_end(second))
 		return UINT64_MAX;
-	return ((struct lane *)g_sequence_get(second))->next.time;
+	return ((struct input *)g_sequence_get(second))->next.time;
 }
 
 bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
@@ -185,26 +187,26 @@ bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 	for (int kind = 0; kind < RINGSIDE_NR_KINDS; kind++)
 		if (is_chosen(merge, kind))
 			rings_note_heads(merge->rings, kind);
-	for (unsigned int i = 0; i < merge->nr_lanes; i++) {
-		struct lane *lane = &merge->lanes[i];
+	for (unsigned int i = 0; i < merge->nr_inputs; i++) {
+		struct input *input = &merge->inputs[i];
 
 		/* The ring may have been replaced by a copy since the last read. */
-		lane->span = (struct span){};
-		if (is_chosen(merge, lane->next.kind) && is_due(lane, until))
-			g_sequence_insert_sorted(merge->due, lane, by_time,
+		input->span = (struct span){};
+		if (is_chosen(merge, input->next.kind) && is_due(input, until))
+			g_sequence_insert_sorted(merge->due, input, by_time,
 						 NULL);
 	}
 
 	while (go_on && !g_sequence_is_empty(merge->due)) {
 		GSequenceIter *first = g_sequence_get_begin_iter(merge->due);
-		struct lane *lane = g_sequence_get(first);
+		struct input *input = g_sequence_get(first);
 		uint64_t lead = lead_of(first);
 		bool due;
 
 		do {
-			go_on = visit_next(lane, visit, data);
-			due = is_due(lane, until);
-		} while (go_on && due && lane->next.time < lead);
+			go_on = visit_next(input, visit, data);
+			due = is_due(input, until);
+		} while (go_on && due && input->next.time < lead);
 
 		if (due)
 			g_sequence_sort_changed(first, by_time, NULL);
@@ -224,18 +226,18 @@ void merge_choose(struct merge *merge, unsigned int kinds)
 
 void merge_restart(struct merge *merge)
 {
-	for (unsigned int i = 0; i < merge->nr_lanes; i++)
-		merge->lanes[i].next.previous_time = 0;
+	for (unsigned int i = 0; i < merge->nr_inputs; i++)
+		merge->inputs[i].next.previous_time = 0;
 }
 
 void merge_end(struct merge *merge, merged_visitor *visit, void *data)
 {
-	for (unsigned int i = 0; i < merge->nr_lanes; i++) {
-		struct merged_record loss = merge->lanes[i].next;
+	for (unsigned int i = 0; i < merge->nr_inputs; i++) {
+		struct merged_record loss = merge->inputs[i].next;
 
 		loss.data = NULL;
 		loss.time = loss.previous_time;
-		loss.lost += ring_take_last_loss(merge->lanes[i].ring);
+		loss.lost += ring_take_last_loss(merge->inputs[i].ring);
 		if (loss.lost)
 			visit(&loss, data);
 	}
@@ -243,9 +245,9 @@ void merge_end(struct merge *merge, merged_visitor *visit, void *data)
 
 struct merge *merge_new(struct rings *rings)
 {
-	struct merge *merge =
-		g_malloc0(sizeof(*merge) +
-			  rings->cpus * sizeof(struct lane[RINGSIDE_NR_KINDS]));
+	struct merge *merge = g_malloc0(
+		sizeof(*merge) +
+		rings->cpus * sizeof(struct input[RINGSIDE_NR_KINDS]));
 
 	merge->rings = rings;
 	merge->kinds = ~KIND_BIT(HOT);
@@ -253,7 +255,7 @@ struct merge *merge_new(struct rings *rings)
 	for (unsigned int cpu = 0; cpu < rings->cpus; cpu++)
 		for (int kind = RINGSIDE_RING_HOT + 1; kind < RINGSIDE_NR_KINDS;
 		     kind++)
-			merge->lanes[merge->nr_lanes++] = (struct lane){
+			merge->inputs[merge->nr_inputs++] = (struct input){
 				.ring = &rings->of[cpu][kind],
 				.next = { .cpu = cpu, .kind = kind },
 			};

@@ -37,7 +37,7 @@ int syscall_number(const char *name, bool is_32_bit)
 	return -1;
 }
 
-int syscall_widen(int number)
+int syscall_from_32_bit(int number)
 {
 	static int16_t known[RINGSIDE_SYSCALL_MAX + 1]; /* the answer + 2 */
 

@@ -11,6 +11,6 @@ int syscall_number(const char *name, bool is_32_bit);
 /* Interned, or NULL if unknown. */
 const char *syscall_name(int number, bool is_32_bit);
 /* The 64-bit number of a 32-bit task's call; negative if it has none. */
-int syscall_widen(int number);
+int syscall_from_32_bit(int number);
 
 #endif

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "producer/perf.h"
-#include "sources/processes/cmdline.h"
+#include "tables/cmdline.h"
 
 #define FREQUENCY_DEFAULT 10
 #define PERF_CLOCK_BOOTTIME 4

@@ -6,6 +6,7 @@
 #include "sources/events/raw.h"
 #include "recorder/journal.h"
 #include "recorder/ordered.h"
+#include "sources/processes/membership.h"
 #include "sources/processes/processes.h"
 #include "sources/slices/fsyncs.h"
 #include "sources/slices/requests.h"
@@ -20,6 +21,7 @@ struct ordered {
 	struct ordered_config c;
 	struct merge *merge;
 	struct cgroups *cgroups;
+	struct membership membership;
 	struct fsyncs *fsyncs;
 	struct requests *requests;
 	struct throttles *throttles;
@@ -91,7 +93,7 @@ static void follow_task(struct ordered *o, const struct merged_record *record)
 	open_bundle(o, record);
 	if (current) {
 		lifecycle_write(o->c.writer, record->time, task);
-		cgroups_follow(o->cgroups, o->c.writer, task, record->time);
+		membership_follow(&o->membership, task, record->time);
 	} else if (record->type == RINGSIDE_REC_TASK_FREE) {
 		lifecycle_write_late_free(o->c.writer, record->time, task);
 	}
@@ -388,7 +390,7 @@ void ordered_restate(struct ordered *o, uint64_t time)
 	time = MAX(time, o->described + 1);
 	processes_restate(o->c.tasks, o->c.tree_writer, time);
 	bundle_begin(o->c.writer, 0, 0, 0);
-	cgroups_restate(o->cgroups, o->c.writer, time);
+	membership_restate(&o->membership, time);
 	bundle_end(o->c.writer);
 }
 
@@ -401,7 +403,9 @@ struct ordered *ordered_new(const struct ordered_config *config)
 	if (config->flight)
 		merge_choose(o->merge, KIND_BIT(IDENTITY) | KIND_BIT(FILES) |
 					       PROFILE_KINDS);
-	o->cgroups = cgroups_new(config->tasks, config->tracks);
+	o->cgroups = cgroups_new();
+	o->membership = (struct membership){ config->tasks, o->cgroups,
+					     config->tracks, config->writer };
 	o->fsyncs = fsyncs_new(config->tracks, config->tasks, config->inodes);
 	o->requests = requests_new(config->tracks, config->tasks);
 	o->throttles = throttles_new(config->tracks, o->cgroups);

@@ -4,7 +4,7 @@
 #define RECORDER_ORDERED_H
 
 #include "capture/merge.h"
-#include "sources/files/inodes.h"
+#include "tables/inodes.h"
 #include "sources/profiles/resolver.h"
 #include "sources/profiles/profiles.h"
 

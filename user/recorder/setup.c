@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "recorder/state.h"
+#include "sources/files/inode_map.h"
 
 #define INODE_NAMES_SIZE (8U << 20)
 #define IMPORTER_CPUS_MAX 1024
@@ -170,8 +171,8 @@ static void build(struct sources *s)
 	s->tasks = tasks_new();
 	s->tracks = tracks_new(writers[STREAM_SLICES]);
 	s->mounts = mounts_new("/proc");
-	s->inodes =
-		inodes_new(writers[STREAM_FILES], s->mounts, INODE_NAMES_SIZE);
+	s->inodes = inodes_new(s->mounts, INODE_NAMES_SIZE, inode_map_write,
+			       writers[STREAM_FILES]);
 	s->counters = counters_new(s->selection, writers[STREAM_COUNTERS],
 				   writers[STREAM_PROCESSES], s->tracks,
 				   s->tasks);

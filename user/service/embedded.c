@@ -2,13 +2,12 @@
 
 #include <commit_data_request.pb.h>
 #include <glib.h>
-#include <pb_decode.h>
-#include <pb_encode.h>
 #include <unistd.h>
 
 #include "service/embedded.h"
 #include "service/output.h"
 #include "service/sequence.h"
+#include "wire/message.h"
 
 /* As in Perfetto's service. The writers' sequences follow it. */
 #define OWN_SEQUENCE 1
@@ -144,12 +143,10 @@ static void write_stats(struct embedded *e)
 		.has_trusted_packet_sequence_id = true,
 		.trusted_packet_sequence_id = OWN_SEQUENCE,
 	};
-	uint8_t bytes[TraceStats_size + 32];
-	pb_ostream_t stream = pb_ostream_from_buffer(bytes, sizeof(bytes));
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
 
-	if (!pb_encode(&stream, TracePacket_fields, &packet))
-		g_error("cannot encode statistics: %s", PB_GET_ERROR(&stream));
-	output_packet(e->output, bytes, stream.bytes_written, "", 0);
+	wire_append(bytes, TracePacket_fields, &packet);
+	output_packet(e->output, bytes->data, bytes->len, "", 0);
 }
 
 struct service *embedded_new(struct output *output, uint32_t pages,

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <pb_decode.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
@@ -11,7 +10,8 @@
 #include <zlib.h>
 
 #include "service/output.h"
-#include "wire/varint.h"
+#include "wire/reader.h"
+#include "wire/writer.h"
 
 #define BATCH_SIZE (256U << 10)
 #define BACKLOG_MAX (8U << 20)
@@ -38,18 +38,6 @@ struct output {
 	_Atomic int error;
 };
 
-/* How much of the first @size bytes of a batch is whole packets. */
-static size_t whole_packets(const uint8_t *data, size_t size)
-{
-	pb_istream_t stream = pb_istream_from_buffer(data, size);
-	size_t whole = 0;
-
-	while (pb_read(&stream, NULL, 1) &&
-	       pb_skip_field(&stream, PB_WT_STRING))
-		whole = size - stream.bytes_left;
-	return whole;
-}
-
 ssize_t write_waiting(int fd, const void *data, size_t size)
 {
 	struct pollfd room = { .fd = fd, .events = POLLOUT };
@@ -72,8 +60,12 @@ static void drop_torn_packet(struct output *output, const uint8_t *data,
 			     size_t done)
 {
 	struct output_file *file = output->file;
-	size_t torn = done - whole_packets(data, done);
+	struct proto_field packet = { .rest = { data, data + done } };
+	size_t torn;
 
+	while (proto_next(&packet))
+		continue;
+	torn = proto_size(packet.rest);
 	if (torn &&
 	    (file ? file->take_back(file, torn) : take_back(output->fd, torn)))
 		output->written -= torn;
@@ -101,7 +93,7 @@ static int write_packets(struct output *output, const uint8_t *data,
 	return 0;
 }
 
-/* As one packet, which makes a cut file open up to its last whole batch. */
+/* Each batch becomes one packet, so a cut file is readable up to its last whole one. */
 static int write_compressed(struct output *output, const struct batch *batch)
 {
 	uint8_t inner[FIELD_MAX], outer[FIELD_MAX], *start;
@@ -114,14 +106,10 @@ static int write_compressed(struct output *output, const struct batch *batch)
 	if (compress(body, &size, batch->data, batch->size) != Z_OK)
 		return ENOMEM;
 
-	inner_size =
-		put_varint(put_tag(inner, TracePacket_compressed_packets_tag,
-				   PB_WT_STRING),
-			   size) -
-		inner;
-	outer_size = put_varint(put_tag(outer, Trace_packet_tag, PB_WT_STRING),
-				inner_size + size) -
-		     outer;
+	inner_size = put_head(inner, TracePacket_compressed_packets_tag, size) -
+		     inner;
+	outer_size =
+		put_head(outer, Trace_packet_tag, inner_size + size) - outer;
 	start = body - inner_size - outer_size;
 	memcpy(mempcpy(start, outer, outer_size), inner, inner_size);
 	return write_packets(output, start, body + size - start);
@@ -224,9 +212,9 @@ void output_packet(struct output *output, const void *body, size_t body_size,
 		batch->room = most;
 	}
 
-	pos = put_tag(batch->data + batch->size, Trace_packet_tag,
-		      PB_WT_STRING);
-	pos = mempcpy(put_varint(pos, body_size + tail_size), body, body_size);
+	pos = put_head(batch->data + batch->size, Trace_packet_tag,
+		       body_size + tail_size);
+	pos = mempcpy(pos, body, body_size);
 	batch->size = (uint8_t *)mempcpy(pos, tail, tail_size) - batch->data;
 	if (batch->size >= BATCH_SIZE)
 		output_flush(output);

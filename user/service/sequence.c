@@ -5,9 +5,10 @@
 
 #include "service/output.h"
 #include "service/sequence.h"
-#include "wire/varint.h"
+#include "wire/reader.h"
+#include "wire/writer.h"
 
-/* For a packet, and for the chunks that wait on a patch or a missing chunk. */
+/* The most bytes in one packet, or in chunks that wait for a patch or another chunk. */
 #define HELD_MAX (16U << 20)
 
 struct chunk {
@@ -29,8 +30,8 @@ struct sequence {
 
 	GByteArray *packet; /* the fragments so far */
 	bool splitting;	    /* the last chunk ended inside a packet */
-	bool skipping;	    /* which is lost already */
-	bool dropped;	    /* since the last packet written */
+	bool skipping;	    /* and that packet has been dropped */
+	bool dropped;	    /* a packet, since the last one that was written */
 
 	uint8_t trusted[4 * FIELD_MAX];
 	size_t trusted_size;
@@ -76,7 +77,7 @@ static void drop_packet(struct sequence *seq, uint64_t *reason)
 	seq->skipping = true;
 }
 
-/* Gives up all that waits. To refuse this chunk would leave a gap for ever. */
+/* Drops the chunks that wait. Refusing the new one would leave a gap for ever. */
 static void resume_at(struct sequence *seq,
 		      const struct smb_chunk_header *header)
 {
@@ -159,35 +160,17 @@ static bool is_trusted_field(uint32_t field)
 	}
 }
 
-/* Returns the end of a field's value, or NULL if it is not whole. */
-static const uint8_t *skip_value(const uint8_t *pos, const uint8_t *end,
-				 pb_wire_type_t type)
+/* A last field that is cut short would swallow the trusted ones added after it. */
+static bool is_valid_packet(struct proto packet)
 {
-	uint64_t size = type == PB_WT_64BIT ? 8 : 4;
+	uint64_t key;
 
-	if (type == PB_WT_VARINT)
-		return skip_varint(pos, end);
-	if (type == PB_WT_STRING)
-		pos = get_length(pos, end, &size);
-	else if (type != PB_WT_64BIT && type != PB_WT_32BIT)
-		return NULL;
-	return pos && size <= (size_t)(end - pos) ? pos + size : NULL;
-}
-
-/* A last field that overran would swallow the trusted ones behind it. */
-static bool is_valid_packet(const uint8_t *pos, size_t size)
-{
-	const uint8_t *end = pos + size;
-	uint64_t tag;
-
-	while (pos && pos < end) {
-		pos = get_varint(pos, end, &tag);
-		if (!pos || tag > UINT32_MAX || !(tag >> 3) ||
-		    is_trusted_field(tag >> 3))
+	while (packet.pos < packet.end)
+		if (!proto_strict_varint(&packet, &key) || key > UINT32_MAX ||
+		    !(key >> 3) || is_trusted_field(key >> 3) ||
+		    !proto_skip(&packet, key & 7))
 			return false;
-		pos = skip_value(pos, end, tag & 7);
-	}
-	return pos;
+	return true;
 }
 
 static void write_packet(struct sequence *seq, const uint8_t *data, size_t size)
@@ -196,7 +179,7 @@ static void write_packet(struct sequence *seq, const uint8_t *data, size_t size)
 
 	if (!size)
 		return;
-	if (!is_valid_packet(data, size)) {
+	if (!is_valid_packet((struct proto){ data, data + size })) {
 		seq->stats->invalid_packets++;
 		seq->dropped = true;
 		return;
@@ -233,31 +216,30 @@ static void take_fragment(struct sequence *seq, const uint8_t *data,
 
 static void read_chunk(struct sequence *seq, const struct chunk *chunk)
 {
-	const uint8_t *pos = chunk->payload, *end = pos + chunk->size;
+	struct proto in = { chunk->payload, chunk->payload + chunk->size };
 	unsigned int count = chunk->fragments & SMB_FRAGMENTS_MAX;
 	bool continued = count && chunk->fragments & SMB_FIRST_CONTINUES;
 	bool continues = count && chunk->fragments & SMB_LAST_CONTINUES;
 	TraceStats_BufferStats *stats = seq->buffer_stats;
 
-	/* Both sides of a join must agree that it is one. */
+	/* This chunk and the one before must agree on whether a packet spans them. */
 	if (continued != seq->splitting)
 		drop_packet(seq, &stats->abi_violations);
 	seq->splitting = continues;
 
 	for (unsigned int i = 0; i < count; i++) {
-		uint64_t size;
+		uint64_t size = 0;
 
-		pos = get_length(pos, end, &size);
-		if (!pos || size > (size_t)(end - pos)) {
+		if (!proto_length(&in, &size) || size > proto_size(in)) {
 			drop_packet(seq,
 				    size == SMB_LENGTH_DROPPED ?
 					    &stats->trace_writer_packet_loss :
 					    &stats->abi_violations);
 			return;
 		}
-		take_fragment(seq, pos, size, i || !continued,
+		take_fragment(seq, in.pos, size, i || !continued,
 			      i + 1 < count || !continues);
-		pos += size;
+		in.pos += size;
 	}
 }
 

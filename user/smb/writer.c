@@ -5,7 +5,7 @@
 #include <trace.pb.h>
 
 #include "smb/arbiter.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "smb/writer.h"
 
 /* What a file adds to a packet: its length and the service's fields. */
@@ -269,7 +269,7 @@ void smb_write_bytes(struct smb_writer *writer, uint32_t field,
 {
 	uint8_t *pos = smb_reserve(writer, FIELD_MAX);
 
-	pos = put_varint(put_tag(pos, field, PB_WT_STRING), size);
+	pos = put_head(pos, field, size);
 	if (size && size <= (size_t)(writer->end - pos)) {
 		smb_advance(writer, pos + size);
 		memcpy(pos, data, size);

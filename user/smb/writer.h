@@ -6,7 +6,7 @@
 #include <pb.h>
 
 #include "smb/abi.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 /* What the smallest chunk of any layout can always hold in one piece. */
 #define SMB_RESERVE_MAX 256

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "sources/callstacks.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 static uint64_t remember(struct last_id *last, struct interner *interner,
 			 enum interned_table table, const uint8_t *start,
@@ -72,10 +72,7 @@ uint64_t stack_intern(const struct stack *stack, struct interner *interner)
 
 static uint8_t *put_text(uint8_t *pos, uint32_t field, const char *text)
 {
-	size_t size = strlen(text);
-
-	return mempcpy(put_varint(put_tag(pos, field, PB_WT_STRING), size),
-		       text, size);
+	return put_bytes(pos, field, text, strlen(text));
 }
 
 uint64_t frame_intern_location(const struct frame *frame,

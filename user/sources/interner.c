@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/spread.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/interner.h"
 
 #define NAMES_SIZE_MAX (1U << 20)
@@ -186,17 +186,15 @@ uint64_t interner_id(struct interner *interner, enum interned_table table,
 /* Every table's entries have their id in the same field. */
 static void write_entry(struct smb_writer *writer, const struct entry *entry)
 {
-	uint8_t head[2 * FIELD_MAX], *end, *pos;
+	uint8_t head[2 * FIELD_MAX], *end;
 
 	end = put_field(head, InternedString_iid_tag, entry->id);
 	if (entry->table < INTERNED_MAPPINGS)
-		end = put_varint(put_tag(end, InternedString_str_tag,
-					 PB_WT_STRING),
-				 entry->size);
+		end = put_head(end, InternedString_str_tag, entry->size);
 
-	pos = put_tag(smb_reserve(writer, FIELD_MAX),
-		      table_fields[entry->table], PB_WT_STRING);
-	smb_advance(writer, put_varint(pos, end - head + entry->size));
+	smb_advance(writer, put_head(smb_reserve(writer, FIELD_MAX),
+				     table_fields[entry->table],
+				     end - head + entry->size));
 	smb_write(writer, head, end - head);
 	smb_write(writer, entry->data, entry->size);
 }

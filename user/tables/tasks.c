@@ -2,7 +2,7 @@
 
 #include "tables/tasks.h"
 
-/* A tid that has something to forget once @time is past. */
+/* A task that was renamed or ended at @time, and so has something to free later. */
 struct change {
 	uint32_t tid;
 	uint64_t time;
@@ -13,9 +13,10 @@ struct change {
 struct tasks {
 	GHashTable *by_tid;
 	GHashTable *by_tgid; /* a GQueue of each process's tasks */
-	/* Some of those. Finding does not change it, as threads do that together. */
+	/* A cache of by_tid. Lookups never write it, since threads run them at once. */
 	struct task *newest[NEWEST_SIZE];
 	GArray *changes; /* oldest first */
+	uint64_t last_serial;
 };
 
 static void free_names(struct task_name *name)
@@ -155,6 +156,7 @@ struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 		.tid = record->tid,
 		.tgid = record->tgid,
 		.ppid = record->ppid,
+		.serial = ++tasks->last_serial,
 		.start_time = record->start_time,
 		.name = task->name,
 	};

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Who each tid is, and who it was for as long as unread records may ask. */
+/*
+ * The table of the machine's threads, by tid. Records are decoded some time after
+ * they are written, so it keeps old names and ended tasks for a while.
+ */
 #ifndef TABLES_TASKS_H
 #define TABLES_TASKS_H
 
@@ -14,15 +17,16 @@
 struct task_name {
 	struct task_name *older;
 	uint64_t since;
-	bool dumped; /* no event gave it */
+	bool dumped; /* it came from a dump, not from an event */
 	char text[RINGSIDE_COMM_SIZE];
 };
 
-/* The latest holder of a tid, and the names of those before it. */
+/* The latest task to have a tid, and the names of those that had it before. */
 struct task {
 	uint32_t tid;
 	uint32_t tgid;
-	uint32_t ppid; /* its first parent, while that lives */
+	uint32_t ppid;	 /* its first parent, while that lives */
+	uint64_t serial; /* from 1; unlike a tid, it is never reused */
 	uint64_t start_time;
 	uint64_t seen; /* when a record last described it */
 	bool gone;
@@ -30,16 +34,17 @@ struct task {
 	GList sibling; /* among the tasks of its tgid */
 	struct task_name *name;
 	struct ringside_task *record; /* the last, up to its namespace ids */
-
-	/* What the trace has been told of this holder; zeroes at first. */
 	uint64_t cgroup;
-	struct ringside_memory memory;
-	struct task_tracks {
-		uint64_t process;
-		uint64_t thread;
-		uint64_t fsync;
-		uint64_t waits;
-	} tracks;
+	bool left_root_cgroup; /* at any time, even if it is back there now */
+	struct ringside_memory memory; /* at the last poll */
+};
+
+/* What a record changed in the table. */
+enum task_news {
+	TASK_UNCHANGED,
+	TASK_RENAMED, /* the thread's name, and nothing about its process */
+	TASK_CHANGED,
+	TASK_ONLY_FREED, /* the first record of this task is its last */
 };
 
 struct tasks;
@@ -53,6 +58,15 @@ void tasks_for_each(struct tasks *tasks,
 void tasks_for_each_thread(struct tasks *tasks, uint32_t tgid,
 			   void (*visit)(struct task *task, void *data),
 			   void *data);
+/*
+ * Records, dumped ones included, must come in order of time. Returns the record's
+ * task, or NULL if the record is out of date and has been ignored.
+ */
+struct task *tasks_follow(struct tasks *tasks,
+			  const struct ringside_task *record, uint64_t time,
+			  enum task_news *news);
+/* Sets ppid to 0 where the parent has ended: no record tells of an adoption. */
+void tasks_forget_lost_parents(struct tasks *tasks);
 /* The record's task takes its tid over at @since. */
 struct task *tasks_add(struct tasks *tasks, const struct ringside_task *record,
 		       uint64_t since);
@@ -69,7 +83,7 @@ void tasks_remove_unseen(struct tasks *tasks, uint64_t time);
  */
 const char *tasks_name_at(struct tasks *tasks, uint32_t tid, uint64_t time,
 			  uint64_t *until);
-/* Nobody will ask about anything before @time. */
+/* Frees the names and tasks that ended before @time. */
 void tasks_forget(struct tasks *tasks, uint64_t time);
 
 static inline void copy_comm(char to[RINGSIDE_COMM_SIZE], const char *comm)

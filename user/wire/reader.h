@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The direct decoder. It reads a message in place, by the generated field
- * numbers, and stops at the first field that is malformed.
+ * Reads protobuf messages in place, for code that runs for each event or packet,
+ * where nanopb would be too slow. Reading stops at the first malformed field.
  */
 #ifndef WIRE_READER_H
 #define WIRE_READER_H
@@ -28,6 +28,7 @@ static inline size_t proto_size(struct proto bytes)
 	return (uintptr_t)bytes.end - (uintptr_t)bytes.pos;
 }
 
+/* Bits after the 64th are dropped, as Perfetto's importer drops them. */
 static inline bool proto_long_varint(struct proto *in, uint64_t *value)
 {
 	const uint8_t *pos = in->pos;
@@ -44,7 +45,7 @@ static inline bool proto_long_varint(struct proto *in, uint64_t *value)
 	return false;
 }
 
-/* One of up to four bytes takes no branch on its length, which is hard to guess. */
+/* Up to four bytes are read without a branch, which would often be mispredicted. */
 static inline bool proto_varint(struct proto *in, uint64_t *value)
 {
 	uint32_t word = UINT32_MAX, ends;
@@ -62,7 +63,59 @@ static inline bool proto_varint(struct proto *in, uint64_t *value)
 	return true;
 }
 
-/* If that fails, @field->rest is left as it was. */
+/* Refuses a varint of over 64 bits. It is fastest for a single byte. */
+static inline bool proto_strict_varint(struct proto *in, uint64_t *value)
+{
+	const uint8_t *start = in->pos;
+
+	if (__builtin_expect(start < in->end && *start < 0x80, true)) {
+		*value = *in->pos++;
+		return true;
+	}
+	return proto_long_varint(in, value) &&
+	       (in->pos - start < 10 || in->pos[-1] <= 1);
+}
+
+/* The same, but fastest for a length that put_padded() wrote. */
+static inline bool proto_length(struct proto *in, uint64_t *value)
+{
+	uint32_t word = 0;
+
+	if (proto_size(*in) >= sizeof(word))
+		memcpy(&word, in->pos, sizeof(word));
+	if ((word & 0xffff8080) != 0x808080)
+		return proto_strict_varint(in, value);
+
+	*value = (word & 0x7f) | (word >> 1 & 0x3f80);
+	in->pos += sizeof(word);
+	return true;
+}
+
+/* Passes over a field's value without decoding it. False if it is malformed. */
+static inline bool proto_skip(struct proto *in, pb_wire_type_t type)
+{
+	uint64_t word = UINT64_MAX, size = type == PB_WT_64BIT ? 8 : 4;
+
+	if (type == PB_WT_VARINT) {
+		if (proto_size(*in) >= sizeof(word))
+			memcpy(&word, in->pos, sizeof(word));
+		word = ~word & 0x8080808080808080;
+		if (!word)
+			return proto_strict_varint(in, &size);
+		in->pos += __builtin_ctzll(word) / 8 + 1;
+		return true;
+	}
+
+	if (type == PB_WT_STRING ? !proto_length(in, &size) :
+				   type != PB_WT_64BIT && type != PB_WT_32BIT)
+		return false;
+	if (size > proto_size(*in))
+		return false;
+	in->pos += size;
+	return true;
+}
+
+/* Reads the next field. If there is none, @field->rest is left as it was. */
 bool proto_next(struct proto_field *field);
 
 #define proto_for_all(field, message)                          \
@@ -94,7 +147,7 @@ static inline struct proto proto_bytes(struct proto message, uint32_t tag)
 	return proto_find(message, tag).bytes;
 }
 
-/* One that is not finite reads as 0. */
+/* The double that has these bits, or 0 if it is infinite or not a number. */
 double proto_real(uint64_t bits);
 
 #endif

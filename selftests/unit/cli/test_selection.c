@@ -173,7 +173,7 @@ static void cpus_and_system_calls(void **state)
 	assert_int_equal(g_array_index(filter.syscalls, uint32_t, 0),
 			 SYS_socket);
 	assert_int_equal(
-		syscall_widen(g_array_index(filter.syscalls_32, int, 0)),
+		syscall_from_32_bit(g_array_index(filter.syscalls_32, int, 0)),
 		SYS_socket);
 
 	g_array_unref(filter.cpus);

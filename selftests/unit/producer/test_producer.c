@@ -6,7 +6,7 @@
 #include "producer/events.h"
 #include "producer/conflicts.h"
 #include "wire/message.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/counters/devices.h"
 #include "sources/cpus.h"
 #include "service/sink.h"

@@ -6,8 +6,9 @@
 #include "service/sink.h"
 
 #include "base/files.h"
-#include "sources/events/raw.h"
-#include "sources/files/inodes.h"
+#include "capture/format.h"
+#include "smb/writer.h"
+#include "sources/files/inode_map.h"
 
 #define DISK (250 << 20 | 1)
 #define OTHER (250 << 20 | 2)
@@ -34,7 +35,7 @@ static int set_up(void **state)
 	w->writer =
 		smb_writer_new(w->sink.arbiter, EMBEDDED_BUFFER, SMB_LAYOUT_1);
 	w->mounts = mounts_new(w->proc);
-	w->inodes = inodes_new(w->writer, w->mounts, 4096);
+	w->inodes = inodes_new(w->mounts, 4096, inode_map_write, w->writer);
 	return 0;
 }
 

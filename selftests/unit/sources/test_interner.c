@@ -2,7 +2,7 @@
 
 #include "service/sink.h"
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/callstacks.h"
 
 #define LARGE_ID ((1ULL << 32) + 1)
@@ -162,8 +162,7 @@ static void save(GPtrArray *packets, const char *folder)
 		const void *data = g_bytes_get_data(packets->pdata[i], &size);
 		uint8_t head[FIELD_MAX], *end;
 
-		end = put_varint(put_tag(head, Trace_packet_tag, PB_WT_STRING),
-				 size);
+		end = put_head(head, Trace_packet_tag, size);
 		g_byte_array_append(file, head, end - head);
 		g_byte_array_append(file, data, size);
 	}

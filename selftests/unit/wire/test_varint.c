@@ -1,12 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The direct encoder, against nanopb's. */
+/* Our own writer and reader, against nanopb's. */
 
 #include "support.h"
 
 #include <pb_decode.h>
 #include <pb_encode.h>
 
-#include "wire/varint.h"
+#include "wire/reader.h"
+#include "wire/writer.h"
+
+typedef bool reader(struct proto *in, uint64_t *value);
+
+/* Where @read stops, or NULL if it fails. */
+static const uint8_t *end_of(reader *read, const uint8_t *start, size_t size,
+			     uint64_t *value)
+{
+	struct proto in = { start, start + size };
+
+	return read(&in, value) ? in.pos : NULL;
+}
+
+static bool skip_varint(struct proto *in, uint64_t *unused)
+{
+	return proto_skip(in, PB_WT_VARINT);
+}
 
 /* One that may be longer than it need be. */
 static void check_loose(const uint8_t *start, const uint8_t *end,
@@ -18,7 +35,8 @@ static void check_loose(const uint8_t *start, const uint8_t *end,
 	assert_true(pb_decode_varint(&stream, &decoded));
 	assert_int_equal(decoded, value);
 	assert_int_equal(stream.bytes_left, 0);
-	assert_ptr_equal(get_length(start, end, &decoded), end);
+	assert_ptr_equal(end_of(proto_length, start, end - start, &decoded),
+			 end);
 	assert_int_equal(decoded, value);
 }
 
@@ -39,14 +57,18 @@ static void check(uint64_t value)
 	assert_ptr_equal(put_wide_varint(ours, value), ours + size);
 	assert_memory_equal(ours, theirs, size);
 
-	assert_ptr_equal(get_varint(theirs, theirs + size, &decoded),
+	assert_ptr_equal(end_of(proto_strict_varint, theirs, size, &decoded),
 			 theirs + size);
 	assert_int_equal(decoded, value);
-	assert_null(get_varint(theirs, theirs + size - 1, &decoded));
+	assert_null(end_of(proto_strict_varint, theirs, size - 1, &decoded));
 
-	assert_ptr_equal(skip_varint(theirs, theirs + sizeof(theirs)),
+	assert_ptr_equal(end_of(proto_varint, theirs, sizeof(theirs), &decoded),
 			 theirs + size);
-	assert_null(skip_varint(theirs, theirs + size - 1));
+	assert_int_equal(decoded, value);
+
+	assert_ptr_equal(end_of(skip_varint, theirs, sizeof(theirs), NULL),
+			 theirs + size);
+	assert_null(end_of(skip_varint, theirs, size - 1, NULL));
 
 	check_loose(ours, put_delta(ours, value), value);
 	if (value < 1 << 28) {
@@ -77,9 +99,9 @@ static void more_than_64_bits_are_refused(void **state)
 
 	memset(bytes, 0x80, sizeof(bytes));
 	bytes[VARINT_MAX] = 0;
-	assert_null(get_varint(bytes, bytes + sizeof(bytes), &value));
+	assert_null(end_of(proto_strict_varint, bytes, sizeof(bytes), &value));
 	bytes[VARINT_MAX - 1] = 2;
-	assert_null(get_varint(bytes, bytes + sizeof(bytes), &value));
+	assert_null(end_of(proto_strict_varint, bytes, sizeof(bytes), &value));
 }
 
 int main(void)

@@ -3,7 +3,7 @@
 
 #include "analysis/describe.h"
 #include "analysis/rows/kinds.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 #define CELLS_MAX 17
 

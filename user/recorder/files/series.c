@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "recorder/files/series.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 
 #define DIGITS_MIN 4
 

@@ -15,6 +15,7 @@ struct counters {
 	struct machine *machine;
 	struct meters *network;
 	struct meters *energy;
+	bool restating; /* the next poll also writes processes that did not change */
 };
 
 struct counters *counters_new(const GArray *selection,
@@ -44,15 +45,10 @@ void counters_free(struct counters *counters)
 	g_free(counters);
 }
 
-static void forget_memory(struct task *task, void *unused)
-{
-	task->memory = (struct ringside_memory){};
-}
-
 void counters_restate(struct counters *counters)
 {
 	machine_restate(counters->machine);
-	tasks_for_each(counters->tasks, forget_memory, NULL);
+	counters->restating = true;
 }
 
 #define FIELD(name, value) \
@@ -85,7 +81,8 @@ static void write_process(const void *payload, void *data)
 	struct counters *counters = data;
 	struct task *task = tasks_find(counters->tasks, now->tgid);
 
-	if (!task || task->gone || !memcmp(&task->memory, now, sizeof(*now)))
+	if (!task || task->gone ||
+	    (!counters->restating && !memcmp(&task->memory, now, sizeof(*now))))
 		return;
 
 	task->memory = *now;
@@ -101,6 +98,7 @@ static bool poll_processes(struct counters *counters, struct control *control,
 	smb_message_begin(counters->process_writer,
 			  TracePacket_process_stats_tag);
 	ok = control_memory(control, write_process, counters, error);
+	counters->restating &= !ok;
 	smb_message_end(counters->process_writer);
 	smb_packet_end(counters->process_writer);
 	return ok;

@@ -15,7 +15,7 @@ G_ALWAYS_INLINE static inline uint8_t *put_array(uint8_t *pos, uint32_t field,
 						 const char *text, size_t size,
 						 size_t length)
 {
-	pos = put_varint(put_tag(pos, field, PB_WT_STRING), length);
+	pos = put_head(pos, field, length);
 	memcpy(pos, text, size);
 	return pos + length;
 }

@@ -46,12 +46,12 @@ void compact_free(struct compact *compact)
 	g_aligned_free(compact);
 }
 
-/* The times come first, and then the lanes. */
+/* The times come first, and then the other columns. */
 static struct compact_columns empty_columns(struct compact *compact, int first)
 {
 	return (struct compact_columns){
 		.time = column(compact, first),
-		.ends = ((compact_lanes){ 1, 2, 3, 4 } + first) *
+		.ends = ((compact_vector){ 1, 2, 3, 4 } + first) *
 			COMPACT_COLUMN_SIZE,
 	};
 }
@@ -108,7 +108,7 @@ void compact_look_up(struct compact *compact, struct compact_task *task,
 	comm = intern(compact, compact_name(compact, tid, time, &until));
 	/* Until its last rename, it is looked up every time. */
 	task->word = until == UINT64_MAX ? word : ~word;
-	task->sizes = (compact_lanes){
+	task->sizes = (compact_vector){
 		put_varint(task->pid, tid) - task->pid,
 		put_varint(task->prio, ringside_word_prio(word)) - task->prio,
 		put_varint(task->comm, comm) - task->comm,
@@ -128,7 +128,7 @@ static void write_columns(struct compact *compact, struct smb_writer *writer,
 			  const uint32_t fields[])
 {
 	write_column(writer, fields[0], column(compact, first), columns->time);
-	for (int i = 1; i <= COMPACT_NR_LANES; i++)
+	for (int i = 1; i <= COMPACT_NR_COLUMNS; i++)
 		write_column(writer, fields[i], column(compact, first + i),
 			     compact->storage + columns->ends[i - 1]);
 }

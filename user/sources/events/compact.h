@@ -3,7 +3,7 @@
 #ifndef SOURCES_EVENTS_COMPACT_H
 #define SOURCES_EVENTS_COMPACT_H
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "smb/writer.h"
 #include "tables/tasks.h"
 #include "uapi/ring.h"
@@ -21,15 +21,15 @@ enum {
 	COMPACT_PRIO,
 	COMPACT_COMM,
 	COMPACT_DETAIL, /* the state left in, or the CPU woken on */
-	COMPACT_NR_LANES
+	COMPACT_NR_COLUMNS
 };
 
-typedef uint32_t compact_lanes
-	__attribute__((vector_size(COMPACT_NR_LANES * sizeof(uint32_t))));
+typedef uint32_t compact_vector
+	__attribute__((vector_size(COMPACT_NR_COLUMNS * sizeof(uint32_t))));
 
 /* What an event says about its task, encoded once and then copied whole. */
 struct compact_task {
-	compact_lanes sizes;
+	compact_vector sizes;
 	uint32_t word; /* complemented, and so of another slot, unless it holds */
 	bool used;
 	uint8_t pid[4];
@@ -40,7 +40,7 @@ struct compact_task {
 
 /* The ends of one kind's columns. */
 struct compact_columns {
-	compact_lanes ends; /* in the storage */
+	compact_vector ends; /* in the storage */
 	uint8_t *time;
 	uint64_t last_time;
 };
@@ -73,8 +73,8 @@ __attribute__((cold)) void compact_look_up(struct compact *compact,
 					   struct compact_task *task,
 					   uint32_t word, uint64_t time);
 
-#define COMPACT_PUT(lane, bytes) \
-	memcpy(compact->storage + to->ends[lane], bytes, sizeof(bytes))
+#define COMPACT_PUT(column, bytes) \
+	memcpy(compact->storage + to->ends[column], bytes, sizeof(bytes))
 
 /* By the tid's low bits, which are scaled where they lie. */
 static inline struct compact_task *compact_slot(struct compact *compact,

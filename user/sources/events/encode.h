@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <trace.pb.h>
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "smb/writer.h"
 #include "uapi/records.h"
 #include "uapi/ring.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/events/encoder.h"
 #include "wire/vocabulary.h"
 
@@ -165,10 +165,9 @@ static void add_generic(const struct encoder *encoder, struct body *body,
 
 	/* The value, or the start of it that its text follows. */
 	if (text.data)
-		value_end = put_varint(
-			put_tag(value, GenericFtraceEvent_Field_str_value_tag,
-				PB_WT_STRING),
-			text.size);
+		value_end = put_head(value,
+				     GenericFtraceEvent_Field_str_value_tag,
+				     text.size);
 	else
 		value_end = put_field(
 			value,
@@ -177,10 +176,9 @@ static void add_generic(const struct encoder *encoder, struct body *body,
 				GenericFtraceEvent_Field_uint_value_tag,
 			raw_number(raw, from));
 
-	pos = put_tag(body->pos, GenericFtraceEvent_field_tag, PB_WT_STRING);
-	pos = put_varint(pos, 1 + (put_varint(scratch, name.size) - scratch) +
-				      name.size + (value_end - value) +
-				      text.size);
+	pos = put_head(body->pos, GenericFtraceEvent_field_tag,
+		       1 + (put_varint(scratch, name.size) - scratch) +
+			       name.size + (value_end - value) + text.size);
 	pos = put_bytes(pos, GenericFtraceEvent_Field_name_tag, name.data,
 			name.size);
 	pos = mempcpy(pos, value, value_end - value);
@@ -194,11 +192,11 @@ static void write_event(struct smb_writer *writer, const struct origin *origin,
 
 	end = put_wide_field(head, FtraceEvent_timestamp_tag, origin->time);
 	end = put_field(end, FtraceEvent_pid_tag, origin->tid);
-	end = put_varint(put_tag(end, tag, PB_WT_STRING), body.size);
+	end = put_head(end, tag, body.size);
 
 	pos = smb_reserve(writer, FIELD_MAX + sizeof(head));
-	pos = put_tag(pos, FtraceEventBundle_event_tag, PB_WT_STRING);
-	pos = put_varint(pos, end - head + body.size);
+	pos = put_head(pos, FtraceEventBundle_event_tag,
+		       end - head + body.size);
 	smb_advance(writer, mempcpy(pos, head, end - head));
 	smb_write(writer, body.data, body.size);
 }

@@ -5,7 +5,7 @@
 
 #include "sources/events/plan.h"
 #include "sources/events/raw.h"
-#include "sources/files/inodes.h"
+#include "tables/inodes.h"
 #include "sources/interner.h"
 #include "sources/slices/tracks.h"
 #include "tables/symbols.h"

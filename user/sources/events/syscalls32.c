@@ -19,12 +19,12 @@ static void open_generic(struct smb_writer *writer, uint64_t time, uint32_t tid,
 void syscall32_write_enter(struct smb_writer *writer, uint64_t time,
 			   const struct ringside_sys_enter *record)
 {
-	struct ringside_sys_enter wide = *record;
+	struct ringside_sys_enter native = *record;
 	char name[] = "arg0";
 
-	wide.id = syscall_widen(record->id);
-	if (wide.id >= 0) {
-		encode_sys_enter(writer, time, &wide);
+	native.id = syscall_from_32_bit(record->id);
+	if (native.id >= 0) {
+		encode_sys_enter(writer, time, &native);
 		return;
 	}
 
@@ -38,11 +38,11 @@ void syscall32_write_enter(struct smb_writer *writer, uint64_t time,
 void syscall32_write_exit(struct smb_writer *writer, uint64_t time,
 			  const struct ringside_sys_exit *record)
 {
-	struct ringside_sys_exit wide = *record;
+	struct ringside_sys_exit native = *record;
 
-	wide.id = syscall_widen(record->id);
-	if (wide.id >= 0) {
-		encode_sys_exit(writer, time, &wide);
+	native.id = syscall_from_32_bit(record->id);
+	if (native.id >= 0) {
+		encode_sys_exit(writer, time, &native);
 		return;
 	}
 

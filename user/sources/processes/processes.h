@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Follows identity records, keeping the table of tasks and the trace's tree. */
+/* Describes processes and threads to the trace, in ProcessTree packets. */
 #ifndef SOURCES_PROCESSES_PROCESSES_H
 #define SOURCES_PROCESSES_PROCESSES_H
 
 #include "smb/writer.h"
 #include "tables/tasks.h"
 
-/*
- * Records, dumped ones included, must come in order of time. Returns false for
- * one about an earlier holder of its tid, which importers would misapply.
- */
+/* Calls tasks_follow(), and writes what changed. False if the record was ignored. */
 bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
 		      const struct ringside_task *record, uint64_t time);
 /* Writes the tree of all that are alive. */

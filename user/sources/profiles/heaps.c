@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Importers keep the last totals, so a dump has only the stacks that changed. */
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/profiles/heap.h"
 #include "sources/profiles/heaps.h"
 #include "wire/vocabulary.h"

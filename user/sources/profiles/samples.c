@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/profiles/samples.h"
 
 #define SAMPLE_FIELDS 7

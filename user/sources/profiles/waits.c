@@ -38,13 +38,11 @@ void waits_write(struct tracks *tracks, struct tasks *tasks,
 {
 	const struct profile_event *event = record->data;
 	struct task *task = tasks_find(tasks, record->tid);
-	uint64_t end = record->time, own = 0, track;
+	uint64_t end = record->time, track;
 	uint64_t begin = MIN(MAX(end - event->weight, start), end);
 
 	/* Described at the end: at the beginning, the tid may be another's. */
-	track = tracks_use(tracks, task ? &task->tracks.waits : &own, end,
-			   task ? tracks_of_thread(tracks, end, task) : 0,
-			   TRACK_NAME_OFF_CPU, NULL);
+	track = tracks_under_thread(tracks, end, task, TASK_TRACK_OFF_CPU);
 	tracks_begin_from(
 		tracks, track, begin, CATEGORY_OFF_CPU, name_of(event),
 		NOTES(NUMBER_NOTE(ARG_TID, record->tid),

@@ -56,18 +56,6 @@ void fsyncs_free(struct fsyncs *fsyncs)
 	g_free(fsyncs);
 }
 
-static uint64_t track_of(struct fsyncs *fsyncs, uint32_t tid, uint64_t time)
-{
-	struct task *task = tasks_find(fsyncs->tasks, tid);
-	uint64_t own = 0;
-
-	/* A task is unknown only until the first dump reaches it. */
-	return tracks_use(
-		fsyncs->tracks, task ? &task->tracks.fsync : &own, time,
-		task ? tracks_of_thread(fsyncs->tracks, time, task) : 0,
-		TRACK_NAME_FSYNC, NULL);
-}
-
 static bool is_same_file(const struct ringside_file *a,
 			 const struct ringside_file *b)
 {
@@ -108,7 +96,9 @@ static void begin(struct fsyncs *fsyncs, const struct merged_record *record,
 	if (open->depth++)
 		return;
 
-	open->track = track_of(fsyncs, record->tid, record->time);
+	open->track = tracks_under_thread(
+		fsyncs->tracks, record->time,
+		tasks_find(fsyncs->tasks, record->tid), TASK_TRACK_FSYNC);
 	open->start = record->time;
 	tracks_begin(fsyncs->tracks, open->track, open->start, CATEGORY_FSYNC,
 		     subject->name,

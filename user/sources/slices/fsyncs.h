@@ -4,7 +4,7 @@
 #define SOURCES_SLICES_FSYNCS_H
 
 #include "capture/merge.h"
-#include "sources/files/inodes.h"
+#include "tables/inodes.h"
 #include "sources/slices/tracks.h"
 
 struct fsyncs;

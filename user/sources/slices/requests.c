@@ -27,7 +27,7 @@ struct submission {
  * Slices on one track cannot overlap, so a device has as many as it needs. The
  * other members are of the request that is in flight there.
  */
-struct lane {
+struct slot {
 	uint64_t track;
 	uint64_t free_since;
 	uint64_t request;
@@ -53,7 +53,7 @@ struct device {
 	uint32_t number;
 	char *name;
 	char *slice_names[NR_OPERATIONS];
-	GPtrArray *lanes;
+	GPtrArray *slots;
 };
 
 struct requests {
@@ -61,8 +61,8 @@ struct requests {
 	struct tasks *tasks;
 	GHashTable *devices; /* by number */
 	struct device *last; /* of those, or NULL */
-	/* Lanes, by request. One is in @crowded if its slot was taken. */
-	struct lane *flights[1 << FLIGHTS_BITS];
+	/* Slots, by request. One is in @crowded if its bucket was taken. */
+	struct slot *flights[1 << FLIGHTS_BITS];
 	GHashTable *crowded;
 	struct submission cache[1 << CACHE_BITS];
 };
@@ -71,7 +71,7 @@ static void free_device(void *data)
 {
 	struct device *device = data;
 
-	g_ptr_array_unref(device->lanes);
+	g_ptr_array_unref(device->slots);
 	for (int i = 0; i < NR_OPERATIONS; i++)
 		g_free(device->slice_names[i]);
 	g_free(device->name);
@@ -110,7 +110,7 @@ static struct device *add_device(struct requests *requests, uint32_t number)
 	for (int i = 0; i < NR_OPERATIONS; i++)
 		device->slice_names[i] =
 			g_strjoin(" ", operations[i], device->name, NULL);
-	device->lanes = g_ptr_array_new_with_free_func(g_free);
+	device->slots = g_ptr_array_new_with_free_func(g_free);
 	g_hash_table_insert(requests->devices, GUINT_TO_POINTER(number),
 			    device);
 	return device;
@@ -125,68 +125,68 @@ static struct device *find_device(struct requests *requests, uint32_t number)
 	return requests->last;
 }
 
-static struct lane *free_lane(struct device *device, uint64_t time)
+static struct slot *free_slot(struct device *device, uint64_t time)
 {
-	struct lane *lane;
+	struct slot *slot;
 
-	for (unsigned int i = 0; i < device->lanes->len; i++) {
-		lane = device->lanes->pdata[i];
-		if (lane->free_since < time)
-			return lane;
+	for (unsigned int i = 0; i < device->slots->len; i++) {
+		slot = device->slots->pdata[i];
+		if (slot->free_since < time)
+			return slot;
 	}
 
-	lane = g_new0(struct lane, 1);
-	g_ptr_array_add(device->lanes, lane);
-	return lane;
+	slot = g_new0(struct slot, 1);
+	g_ptr_array_add(device->slots, slot);
+	return slot;
 }
 
-static struct lane *take_lane(struct tracks *tracks, struct device *device,
+static struct slot *take_slot(struct tracks *tracks, struct device *device,
 			      uint64_t time)
 {
-	struct lane *lane = free_lane(device, time);
+	struct slot *slot = free_slot(device, time);
 
-	*lane = (struct lane){ lane->track, UINT64_MAX, .submitted = time };
-	tracks_use(tracks, &lane->track, time,
+	*slot = (struct slot){ slot->track, UINT64_MAX, .submitted = time };
+	tracks_use(tracks, &slot->track, time,
 		   tracks_shared(tracks, TRACK_BLOCK, time), device->name,
 		   NULL);
-	return lane;
+	return slot;
 }
 
-static struct lane **slot_of(struct requests *requests, uint64_t request)
+static struct slot **bucket_of(struct requests *requests, uint64_t request)
 {
 	return &requests->flights[spread(request, FLIGHTS_BITS)];
 }
 
-static struct lane *find_flight(struct requests *requests, uint64_t request)
+static struct slot *find_flight(struct requests *requests, uint64_t request)
 {
-	struct lane *lane = *slot_of(requests, request);
+	struct slot *slot = *bucket_of(requests, request);
 
-	if (lane && lane->request == request)
-		return lane;
+	if (slot && slot->request == request)
+		return slot;
 	return g_hash_table_size(requests->crowded) ?
 		       g_hash_table_lookup(requests->crowded,
 					   GSIZE_TO_POINTER(request)) :
 		       NULL;
 }
 
-static void add_flight(struct requests *requests, struct lane *lane,
+static void add_flight(struct requests *requests, struct slot *slot,
 		       uint64_t request)
 {
-	lane->request = request;
-	if (*slot_of(requests, request))
+	slot->request = request;
+	if (*bucket_of(requests, request))
 		g_hash_table_insert(requests->crowded,
-				    GSIZE_TO_POINTER(request), lane);
+				    GSIZE_TO_POINTER(request), slot);
 	else
-		*slot_of(requests, request) = lane;
+		*bucket_of(requests, request) = slot;
 }
 
-static void remove_flight(struct requests *requests, const struct lane *lane)
+static void remove_flight(struct requests *requests, const struct slot *slot)
 {
-	if (*slot_of(requests, lane->request) == lane)
-		*slot_of(requests, lane->request) = NULL;
+	if (*bucket_of(requests, slot->request) == slot)
+		*bucket_of(requests, slot->request) = NULL;
 	else
 		g_hash_table_remove(requests->crowded,
-				    GSIZE_TO_POINTER(lane->request));
+				    GSIZE_TO_POINTER(slot->request));
 }
 
 static bool is_flush(const struct ringside_block_request *request)
@@ -235,7 +235,7 @@ static enum operation operation(const struct ringside_block_request *request)
 	}
 }
 
-static struct lane *begin(struct requests *requests,
+static struct slot *begin(struct requests *requests,
 			  const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
@@ -243,14 +243,14 @@ static struct lane *begin(struct requests *requests,
 		requests, record,
 		is_flush(request) ? FLUSH_SECTOR : request->sector, false);
 	struct device *device = find_device(requests, request->dev);
-	struct lane *lane = take_lane(requests->tracks, device, from->time);
+	struct slot *slot = take_slot(requests->tracks, device, from->time);
 	char rwbs[sizeof(request->rwbs) + 1] = "";
 
 	from->time = 0;
-	add_flight(requests, lane, request->request);
+	add_flight(requests, slot, request->request);
 
 	memcpy(rwbs, request->rwbs, sizeof(request->rwbs));
-	tracks_begin_literal(requests->tracks, lane->track, lane->submitted,
+	tracks_begin_literal(requests->tracks, slot->track, slot->submitted,
 			     CATEGORY_BLOCK,
 			     device->slice_names[operation(request)],
 			     NOTES(TEXT_NOTE(ARG_DEVICE, device->name),
@@ -259,37 +259,37 @@ static struct lane *begin(struct requests *requests,
 				   NUMBER_NOTE(ARG_BYTES, request->bytes),
 				   NUMBER_NOTE(ARG_TID, from->tid),
 				   TEXT_NOTE("comm", from->comm)));
-	return lane;
+	return slot;
 }
 
-static void end(struct requests *requests, struct lane *lane, uint64_t time,
+static void end(struct requests *requests, struct slot *slot, uint64_t time,
 		const struct note *notes)
 {
-	tracks_end(requests->tracks, lane->track, time, notes);
-	lane->free_since = time;
-	remove_flight(requests, lane);
+	tracks_end(requests->tracks, slot->track, time, notes);
+	slot->free_since = time;
+	remove_flight(requests, slot);
 }
 
-static void complete(struct requests *requests, struct lane *lane,
+static void complete(struct requests *requests, struct slot *slot,
 		     const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
 
-	lane->error = lane->error ?: request->error;
+	slot->error = slot->error ?: request->error;
 	if (request->partial)
 		return;
 
-	end(requests, lane, record->time,
-	    NOTES(NUMBER_NOTE("result", lane->error),
-		  NUMBER_NOTE("queue_ns", lane->issued - lane->submitted),
-		  NUMBER_NOTE("device_ns", record->time - lane->issued)));
+	end(requests, slot, record->time,
+	    NOTES(NUMBER_NOTE("result", slot->error),
+		  NUMBER_NOTE("queue_ns", slot->issued - slot->submitted),
+		  NUMBER_NOTE("device_ns", record->time - slot->issued)));
 }
 
 void requests_follow(struct requests *requests,
 		     const struct merged_record *record)
 {
 	const struct ringside_block_request *request = record->data;
-	struct lane *lane;
+	struct slot *slot;
 
 	if (record->type == RINGSIDE_REC_BLOCK_SUBMIT) {
 		if (request->rwbs[0] == 'F')
@@ -300,12 +300,12 @@ void requests_follow(struct requests *requests,
 	}
 
 	/* One that is in flight and comes again has been requeued. */
-	lane = find_flight(requests, request->request);
+	slot = find_flight(requests, request->request);
 	if (record->type == RINGSIDE_REC_BLOCK_ISSUE)
-		(lane ?: begin(requests, record))->issued = record->time;
-	else if (record->type == RINGSIDE_REC_BLOCK_COMPLETE && lane)
-		complete(requests, lane, record);
-	else if (record->type == RINGSIDE_REC_BLOCK_INSERT && !lane &&
+		(slot ?: begin(requests, record))->issued = record->time;
+	else if (record->type == RINGSIDE_REC_BLOCK_COMPLETE && slot)
+		complete(requests, slot, record);
+	else if (record->type == RINGSIDE_REC_BLOCK_INSERT && !slot &&
 		 request->bytes)
 		remember(requests, record, request->sector, false);
 }
@@ -319,11 +319,11 @@ void requests_abandon(struct requests *requests, uint64_t time)
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct device *device = value;
 
-		for (unsigned int i = 0; i < device->lanes->len; i++) {
-			struct lane *lane = device->lanes->pdata[i];
+		for (unsigned int i = 0; i < device->slots->len; i++) {
+			struct slot *slot = device->slots->pdata[i];
 
-			if (lane->free_since == UINT64_MAX)
-				end(requests, lane, time,
+			if (slot->free_since == UINT64_MAX)
+				end(requests, slot, time,
 				    NOTES(NUMBER_NOTE("cut_by_loss", 1)));
 		}
 	}

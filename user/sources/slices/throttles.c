@@ -42,10 +42,10 @@ static void begin(struct throttles *throttles, struct throttle *throttle,
 	const struct ringside_throttle *data = record->data;
 	struct tracks *tracks = throttles->tracks;
 	g_autofree char *path =
-		data->legacy ?
-			g_strdup_printf("(cgroup v1 %" PRIu64 ")",
-					throttle->cgroup) :
-			cgroups_path(throttles->cgroups, throttle->cgroup);
+		data->legacy ? g_strdup_printf("(cgroup v1 %" PRIu64 ")",
+					       throttle->cgroup) :
+			       g_strdup(cgroups_path(throttles->cgroups,
+						     throttle->cgroup));
 	g_autofree char *name = g_strconcat("throttled ", path, NULL);
 
 	tracks_use(tracks, &throttle->track, record->time,

@@ -4,7 +4,8 @@
 #define SOURCES_SLICES_THROTTLES_H
 
 #include "capture/merge.h"
-#include "sources/processes/cgroups.h"
+#include "sources/slices/tracks.h"
+#include "tables/cgroups.h"
 
 struct throttles;
 

@@ -3,7 +3,7 @@
 #include <trace.pb.h>
 
 #include "base/spread.h"
-#include "wire/varint.h"
+#include "wire/writer.h"
 #include "sources/slices/tracks.h"
 #include "wire/vocabulary.h"
 
@@ -24,9 +24,10 @@ struct literal {
 struct tracks {
 	struct smb_writer *writer;
 	struct interner *interner;
+	uint64_t first_uuid;
 	uint64_t last_uuid;
 	GHashTable *described;
-	uint64_t recent[RECENT_TRACKS]; /* some of those */
+	uint64_t recent[RECENT_TRACKS]; /* a cache of that set */
 	struct {
 		struct literal categories[1 << LITERALS_BITS];
 		struct literal names[1 << LITERALS_BITS];
@@ -43,8 +44,9 @@ struct tracks *tracks_new(struct smb_writer *writer)
 	tracks->writer = writer;
 	tracks->interner = interner_new(writer);
 	tracks->described = g_hash_table_new(NULL, NULL);
-	/* Unlike other recordings'. Just after boot, a random one would wait. */
-	tracks->last_uuid = (uint64_t)g_get_monotonic_time() << 12;
+	/* Unlike another recording's. Just after boot, random numbers would block. */
+	tracks->first_uuid = (uint64_t)g_get_monotonic_time() << 12;
+	tracks->last_uuid = tracks->first_uuid;
 	return tracks;
 }
 
@@ -71,7 +73,8 @@ void tracks_restate(struct tracks *tracks, bool new_sequence)
 G_NO_INLINE static void describe(struct tracks *tracks, uint64_t *uuid,
 				 uint64_t time, TrackDescriptor *track)
 {
-	*uuid = *uuid ?: ++tracks->last_uuid;
+	if (!*uuid)
+		*uuid = tracks->last_uuid += NR_TASK_TRACKS;
 	track->has_uuid = true;
 	track->uuid = *uuid;
 	smb_write_packet(tracks->writer, time, TracePacket_track_descriptor_tag,
@@ -121,34 +124,58 @@ uint64_t tracks_shared(struct tracks *tracks, enum shared_track which,
 			  NULL);
 }
 
-/* To importers a second uuid for a thread or a process means a reused id. */
-uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
-			  struct task *task)
+/*
+ * It must never change, as importers take a second uuid for a reused pid. Tracks
+ * that belong to no task get the numbers that TASK_TRACK_NONE would give.
+ */
+static uint64_t task_uuid(const struct tracks *tracks, const struct task *task,
+			  enum task_track which)
 {
+	return tracks->first_uuid + task->serial * NR_TASK_TRACKS + which;
+}
+
+uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
+			  const struct task *task)
+{
+	uint64_t uuid = task_uuid(tracks, task, TASK_TRACK_THREAD);
+
+	if (is_described(tracks, uuid))
+		return uuid;
 	if (tracks->leaves_tasks) {
 		g_autofree char *name =
 			g_strdup_printf("%s %u", task->name->text, task->tid);
 
-		return tracks_use(tracks, &task->tracks.thread, time, 0, name,
-				  NULL);
+		return tracks_use(tracks, &uuid, time, 0, name, NULL);
 	}
 
-	if (!is_described(tracks, task->tracks.thread))
-		describe(tracks, &task->tracks.thread, time,
-			 &(TrackDescriptor){
-				 .has_thread = true,
-				 .thread = { SET(pid, (int32_t)task->tgid),
-					     SET(tid, task->tid) } });
-	return task->tracks.thread;
+	describe(tracks, &uuid, time,
+		 &(TrackDescriptor){ .has_thread = true,
+				     .thread = { SET(pid, (int32_t)task->tgid),
+						 SET(tid, task->tid) } });
+	return uuid;
 }
 
-void tracks_label(struct tracks *tracks, uint64_t time, struct task *leader,
-		  const char *label)
+uint64_t tracks_under_thread(struct tracks *tracks, uint64_t time,
+			     const struct task *task, enum task_track which)
 {
+	uint64_t uuid = task ? task_uuid(tracks, task, which) : 0;
+
+	return tracks_use(tracks, &uuid, time,
+			  task ? tracks_of_thread(tracks, time, task) : 0,
+			  which == TASK_TRACK_FSYNC ? TRACK_NAME_FSYNC :
+						      TRACK_NAME_OFF_CPU,
+			  NULL);
+}
+
+void tracks_label(struct tracks *tracks, uint64_t time,
+		  const struct task *leader, const char *label)
+{
+	uint64_t uuid = task_uuid(tracks, leader, TASK_TRACK_PROCESS);
+
 	if (tracks->leaves_tasks)
 		return;
 
-	describe(tracks, &leader->tracks.process, time,
+	describe(tracks, &uuid, time,
 		 &(TrackDescriptor){
 			 .has_process = true,
 			 .process = { SET(pid, (int32_t)leader->tgid),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tracks, and the slices, instants and counters on them: one sequence. */
+/* Writes tracks (the rows of a timeline), and the slices, instants and counters on them. */
 #ifndef SOURCES_SLICES_TRACKS_H
 #define SOURCES_SLICES_TRACKS_H
 
@@ -7,7 +7,7 @@
 #include "tables/tasks.h"
 #include "sources/callstacks.h"
 
-/* Those that there is one of. */
+/* The tracks that a trace has only one of. */
 enum shared_track {
 	TRACK_MARKS,
 	TRACK_FLIGHT,
@@ -17,6 +17,16 @@ enum shared_track {
 	TRACK_NETWORK,
 	TRACK_ENERGY,
 	NR_SHARED_TRACKS
+};
+
+/* The tracks that each task can have. */
+enum task_track {
+	TASK_TRACK_NONE,
+	TASK_TRACK_PROCESS,
+	TASK_TRACK_THREAD,
+	TASK_TRACK_FSYNC,
+	TASK_TRACK_OFF_CPU,
+	NR_TASK_TRACKS
 };
 
 /* An event's argument: its text, or if that is NULL its number. Names are literals. */
@@ -45,10 +55,10 @@ struct slice_origin {
 
 struct tracks;
 
-/* @writer is for nothing else. */
+/* Nothing else may use @writer. */
 struct tracks *tracks_new(struct smb_writer *writer);
 void tracks_free(struct tracks *tracks);
-/* Leaves it to others to describe threads and processes, so has no labels. */
+/* For a trace in which another producer describes threads and processes. */
 void tracks_leave_tasks(struct tracks *tracks);
 
 /* Tracks and names will be described again. Needed before the first event. */
@@ -64,10 +74,13 @@ uint64_t tracks_use(struct tracks *tracks, uint64_t *uuid, uint64_t time,
 uint64_t tracks_shared(struct tracks *tracks, enum shared_track which,
 		       uint64_t time);
 uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
-			  struct task *task);
+			  const struct task *task);
+/* For fsyncs or waits. Without a @task, the track is new and has no parent. */
+uint64_t tracks_under_thread(struct tracks *tracks, uint64_t time,
+			     const struct task *task, enum task_track which);
 /* What viewers show beside the name of @leader's process. */
-void tracks_label(struct tracks *tracks, uint64_t time, struct task *leader,
-		  const char *label);
+void tracks_label(struct tracks *tracks, uint64_t time,
+		  const struct task *leader, const char *label);
 
 /* @category is a literal, and @notes may be NULL. */
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,

@@ -8,7 +8,7 @@
 #include <dwarf.h>
 #include <glib.h>
 
-#include "wire/varint.h"
+#include "wire/reader.h"
 #include "tables/stacks/cfi.h"
 
 #define REGISTERS_MAX 512
@@ -87,10 +87,11 @@ static uint8_t take_byte(struct cursor *in)
 
 static uint64_t take_number(struct cursor *in)
 {
+	struct proto rest = { in->pos, in->end };
 	uint64_t number = 0;
 
 	if (in->pos)
-		in->pos = get_varint(in->pos, in->end, &number);
+		in->pos = proto_strict_varint(&rest, &number) ? rest.pos : NULL;
 	return number;
 }
 

@@ -4,7 +4,7 @@
 
 #include <process_tree.pb.h>
 
-#include "sources/processes/cmdline.h"
+#include "tables/cmdline.h"
 
 static void check(const char *text)
 {

@@ -2,8 +2,9 @@
 
 #include <process_tree.pb.h>
 
-#include "wire/varint.h"
-#include "sources/processes/cmdline.h"
+#include "tables/cmdline.h"
+#include "wire/reader.h"
+#include "wire/writer.h"
 
 GBytes *cmdline_new(const char *words, size_t size)
 {
@@ -29,10 +30,9 @@ bool cmdline_is_empty(GBytes *cmdline)
 char *cmdline_program(GBytes *cmdline)
 {
 	size_t size;
-	const uint8_t *pos = g_bytes_get_data(cmdline, &size),
-		      *end = pos + size;
-	uint64_t length;
+	const uint8_t *fields = g_bytes_get_data(cmdline, &size);
+	struct proto_field word = { .rest = { fields, fields + size } };
 
-	pos = get_varint(skip_varint(pos, end), end, &length);
-	return g_strndup((const char *)pos, length);
+	proto_next(&word);
+	return g_strndup((const char *)word.bytes.pos, proto_size(word.bytes));
 }

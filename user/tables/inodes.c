@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * An inode number is held by one file after another. Each holder keeps its own
- * names, and an event belongs to the first that had not gone by its time. So
- * the events of a creation, which come before any name, find the new file.
+ * File systems reuse inode numbers. A "holder" is one file for as long as it has
+ * a number, and each keeps its own names. An event belongs to the first holder that
+ * had not gone by the event's time. So the events of a file's creation, which come
+ * before any name is known, find the new file.
  */
 
 #include <sys/stat.h>
-#include <trace.pb.h>
 
 #include "base/files.h"
-#include "sources/events/raw.h"
-#include "sources/files/inodes.h"
+#include "capture/format.h"
+#include "tables/inodes.h"
 
 #define PATHS_MAX 32
 #define PATH_OVERHEAD 32
@@ -26,12 +26,13 @@ struct holder {
 	uint32_t generation;
 	bool has_generation;
 	bool used;
-	InodeFileMap_Entry_Type type;
+	mode_t mode;
 	GList link; /* among the alive or the gone */
 };
 
 struct inodes {
-	struct smb_writer *writer;
+	inode_reporter *report;
+	void *data;
 	struct mounts *mounts;
 	GHashTable *present; /* the holder of each number that has not gone */
 	GTree *past; /* the others, by number and then by when they went */
@@ -74,12 +75,13 @@ static int by_number_and_end(const void *first, const void *second)
 		       compare(a->order, b->order);
 }
 
-struct inodes *inodes_new(struct smb_writer *writer, struct mounts *mounts,
-			  size_t size_limit)
+struct inodes *inodes_new(struct mounts *mounts, size_t size_limit,
+			  inode_reporter *report, void *data)
 {
 	struct inodes *inodes = g_new0(struct inodes, 1);
 
-	inodes->writer = writer;
+	inodes->report = report;
+	inodes->data = data;
 	inodes->mounts = mounts;
 	inodes->size_limit = size_limit;
 	inodes->present = g_hash_table_new(hash_holder, same_number);
@@ -95,29 +97,14 @@ void inodes_unlimit(struct inodes *inodes)
 	inodes->size_limit = SIZE_MAX;
 }
 
-static void write_entry(struct inodes *inodes, const struct holder *holder)
+static void report_names(struct inodes *inodes, const struct holder *holder)
 {
-	const GPtrArray *points = mounts_points(inodes->mounts, holder->device);
-	struct smb_writer *writer = inodes->writer;
-
-	smb_packet_begin_at(writer, holder->since);
-	smb_message_begin(writer, TracePacket_inode_file_map_tag);
-	smb_write_varint(writer, InodeFileMap_block_device_id_tag,
-			 holder->device);
-	for (unsigned int i = 0; points && i < MIN(points->len, PATHS_MAX); i++)
-		smb_write_string(writer, InodeFileMap_mount_points_tag,
-				 points->pdata[i]);
-
-	smb_message_begin(writer, InodeFileMap_entries_tag);
-	smb_write_varint(writer, InodeFileMap_Entry_inode_number_tag,
-			 holder->number);
-	for (const GSList *path = holder->paths; path; path = path->next)
-		smb_write_string(writer, InodeFileMap_Entry_paths_tag,
-				 path->data);
-	smb_write_varint(writer, InodeFileMap_Entry_type_tag, holder->type);
-	smb_message_end(writer);
-	smb_message_end(writer);
-	smb_packet_end(writer);
+	inodes->report(&(struct inode_names){ holder->device, holder->number,
+					      holder->since, holder->mode,
+					      holder->paths,
+					      mounts_points(inodes->mounts,
+							    holder->device) },
+		       inodes->data);
 }
 
 /* The holder at @node, if it is one of @key's number. */
@@ -139,7 +126,7 @@ static struct holder *find_first(struct inodes *inodes,
 	return holder_at(g_tree_lower_bound(inodes->past, key), key) ?: present;
 }
 
-/* For a number whose holders have all gone by @key->gone. */
+/* When @key's number became free. All its holders have gone by @key->gone. */
 static uint64_t free_since(struct inodes *inodes, const struct holder *key)
 {
 	GTreeNode *after = g_tree_lower_bound(inodes->past, key);
@@ -151,14 +138,14 @@ static uint64_t free_since(struct inodes *inodes, const struct holder *key)
 	return last ? last->gone + 1 : inodes->settled;
 }
 
-/* An entry without paths, or its events would take the last holder's. */
+/* A file that was never named is reported too, or it would get the last holder's names. */
 static void give_up(void *data, void *all)
 {
 	struct holder *holder = data;
 	struct inodes *inodes = all;
 
-	if (holder->used && !holder->paths && inodes->writer) {
-		write_entry(inodes, holder);
+	if (holder->used && !holder->paths && inodes->report) {
+		report_names(inodes, holder);
 		inodes->unresolved++;
 	}
 	holder->used = false;
@@ -242,16 +229,14 @@ static void add_path(struct inodes *inodes, struct holder *holder,
 	holder->paths = g_slist_append(holder->paths, g_strdup(path));
 	inodes->size += strlen(path) + PATH_OVERHEAD;
 
-	holder->type = S_ISREG(mode) ? InodeFileMap_Entry_Type_FILE :
-		       S_ISDIR(mode) ? InodeFileMap_Entry_Type_DIRECTORY :
-				       InodeFileMap_Entry_Type_UNKNOWN;
+	holder->mode = mode;
 	if (holder->used)
-		write_entry(inodes, holder);
+		report_names(inodes, holder);
 }
 
 /*
- * Where the end of a holder was not recorded. An overlay has no generations,
- * so there another name is taken for another file.
+ * Detects that a number was reused although no record said that its holder went.
+ * An overlay has no generation numbers, so there a new name means a new file.
  */
 static bool is_another_file(const struct holder *holder,
 			    const struct ringside_file *file, const char *path)
@@ -346,7 +331,7 @@ void inodes_use(struct inodes *inodes, uint64_t device, uint64_t number,
 	struct holder *holder = find_holder(inodes, device, number, time);
 
 	if (!holder->used && holder->paths)
-		write_entry(inodes, holder);
+		report_names(inodes, holder);
 	holder->used = true;
 }
 
@@ -407,7 +392,7 @@ uint64_t inodes_end(struct inodes *inodes)
 
 void inodes_free(struct inodes *inodes)
 {
-	inodes->writer = NULL;
+	inodes->report = NULL;
 	while (inodes->gone.length)
 		forget_first(inodes, &inodes->gone);
 	while (inodes->alive.length)

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names by tid and time, through the orders in which records can come. */
 
-#include "service/sink.h"
+#include "support.h"
 
-#include "sources/processes/processes.h"
+#include "tables/tasks.h"
 
 struct world {
-	struct sink sink;
-	struct smb_writer *writer;
 	struct tasks *tasks;
+	enum task_news news;
 };
 
-#define FOLLOW(w, time, kind, ...)                                        \
-	processes_follow((w)->tasks, (w)->writer,                         \
-			 &(struct ringside_task){                         \
-				 .header.type = RINGSIDE_REC_TASK_##kind, \
-				 __VA_ARGS__ },                           \
-			 time)
+#define FOLLOW(w, time, kind, ...)                                    \
+	tasks_follow((w)->tasks,                                      \
+		     &(struct ringside_task){                         \
+			     .header.type = RINGSIDE_REC_TASK_##kind, \
+			     __VA_ARGS__ },                           \
+		     time, &(w)->news)
 #define TASK(id, group, start) \
 	.tid = (id), .tgid = (group), .start_time = (start)
 
@@ -24,9 +23,6 @@ static int set_up(void **state)
 {
 	struct world *w = *state = g_new(struct world, 1);
 
-	w->sink = sink_open(4, 4096);
-	w->writer =
-		smb_writer_new(w->sink.arbiter, EMBEDDED_BUFFER, SMB_LAYOUT_1);
 	w->tasks = tasks_new();
 	return 0;
 }
@@ -36,8 +32,6 @@ static int tear_down(void **state)
 	struct world *w = *state;
 
 	tasks_free(w->tasks);
-	smb_writer_free(w->writer);
-	g_ptr_array_unref(sink_close(&w->sink));
 	g_free(w);
 	return 0;
 }
@@ -132,6 +126,24 @@ static void a_second_dump_mends_what_was_lost(void **state)
 	assert_null(tasks_find(w->tasks, 6));
 }
 
+static void only_changes_are_news(void **state)
+{
+	struct world *w = *state;
+
+	FOLLOW(w, 10, EXEC, TASK(5, 5, 1), .comm = "old");
+	assert_int_equal(w->news, TASK_CHANGED);
+	FOLLOW(w, 11, RENAME, TASK(5, 5, 1), .comm = "old", .new_comm = "new");
+	assert_int_equal(w->news, TASK_RENAMED);
+	FOLLOW(w, 12, MOVE, TASK(5, 5, 1), .comm = "new");
+	assert_int_equal(w->news, TASK_UNCHANGED);
+	FOLLOW(w, 13, EXIT, TASK(5, 5, 1), .comm = "new", .uid = 7);
+	assert_int_equal(w->news, TASK_CHANGED);
+	FOLLOW(w, 14, FREE, TASK(5, 5, 1), .comm = "new");
+	assert_int_equal(w->news, TASK_UNCHANGED);
+	FOLLOW(w, 15, FREE, TASK(6, 6, 1), .comm = "stranger");
+	assert_int_equal(w->news, TASK_ONLY_FREED);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -143,6 +155,7 @@ int main(void)
 		TEST(a_thread_takes_its_leaders_place),
 		TEST(a_dump_races_with_renames),
 		TEST(a_second_dump_mends_what_was_lost),
+		TEST(only_changes_are_news),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A command line is kept as the fields of a Process, since each fork repeats it. */
-#ifndef SOURCES_PROCESSES_CMDLINE_H
-#define SOURCES_PROCESSES_CMDLINE_H
+/*
+ * A process's command line. Its words are stored as protobuf strings, ready to be
+ * copied into a trace, because every fork repeats them.
+ */
+#ifndef TABLES_CMDLINE_H
+#define TABLES_CMDLINE_H
 
 #include <glib.h>
 #include <stdbool.h>

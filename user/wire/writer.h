@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The direct encoder, for loops where nanopb's per-field dispatch costs more
- * than the event did. Each call returns the end of what it wrote; the caller
- * has made room. Every machine that the module runs on is little-endian, as
- * the wire is.
+ * Writes protobuf fields into memory, for code that runs for each event, where
+ * nanopb would cost more than the event did. All other code uses nanopb.
+ *
+ * Each call returns the end of what it wrote, and the caller must have made room.
+ * The machine is assumed to be little-endian, like the wire format.
  */
-#ifndef WIRE_VARINT_H
-#define WIRE_VARINT_H
+#ifndef WIRE_WRITER_H
+#define WIRE_WRITER_H
 
 #include <pb.h>
 #include <stdint.h>
@@ -37,7 +38,7 @@ static inline uint8_t *put_varint(uint8_t *pos, uint64_t value)
 	return pos;
 }
 
-/* The same, with no loop for times and addresses. It may write past the end. */
+/* Faster for times and addresses. It may overwrite a few bytes after its end. */
 static inline uint8_t *put_wide_varint(uint8_t *pos, uint64_t value)
 {
 	unsigned int last;
@@ -84,11 +85,16 @@ static inline uint8_t *put_wide_field(uint8_t *pos, uint32_t field,
 	return put_wide_varint(put_tag(pos, field, PB_WT_VARINT), value);
 }
 
+/* The tag and length of a string or message, whose @size bytes must follow. */
+static inline uint8_t *put_head(uint8_t *pos, uint32_t field, size_t size)
+{
+	return put_varint(put_tag(pos, field, PB_WT_STRING), size);
+}
+
 static inline uint8_t *put_bytes(uint8_t *pos, uint32_t field, const void *data,
 				 size_t size)
 {
-	return mempcpy(put_varint(put_tag(pos, field, PB_WT_STRING), size),
-		       data, size);
+	return mempcpy(put_head(pos, field, size), data, size);
 }
 
 static inline uint8_t *put_double(uint8_t *pos, uint32_t field, double value)
@@ -96,62 +102,13 @@ static inline uint8_t *put_double(uint8_t *pos, uint32_t field, double value)
 	return mempcpy(put_tag(pos, field, PB_WT_64BIT), &value, sizeof(value));
 }
 
-/* Returns its end, or NULL unless a whole one of 64 bits lies before @end. */
-static inline const uint8_t *get_varint(const uint8_t *pos, const uint8_t *end,
-					uint64_t *value)
-{
-	if (__builtin_expect(pos < end && *pos < 0x80, 1)) {
-		*value = *pos;
-		return pos + 1;
-	}
-
-	*value = 0;
-	for (unsigned int shift = 0; pos < end; shift += 7) {
-		if (shift == 63 && *pos > 1)
-			break;
-		*value |= (uint64_t)(*pos & 0x7f) << shift;
-		if (*pos++ < 0x80)
-			return pos;
-	}
-	return NULL;
-}
-
-/* As get_varint(), for one whose value does not matter. */
-static inline const uint8_t *skip_varint(const uint8_t *pos, const uint8_t *end)
-{
-	uint64_t word;
-
-	if (end - pos >= (ptrdiff_t)sizeof(word)) {
-		memcpy(&word, pos, sizeof(word));
-		word = ~word & 0x8080808080808080;
-		if (word)
-			return pos + __builtin_ctzll(word) / 8 + 1;
-	}
-	return get_varint(pos, end, &word);
-}
-
-/* A length that was left to be filled in, in four bytes. */
+/* A varint padded to four bytes, for a length that is filled in afterwards. */
 static inline void put_padded(uint8_t *pos, uint32_t value)
 {
 	value += (value & 0x0fffc000) * 3;
 	value += value & 0x3f803f80;
 	value |= 0x808080;
 	memcpy(pos, &value, sizeof(value));
-}
-
-/* As get_varint(), for a length, which is most often such a one. */
-static inline const uint8_t *get_length(const uint8_t *pos, const uint8_t *end,
-					uint64_t *value)
-{
-	uint32_t word = 0;
-
-	if (end - pos >= (ptrdiff_t)sizeof(word))
-		memcpy(&word, pos, sizeof(word));
-	if ((word & 0xffff8080) != 0x808080)
-		return get_varint(pos, end, value);
-
-	*value = (word & 0x7f) | (word >> 1 & 0x3f80);
-	return pos + sizeof(word);
 }
 
 #endif
