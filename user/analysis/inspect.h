@@ -1,22 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a timeline needs beside its rows: who there is, and what is under a click. */
+/* What a timeline needs besides its rows: the processes, a search, and what is under a click. */
 #ifndef ANALYSIS_INSPECT_H
 #define ANALYSIS_INSPECT_H
 
-#include "analysis/describe.h"
+#include "analysis/model/model.h"
 
-/* Those that have tracks, each with its CPU time and its track of runs. */
-json_t *inspect_processes(const struct model *model);
-/* By id: its name, its tid, its process's id, and its track of states or 0. */
-json_t *inspect_threads(const struct model *model);
+struct process_summary {
+	const struct process *process;
+	const struct track *runs; /* or NULL */
+	int64_t running;
+};
 
-/* A place is a "track", a "lane", a "start_ns" and, if it has a process, an "ipid". */
-json_t *inspect_slice(const struct model *model, const struct slice *slice);
-/* The place and the details of what covers @time; or NULL. */
-json_t *inspect_at(const struct model *model, const struct track *track,
-		   uint32_t level, int64_t time);
-/* The "count" of slices whose names hold @text, and that at @index as "match". */
-json_t *inspect_search(const struct model *model, const char *text,
-		       size_t index);
+/* Where something is drawn. */
+struct place {
+	const struct track *track; /* NULL if there is nothing */
+	uint32_t level;
+	int64_t start;
+	int64_t end;
+	bool is_unfinished;
+};
+
+/* A slice, a counter's value or a thread's state. The other two are NULL. */
+struct detail {
+	struct place place;
+	const struct slice *slice;
+	const double *value;
+	struct thread *thread;
+
+	/* The rest is about that state, and the wait and the waking around it. */
+	uint32_t state;
+	int64_t latency; /* from the waking to this run, or -1 */
+	bool is_woken_by_irq;
+	struct thread *waker; /* or NULL */
+	struct place waking;  /* on the waker's track */
+	struct span
+		before; /* the wait, if this state follows it; else data is 0 */
+	const char *file; /* that the wait was syncing, or NULL */
+	uint32_t stack;
+};
+
+/* A new list of struct process_summary, for the processes that have tracks. */
+GPtrArray *inspect_processes(const struct model *model);
+/* The track of a thread's states, or NULL. */
+const struct track *inspect_states(const struct model *model,
+				   struct thread *thread);
+
+struct detail inspect_slice(const struct model *model,
+			    const struct slice *slice);
+struct detail inspect_at(const struct model *model, const struct track *track,
+			 uint32_t level, int64_t time);
+/* Counts the slices whose names hold @text. If there is one at @index, sets @match. */
+size_t inspect_search(const struct model *model, const char *text, size_t index,
+		      const struct slice **match);
 
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "analysis/inspect.h"
-#include "analysis/report/report.h"
-#include "analysis/rows/rows.h"
+#include "analysis/json/describe.h"
 #include "web/api.h"
 
 #define REPORT_TOP 8
@@ -74,6 +72,50 @@ static json_t *tracks_of(const struct model *model,
 	return list;
 }
 
+static json_t *processes_of(const struct model *model)
+{
+	g_autoptr(GPtrArray) summaries = inspect_processes(model);
+	const struct process_summary *each;
+	json_t *list = json_array();
+
+	for_each_of(each, summaries, 0) {
+		json_t *entry =
+			describe_process(json_object(), model, each->process);
+
+		if (each->runs) {
+			json_put_number(entry, "runs", each->runs->id);
+			json_put_number(entry, "running_ns", each->running);
+		}
+		json_array_append_new(list, entry);
+	}
+	return list;
+}
+
+/* For each id: the name, the tid, the process's id, and the track of states or 0. */
+static json_t *threads_of(const struct model *model)
+{
+	json_t *list = json_array();
+	struct thread *thread;
+
+	for_each_of(thread, model->threads, 0) {
+		const struct track *states = inspect_states(model, thread);
+
+		json_array_append_new(
+			list,
+			json_pack("[oIII]",
+				  json_text(model_text(model, thread->name)),
+				  (json_int_t)thread->tid,
+				  (json_int_t)thread->process->id,
+				  (json_int_t)(states ? states->id : 0)));
+	}
+	return list;
+}
+
+static json_t *detail_of(const struct model *model, const struct slice *slice)
+{
+	return describe_detail(model, inspect_slice(model, slice));
+}
+
 static json_t *answer_trace(struct call *c)
 {
 	const struct model *model = c->model;
@@ -82,12 +124,12 @@ static json_t *answer_trace(struct call *c)
 	g_autofree char *file = g_path_get_basename(c->request->path);
 
 	json_put_text(trace, "file", file);
-	json_put(trace, "schema", row_schema());
+	json_put(trace, "schema", describe_schema());
 	json_put(trace, "tracks", tracks_of(model, NULL));
-	json_put(trace, "processes", inspect_processes(model));
-	json_put(trace, "threads", inspect_threads(model));
+	json_put(trace, "processes", processes_of(model));
+	json_put(trace, "threads", threads_of(model));
 	json_put(trace, "trigger",
-		 model->trigger ? inspect_slice(model, model->trigger) :
+		 model->trigger ? detail_of(model, model->trigger) :
 				  json_null());
 	return trace;
 }
@@ -123,36 +165,51 @@ static json_t *answer_names(struct call *c)
 static json_t *answer_detail(struct call *c)
 {
 	const struct track *track = track_of(c);
+	int64_t time =
+		c->model->facts.start + number_of(c, "time", 0, TIME_MAX, 0);
+	uint32_t level = number_of(c, "lane", 0, INT32_MAX, 0);
 
-	return track ? inspect_at(c->model, track,
-				  number_of(c, "lane", 0, INT32_MAX, 0),
-				  c->model->facts.start + number_of(c, "time",
-								    0, TIME_MAX,
-								    0)) :
+	return track ? describe_detail(c->model, inspect_at(c->model, track,
+							    level, time)) :
 		       NULL;
 }
 
 static json_t *answer_search(struct call *c)
 {
-	return inspect_search(c->model, text_of(c, "text"),
-			      number_of(c, "index", 0, INT32_MAX, 0));
+	const struct slice *match = NULL;
+	size_t count = inspect_search(c->model, text_of(c, "text"),
+				      number_of(c, "index", 0, INT32_MAX, 0),
+				      &match);
+	json_t *answer = json_object();
+
+	if (match)
+		json_put(answer, "match", detail_of(c->model, match));
+	json_put_number(answer, "count", (json_int_t)count);
+	return answer;
 }
 
 static json_t *answer_report(struct call *c)
 {
 	struct report_query query = window_of(c, REPORT_TOP);
+	struct report *report = report_make(c->model, &query);
+	json_t *answer = describe_report(report);
 
-	return report_make(c->model, &query);
+	report_free(report);
+	return answer;
 }
 
 static json_t *answer_stacks(struct call *c)
 {
 	struct report_query query = window_of(c, STACKS_MAX);
 	enum weighing weighing = weighing_find(text_of(c, "weight"));
+	g_autoptr(GPtrArray) stacks = NULL;
 
 	if (weighing == NR_WEIGHINGS && !c->error)
 		(void)misuse(&c->error, "weight is cpu, off-cpu or heap");
-	return c->error ? NULL : report_stacks(c->model, &query, weighing);
+	if (c->error)
+		return NULL;
+	stacks = report_stacks(c->model, &query, weighing);
+	return describe_stacks(c->model, stacks);
 }
 
 static GBytes *answer_rows(struct call *c)

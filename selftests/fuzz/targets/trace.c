@@ -2,13 +2,11 @@
 /* A trace file, through the reader and the model to all that is made of them. */
 
 #include "../fuzz.h"
-#include "analysis/describe.h"
-#include "analysis/inspect.h"
+#include "analysis/json/describe.h"
 #include "analysis/load/load.h"
-#include "analysis/report/report.h"
-#include "analysis/rows/rows.h"
 #include "cli/ask/screen.h"
 #include "cli/verbs.h"
+#include "web/api.h"
 
 #define SPANS_INSPECTED 4
 
@@ -20,20 +18,21 @@ static void take_row(const struct row *row, void *batch)
 
 static void take_json(const struct row *row, void *unused)
 {
-	json_decref(row_as_json(row));
+	json_decref(describe_row(row));
 }
 
-/* Every search of a layer leans on this. */
-static void check_layer(const struct model *model, const struct track *track,
-			const struct layer *layer)
+/* Every search of a strip leans on this. */
+static void check_strip(const struct model *model, const struct track *track,
+			const struct strip *strip)
 {
-	for (uint32_t row = 0; row < layer->count; row++) {
-		struct span span = layer_span(layer, row);
+	for (uint32_t row = 0; row < strip->count; row++) {
+		struct span span = strip_span(strip, row);
 
 		require(span.start >= 0 && span.start <= span.end);
 		if (row < SPANS_INSPECTED)
-			json_decref(inspect_at(model, track, layer->level,
-					       span.start));
+			json_decref(describe_detail(
+				model, inspect_at(model, track, strip->level,
+						  span.start)));
 	}
 }
 
@@ -48,17 +47,33 @@ static void ask_track(const struct model *model, const struct track *track)
 	rows_of_track(model, track,
 		      &(struct row_query){ length / 4, length, 3, true },
 		      take_json, NULL);
-	for (unsigned int i = 0; i < track->nr_layers; i++)
-		check_layer(model, track, &track->layers[i]);
+	for (unsigned int i = 0; i < track->nr_strips; i++)
+		check_strip(model, track, &track->strips[i]);
 }
 
 static void ask_report(const struct model *model, struct report_query query)
 {
-	g_autoptr(json_t) report = report_make(model, &query);
+	struct report *made = report_make(model, &query);
 
-	screen_print(report, "file", false);
-	json_decref(report_stacks(model, &query, WEIGH_WAITS));
-	json_decref(report_stacks(model, &query, WEIGH_HEAP));
+	screen_print(made, "file", false);
+	json_decref(describe_report(made));
+	report_free(made);
+	for (int weighing = WEIGH_WAITS; weighing < NR_WEIGHINGS; weighing++) {
+		g_autoptr(GPtrArray)
+			stacks = report_stacks(model, &query, weighing);
+
+		json_decref(describe_stacks(model, stacks));
+	}
+}
+
+static void ask_page(const struct model *model, const char *route,
+		     const char *query)
+{
+	struct api_request request = { model, "file", 1000, route, query };
+	const char *type;
+	g_autoptr(GBytes) body = api_answer(&request, &type, NULL);
+
+	require(body);
 }
 
 static void ask_model(const struct model *model, bool narrowly)
@@ -72,9 +87,8 @@ static void ask_model(const struct model *model, bool narrowly)
 							 length / 2,
 							 2 } :
 				  (struct report_query){ {}, 0, TIME_MAX, 8 });
-	json_decref(inspect_processes(model));
-	json_decref(inspect_threads(model));
-	json_decref(inspect_search(model, "e", 1));
+	ask_page(model, "trace", "");
+	ask_page(model, "search", "text=e&index=1");
 	for_each_of(track, model->tracks, 1)
 		if (track_has_rows(track))
 			ask_track(model, track);

@@ -238,7 +238,7 @@ static int64_t settled(const struct process *process)
 {
 	if (!process->leader->states)
 		return process->end;
-	layer_for_each(walk, process->leader->states, process->exec, INT64_MAX)
+	strip_for_each(walk, process->leader->states, process->exec, INT64_MAX)
 		if (state_in(walk.span.data) == STATE_SLEEPING &&
 		    walk.span.start >= process->exec)
 			return walk.span.start;

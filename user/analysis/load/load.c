@@ -66,11 +66,11 @@ static void place_slices(struct loader *l)
 			slice_place(l, slice->track, slice);
 	}
 
-	/* Only now do layers stay where they are. */
+	/* Only now do strips stay where they are. */
 	for_each_of(slice, l->model->slices, 1)
 		if (slice->sort == SLICE_MARKER && slice->track->key.thread)
 			slice->track->key.thread->markers =
-				slice->track->layers;
+				slice->track->strips;
 }
 
 static void finish(struct loader *l)
@@ -119,7 +119,7 @@ static void build(struct model *model, struct reader *reader)
 	};
 
 	/*
-	 * Fresh pages are a third of the cost. So layers grow by being remapped, and
+	 * Fresh pages are a third of the cost. So strips grow by being remapped, and
 	 * what is built after them takes the heap that the file's packets have left.
 	 */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);

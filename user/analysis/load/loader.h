@@ -45,7 +45,7 @@ struct track *track_get(struct loader *l, struct track_key key);
 struct track *track_of_cpu(struct loader *l, uint16_t kind,
 			   enum track_form form, uint64_t cpu,
 			   const char *name);
-struct layer *track_layer(struct track *track, unsigned int index);
+struct strip *track_strip(struct track *track, unsigned int index);
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value);
 void track_count_pair(struct loader *l, struct track *track, int64_t time,
@@ -82,7 +82,7 @@ void slice_set_all(struct loader *l, struct slice *slice,
 		   const struct trace_event *event);
 struct slice *slice_derive(struct loader *l, const struct slice *from,
 			   struct track *track);
-/* In the first layer that is free, or for a log in that of its code. */
+/* In the first strip that is free, or for a log in that of its code. */
 void slice_place(struct loader *l, struct track *track, struct slice *slice);
 /* In order of time. A bin's figure is the sum of these, or with @is_peak their peak. */
 void slice_bin(struct loader *l, struct track *track, const struct slice *slice,

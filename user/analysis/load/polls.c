@@ -91,8 +91,8 @@ static double last_value(struct loader *l, struct process *process,
 	struct track *track = COUNTER(l, process_mem_data, name, "", "kB",
 				      .process = process);
 
-	return track->nr_layers ?
-		       *model_values(l->model, layer_last_data(track->layers)) :
+	return track->nr_strips ?
+		       *model_values(l->model, strip_last_data(track->strips)) :
 		       0;
 }
 

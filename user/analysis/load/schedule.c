@@ -3,28 +3,28 @@
 
 #include "analysis/load/loader.h"
 
-G_GNUC_NO_INLINE static struct layer *add_states(struct loader *l,
+G_GNUC_NO_INLINE static struct strip *add_states(struct loader *l,
 						 struct thread *thread)
 {
 	thread->states =
-		track_layer(TRACK(l, process_thread_data, "state",
+		track_strip(TRACK(l, process_thread_data, "state",
 				  .form = FORM_STATES, .thread = thread),
 			    0);
 	return thread->states;
 }
 
-static inline struct layer *states_of(struct loader *l, struct thread *thread)
+static inline struct strip *states_of(struct loader *l, struct thread *thread)
 {
 	return G_LIKELY(thread->states) ? thread->states :
 					  add_states(l, thread);
 }
 
-static struct layer *runs_of(struct loader *l, int cpu)
+static struct strip *runs_of(struct loader *l, int cpu)
 {
-	struct layer **runs = &l->model->runs[cpu];
+	struct strip **runs = &l->model->runs[cpu];
 
 	if (G_UNLIKELY(!*runs))
-		*runs = track_layer(track_of_cpu(l, KIND(cpu_data), FORM_RUNS,
+		*runs = track_strip(track_of_cpu(l, KIND(cpu_data), FORM_RUNS,
 						 cpu, "runs"),
 				    0);
 	return *runs;
@@ -35,13 +35,13 @@ static void leave(struct loader *l, const struct trace_event *event,
 {
 	enum thread_state state =
 		state_of_switch(event->sched.state, l->has_old_states);
-	struct layer *states = states_of(l, thread);
+	struct strip *states = states_of(l, thread);
 
 	/* It got onto the CPU unseen, so its last state has no known end. */
 	if (states->count && thread->state != STATE_RUNNING)
 		states->rows[states->count - 1].data = 0;
 
-	layer_add(states, event->time,
+	strip_add(states, event->time,
 		  state_data(state, state == STATE_PREEMPTED ? event->cpu : 0));
 	thread->blocked_row = states->count;
 	thread->state = state;
@@ -58,7 +58,7 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 {
 	struct thread *next = tracker_thread(l->tracker, event->sched.tid),
 		      *previous;
-	struct layer *runs;
+	struct strip *runs;
 
 	if (next->id && event->sched.comm)
 		next->name = event->sched.comm;
@@ -68,14 +68,14 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 	previous = tracker_thread(l->tracker, event->tid);
 	runs = runs_of(l, event->cpu);
 	if (!event->sched.is_implied && runs->count &&
-	    layer_last_data(runs) != previous->id)
+	    strip_last_data(runs) != previous->id)
 		runs->rows[runs->count - 1].data = 0;
-	layer_add(runs, event->time, next->id);
+	strip_add(runs, event->time, next->id);
 
 	if (previous->id)
 		leave(l, event, previous);
 	if (next->id) {
-		layer_add(states_of(l, next), event->time,
+		strip_add(states_of(l, next), event->time,
 			  state_data(STATE_RUNNING, event->cpu));
 		next->blocked_row = 0;
 		next->state = STATE_RUNNING;
@@ -99,7 +99,7 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 			0 :
 			tracker_thread(l->tracker, event->tid)->id;
 	thread->state = STATE_RUNNABLE;
-	layer_add(states_of(l, thread), event->time,
+	strip_add(states_of(l, thread), event->time,
 		  state_data(STATE_RUNNABLE, waker ?: WOKEN_BY_IRQ));
 }
 
@@ -121,14 +121,14 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 			   names_id(l->names, event_text(event, "caller")));
 }
 
-/* A process's layers are made CPU by CPU, so its newest is the one for this CPU. */
-static struct layer *layer_of_process(struct track *track, unsigned int cpu)
+/* A process's strips are made CPU by CPU, so its newest is the one for this CPU. */
+static struct strip *strip_of_process(struct track *track, unsigned int cpu)
 {
-	unsigned int count = track->nr_layers;
+	unsigned int count = track->nr_strips;
 
-	if (!count || track->layers[count - 1].level != cpu)
-		track_layer(track, count++)->level = cpu;
-	return &track->layers[count - 1];
+	if (!count || track->strips[count - 1].level != cpu)
+		track_strip(track, count++)->level = cpu;
+	return &track->strips[count - 1];
 }
 
 /* Only now is every thread's process known. */
@@ -139,11 +139,11 @@ void schedule_finish(struct loader *l)
 		g_new0(struct track *, l->model->threads->len);
 
 	for (unsigned int cpu = 0; cpu < model->facts.cpus; cpu++) {
-		const struct layer *runs = model->runs[cpu];
+		const struct strip *runs = model->runs[cpu];
 
 		if (!runs)
 			continue;
-		layer_for_each(run, runs, 0, INT64_MAX) {
+		strip_for_each(run, runs, 0, INT64_MAX) {
 			struct track **track = &tracks[run.span.data];
 
 			if (!*track)
@@ -153,7 +153,7 @@ void schedule_finish(struct loader *l)
 					.process = model_thread(model,
 								run.span.data)
 							   ->process);
-			layer_add_timed(layer_of_process(*track, cpu),
+			strip_add_timed(strip_of_process(*track, cpu),
 					run.span.start,
 					run.span.row + 1 < runs->count ?
 						run.span.end :

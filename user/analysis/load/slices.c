@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Slices: pairing their beginnings and ends, their arguments, and their layers. */
+/* Slices: pairing their beginnings and ends, their arguments, and their strips. */
 
 #include <zlib.h>
 
 #include "analysis/load/loader.h"
 
-#define LAYERS_MAX 512
+#define STRIPS_MAX 512
 
 static guint hash_key(const void *key)
 {
@@ -121,9 +121,9 @@ void slice_set_all(struct loader *l, struct slice *slice,
 			  g_array_index(event->values, struct value, i));
 }
 
-static bool is_free(const struct layer *layer, int64_t time)
+static bool is_free(const struct strip *strip, int64_t time)
 {
-	return !layer_last_data(layer) && layer->last <= time;
+	return !strip_last_data(strip) && strip->last <= time;
 }
 
 void slice_place(struct loader *l, struct track *track, struct slice *slice)
@@ -132,17 +132,17 @@ void slice_place(struct loader *l, struct track *track, struct slice *slice)
 		       track->key.kind == KIND(hi_sys_event_data);
 	unsigned int level = by_code ? slice->code : 0;
 
-	while (level < track->nr_layers &&
-	       !is_free(&track->layers[level], slice->start))
+	while (level < track->nr_strips &&
+	       !is_free(&track->strips[level], slice->start))
 		level++;
-	if (level >= LAYERS_MAX) {
+	if (level >= STRIPS_MAX) {
 		l->unplaced++;
 		return;
 	}
 
 	if (track == slice->track)
 		slice->level = level;
-	layer_add_span(track_layer(track, level), slice->start, slice->end,
+	strip_add_span(track_strip(track, level), slice->start, slice->end,
 		       slice->id);
 }
 
@@ -152,12 +152,12 @@ void slice_bin(struct loader *l, struct track *track, const struct slice *slice,
 	int64_t start =
 		slice->start - (slice->start - l->model->facts.start) % BIN_NS;
 	GArray *values = l->model->values;
-	struct layer *bins;
+	struct strip *bins;
 	double *bin;
 
-	bins = track->bins = track->bins ?: g_new0(struct layer, 1);
+	bins = track->bins = track->bins ?: g_new0(struct strip, 1);
 	if (!bins->rows || bins->last <= start) {
-		layer_add_span(bins, start, start + BIN_NS, values->len);
+		strip_add_span(bins, start, start + BIN_NS, values->len);
 		g_array_append_vals(values, (double[]){ 0, 0, slice->id }, 3);
 	}
 

@@ -126,8 +126,8 @@ void stacks_finish_sample(struct loader *l, struct slice *sample)
 	if (!sample->stack)
 		return;
 
-	layer_add_span(
-		track_layer(TRACK(l, hiperf_call_chart_data, "call chart"),
+	strip_add_span(
+		track_strip(TRACK(l, hiperf_call_chart_data, "call chart"),
 			    sample->cpu),
 		sample->start, sample->end, sample->id);
 	TRACK(l, cpu_profiler_data, "nodes", .form = FORM_TABLE);

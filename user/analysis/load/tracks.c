@@ -29,27 +29,27 @@ struct track *track_of_cpu(struct loader *l, uint16_t kind,
 }
 
 /* Adding one moves the others. */
-struct layer *track_layer(struct track *track, unsigned int index)
+struct strip *track_strip(struct track *track, unsigned int index)
 {
-	if (index >= track->nr_layers)
-		track->layers = g_renew(struct layer, track->layers, index + 1);
-	for (; track->nr_layers <= index; track->nr_layers++)
-		track->layers[track->nr_layers] =
-			(struct layer){ .level = track->nr_layers };
-	return &track->layers[index];
+	if (index >= track->nr_strips)
+		track->strips = g_renew(struct strip, track->strips, index + 1);
+	for (; track->nr_strips <= index; track->nr_strips++)
+		track->strips[track->nr_strips] =
+			(struct strip){ .level = track->nr_strips };
+	return &track->strips[index];
 }
 
 /* Of two values at one time, the later stands. */
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value)
 {
-	struct layer *layer = track_layer(track, 0);
+	struct strip *strip = track_strip(track, 0);
 	GArray *values = l->model->values;
 
-	if (layer->count && layer->last == time)
-		layer->rows[layer->count - 1].data = values->len;
+	if (strip->count && strip->last == time)
+		strip->rows[strip->count - 1].data = values->len;
 	else
-		layer_add(layer, time, values->len);
+		strip_add(strip, time, values->len);
 	g_array_append_val(values, value);
 	track->least = MIN(track->least, value);
 	track->most = MAX(track->most, value);
@@ -102,14 +102,14 @@ static void choose_measures(const struct model *model, struct track *track)
 void track_finish(struct model *model, struct track *track)
 {
 	choose_measures(model, track);
-	for (unsigned int i = 0; i < track->nr_layers; i++) {
-		layer_close(&track->layers[i], model->facts.end);
+	for (unsigned int i = 0; i < track->nr_strips; i++) {
+		strip_close(&track->strips[i], model->facts.end);
 		for (unsigned int slot = 0; slot < track->nr_measures; slot++)
-			layer_index(&track->layers[i], slot,
+			strip_index(&track->strips[i], slot,
 				    &track->measures[slot]);
 	}
 	if (track->bins)
-		layer_index(
+		strip_index(
 			track->bins, 0,
 			&(struct measure){ .values = model_values(model, 0) });
 }

@@ -20,12 +20,12 @@ static void track_free(void *data)
 
 	if (!track)
 		return;
-	for (unsigned int i = 0; i < track->nr_layers; i++)
-		layer_clear(&track->layers[i]);
+	for (unsigned int i = 0; i < track->nr_strips; i++)
+		strip_clear(&track->strips[i]);
 	if (track->bins)
-		layer_clear(track->bins);
+		strip_clear(track->bins);
 	g_clear_pointer(&track->changes, g_array_unref);
-	g_free(track->layers);
+	g_free(track->strips);
 	g_free(track->bins);
 	g_free(track);
 }
@@ -77,7 +77,7 @@ void model_free(struct model *model)
 
 bool track_has_rows(const struct track *track)
 {
-	return track->nr_layers || track->key.form == FORM_TABLE;
+	return track->nr_strips || track->key.form == FORM_TABLE;
 }
 
 struct value slice_arg_value(const struct model *model,

@@ -18,10 +18,10 @@ enum track_form {
 	FORM_SLICES,  /* a slice's id */
 	FORM_RUNS,    /* a thread's id */
 	FORM_STATES,  /* see states.h */
-	FORM_TIMED,   /* nothing; a layer for each CPU */
+	FORM_TIMED,   /* nothing; a strip for each CPU */
 	FORM_COUNTER, /* where its value is, among the model's */
 	FORM_RATE, /* the same, and the next value is the time since the last */
-	FORM_TABLE, /* it has no layers */
+	FORM_TABLE, /* it has no strips */
 };
 
 /* No two tracks have the same. */
@@ -39,9 +39,9 @@ struct track {
 	struct track_key key;
 	uint32_t id; /* from 1 */
 	uint32_t unit;
-	struct layer *layers;
-	unsigned int nr_layers;
-	struct layer *bins; /* or NULL: a figure, a count and a slice for each */
+	struct strip *strips;
+	unsigned int nr_strips;
+	struct strip *bins; /* or NULL: a figure, a count and a slice for each */
 	struct measure measures[MEASURES_MAX];
 	unsigned int nr_measures;
 	GArray *changes; /* of a heap, or NULL */
@@ -83,7 +83,7 @@ struct slice {
 	uint32_t parent; /* that was open around it, or that it derives from */
 	uint32_t link;	 /* another slice; its kind says which */
 	int16_t cpu;	 /* or -1 */
-	uint16_t level;	 /* its layer */
+	uint16_t level;	 /* its strip */
 	uint8_t sort;
 	uint8_t code; /* a phase, a severity or a tag, as its kind has it */
 };
@@ -131,7 +131,7 @@ struct model {
 	GArray *writes;
 	GPtrArray *files;
 	GHashTable *throttles;	      /* by the name of a cgroup, its track */
-	struct layer *runs[CPUS_MAX]; /* by CPU, or NULL */
+	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a thread is doing, and how that is packed into the data of a layer's row. */
+/* What a thread is doing, and how that is packed into the data of a strip's row. */
 #ifndef ANALYSIS_MODEL_STATES_H
 #define ANALYSIS_MODEL_STATES_H
 
@@ -58,6 +58,12 @@ static inline bool state_wants_cpu(enum thread_state state)
 static inline bool state_is_blocked(enum thread_state state)
 {
 	return state >= STATE_BLOCKED && state <= STATE_KILLABLE_NO_IO;
+}
+
+/* The name of the function that it is blocked in, or 0. */
+static inline uint32_t state_function(uint32_t data)
+{
+	return state_is_blocked(state_in(data)) ? state_detail(data) : 0;
 }
 
 static inline bool state_is_io(enum thread_state state)

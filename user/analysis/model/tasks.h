@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_MODEL_TASKS_H
 #define ANALYSIS_MODEL_TASKS_H
 
-#include "analysis/model/layer.h"
+#include "analysis/model/strip.h"
 #include "analysis/read/names.h"
 
 /* Times are -1 where the trace did not see the event. */
@@ -31,8 +31,8 @@ struct thread {
 	bool is_placed; /* its process is no guess */
 	uint8_t state;	/* its last, while the trace is loading */
 	int64_t cgroup_since;
-	struct layer *states;  /* or NULL */
-	struct layer *markers; /* its outermost slices, or NULL */
+	struct strip *states;  /* or NULL */
+	struct strip *markers; /* its outermost slices, or NULL */
 	uint32_t blocked_row;  /* the wait that a reason would be of, + 1 */
 };
 

@@ -116,6 +116,13 @@ int64_t event_number(const struct trace_event *event, const char *key);
 const char *event_text(const struct trace_event *event, const char *key);
 double value_real(const struct value *value);
 
+/* Larger ones are addresses or masks, and readers of JSON would round them. */
+static inline bool value_prints_as_hex(const struct value *value)
+{
+	return value->type == VALUE_UNSIGNED &&
+	       (uint64_t)value->number > 1ULL << 53;
+}
+
 static inline bool event_describes(const struct trace_event *event)
 {
 	return event->type >= EVENT_PROCESS && event->type <= EVENT_INODE;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The few sentences that lead a report: what stands out, and its cause. */
 
+#include <inttypes.h>
+
 #include "analysis/report/survey.h"
 #include "base/units.h"
 
@@ -10,162 +12,174 @@
 #define FSYNC_MIN_NS 20000000
 #define SERIAL_SHARE_MIN 0.15
 
-#define TIME_AT(object, key) format_duration(json_number_at(object, key)).text
-
-static json_t *first_of(json_t *object, const char *key)
+static void *first_of(const GPtrArray *list)
 {
-	return json_array_get(json_object_get(object, key), 0);
+	return list->len ? list->pdata[0] : NULL;
 }
 
-G_GNUC_PRINTF(4, 5)
-static void add(json_t *findings, const char *kind, json_t *about,
+G_GNUC_PRINTF(3, 4)
+static void add(struct report *report, struct finding finding,
 		const char *format, ...)
 {
-	static const char *const keys[] = { "start_ns", "duration_ns", "pid",
-					    "ipid",	"tid",	       "itid" };
-	json_t *finding;
-	g_autofree char *text = NULL;
 	va_list args;
 
 	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
+	finding.text = g_strdup_vprintf(format, args);
 	va_end(args);
-
-	finding = json_pack("{ss ss}", "kind", kind, "text", text);
-	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-		if (json_object_get(about, keys[i]))
-			json_object_set(finding, keys[i],
-					json_object_get(about, keys[i]));
-	json_array_append_new(findings, finding);
+	list_add(report->findings, &finding, sizeof(finding));
 }
 
-static void find_serial_step(json_t *findings, json_t *job)
+static struct finding about(const char *kind, const struct thread_wait *wait)
 {
-	json_t *step = json_object_get(job, "serial");
-	double share = (double)json_number_at(step, "alone_ns") /
-		       (double)(json_number_at(job, "duration_ns") ?: 1);
+	return (struct finding){ kind,		 wait->start,
+				 wait->duration, wait->thread->process,
+				 wait->thread,	 NULL };
+}
+
+static void find_serial_step(struct report *report)
+{
+	const struct job *job = &report->job;
+	const struct job_step *step = &job->serial;
+	double share = (double)job->alone / (double)(job->duration ?: 1);
 
 	if (share >= SERIAL_SHARE_MIN)
-		add(findings, "serial", step,
-		    "%s[%lld] is a serial step: for %s, %.0f%% of %s's time, nothing else of the job ran",
-		    json_text_at(step, "process"), json_number_at(step, "pid"),
-		    TIME_AT(step, "alone_ns"), 100 * share,
-		    json_text_at(job, "process"));
+		add(report,
+		    (struct finding){ "serial", step->start, step->duration,
+				      .process = step->process },
+		    "%s[%u] is a serial step: for %s, %.0f%% of %s's time, nothing else of the job ran",
+		    PROCESS_ARGS(report->model, step->process),
+		    format_duration(job->alone).text, 100 * share,
+		    model_text(report->model, job->root->name));
 }
 
-/* The kernel's own threads often wait by design. */
-static bool is_kernel(json_t *task)
+/* The kernel's own threads often wait by design, so they are never news. */
+static bool is_news(const struct thread_wait *wait, int64_t least)
 {
-	return json_object_get(task, "is_kernel");
+	return !wait->thread->process->is_kthread && wait->duration >= least;
 }
 
-static json_t *worst_caused_by(json_t *latencies, const char *cause)
+static const struct latency *worst_caused_by(const struct report *report,
+					     enum latency_cause cause)
 {
-	json_t *wait;
-	size_t i;
+	const struct latency *latency;
 
-	json_array_foreach(latencies, i, wait)
-		if (!strcmp(json_text_at(wait, "cause"), cause) &&
-		    !is_kernel(wait) &&
-		    json_number_at(wait, "duration_ns") >= LATENCY_MIN_NS)
-			return wait;
+	for_each_of(latency, report->latencies, 0)
+		if (latency->cause == cause &&
+		    is_news(&latency->wait, LATENCY_MIN_NS))
+			return latency;
 	return NULL;
 }
 
-static void find_latencies(json_t *findings, json_t *latencies)
+static void find_latencies(struct report *report)
 {
-	json_t *wait = worst_caused_by(latencies, "throttled"), *holder;
+	const struct latency *worst = worst_caused_by(report, CAUSE_THROTTLED);
+	const struct tally *holder;
 
-	if (wait)
-		add(findings, "throttled", wait,
-		    "%s[%lld] was throttled by the CPU quota of %s: %s in all, and %s at worst",
-		    json_text_at(wait, "thread"), json_number_at(wait, "tid"),
-		    json_text_at(wait, "cgroup"),
-		    TIME_AT(json_object_get(wait, "total"), "throttled_ns"),
-		    TIME_AT(wait, "duration_ns"));
+	if (worst)
+		add(report, about("throttled", &worst->wait),
+		    "%s[%u] was throttled by the CPU quota of %s: %s in all, and %s at worst",
+		    THREAD_ARGS(report->model, worst->wait.thread),
+		    worst->cgroup,
+		    format_duration(worst->total.of[USE_THROTTLED]).text,
+		    format_duration(worst->wait.duration).text);
 
-	wait = worst_caused_by(latencies, "contention");
-	holder = first_of(wait, "holders");
-	if (wait)
-		add(findings, "contention", wait,
-		    "%s[%lld] waited %s for CPU %lld, which %s[%lld] held for %s of that",
-		    json_text_at(wait, "thread"), json_number_at(wait, "tid"),
-		    TIME_AT(wait, "duration_ns"), json_number_at(wait, "cpu"),
-		    json_text_at(holder, "thread"),
-		    json_number_at(holder, "tid"),
-		    TIME_AT(holder, "duration_ns"));
+	worst = worst_caused_by(report, CAUSE_CONTENTION);
+	if (!worst)
+		return;
+	holder = worst->holders->pdata[0];
+	add(report, about("contention", &worst->wait),
+	    "%s[%u] waited %s for CPU %d, which %s[%u] held for %s of that",
+	    THREAD_ARGS(report->model, worst->wait.thread),
+	    format_duration(worst->wait.duration).text, worst->cpu,
+	    THREAD_ARGS(report->model, holder->thread),
+	    format_duration(holder->total).text);
 }
 
-const char *report_place(json_t *wait)
+const char *report_place(const struct model *model, uint32_t state)
 {
-	const char *state = json_text_at(wait, "state");
-
-	return *json_text_at(wait, "function") ?
-		       json_text_at(wait, "function") :
-	       !strcmp(state, "Running") ? "running" :
-	       *state == 'R'		 ? "waiting for a CPU" :
-	       *state == 'D'		 ? "blocked" :
-					   "asleep";
+	return state_function(state) ?
+		       model_text(model, state_function(state)) :
+	       state_in(state) == STATE_RUNNING	 ? "running" :
+	       state_wants_cpu(state_in(state))	 ? "waiting for a CPU" :
+	       state_is_blocked(state_in(state)) ? "blocked" :
+						   "asleep";
 }
 
-static const char *in_of(json_t *wait)
+static bool find_slow_fsync(struct report *report)
 {
-	return json_object_get(wait, "function") ? "in " : "";
-}
-
-static bool find_slow_fsync(json_t *findings, json_t *file)
-{
-	json_t *worst = json_object_get(file, "worst"),
-	       *wait = first_of(worst, "waits");
-	json_t *writer = first_of(worst, "writers");
+	const struct traffic *file = first_of(report->files);
 	g_autofree char *where = NULL, *beside = NULL;
+	const struct writer *writer;
+	const struct tally *mostly;
+	enum thread_state state;
 
-	if (json_number_at(file, "worst_ns") < FSYNC_MIN_NS)
+	if (!file || file->worst < FSYNC_MIN_NS)
 		return false;
 
-	if (wait)
-		where = g_strdup_printf(", %s of it %s%s",
-					TIME_AT(wait, "duration_ns"),
-					in_of(wait), report_place(wait));
+	mostly = first_of(file->states);
+	if (mostly)
+		where = g_strdup_printf(
+			", %s of it %s%s", format_duration(mostly->total).text,
+			state_function(mostly->state) ? "in " : "",
+			report_place(report->model, mostly->state));
+
 	/* A writer is no cause if the time went on the CPU, or on waiting for one. */
-	if (writer && !is_kernel(writer) && *json_text_at(wait, "state") != 'R')
-		beside = g_strdup_printf(", while %s[%lld] was writing",
-					 json_text_at(writer, "process"),
-					 json_number_at(writer, "pid"));
-	add(findings, "fsync", worst, "an fsync of %s took %s%s%s",
-	    json_text_at(file, "path"), TIME_AT(file, "worst_ns"), where ?: "",
+	state = mostly ? state_in(mostly->state) : STATE_NONE;
+	writer = first_of(file->writers);
+	if (writer && !writer->process->is_kthread && state != STATE_RUNNING &&
+	    !state_wants_cpu(state))
+		beside = g_strdup_printf(", while %s[%u] was writing",
+					 PROCESS_ARGS(report->model,
+						      writer->process));
+	add(report, about("fsync", &file->fsync), "an fsync of %s took %s%s%s",
+	    file->name, format_duration(file->worst).text, where ?: "",
 	    beside ?: "");
 	return true;
 }
 
-static void find_stall(json_t *findings, json_t *stalls)
+static void find_stall(struct report *report)
 {
-	json_t *stall;
-	size_t i;
+	const struct stall *stall;
 
-	json_array_foreach(stalls, i, stall) {
-		if (*json_text_at(stall, "state") != 'D' || is_kernel(stall) ||
-		    json_number_at(stall, "duration_ns") < STALL_MIN_NS)
+	for_each_of(stall, report->stalls, 0) {
+		const struct thread_wait *wait = &stall->wait;
+		uint32_t function = state_function(wait->state);
+
+		if (!state_is_blocked(state_in(wait->state)) ||
+		    !is_news(wait, STALL_MIN_NS))
 			continue;
-		add(findings, "stall", stall, "%s[%lld] was blocked for %s%s%s",
-		    json_text_at(stall, "thread"), json_number_at(stall, "tid"),
-		    TIME_AT(stall, "duration_ns"), *in_of(stall) ? " in " : "",
-		    json_text_at(stall, "function"));
+		add(report, about("stall", wait),
+		    "%s[%u] was blocked for %s%s%s",
+		    THREAD_ARGS(report->model, wait->thread),
+		    format_duration(wait->duration).text,
+		    function ? " in " : "",
+		    model_text(report->model, function));
 		return;
 	}
 }
 
-json_t *findings_of(json_t *report)
+static void free_finding(void *finding)
 {
-	json_t *findings = json_array();
+	g_free(((struct finding *)finding)->text);
+	g_free(finding);
+}
 
-	find_serial_step(findings, json_object_get(report, "job"));
-	find_latencies(findings, json_object_get(report, "latencies"));
-	if (!find_slow_fsync(findings, first_of(report, "files")))
-		find_stall(findings, json_object_get(report, "stalls"));
-	if (json_number_at(report, "lost"))
-		add(findings, "loss", first_of(report, "losses"),
-		    "%lld events were lost, so the figures are incomplete",
-		    json_number_at(report, "lost"));
-	return findings;
+void report_findings(struct survey *s)
+{
+	struct report *report = s->report;
+	const struct loss *gap = first_of(report->losses);
+
+	report->findings =
+		survey_keep(s, g_ptr_array_new_with_free_func(free_finding));
+	find_serial_step(report);
+	find_latencies(report);
+	if (!find_slow_fsync(report))
+		find_stall(report);
+	if (report->lost)
+		add(report,
+		    (struct finding){ "loss", gap ? gap->start : 0,
+				      .duration = gap ? gap->duration : -1 },
+		    "%" PRId64
+		    " events were lost, so the figures are incomplete",
+		    report->lost);
 }

@@ -5,17 +5,16 @@
 
 #include "analysis/report/survey.h"
 
-#define STEPS 60
 #define PROCESSES_MIN 3
 #define SERIAL_CANDIDATES 8
 
-struct job {
+struct job_survey {
 	struct survey *s;
 	const struct process *root;
 	bool *members; /* by process id */
 	int64_t from;
 	int64_t to;
-	json_t *report;
+	struct job *result;
 };
 
 struct family {
@@ -68,72 +67,65 @@ static const struct process *find_root(const struct survey *s)
 	return root;
 }
 
-static int64_t life_of(const struct job *job, const struct process *process)
+static int64_t life_of(const struct job_survey *job,
+		       const struct process *process)
 {
 	return overlap(process->start,
 		       process->end >= 0 ? process->end : job->to, job->from,
 		       job->to);
 }
 
-static void add_executables(const struct job *job)
+static GPtrArray *list_executables(const struct job_survey *job)
 {
-	g_autoptr(GHashTable) tallies = tallies_new();
-	g_autoptr(GPtrArray) ranked = NULL;
-	json_t *list = json_put(job->report, "executables", json_array());
+	GHashTable *tallies = tallies_new();
 	const struct survey *s = job->s;
 	const struct process *process;
-	const struct tally *tally;
 
 	for_each_of(process, s->model->processes, 1) {
 		const struct times *times = &s->processes[process->id];
+		const char *name = model_text(s->model, process->name);
 
 		if (job->members[process->id] && times_awake(times))
-			times_sum(&tally_add(tallies,
-					     GUINT_TO_POINTER(process->name),
-					     times_awake(times))
+			times_sum(&tally_add(tallies, name, times_awake(times))
 					   ->times,
 				  times);
 	}
-
-	ranked = tallies_rank(tallies, s->query->top);
-	for_each_of(tally, ranked, 0) {
-		json_t *entry = json_object();
-
-		json_put_text(entry, "name",
-			      model_text(s->model,
-					 GPOINTER_TO_UINT(tally->key)));
-		json_put_number(entry, "count", tally->count);
-		json_array_append_new(list,
-				      describe_times(entry, &tally->times));
-	}
+	return survey_keep(s, tallies_rank(tallies, s->query->top));
 }
 
-static json_t *describe_member(const struct job *job, const struct tally *tally,
-			       const struct times *times)
+static struct job_step step_of(const struct job_survey *job,
+			       const struct tally *tally)
 {
-	const struct process *process = tally->key;
-	json_t *entry = describe_process(json_object(), job->s->model, process);
+	int64_t start = MAX(tally->process->start, job->from);
 
-	json_put_text(entry, "cmdline",
-		      model_text(job->s->model, process->cmdline));
-	json_put_number(entry, "start_ns",
-			MAX(process->start, job->from) -
-				job->s->model->facts.start);
-	json_put_number(entry, "duration_ns", tally->weight);
-	return describe_times(entry, times);
+	return (struct job_step){ tally->process,
+				  start - job->s->model->facts.start,
+				  tally->total, tally->times };
+}
+
+static GPtrArray *list_steps(const struct job_survey *job,
+			     const GPtrArray *ranked)
+{
+	GPtrArray *list = survey_list(job->s);
+
+	for (unsigned int i = 0; i < MIN(ranked->len, job->s->query->top);
+	     i++) {
+		struct job_step step = step_of(job, ranked->pdata[i]);
+
+		list_add(list, &step, sizeof(step));
+	}
+	return list;
 }
 
 /* Not those that only wait for their children, as shells and make do. */
-static void add_longest(const struct job *job)
+static GPtrArray *list_longest(const struct job_survey *job)
 {
 	const struct survey *s = job->s;
 	const GPtrArray *all = s->model->processes;
 	g_autofree int64_t *waiting = g_new0(int64_t, all->len);
-	g_autoptr(GHashTable) tallies = tallies_new();
 	g_autoptr(GPtrArray) ranked = NULL;
-	json_t *list = json_put(job->report, "longest", json_array());
+	GHashTable *tallies = tallies_new();
 	const struct process *process;
-	const struct tally *tally;
 
 	for_each_of(process, all, 1)
 		if (job->members[process->id] && process != job->root)
@@ -146,51 +138,44 @@ static void add_longest(const struct job *job)
 		    (waiting[process->id] < life_of(job, process) / 2 ||
 		     times_awake(&s->processes[process->id]) >
 			     life_of(job, process) / 2))
-			tally_add(tallies, process, life_of(job, process));
+			tally_add(tallies, process, life_of(job, process))
+				->times = s->processes[process->id];
 
 	ranked = tallies_rank(tallies, s->query->top);
-	for_each_of(tally, ranked, 0) {
-		process = tally->key;
-		json_array_append_new(
-			list, describe_member(job, tally,
-					      &s->processes[process->id]));
-	}
+	return list_steps(job, ranked);
 }
 
-static void add_to_steps(const struct job *job, double *busy, int64_t step,
-			 const struct span *run)
+static void add_to_periods(const struct job_survey *job, double *busy,
+			   int64_t period, const struct span *run)
 {
-	for (int64_t i = MAX(run->start - job->from, 0) / step;
-	     i < STEPS && job->from + i * step < run->end; i++)
+	for (int64_t i = MAX(run->start - job->from, 0) / period;
+	     i < JOB_PERIODS && job->from + i * period < run->end; i++)
 		busy[i] += (double)overlap(run->start, run->end,
-					   job->from + i * step,
-					   job->from + (i + 1) * step);
+					   job->from + i * period,
+					   job->from + (i + 1) * period);
 }
 
-/* How many CPUs it kept busy, step by step. */
-static void add_parallelism(const struct job *job)
+/* How many CPUs it kept busy, in each period. */
+static void add_parallelism(const struct job_survey *job)
 {
-	json_t *list = json_put(job->report, "parallelism", json_array());
 	const struct model *model = job->s->model;
-	int64_t step = (job->to - job->from) / STEPS + 1;
-	double busy[STEPS] = {};
+	int64_t period = (job->to - job->from) / JOB_PERIODS + 1;
+	double *busy = job->result->parallelism;
 
 	for (unsigned int cpu = 0; cpu < model->facts.cpus; cpu++) {
 		if (!model->runs[cpu])
 			continue;
-		layer_for_each(run, model->runs[cpu], job->from, job->to)
+		strip_for_each(run, model->runs[cpu], job->from, job->to)
 			if (job->members[model_thread(model, run.span.data)
 						 ->process->id])
-				add_to_steps(job, busy, step, &run.span);
+				add_to_periods(job, busy, period, &run.span);
 	}
-	for (int i = 0; i < STEPS; i++)
-		json_array_append_new(
-			list,
-			json_real(round(busy[i] * 100 / (double)step) / 100));
+	for (int i = 0; i < JOB_PERIODS; i++)
+		busy[i] = round(busy[i] * 100 / (double)period) / 100;
 }
 
 /* The member that a state's beginning is owed to, or NULL. */
-static const struct thread *cause_of(const struct job *job,
+static const struct thread *cause_of(const struct job_survey *job,
 				     const struct thread *thread, uint32_t data)
 {
 	const struct thread *waker;
@@ -209,11 +194,11 @@ static const struct thread *cause_of(const struct job *job,
  * Back from the job's end. Time is a thread's own, whatever it did, up to where
  * another member woke or forked it; before that it is the other's.
  */
-static void walk_path(const struct job *job, const struct thread *thread,
+static void walk_path(const struct job_survey *job, const struct thread *thread,
 		      GHashTable *tallies)
 {
 	for (int64_t time = job->to; time > job->from;) {
-		struct span span = layer_at(thread->states, time - 1);
+		struct span span = strip_at(thread->states, time - 1);
 		struct tally *tally;
 
 		if (span.row == NO_ROW)
@@ -228,7 +213,7 @@ static void walk_path(const struct job *job, const struct thread *thread,
 }
 
 /* The root if it ends the job, and else whichever member was awake last. */
-static const struct thread *last_awake(const struct job *job)
+static const struct thread *last_awake(const struct job_survey *job)
 {
 	const struct thread *thread, *last = NULL;
 	int64_t latest = -1;
@@ -239,7 +224,7 @@ static const struct thread *last_awake(const struct job *job)
 
 		if (!thread->states || !job->members[thread->process->id])
 			continue;
-		span = layer_at(thread->states, job->to - 1);
+		span = strip_at(thread->states, job->to - 1);
 		until = state_in(span.data) >= STATE_SLEEPING || !span.data ?
 				span.start :
 				job->to;
@@ -252,7 +237,8 @@ static const struct thread *last_awake(const struct job *job)
 }
 
 /* At least so much of a member's life, no other member ran. */
-static int64_t time_alone(const struct job *job, const struct process *process)
+static int64_t time_alone(const struct job_survey *job,
+			  const struct process *process)
 {
 	const struct model *model = job->s->model;
 	int64_t from = MAX(process->start, job->from),
@@ -263,7 +249,7 @@ static int64_t time_alone(const struct job *job, const struct process *process)
 	     cpu++) {
 		if (!model->runs[cpu])
 			continue;
-		layer_for_each(run, model->runs[cpu], from, to) {
+		strip_for_each(run, model->runs[cpu], from, to) {
 			const struct process *other =
 				model_thread(model, run.span.data)->process;
 
@@ -275,77 +261,61 @@ static int64_t time_alone(const struct job *job, const struct process *process)
 	return MAX(alone, 0);
 }
 
-/* Of those that are longest on the path, the one that had the job to itself for longest. */
-static void add_serial_step(const struct job *job, GHashTable *path)
+/* Of the longest steps on the path, finds the one that ran alone for longest. */
+static void add_serial_step(const struct job_survey *job, const GPtrArray *path)
 {
-	g_autoptr(GPtrArray) ranked = tallies_rank(path, SERIAL_CANDIDATES);
-	const struct tally *tally;
-	int64_t longest = 0;
-
-	json_put(job->report, "serial", json_null());
-	for_each_of(tally, ranked, 0) {
-		int64_t alone = tally->key == job->root ?
+	for (unsigned int i = 0; i < MIN(path->len, SERIAL_CANDIDATES); i++) {
+		const struct tally *tally = path->pdata[i];
+		int64_t alone = tally->process == job->root ?
 					0 :
-					time_alone(job, tally->key);
+					time_alone(job, tally->process);
 
-		if (MIN(alone, tally->weight) <= longest)
-			continue;
-		longest = MIN(alone, tally->weight);
-		json_put_number(
-			json_put(job->report, "serial",
-				 describe_member(job, tally, &tally->times)),
-			"alone_ns", longest);
+		if (MIN(alone, tally->total) > job->result->alone) {
+			job->result->alone = MIN(alone, tally->total);
+			job->result->serial = step_of(job, tally);
+		}
 	}
 }
 
-static void add_critical_path(const struct job *job)
+static void add_critical_path(const struct job_survey *job)
 {
-	json_t *list = json_put(job->report, "critical_path", json_array());
 	const struct thread *last = last_awake(job);
-	g_autoptr(GHashTable) tallies = tallies_new();
 	g_autoptr(GPtrArray) ranked = NULL;
-	const struct tally *tally;
+	GHashTable *tallies = tallies_new();
 
 	if (last)
 		walk_path(job, last, tallies);
-	ranked = tallies_rank(tallies, job->s->query->top);
-	for_each_of(tally, ranked, 0)
-		json_array_append_new(list, describe_member(job, tally,
-							    &tally->times));
-	add_serial_step(job, tallies);
+	ranked = tallies_rank(tallies, UINT_MAX);
+	job->result->critical_path = list_steps(job, ranked);
+	add_serial_step(job, ranked);
 }
 
 void report_job(struct survey *s)
 {
 	const struct process *root = find_root(s), *process;
 	g_autofree bool *members = g_new0(bool, s->model->processes->len);
-	struct job job = { .s = s, .root = root, .members = members };
-	json_int_t count = 0;
+	struct job *result = &s->report->job;
+	struct job_survey job = { s, root, members, .result = result };
 
-	if (!root) {
-		json_put(s->report, "job", json_null());
+	if (!root)
 		return;
-	}
 
 	for_each_of(process, s->model->processes, root->id) {
 		members[process->id] =
 			process == root ||
 			(was_forked(process) && members[process->parent->id]);
-		count += members[process->id] &&
-			 times_awake(&s->processes[process->id]);
+		result->processes += members[process->id] &&
+				     times_awake(&s->processes[process->id]);
 	}
 	job.from = MAX(root->start, s->from);
 	job.to = root->end > job.from ? MIN(root->end, s->to) : s->to;
 	job.to = MAX(job.to, job.from);
 
-	job.report = json_put(s->report, "job",
-			      describe_process(json_object(), s->model, root));
-	json_put_text(job.report, "cmdline",
-		      model_text(s->model, root->cmdline));
-	json_put_number(job.report, "processes", count);
-	describe_time(job.report, s->model, job.from, job.to);
-	add_executables(&job);
-	add_longest(&job);
+	result->root = root;
+	result->start = job.from - s->model->facts.start;
+	result->duration = job.to - job.from;
+	result->executables = list_executables(&job);
+	result->longest = list_longest(&job);
 	add_parallelism(&job);
 	add_critical_path(&job);
 }

@@ -1,34 +1,208 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Why it was slow, as one JSON object. docs/report.md lists the keys. */
+/*
+ * The report: where a trace's time went, and what stands out. It holds typed
+ * results, which the terminal's and the JSON printer lay out.
+ *
+ * Times are in nanoseconds, and starts count from the trace's start. Each row of
+ * a list begins with the name, thread or process that it is about. Rows point
+ * into the model, which must outlive them.
+ */
 #ifndef ANALYSIS_REPORT_REPORT_H
 #define ANALYSIS_REPORT_REPORT_H
 
-#include "analysis/describe.h"
+#include "analysis/model/model.h"
+
+#define JOB_PERIODS 60
 
 struct report_query {
 	struct task_filter filter;
-	int64_t start; /* from the trace's start */
+	int64_t start;
 	int64_t end;
-	unsigned int top; /* the most entries of a list */
+	unsigned int top; /* the most rows that a list may have */
 };
 
-json_t *report_make(const struct model *model,
-		    const struct report_query *query);
+/* What a thread's time went on. All but the last count as being awake. */
+enum use {
+	USE_RUNNING,
+	USE_RUNNABLE,
+	USE_THROTTLED,
+	USE_IO,
+	USE_BLOCKED,
+	USE_SLEEPING,
+	NR_USES
+};
 
-/* Of an entry with a "state": its function, or else that state in words. */
-const char *report_place(json_t *wait);
+struct times {
+	int64_t of[NR_USES];
+};
+
+/* A sum of durations for one key. Each list of these says what its key is. */
+struct tally {
+	union {
+		const void *key;
+		const char *name;
+		const struct thread *thread;
+		const struct process *process;
+		uintptr_t state;
+	};
+	unsigned int order; /* of first appearance, which settles ties */
+	int64_t total;
+	int64_t count;
+	int64_t worst;
+	struct times times;
+};
+
+struct process_times {
+	const struct process *process;
+	struct times times;
+	GPtrArray *threads; /* tallies by thread */
+};
+
+struct thread_wait {
+	const struct thread *thread;
+	int64_t start;
+	int64_t duration;
+	uint32_t state; /* packed as in states.h, or 0 */
+};
+
+enum latency_cause {
+	CAUSE_THROTTLED,
+	CAUSE_CONTENTION,
+	CAUSE_IDLE
+};
+
+/* A thread's longest wait for a CPU. */
+struct latency {
+	struct thread_wait wait;
+	enum latency_cause cause;
+	int cpu; /* or -1 */
+	int64_t throttled;
+	const char *cgroup;
+	GPtrArray *holders; /* tallies by thread, of who ran there meanwhile */
+	int64_t waits;	    /* these two are over the whole window */
+	struct times total;
+};
+
+struct waker {
+	/* Its own longest wait meanwhile, if any. An interrupt has no thread. */
+	struct thread_wait wait;
+	int64_t woke;
+	struct times times;
+};
+
+/* A thread's longest wait for anything but a CPU. */
+struct stall {
+	struct thread_wait wait;
+	GPtrArray *chain; /* struct waker: who woke it, who woke that one... */
+};
+
+/* A process that wrote, or waited to write, during another's fsync. */
+struct writer {
+	const struct process *process;
+	int64_t written;
+	int64_t waited;
+};
+
+/* The fsyncs of a file, or the requests to a device. */
+struct traffic {
+	const char *name;
+	int64_t count, total, median, p99, worst;
+	int64_t written, read; /* in bytes */
+
+	/* A file's worst fsync. Its thread is NULL if it is not explained. */
+	struct thread_wait fsync;
+	GPtrArray *states;  /* tallies by state, of that thread */
+	GPtrArray *writers; /* struct writer */
+};
+
+struct job_step {
+	const struct process *process;
+	int64_t start;
+	int64_t duration;
+	struct times times;
+};
+
+/* A process and all that it forked, such as a build. */
+struct job {
+	const struct process *root; /* NULL if the trace has no job */
+	int64_t processes;
+	int64_t start;
+	int64_t duration;
+	GPtrArray *executables;		 /* tallies by name */
+	GPtrArray *longest;		 /* struct job_step */
+	GPtrArray *critical_path;	 /* struct job_step */
+	double parallelism[JOB_PERIODS]; /* how many CPUs it kept busy */
+	struct job_step serial; /* the step that ran alone for longest */
+	int64_t alone;		/* for how long; 0 if there is none */
+};
+
+struct stack_weight {
+	const char *program;
+	uint32_t stack;
+	int64_t weight;
+};
+
+struct loss {
+	int64_t start;
+	int64_t duration;
+	int cpu;
+	int64_t count;
+};
+
+struct finding {
+	const char *kind;
+	int64_t start;
+	int64_t duration; /* -1 if it is about no particular time */
+	const struct process *process; /* or NULL */
+	const struct thread *thread;   /* or NULL */
+	char *text;
+};
+
+struct report {
+	const struct model *model;
+	int64_t start;
+	int64_t duration;
+	int64_t lost;
+	struct times total;
+	struct job job;
+	GPtrArray *findings;   /* struct finding */
+	GPtrArray *losses;     /* struct loss */
+	GPtrArray *processes;  /* struct process_times */
+	GPtrArray *latencies;  /* struct latency */
+	GPtrArray *stalls;     /* struct stall */
+	GPtrArray *functions;  /* tallies by name, of where threads blocked */
+	GPtrArray *files;      /* struct traffic */
+	GPtrArray *devices;    /* struct traffic */
+	GPtrArray *interrupts; /* tallies by name */
+	GPtrArray *stacks;     /* struct stack_weight */
+	GPtrArray *lists;      /* owns every list of the report */
+};
+
+struct report *report_make(const struct model *model,
+			   const struct report_query *query);
+void report_free(struct report *report);
+
+/* The function that a state is blocked in, or else that state in words. */
+const char *report_place(const struct model *model, uint32_t state);
+
+/* The arguments of the format "%s[%u]". */
+#define THREAD_ARGS(model, thread) \
+	model_text(model, (thread)->name), (thread)->tid
+#define PROCESS_ARGS(model, process) \
+	model_text(model, (process)->name), (process)->pid
 
 enum weighing {
 	WEIGH_SAMPLES,
-	WEIGH_WAITS, /* in ns */
-	WEIGH_HEAP,  /* bytes allocated and not freed */
+	WEIGH_WAITS,
+	WEIGH_HEAP, /* bytes allocated and not freed */
 	NR_WEIGHINGS
 };
 
 /* "cpu", "off-cpu" or "heap"; NR_WEIGHINGS for any other. */
 enum weighing weighing_find(const char *name);
-/* Heaviest first, each with its "process", its "stack" and its "weight". */
-json_t *report_stacks(const struct model *model,
-		      const struct report_query *query, enum weighing weighing);
+/* A new list of struct stack_weight, heaviest first. */
+GPtrArray *report_stacks(const struct model *model,
+			 const struct report_query *query,
+			 enum weighing weighing);
 
 #endif

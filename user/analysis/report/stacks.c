@@ -66,12 +66,13 @@ static void weigh_all(const struct survey *s, GHashTable *tallies,
 					       slice_end(s->model, slice)));
 }
 
-json_t *report_stacks(const struct model *model,
-		      const struct report_query *query, enum weighing weighing)
+GPtrArray *report_stacks(const struct model *model,
+			 const struct report_query *query,
+			 enum weighing weighing)
 {
-	g_autoptr(GHashTable) tallies = tallies_new();
+	GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) ranked = NULL;
-	json_t *list = json_array();
+	GHashTable *tallies = tallies_new();
 	const struct tally *tally;
 	struct survey s;
 
@@ -83,16 +84,10 @@ json_t *report_stacks(const struct model *model,
 	for_each_of(tally, ranked, 0) {
 		uint64_t key = GPOINTER_TO_SIZE(tally->key);
 
-		if (tally->weight > 0)
-			json_array_append_new(
-				list,
-				json_pack(
-					"{so so sI}", "process",
-					json_text(model_text(model, key >> 32)),
-					"stack",
-					describe_stack(model->names,
-						       (uint32_t)key),
-					"weight", (json_int_t)tally->weight));
+		if (tally->total > 0)
+			ADD_ROW(list, struct stack_weight,
+				model_text(model, key >> 32), (uint32_t)key,
+				tally->total);
 	}
 	return list;
 }

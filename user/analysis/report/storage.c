@@ -7,37 +7,36 @@
 #define BESIDE_MAX 3
 #define EXPLAINED_MAX 20
 
-/* A file's, or a device's. */
-struct traffic {
+/* A row of the report, with what is needed to fill it in. */
+struct account {
+	struct traffic traffic;
 	GArray *latencies;
 	const struct slice *worst; /* or NULL */
-	int64_t read;
-	int64_t written;
 };
 
 struct ledger {
-	GHashTable *traffic; /* by name */
-	GHashTable *tallies; /* of the time spent */
+	GPtrArray *accounts;
+	GHashTable *by_name;
 };
 
-static void free_traffic(void *data)
+static void free_account(void *data)
 {
-	g_array_unref(((struct traffic *)data)->latencies);
+	g_array_unref(((struct account *)data)->latencies);
 	g_free(data);
 }
 
-static struct traffic *traffic_of(struct ledger *ledger, const char *name,
-				  int64_t time)
+static struct account *account_of(struct ledger *ledger, const char *name)
 {
-	struct traffic *traffic = g_hash_table_lookup(ledger->traffic, name);
+	struct account *account = g_hash_table_lookup(ledger->by_name, name);
 
-	if (!traffic) {
-		traffic = g_new0(struct traffic, 1);
-		traffic->latencies = g_array_new(FALSE, FALSE, sizeof(int64_t));
-		g_hash_table_insert(ledger->traffic, (void *)name, traffic);
+	if (!account) {
+		account = ADD_ROW(ledger->accounts, struct account,
+				  .traffic.name = name,
+				  .latencies = g_array_new(FALSE, FALSE,
+							   sizeof(int64_t)));
+		g_hash_table_insert(ledger->by_name, (void *)name, account);
 	}
-	tally_add(ledger->tallies, name, time);
-	return traffic;
+	return account;
 }
 
 static bool is_write(const struct survey *s, const struct slice *slice)
@@ -52,13 +51,17 @@ static void enter(const struct survey *s, struct ledger *ledger,
 		  const struct slice *slice, const char *key)
 {
 	int64_t latency = slice_end(s->model, slice) - slice->start;
-	struct traffic *traffic =
-		traffic_of(ledger, slice_text(s->model, slice, key), latency);
+	struct account *account =
+		account_of(ledger, slice_text(s->model, slice, key));
+	struct traffic *traffic = &account->traffic;
 
-	g_array_append_val(traffic->latencies, latency);
-	if (!traffic->worst || latency > slice_end(s->model, traffic->worst) -
-						 traffic->worst->start)
-		traffic->worst = slice;
+	g_array_append_val(account->latencies, latency);
+	traffic->count++;
+	accumulate(&traffic->total, latency);
+	if (!account->worst || latency > traffic->worst) {
+		account->worst = slice;
+		traffic->worst = latency;
+	}
 	if (is_write(s, slice))
 		accumulate(&traffic->written, slice->value);
 	else if (slice->sort == SLICE_REQUEST &&
@@ -82,52 +85,25 @@ static int64_t percentile(const GArray *sorted, uint64_t percent)
 		       0;
 }
 
-static json_t *describe_traffic(const char *key, const struct tally *tally,
-				struct traffic *traffic)
+/* Sums a thread's time by the function that it was blocked in, or else by its state. */
+static GPtrArray *states_in(const struct thread *thread, int64_t from,
+			    int64_t to)
 {
-	json_t *entry = json_object();
+	GHashTable *tallies = tallies_new();
 
-	g_array_sort(traffic->latencies, by_size);
-	json_put_text(entry, key, tally->key);
-	json_put_number(entry, "count", traffic->latencies->len);
-	json_put_number(entry, "total_ns", tally->weight);
-	json_put_number(entry, "median_ns", percentile(traffic->latencies, 50));
-	json_put_number(entry, "p99_ns", percentile(traffic->latencies, 99));
-	json_put_number(entry, "worst_ns", percentile(traffic->latencies, 100));
-	json_put_number(entry, "written_bytes", traffic->written);
-	return entry;
-}
+	if (thread->states) {
+		strip_for_each(walk, thread->states, from, to) {
+			enum thread_state state = state_in(walk.span.data);
 
-/* By the function that it was blocked in, or else by its state. */
-static json_t *waits_in(const struct survey *s, const struct thread *thread,
-			int64_t from, int64_t to)
-{
-	g_autoptr(GHashTable) tallies = tallies_new();
-	g_autoptr(GPtrArray) ranked = NULL;
-	json_t *list = json_array();
-	const struct tally *tally;
-
-	if (!thread->states)
-		return list;
-	layer_for_each(walk, thread->states, from, to) {
-		uint32_t data = walk.span.data;
-
-		tally_add(tallies,
-			  GUINT_TO_POINTER(state_is_blocked(state_in(data)) ?
-						   data :
-						   state_in(data)),
-			  overlap(walk.span.start, walk.span.end, from, to));
+			tally_add(tallies,
+				  GUINT_TO_POINTER(state_is_blocked(state) ?
+							   walk.span.data :
+							   state),
+				  overlap(walk.span.start, walk.span.end, from,
+					  to));
+		}
 	}
-
-	ranked = tallies_rank(tallies, BESIDE_MAX);
-	for_each_of(tally, ranked, 0) {
-		json_t *entry = describe_state(json_object(), s->model,
-					       GPOINTER_TO_UINT(tally->key));
-
-		json_put_number(entry, "duration_ns", tally->weight);
-		json_array_append_new(list, entry);
-	}
-	return list;
+	return tallies_rank(tallies, BESIDE_MAX);
 }
 
 /* What others did to the disks during one fsync. */
@@ -182,7 +158,7 @@ static void count_waits(const struct meanwhile *m)
 	for_each_of(thread, m->s->model->threads, 1) {
 		if (!thread->states)
 			continue;
-		layer_for_each(walk, thread->states, m->fsync->start, m->end)
+		strip_for_each(walk, thread->states, m->fsync->start, m->end)
 			if (waits_to_write(m->s->model, walk.span.data))
 				accumulate(&m->waited[thread->process->id],
 					   overlap(walk.span.start,
@@ -192,7 +168,8 @@ static void count_waits(const struct meanwhile *m)
 }
 
 /* Programs come first: the kernel's threads write only on their behalf. */
-static json_t *writers_beside(const struct survey *s, const struct slice *fsync)
+static GPtrArray *writers_beside(const struct survey *s,
+				 const struct slice *fsync)
 {
 	const GPtrArray *all = s->model->processes;
 	g_autofree int64_t *sums = g_new0(int64_t, 3 * (size_t)all->len);
@@ -200,10 +177,10 @@ static json_t *writers_beside(const struct survey *s, const struct slice *fsync)
 		s,    fsync,	       slice_end(s->model, fsync),
 		sums, sums + all->len, sums + 2 * (size_t)all->len
 	};
-	g_autoptr(GHashTable) tallies = tallies_new();
 	g_autoptr(GPtrArray) ranked = NULL;
+	GHashTable *tallies = tallies_new();
+	GPtrArray *list = survey_list(s);
 	const struct process *process;
-	json_t *list = json_array();
 	const struct tally *tally;
 
 	count_writes(&m);
@@ -225,86 +202,73 @@ static json_t *writers_beside(const struct survey *s, const struct slice *fsync)
 
 	ranked = tallies_rank(tallies, BESIDE_MAX);
 	for_each_of(tally, ranked, 0) {
-		json_t *entry = describe_process(json_object(), s->model,
-						 process = tally->key);
+		uint32_t id = tally->process->id;
 
-		json_put_number(entry, "written_bytes",
-				MAX(m.requested[process->id],
-				    m.written[process->id]));
-		json_put_number(entry, "io_ns", m.waited[process->id]);
-		json_array_append_new(list, entry);
+		ADD_ROW(list, struct writer, tally->process,
+			MAX(m.requested[id], m.written[id]), m.waited[id]);
 	}
 	return list;
 }
 
-static json_t *describe_worst(const struct survey *s, const struct slice *fsync)
+static void explain(const struct survey *s, struct traffic *file,
+		    const struct slice *fsync)
 {
-	json_t *entry = describe_thread(json_object(), s->model, fsync->thread);
-	int64_t end = slice_end(s->model, fsync);
-
-	describe_time(entry, s->model, fsync->start, end);
-	json_put(entry, "waits", waits_in(s, fsync->thread, fsync->start, end));
-	json_put(entry, "writers", writers_beside(s, fsync));
-	return entry;
+	file->fsync =
+		(struct thread_wait){ fsync->thread,
+				      fsync->start - s->model->facts.start,
+				      file->worst, 0 };
+	file->states = survey_keep(s, states_in(fsync->thread, fsync->start,
+						slice_end(s->model, fsync)));
+	file->writers = writers_beside(s, fsync);
 }
 
-static int by_time_then_bytes(const void *a, const void *b, void *traffic)
+static int by_time_then_bytes(const void *a, const void *b)
 {
-	const struct tally *first = *(void *const *)a,
-			   *second = *(void *const *)b;
-	const struct traffic *one = g_hash_table_lookup(traffic, first->key);
-	const struct traffic *other = g_hash_table_lookup(traffic, second->key);
+	const struct traffic *first = *(void *const *)a,
+			     *second = *(void *const *)b;
 
-	return by_size(&second->weight, &first->weight) ?:
-		       by_size(&other->written, &one->written);
+	return by_size(&second->total, &first->total) ?:
+		       by_size(&second->written, &first->written);
 }
 
-static void lead_with_worst(GPtrArray *ranked)
+static void lead_with_worst(GPtrArray *list)
 {
-	struct tally **all = (struct tally **)ranked->pdata;
+	struct traffic **all = (struct traffic **)list->pdata;
 	unsigned int worst = 0;
 
-	for (unsigned int i = 1; i < ranked->len; i++)
+	for (unsigned int i = 1; i < list->len; i++)
 		if (all[i]->worst > all[worst]->worst)
 			worst = i;
 	if (worst)
-		g_ptr_array_insert(ranked, 0,
-				   g_ptr_array_steal_index(ranked, worst));
+		g_ptr_array_insert(list, 0,
+				   g_ptr_array_steal_index(list, worst));
 }
 
-/* Explaining a worst fsync takes a pass over the trace, so only the first few get it. */
-static void add_list(struct survey *s, struct ledger *ledger, bool of_files)
+/* Explaining an fsync takes a pass over the trace, so only the first files get it. */
+static void rank_accounts(const struct survey *s, GPtrArray *list,
+			  bool of_files)
 {
-	g_autoptr(GPtrArray) ranked = tallies_rank(ledger->tallies, UINT_MAX);
-	json_t *list = survey_list(s, of_files ? "files" : "devices");
-	const struct tally *tally;
-
-	g_ptr_array_sort_with_data(ranked, by_time_then_bytes, ledger->traffic);
+	g_ptr_array_sort(list, by_time_then_bytes);
 	if (of_files)
-		lead_with_worst(ranked);
-	g_ptr_array_set_size(ranked, (int)MIN(ranked->len, s->query->top));
-	for_each_of(tally, ranked, 0) {
-		struct traffic *traffic =
-			g_hash_table_lookup(ledger->traffic, tally->key);
-		json_t *entry = describe_traffic(of_files ? "path" : "device",
-						 tally, traffic);
+		lead_with_worst(list);
+	list_shorten(list, s->query->top);
 
-		if (!of_files)
-			json_put_number(entry, "read_bytes", traffic->read);
-		else if (traffic->worst &&
-			 json_array_size(list) < EXPLAINED_MAX)
-			json_put(entry, "worst",
-				 describe_worst(s, traffic->worst));
-		json_array_append_new(list, entry);
+	for (unsigned int i = 0; i < list->len; i++) {
+		struct account *account = list->pdata[i];
+
+		g_array_sort(account->latencies, by_size);
+		account->traffic.median = percentile(account->latencies, 50);
+		account->traffic.p99 = percentile(account->latencies, 99);
+		if (of_files && account->worst && i < EXPLAINED_MAX)
+			explain(s, &account->traffic, account->worst);
 	}
 }
 
-static void report_ledger(struct survey *s, bool of_files)
+static GPtrArray *list_traffic(const struct survey *s, bool of_files)
 {
-	g_autoptr(GHashTable)
-		traffic = g_hash_table_new_full(NULL, NULL, NULL, free_traffic);
-	g_autoptr(GHashTable) tallies = tallies_new();
-	struct ledger ledger = { traffic, tallies };
+	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+	struct ledger ledger = { g_ptr_array_new_with_free_func(free_account),
+				 by_name };
 	const GArray *writes = s->model->writes;
 	const struct slice *slice;
 
@@ -317,21 +281,19 @@ static void report_ledger(struct survey *s, bool of_files)
 	for (unsigned int i = 0; of_files && i < writes->len; i++) {
 		const struct file_write *write =
 			&g_array_index(writes, struct file_write, i);
+		const char *path = model_text(s->model, *write->path);
 
 		if (write->time >= s->from && write->time <= s->to &&
 		    is_wanted(s, write->thread))
-			accumulate(
-				&traffic_of(&ledger,
-					    model_text(s->model, *write->path),
-					    0)
-					 ->written,
-				(int64_t)write->bytes);
+			accumulate(&account_of(&ledger, path)->traffic.written,
+				   (int64_t)write->bytes);
 	}
-	add_list(s, &ledger, of_files);
+	rank_accounts(s, ledger.accounts, of_files);
+	return survey_keep(s, ledger.accounts);
 }
 
 void report_storage(struct survey *s)
 {
-	report_ledger(s, true);
-	report_ledger(s, false);
+	s->report->files = list_traffic(s, true);
+	s->report->devices = list_traffic(s, false);
 }

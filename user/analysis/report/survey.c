@@ -6,7 +6,7 @@
 
 GHashTable *tallies_new(void)
 {
-	return g_hash_table_new_full(hash_pointer, NULL, NULL, g_free);
+	return g_hash_table_new(hash_pointer, NULL);
 }
 
 struct tally *tally_add(GHashTable *tallies, const void *key, int64_t weight)
@@ -16,36 +16,37 @@ struct tally *tally_add(GHashTable *tallies, const void *key, int64_t weight)
 	if (!tally) {
 		tally = g_new0(struct tally, 1);
 		tally->key = key;
-		tally->first = g_hash_table_size(tallies);
+		tally->order = g_hash_table_size(tallies);
 		g_hash_table_insert(tallies, (void *)key, tally);
 	}
-	accumulate(&tally->weight, weight);
+	accumulate(&tally->total, weight);
 	tally->worst = MAX(tally->worst, weight);
 	tally->count++;
 	return tally;
 }
 
-static int by_weight(const void *a, const void *b)
+static int by_total(const void *a, const void *b)
 {
 	const struct tally *first = *(void *const *)a,
 			   *second = *(void *const *)b;
 
-	if (first->weight != second->weight)
-		return first->weight < second->weight ? 1 : -1;
-	return first->first < second->first ? -1 : 1;
+	if (first->total != second->total)
+		return first->total < second->total ? 1 : -1;
+	return first->order < second->order ? -1 : 1;
 }
 
 GPtrArray *tallies_rank(GHashTable *tallies, unsigned int top)
 {
-	GPtrArray *ranked = g_ptr_array_new();
+	GPtrArray *ranked = g_ptr_array_new_with_free_func(g_free);
 	GHashTableIter iter;
 	void *tally;
 
 	g_hash_table_iter_init(&iter, tallies);
 	while (g_hash_table_iter_next(&iter, NULL, &tally))
 		g_ptr_array_add(ranked, tally);
-	g_ptr_array_sort(ranked, by_weight);
-	g_ptr_array_set_size(ranked, (int)MIN(ranked->len, top));
+	g_hash_table_unref(tallies);
+	g_ptr_array_sort(ranked, by_total);
+	list_shorten(ranked, top);
 	return ranked;
 }
 
@@ -82,7 +83,6 @@ void survey_init(struct survey *s, const struct model *model,
 		.to = facts->start + MIN(query->end, facts->end - facts->start),
 		.threads = g_new0(struct thread_survey, model->threads->len),
 		.processes = g_new0(struct times, model->processes->len),
-		.functions = tallies_new(),
 	};
 	for_each_of(thread, model->threads, 0) {
 		s->threads[thread->id].is_wanted =
@@ -95,7 +95,6 @@ void survey_clear(struct survey *s)
 {
 	g_free(s->threads);
 	g_free(s->processes);
-	g_hash_table_unref(s->functions);
 }
 
 bool slice_is_surveyed(const struct survey *s, const struct slice *slice)
@@ -104,12 +103,24 @@ bool slice_is_surveyed(const struct survey *s, const struct slice *slice)
 	       is_wanted(s, slice->thread);
 }
 
-json_t *survey_list(struct survey *s, const char *key)
+GPtrArray *survey_keep(const struct survey *s, GPtrArray *list)
 {
-	return json_put(s->report, key, json_array());
+	g_ptr_array_add(s->report->lists, list);
+	return list;
 }
 
-static int cpu_of_row(const struct layer *states, uint32_t row)
+GPtrArray *survey_list(const struct survey *s)
+{
+	return survey_keep(s, g_ptr_array_new_with_free_func(g_free));
+}
+
+void *list_add(GPtrArray *list, const void *row, size_t size)
+{
+	g_ptr_array_add(list, g_memdup2(row, size));
+	return list->pdata[list->len - 1];
+}
+
+static int cpu_of_row(const struct strip *states, uint32_t row)
 {
 	uint32_t data = row < states->count ? states->rows[row].data : 0;
 
@@ -133,8 +144,8 @@ static int64_t throttled_in(const struct survey *s, const struct thread *thread,
 	int64_t sums[] = { 0, 0 };
 
 	from = MAX(from, thread->cgroup_since);
-	for (unsigned int i = 0; track && i < track->nr_layers; i++)
-		layer_for_each(walk, &track->layers[i], from, to)
+	for (unsigned int i = 0; track && i < track->nr_strips; i++)
+		strip_for_each(walk, &track->strips[i], from, to)
 			for (int end = 0; end < 2; end++)
 				if (model_slice(s->model, walk.span.data)->cpu ==
 				    cpus[end])
@@ -186,17 +197,6 @@ int64_t times_awake(const struct times *times)
 	return sum;
 }
 
-json_t *describe_times(json_t *object, const struct times *times)
-{
-	static const char *const keys[] = { "running_ns",   "runnable_ns",
-					    "throttled_ns", "io_ns",
-					    "blocked_ns",   "sleeping_ns" };
-
-	for (int use = 0; use < NR_USES; use++)
-		json_put_number(object, keys[use], times->of[use]);
-	return object;
-}
-
 /* Most sleeps are a want of work. Not one inside a marker, or of a chosen task. */
 static bool is_stall(const struct survey *s, const struct thread *thread,
 		     const struct span *span)
@@ -206,7 +206,7 @@ static bool is_stall(const struct survey *s, const struct thread *thread,
 	if (state != STATE_SLEEPING || span_is_unfinished(thread->states, span))
 		return state_is_blocked(state);
 	return filter_is_set(&s->query->filter) ||
-	       (thread->markers && layer_at(thread->markers, span->start).data);
+	       (thread->markers && strip_at(thread->markers, span->start).data);
 }
 
 static bool is_longer(const struct survey *s, const struct span *span,
@@ -226,7 +226,7 @@ static void survey_latency(struct survey *s, const struct thread *thread,
 
 	if (wait.row && state_in(thread->states->rows[wait.row - 1].data) ==
 				STATE_PREEMPTED)
-		wait.start = layer_span(thread->states, wait.row - 1).start;
+		wait.start = strip_span(thread->states, wait.row - 1).start;
 	else
 		t->waits_for_cpu++;
 
@@ -243,7 +243,7 @@ static void survey_thread(struct survey *s, const struct thread *thread)
 {
 	struct thread_survey *t = &s->threads[thread->id];
 
-	layer_for_each(walk, thread->states, s->from, s->to) {
+	strip_for_each(walk, thread->states, s->from, s->to) {
 		const struct span *span = &walk.span;
 		enum thread_state state = state_in(span->data);
 		struct tally *function;
@@ -256,10 +256,10 @@ static void survey_thread(struct survey *s, const struct thread *thread)
 			 is_stall(s, thread, span))
 			t->stall = *span;
 
-		if (state_is_blocked(state) && state_detail(span->data)) {
+		if (state_function(span->data)) {
 			function = tally_add(
 				s->functions,
-				GUINT_TO_POINTER(state_detail(span->data)),
+				model_text(s->model, state_detail(span->data)),
 				surveyed(s, span->start, span->end));
 			times_add(s, &function->times, thread, span, s->from,
 				  s->to);
@@ -272,6 +272,7 @@ void survey_threads(struct survey *s)
 {
 	const struct thread *thread;
 
+	s->functions = tallies_new();
 	for_each_of(thread, s->model->threads, 1)
 		if (thread->states && is_wanted(s, thread))
 			survey_thread(s, thread);

@@ -5,21 +5,6 @@
 
 #include "analysis/report/report.h"
 
-/* Where time went. All but the last are time that somebody waited for. */
-enum use {
-	USE_RUNNING,
-	USE_RUNNABLE,
-	USE_THROTTLED,
-	USE_IO,
-	USE_BLOCKED,
-	USE_SLEEPING,
-	NR_USES
-};
-
-struct times {
-	int64_t of[NR_USES];
-};
-
 struct thread_survey {
 	bool is_wanted;
 	struct times times;
@@ -28,7 +13,7 @@ struct thread_survey {
 	struct span latency;
 	struct span throttled; /* a wait for a CPU that was mostly that */
 	struct span stall;
-	uint64_t waits_for_cpu;
+	int64_t waits_for_cpu;
 };
 
 struct survey {
@@ -36,20 +21,10 @@ struct survey {
 	const struct report_query *query;
 	int64_t from;
 	int64_t to;
-	json_t *report;
+	struct report *report;
 	struct thread_survey *threads; /* by id */
 	struct times *processes;       /* by id, of their wanted threads */
 	GHashTable *functions;	       /* tallies, by name */
-};
-
-/* Anything that is summed by a key, and then ranked. */
-struct tally {
-	const void *key;
-	unsigned int first; /* the order of coming, which settles ties */
-	int64_t weight;
-	int64_t count;
-	int64_t worst;
-	struct times times;
 };
 
 /* A damaged trace can have any times at all. */
@@ -65,9 +40,14 @@ static inline void accumulate(int64_t *sum, int64_t more)
 	*sum = saturated(*sum, more);
 }
 
+static inline void list_shorten(GPtrArray *list, unsigned int most)
+{
+	g_ptr_array_set_size(list, (int)MIN(list->len, most));
+}
+
 GHashTable *tallies_new(void);
 struct tally *tally_add(GHashTable *tallies, const void *key, int64_t weight);
-/* At most @top, heaviest first. The table still owns them. */
+/* Turns the table into a list of at most @top, largest first. */
 GPtrArray *tallies_rank(GHashTable *tallies, unsigned int top);
 
 /* Finds who is wanted. The rest is filled by survey_threads(). */
@@ -90,7 +70,14 @@ static inline bool is_wanted(const struct survey *s,
 
 /* It touches the window, and is of a wanted task. */
 bool slice_is_surveyed(const struct survey *s, const struct slice *slice);
-json_t *survey_list(struct survey *s, const char *key);
+
+/* Gives @list to the report, which frees it, and returns it. */
+GPtrArray *survey_keep(const struct survey *s, GPtrArray *list);
+/* An empty list of the report's, for ADD_ROW(). */
+GPtrArray *survey_list(const struct survey *s);
+void *list_add(GPtrArray *list, const void *row, size_t size);
+#define ADD_ROW(list, type, ...) \
+	((type *)list_add(list, &(type){ __VA_ARGS__ }, sizeof(type)))
 
 /* Adds the part of a thread's state that lies in [@from, @to]. */
 void times_add(const struct survey *s, struct times *times,
@@ -98,19 +85,14 @@ void times_add(const struct survey *s, struct times *times,
 	       int64_t from, int64_t to);
 void times_sum(struct times *sum, const struct times *more);
 int64_t times_awake(const struct times *times);
-json_t *describe_times(json_t *object, const struct times *times);
 /* The CPU that a wait for one ended on, or else began on; or -1. */
 int cpu_after(const struct thread *thread, const struct span *wait);
 
-void report_processes(struct survey *s);
 void report_job(struct survey *s);
 void report_latencies(struct survey *s);
 void report_stalls(struct survey *s);
-void report_functions(struct survey *s);
 void report_storage(struct survey *s);
-void report_interrupts(struct survey *s);
-void report_losses(struct survey *s);
-/* Last: it reads only the report. */
-json_t *findings_of(json_t *report);
+/* Comes last, since it reads the other sections. */
+void report_findings(struct survey *s);
 
 #endif

@@ -24,9 +24,10 @@ static const struct thread *thread_of(const struct survey *s,
 				    sizeof(*s->threads));
 }
 
-static GPtrArray *rank_waits(const struct survey *s, GHashTable *tallies,
-			     bool for_cpu)
+static GPtrArray *rank_waits(const struct survey *s, bool for_cpu)
 {
+	GHashTable *tallies = tallies_new();
+
 	for (unsigned int id = 1; id < s->model->threads->len; id++) {
 		nominate(s, tallies,
 			 for_cpu ? &s->threads[id].latency :
@@ -37,89 +38,83 @@ static GPtrArray *rank_waits(const struct survey *s, GHashTable *tallies,
 	return tallies_rank(tallies, MAX(s->query->top, WAITS_MIN));
 }
 
-static json_t *describe_wait(const struct survey *s,
-			     const struct thread *thread,
-			     const struct span *span)
+static struct thread_wait wait_of(const struct survey *s,
+				  const struct thread *thread,
+				  const struct span *span)
 {
-	json_t *entry = describe_thread(json_object(), s->model, thread);
-
-	describe_time(entry, s->model, span->start, span->end);
-	return describe_state(entry, s->model, span->data);
+	return (struct thread_wait){ thread,
+				     span->start - s->model->facts.start,
+				     span->end - span->start, span->data };
 }
 
-static json_t *holders_of(const struct survey *s, int cpu,
-			  const struct span *wait)
+static GPtrArray *holders_of(const struct survey *s, int cpu,
+			     const struct span *wait)
 {
-	g_autoptr(GHashTable) tallies = tallies_new();
-	g_autoptr(GPtrArray) ranked = NULL;
-	json_t *list = json_array();
-	const struct tally *tally;
+	GHashTable *tallies = tallies_new();
+	GPtrArray *holders;
 
-	if (cpu < 0 || !s->model->runs[cpu])
-		return list;
-	layer_for_each(run, s->model->runs[cpu], wait->start, wait->end)
-		tally_add(tallies, model_thread(s->model, run.span.data),
-			  overlap(run.span.start, run.span.end, wait->start,
-				  wait->end));
-
-	ranked = tallies_rank(tallies, HOLDERS_MAX);
-	for_each_of(tally, ranked, 0) {
-		json_t *entry =
-			describe_thread(json_object(), s->model, tally->key);
-
-		json_put_number(entry, "duration_ns", tally->weight);
-		if (tally->weight)
-			json_array_append(list, entry);
-		json_decref(entry);
+	if (cpu >= 0 && s->model->runs[cpu]) {
+		strip_for_each(run, s->model->runs[cpu], wait->start, wait->end)
+			tally_add(tallies,
+				  model_thread(s->model, run.span.data),
+				  overlap(run.span.start, run.span.end,
+					  wait->start, wait->end));
 	}
-	return list;
+
+	/* A run that only touches the wait held the CPU for none of it. */
+	holders = tallies_rank(tallies, HOLDERS_MAX);
+	while (holders->len &&
+	       !((struct tally *)holders->pdata[holders->len - 1])->total)
+		list_shorten(holders, holders->len - 1);
+	return survey_keep(s, holders);
 }
 
-static json_t *describe_latency(const struct survey *s, const struct span *wait)
+static bool is_contended(const struct latency *latency)
+{
+	const struct tally *holder;
+	int64_t held = 0;
+
+	for_each_of(holder, latency->holders, 0)
+		held += holder->total;
+	return held > latency->wait.duration / 2 ||
+	       latency->holders->len == HOLDERS_MAX;
+}
+
+static void add_latency(const struct survey *s, const struct span *wait)
 {
 	const struct thread *thread = thread_of(s, wait);
 	const struct thread_survey *t = &s->threads[thread->id];
-	json_t *entry = describe_wait(s, thread, wait);
-	int64_t length = wait->end - wait->start, held = 0;
-	int cpu = cpu_after(thread, wait);
+	struct latency *latency = ADD_ROW(s->report->latencies, struct latency,
+					  .wait = wait_of(s, thread, wait),
+					  .cpu = cpu_after(thread, wait),
+					  .waits = t->waits_for_cpu,
+					  .total = t->times);
 	struct times times = {};
-	json_t *holder;
-	size_t i;
 
 	times_add(s, &times, thread, wait, wait->start, wait->end);
-	json_put_number(entry, "cpu", cpu);
-	json_put_number(entry, "throttled_ns", times.of[USE_THROTTLED]);
-	json_put_text(entry, "cgroup",
-		      model_text(s->model, t->throttle ? t->throttle->key.name :
-							 thread->cgroup));
-	json_array_foreach(json_put(entry, "holders", holders_of(s, cpu, wait)),
-			   i, holder)
-		held += json_number_at(holder, "duration_ns");
-
-	json_put_text(entry, "cause",
-		      wait == &t->throttled		    ? "throttled" :
-		      held > length / 2 || i == HOLDERS_MAX ? "contention" :
-							      "idle");
-	json_put_number(entry, "waits", (json_int_t)t->waits_for_cpu);
-	json_put(entry, "total", describe_times(json_object(), &t->times));
-	return entry;
+	latency->throttled = times.of[USE_THROTTLED];
+	latency->cgroup = model_text(
+		s->model, t->throttle ? t->throttle->key.name : thread->cgroup);
+	latency->holders = holders_of(s, latency->cpu, wait);
+	latency->cause = wait == &t->throttled ? CAUSE_THROTTLED :
+			 is_contended(latency) ? CAUSE_CONTENTION :
+						 CAUSE_IDLE;
 }
 
 void report_latencies(struct survey *s)
 {
-	g_autoptr(GHashTable) tallies = tallies_new();
-	g_autoptr(GPtrArray) ranked = rank_waits(s, tallies, true);
-	json_t *list = survey_list(s, "latencies");
+	g_autoptr(GPtrArray) ranked = rank_waits(s, true);
 	const struct tally *tally;
 
+	s->report->latencies = survey_list(s);
 	for_each_of(tally, ranked, 0)
-		json_array_append_new(list, describe_latency(s, tally->key));
+		add_latency(s, tally->key);
 }
 
 /* What ended a wait: a thread's id, WOKEN_BY_IRQ, or 0 if that is not known. */
 static uint32_t waker_of(const struct thread *thread, const struct span *wait)
 {
-	uint32_t next = layer_span(thread->states, wait->row + 1).data;
+	uint32_t next = strip_span(thread->states, wait->row + 1).data;
 
 	return state_in(next) == STATE_RUNNABLE ? state_detail(next) : 0;
 }
@@ -132,7 +127,7 @@ static struct span longest_wait(const struct thread *thread, int64_t from,
 
 	if (!thread->states)
 		return longest;
-	layer_for_each(walk, thread->states, from, to)
+	strip_for_each(walk, thread->states, from, to)
 		if (state_in(walk.span.data) >= STATE_SLEEPING &&
 		    walk.span.end <= to &&
 		    overlap(walk.span.start, walk.span.end, from, to) >
@@ -141,40 +136,34 @@ static struct span longest_wait(const struct thread *thread, int64_t from,
 	return longest;
 }
 
-/* Each waker comes with how it had spent the stall, and with its own longest wait. */
-static json_t *chain_behind(const struct survey *s, const struct thread *thread,
-			    struct span wait)
+/* Follows a wait to its waker, then that one's longest wait to its waker, and so on. */
+static GPtrArray *chain_behind(const struct survey *s,
+			       const struct thread *thread, struct span wait)
 {
-	json_t *chain = json_array();
+	GPtrArray *chain = survey_list(s);
 	int64_t from = wait.start;
 
-	for (uint32_t waker; wait.data && json_array_size(chain) < CHAIN_MAX &&
-			     (waker = waker_of(thread, &wait));) {
-		struct times times = {};
+	for (uint32_t id; wait.data && chain->len < CHAIN_MAX &&
+			  (id = waker_of(thread, &wait));) {
 		int64_t woke = wait.end;
-		json_t *link;
+		struct waker *waker =
+			ADD_ROW(chain, struct waker,
+				.woke = woke - s->model->facts.start);
 
-		if (waker == WOKEN_BY_IRQ) {
-			json_array_append_new(
-				chain, json_pack("{sb}", "interrupt", true));
+		if (id == WOKEN_BY_IRQ)
 			break;
-		}
 
-		thread = model_thread(s->model, waker);
+		thread = model_thread(s->model, id);
 		wait = longest_wait(thread, from, woke);
-		link = wait.data ?
-			       describe_wait(s, thread, &wait) :
-			       describe_thread(json_object(), s->model, thread);
+		waker->wait = wait_of(s, thread, &wait);
 		if (thread->states) {
-			layer_for_each(walk, thread->states, from, woke)
-				times_add(s, &times, thread, &walk.span, from,
-					  woke);
+			strip_for_each(walk, thread->states, from, woke)
+				times_add(s, &waker->times, thread, &walk.span,
+					  from, woke);
 		}
-		json_put_number(link, "woke_ns", woke - s->model->facts.start);
-		json_array_append_new(chain, describe_times(link, &times));
 
-		/* One that was mostly at work is where the time went. */
-		if (times.of[USE_RUNNING] > (woke - from) / 2)
+		/* A waker that was mostly running is the cause, so stop there. */
+		if (waker->times.of[USE_RUNNING] > (woke - from) / 2)
 			break;
 	}
 	return chain;
@@ -182,17 +171,16 @@ static json_t *chain_behind(const struct survey *s, const struct thread *thread,
 
 void report_stalls(struct survey *s)
 {
-	g_autoptr(GHashTable) tallies = tallies_new();
-	g_autoptr(GPtrArray) ranked = rank_waits(s, tallies, false);
-	json_t *list = survey_list(s, "stalls");
+	g_autoptr(GPtrArray) ranked = rank_waits(s, false);
 	const struct tally *tally;
 
+	s->report->stalls = survey_list(s);
 	for_each_of(tally, ranked, 0) {
-		const struct span *stall = tally->key;
-		const struct thread *thread = thread_of(s, stall);
-		json_t *entry = describe_wait(s, thread, stall);
+		const struct span *span = tally->key;
+		const struct thread *thread = thread_of(s, span);
 
-		json_put(entry, "chain", chain_behind(s, thread, *stall));
-		json_array_append_new(list, entry);
+		ADD_ROW(s->report->stalls, struct stall,
+			wait_of(s, thread, span),
+			chain_behind(s, thread, *span));
 	}
 }

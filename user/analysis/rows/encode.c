@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Rows on the wire and as JSON. nanopb's lists of fields are the table for both. */
+/* Encodes rows, by a table of their fields that is made from nanopb's lists. */
 
-#include "analysis/describe.h"
 #include "analysis/rows/kinds.h"
 #include "wire/writer.h"
 
@@ -54,22 +53,6 @@ uint16_t row_kind_find(const char *name)
 	return 0;
 }
 
-json_t *row_schema(void)
-{
-	json_t *kinds = json_pack("[n]");
-
-	for (int kind = 1; kind <= ROW_KINDS; kind++) {
-		json_t *names = json_pack("[n]");
-
-		/* Every message numbers its fields from 1, without a gap. */
-		for (const struct cell *cell = layouts[kind].cells; cell->name;
-		     cell++)
-			json_array_append_new(names, json_string(cell->name));
-		json_array_append_new(kinds, names);
-	}
-	return kinds;
-}
-
 static int64_t number_in(const struct row *row, const struct cell *cell)
 {
 	const void *at = (const char *)&row->message.event + cell->offset;
@@ -82,6 +65,23 @@ static const char *text_in(const struct row *row, const struct cell *cell)
 {
 	return *(char *const *)((const char *)&row->message.event + cell->offset) ?:
 		       "";
+}
+
+const char *row_field_name(uint16_t kind, unsigned int index)
+{
+	return layouts[kind].cells[index].name;
+}
+
+struct value row_field(const struct row *row, unsigned int index)
+{
+	const struct cell *cell =
+		&layouts[row->message.which_event].cells[index];
+
+	if (cell->type == CELL_STRING)
+		return (struct value){ cell->name, VALUE_TEXT,
+				       .text = text_in(row, cell) };
+	return (struct value){ cell->name, VALUE_SIGNED,
+			       .number = number_in(row, cell) };
 }
 
 /* proto3 takes only UTF-8. */
@@ -133,58 +133,4 @@ void row_append(const struct row *row, void *data)
 	}
 	g_byte_array_append(batch, numbers, pos - numbers);
 	wrap(batch, start, row->message.which_event);
-}
-
-static void resolve_names(json_t *object, const struct model *model,
-			  int64_t function, int64_t file)
-{
-	json_put_text(object, "name", model_text(model, function));
-	json_put_text(object, "file", model_text(model, file));
-}
-
-static json_t *resolve(const struct row *row)
-{
-	const SphHiperfCallStackData *frame =
-		&row->message.event.hiperf_call_stack_data;
-	const SphCpuProfilerData *node = &row->message.event.cpu_profiler_data;
-	const struct track_key *key = &row->track->key;
-	const struct model *model = row->model;
-	json_t *object = json_object();
-
-	if (row->slice)
-		return describe_slice(object, model, row->slice);
-	if (key->form == FORM_RUNS)
-		return describe_thread(object, model,
-				       model_thread(model, row->data));
-	if (key->form == FORM_STATES)
-		return describe_state(describe_thread(object, model,
-						      key->thread),
-				      model, row->data);
-
-	if (key->kind == KIND(hiperf_call_stack_data))
-		resolve_names(object, model, frame->name, frame->file_id);
-	else if (key->kind == KIND(cpu_profiler_data))
-		resolve_names(object, model, node->name_id, node->url_id);
-	else if (row->track->changes)
-		json_put(object, "stack",
-			 describe_stack(model->names, row->data));
-	else
-		json_put_text(object, "name", model_text(model, key->name));
-	return key->process ? describe_process(object, model, key->process) :
-			      object;
-}
-
-json_t *row_as_json(const struct row *row)
-{
-	json_t *object = json_object();
-
-	for (const struct cell *cell = layouts[row->message.which_event].cells;
-	     cell->name; cell++)
-		json_put(object, cell->name,
-			 cell->type == CELL_STRING ?
-				 json_text(text_in(row, cell)) :
-				 json_integer(number_in(row, cell)));
-	json_put_number(object, "track", row->track->id);
-	json_put(object, "resolved", resolve(row));
-	return object;
 }

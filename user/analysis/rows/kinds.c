@@ -75,7 +75,7 @@ static void irq(const struct pick *p, SphData *row)
 
 static void process(const struct pick *p, SphData *row)
 {
-	ROW(process_data, .cpu = p->layer->level, .dur = p->dur,
+	ROW(process_data, .cpu = p->strip->level, .dur = p->dur,
 	    .start_time = p->start);
 }
 
@@ -99,7 +99,7 @@ static void library(const struct pick *p, SphData *row)
 {
 	const struct thread *thread = p->slice->thread;
 
-	ROW(process_soInit_data, .depth = p->layer->level,
+	ROW(process_soInit_data, .depth = p->strip->level,
 	    .pid = process_of(p)->pid, .tid = thread->tid, .itid = thread->id,
 	    .start_time = p->start, .dur = p->dur, .id = p->slice->id);
 }
@@ -130,7 +130,7 @@ static void virtual_mem(const struct pick *p, SphData *row)
 	double before =
 		p->span.row ?
 			*model_values(p->model,
-				      p->layer->rows[p->span.row - 1].data) :
+				      p->strip->rows[p->span.row - 1].data) :
 			*p->values;
 
 	ROW(virtual_mem_data, .start_time = p->start, .filter_id = p->track->id,
@@ -238,7 +238,7 @@ static void slice(const struct pick *p, SphData *row)
 {
 	ROW(process_func_data, .start_ts = p->start,
 	    .dur = p->is_unfinished ? NONE : p->dur, .argsetid = args_of(p),
-	    .depth = p->layer->level, .id = p->slice->id,
+	    .depth = p->strip->level, .id = p->slice->id,
 	    .itid = p->slice->thread->id ? (int32_t)p->slice->thread->id : NONE,
 	    .ipid = process_of(p)->id ? (int32_t)process_of(p)->id : NONE);
 }
@@ -265,7 +265,7 @@ static void expected_frame(const struct pick *p, SphData *row)
 	ROW(process_janks_frames_data, .ts = p->start, .dur = p->dur,
 	    .pid = process_of(p)->pid, .id = p->slice->id,
 	    .name = p->slice->value, .type = FRAME_EXPECTED,
-	    .depth = p->layer->level);
+	    .depth = p->strip->level);
 }
 
 static void actual_frame(const struct pick *p, SphData *row)
@@ -275,7 +275,7 @@ static void actual_frame(const struct pick *p, SphData *row)
 	    .name = p->slice->value, .type = FRAME_ACTUAL,
 	    .jank_tag = p->slice->code,
 	    .dst_slice = p->slice->link ? (int32_t)p->slice->link : NONE,
-	    .depth = p->layer->level);
+	    .depth = p->strip->level);
 }
 
 static void input(const struct pick *p, SphData *row)
@@ -287,7 +287,7 @@ static void input(const struct pick *p, SphData *row)
 	    .pid = thread->process->pid,
 	    .is_main_thread = thread == thread->process->leader,
 	    .track_id = thread->id, .parent_id = NONE, .id = p->slice->id,
-	    .cookie = p->slice->value, .depth = p->layer->level);
+	    .cookie = p->slice->value, .depth = p->strip->level);
 }
 
 static void script_heap(const struct pick *p, SphData *row)

@@ -21,7 +21,7 @@ struct pick {
 	const struct model *model;
 	const struct track *track;
 	const struct row_query *query;
-	const struct layer *layer;
+	const struct strip *strip;
 	struct span span;
 	int64_t start; /* from the trace's */
 	int64_t dur;
@@ -45,7 +45,7 @@ extern const struct row_kind row_kinds[ROW_KINDS + 1];
 #define ROW(member, ...) \
 	(row->event.member = (typeof(row->event.member)){ __VA_ARGS__ })
 
-/* For a track that has no layers. @row comes with its model, track and kind. */
+/* For a track that has no strips. @row comes with its model, track and kind. */
 void rows_of_table(struct row *row, row_taker *take, void *data);
 
 #endif

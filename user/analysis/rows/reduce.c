@@ -18,11 +18,11 @@ struct reduction {
 };
 
 struct chosen {
-	const struct layer *layer;
+	const struct strip *strip;
 	struct span span;
 };
 
-static void give(const struct reduction *r, const struct layer *layer,
+static void give(const struct reduction *r, const struct strip *strip,
 		 struct span span)
 {
 	const struct model *model = r->model;
@@ -31,13 +31,13 @@ static void give(const struct reduction *r, const struct layer *layer,
 		.model = model,
 		.track = r->track,
 		.query = r->query,
-		.layer = layer,
+		.strip = strip,
 		.span = span,
 		.start = span.start - model->facts.start,
 		.dur = span.end - span.start,
-		.is_unfinished = span_is_unfinished(layer, &span) &&
+		.is_unfinished = span_is_unfinished(strip, &span) &&
 				 !r->query->as_drawn,
-		.is_bin = layer == r->track->bins,
+		.is_bin = strip == r->track->bins,
 		.text = text,
 	};
 	struct row row;
@@ -58,45 +58,45 @@ static void give(const struct reduction *r, const struct layer *layer,
 	r->take(&row, r->data);
 }
 
-static bool is_dropped(const struct reduction *r, const struct layer *layer)
+static bool is_dropped(const struct reduction *r, const struct strip *strip)
 {
-	return layer->is_unfinished && r->kind->drops_unfinished &&
+	return strip->is_unfinished && r->kind->drops_unfinished &&
 	       !r->query->as_drawn;
 }
 
 /* One past the last row that may be given. */
-static uint32_t end_of(const struct reduction *r, const struct layer *layer)
+static uint32_t end_of(const struct reduction *r, const struct strip *strip)
 {
-	return MIN(layer_search(layer, 0, r->to + 1),
-		   layer->count - (is_dropped(r, layer) ? 2 : 0));
+	return MIN(strip_search(strip, 0, r->to + 1),
+		   strip->count - (is_dropped(r, strip) ? 2 : 0));
 }
 
-static void thin(const struct reduction *r, const struct layer *layer,
+static void thin(const struct reduction *r, const struct strip *strip,
 		 const struct measure *measures, unsigned int nr_measures)
 {
 	int64_t step = (r->to - r->from) / r->query->width ?: 1,
 		origin = r->model->facts.start;
-	uint32_t end = end_of(r, layer);
+	uint32_t end = end_of(r, strip);
 
-	for (uint32_t row = layer_reaching(layer, r->from), next; row < end;
+	for (uint32_t row = strip_reaching(strip, r->from), next; row < end;
 	     row = next) {
-		int64_t start = layer_span(layer, row).start;
+		int64_t start = strip_span(strip, row).start;
 		uint32_t best[MEASURES_MAX] = { NO_ROW, NO_ROW };
 
-		next = layer_search(layer, row + 1,
+		next = strip_search(strip, row + 1,
 				    start - (start - origin) % step + step);
 		next = MIN(next, end);
-		layer_expect(layer, next, next - row);
+		strip_expect(strip, next, next - row);
 		for (unsigned int slot = 0; slot < nr_measures; slot++)
-			best[slot] = layer_best(layer, slot, &measures[slot],
+			best[slot] = strip_best(strip, slot, &measures[slot],
 						row, next);
 
 		if (MIN(best[0], best[1]) != NO_ROW)
-			give(r, layer,
-			     layer_span(layer, MIN(best[0], best[1])));
+			give(r, strip,
+			     strip_span(strip, MIN(best[0], best[1])));
 		if (best[0] != best[1] && MAX(best[0], best[1]) != NO_ROW)
-			give(r, layer,
-			     layer_span(layer, MAX(best[0], best[1])));
+			give(r, strip,
+			     strip_span(strip, MAX(best[0], best[1])));
 	}
 }
 
@@ -115,21 +115,21 @@ static void give_all(const struct reduction *r)
 		all = g_array_new(FALSE, FALSE, sizeof(struct chosen));
 	const struct track *track = r->track;
 
-	for (const struct layer *layer = track->layers;
-	     layer < track->layers + track->nr_layers; layer++)
-		layer_for_each(walk, layer, r->from, r->to)
-			if (!is_dropped(r, layer) ||
-			    !span_is_unfinished(layer, &walk.span))
+	for (const struct strip *strip = track->strips;
+	     strip < track->strips + track->nr_strips; strip++)
+		strip_for_each(walk, strip, r->from, r->to)
+			if (!is_dropped(r, strip) ||
+			    !span_is_unfinished(strip, &walk.span))
 				g_array_append_vals(
 					all,
-					&(struct chosen){ layer, walk.span },
+					&(struct chosen){ strip, walk.span },
 					1);
-	if (track->nr_layers > 1 &&
+	if (track->nr_strips > 1 &&
 	    track->key.kind != KIND(hiperf_call_chart_data))
 		g_array_sort(all, by_start);
 
 	for (unsigned int i = 0; i < all->len; i++)
-		give(r, g_array_index(all, struct chosen, i).layer,
+		give(r, g_array_index(all, struct chosen, i).strip,
 		     g_array_index(all, struct chosen, i).span);
 }
 
@@ -162,8 +162,8 @@ void rows_of_track(const struct model *model, const struct track *track,
 		r.to = INT64_MAX;
 		give_all(&r);
 	} else {
-		for (unsigned int i = 0; i < track->nr_layers; i++)
-			thin(&r, &track->layers[i], track->measures,
+		for (unsigned int i = 0; i < track->nr_strips; i++)
+			thin(&r, &track->strips[i], track->measures,
 			     rule == RULE_BOTH ? track->nr_measures : 1);
 	}
 }

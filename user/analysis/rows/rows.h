@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A track's rows for a window of pixels, as BatchSphData or as JSON. */
+/* Picks the rows of a track that a window of pixels needs, and encodes them. */
 #ifndef ANALYSIS_ROWS_ROWS_H
 #define ANALYSIS_ROWS_ROWS_H
 
 #include "analysis/model/model.h"
-#include "base/json.h"
 
 #define ROW_KINDS 34
 #define WIDTH_DEFAULT 2000
@@ -34,12 +33,11 @@ void rows_of_track(const struct model *model, const struct track *track,
 /* 0 if there is no such kind. */
 uint16_t row_kind_find(const char *name);
 const char *row_kind_name(uint16_t kind);
-/* By the number of each kind, its fields' names by theirs. */
-json_t *row_schema(void);
+/* NULL for the index after the last field. */
+const char *row_field_name(uint16_t kind, unsigned int index);
+struct value row_field(const struct row *row, unsigned int index);
 
 /* A row_taker, whose data is a GByteArray that holds a BatchSphData. */
 void row_append(const struct row *row, void *batch);
-/* Its fields, its track, and under "resolved" what its ids stand for. */
-json_t *row_as_json(const struct row *row);
 
 #endif

@@ -2,11 +2,14 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "analysis/load/tracker.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
 #include "cli/text.h"
+
+#define SCHED_VALUES 4
 
 struct dump {
 	const struct question *q;
@@ -64,112 +67,175 @@ static bool is_chosen(const struct dump *d, const struct trace_event *event,
 			     tracker_thread(d->tracker, event->sched.tid)));
 }
 
-static json_t *sched_args(const struct dump *d, const struct trace_event *event)
+/* An event that was chosen, as both printers need it. */
+struct line {
+	const struct trace_event *event;
+	const struct thread *thread;
+	const char *comm;
+	uint64_t time;
+	const struct value *values;
+	size_t nr_values;
+};
+
+#define NUMBER(key, n) ((struct value){ key, VALUE_SIGNED, .number = (n) })
+#define TEXT(key, s) ((struct value){ key, VALUE_TEXT, .text = (s) })
+
+/* The reader gives a switch or a waking no list of values, so make one. */
+static void list_sched(const struct dump *d, const struct trace_event *event,
+		       struct value values[static SCHED_VALUES])
 {
 	const struct sched_event *sched = &event->sched;
-	json_t *comm = json_text(names_text(d->model->names, sched->comm));
+	const char *comm = model_text(d->model, sched->comm);
+	enum thread_state state =
+		state_of_switch(sched->state, d->has_old_states);
 
-	if (event->type == EVENT_WAKING)
-		return json_pack("{so sI si si sb}", "comm", comm, "pid",
-				 (json_int_t)sched->tid, "prio", sched->prio,
-				 "target_cpu", sched->target, "in_interrupt",
-				 sched->in_irq);
-	return json_pack(
-		"{ss so sI si}", "prev_state",
-		state_code(state_of_switch(sched->state, d->has_old_states)),
-		"next_comm", comm, "next_pid", (json_int_t)sched->tid,
-		"next_prio", sched->prio);
+	if (event->type == EVENT_WAKING) {
+		values[0] = TEXT("comm", comm);
+		values[1] = NUMBER("pid", sched->tid);
+		values[2] = NUMBER("prio", sched->prio);
+		values[3] = NUMBER("target_cpu", sched->target);
+	} else {
+		values[0] = TEXT("prev_state", state_code(state));
+		values[1] = TEXT("next_comm", comm);
+		values[2] = NUMBER("next_pid", sched->tid);
+		values[3] = NUMBER("next_prio", sched->prio);
+	}
 }
 
-static json_t *describe(const struct dump *d, const struct trace_event *event,
-			const struct thread *thread, int64_t time)
+static void print_object(const struct model *model, const struct line *line)
 {
-	json_t *line = json_pack(
-		"{sI so sI sI so ss so}", "time_ns", (json_int_t)time, "cpu",
-		event->cpu < 0 ? json_null() : json_integer(event->cpu), "pid",
+	const struct trace_event *event = line->event;
+	const struct thread *thread = line->thread;
+	json_t *args = json_object();
+	g_autoptr(json_t) object = json_pack(
+		"{sI so sI sI so ss so so}", "time_ns", (json_int_t)line->time,
+		"cpu", event->cpu < 0 ? json_null() : json_integer(event->cpu),
+		"pid",
 		(json_int_t)(is_sched(event) || event->tid ?
 				     thread->process->pid :
 				     event->pid),
-		"tid", (json_int_t)thread->tid, "comm",
-		json_text(thread->id || event->cpu >= 0 ?
-				  names_text(d->model->names, thread->name) :
-				  ""),
-		"type", type_of(event), "name", json_text(name_of(event)));
-	json_t *args = json_put(line, "args",
-				is_sched(event) ? sched_args(d, event) :
-						  json_object());
+		"tid", (json_int_t)thread->tid, "comm", json_text(line->comm),
+		"type", type_of(event), "name", json_text(name_of(event)),
+		"args", args);
 
-	if (is_sched(event))
-		return line;
+	for (size_t i = 0; i < line->nr_values; i++)
+		describe_value(args, &line->values[i]);
+	if (event->type == EVENT_WAKING)
+		json_put(args, "in_interrupt",
+			 json_boolean(event->sched.in_irq));
 
-	event_for_each_value(value, event)
-		describe_value(args, value);
-	if (*event->category)
-		json_put_text(line, "category", event->category);
-	if (event->origin && event->origin->name)
-		json_put_text(line, "track",
-			      names_text(d->model->names, event->origin->name));
-	if (event->is_async)
-		json_put_number(line, "cookie", event->cookie);
-	if (event->stack)
-		json_put(line, "stack",
-			 describe_stack(d->model->names, event->stack));
-	return line;
+	if (!is_sched(event)) {
+		if (*event->category)
+			json_put_text(object, "category", event->category);
+		if (event->origin && event->origin->name)
+			json_put_text(object, "track",
+				      model_text(model, event->origin->name));
+		if (event->is_async)
+			json_put_number(object, "cookie", event->cookie);
+		if (event->stack)
+			json_put(object, "stack",
+				 describe_stack(model->names, event->stack));
+	}
+	print_json(object);
 }
 
-static void append_value(GString *text, const char *key, json_t *value)
+static void append_value(GString *text, const struct value *value)
 {
-	const char *string = json_string_value(value);
-
-	if (json_is_integer(value))
-		g_string_append_printf(text, " %s=%lld", key,
-				       json_integer_value(value));
-	else if (json_is_real(value))
-		g_string_append_printf(text, " %s=%.15g", key,
-				       json_real_value(value));
-	else if (string)
-		g_string_append_printf(text,
-				       !*string || strchr(string, ' ') ?
-					       " %s=\"%s\"" :
-					       " %s=%s",
-				       key, string);
-	else if (json_is_true(value))
-		g_string_append_printf(text, " %s", key);
+	g_string_append_printf(text, " %s=", value->key);
+	if (value->type == VALUE_TEXT)
+		g_string_append_printf(
+			text,
+			!*value->text || strchr(value->text, ' ') ? "\"%s\"" :
+								    "%s",
+			value->text);
+	else if (value->type == VALUE_REAL)
+		g_string_append_printf(text, "%.15g", value->real);
+	else
+		g_string_append_printf(
+			text,
+			value_prints_as_hex(value) ? "0x%" PRIx64 : "%" PRId64,
+			value->number);
 }
 
-static void print_line(json_t *line)
+static bool is_finite(const struct value *value)
 {
+	return value->type != VALUE_REAL || isfinite(value->real);
+}
+
+/* As in JSON, a key that repeats has its last value, and a number must be finite. */
+static void append_values(GString *text, const struct line *line)
+{
+	g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct value *value, *end = line->values + line->nr_values;
+	void *found;
+
+	for (value = line->values; value < end; value++)
+		if (is_finite(value))
+			g_hash_table_insert(last, (void *)value->key,
+					    (void *)value);
+	for (value = line->values; value < end; value++)
+		if (is_finite(value) &&
+		    g_hash_table_steal_extended(last, value->key, NULL, &found))
+			append_value(text, found);
+}
+
+static void print_line(const struct model *model, const struct line *line)
+{
+	const struct trace_event *event = line->event;
+	const char *type = type_of(event), *name = name_of(event);
+	g_autoptr(GPtrArray) stack =
+		names_stack(model->names, is_sched(event) ? 0 : event->stack);
 	g_autoptr(GString) text = g_string_new(NULL);
-	const char *type = json_text_at(line, "type"),
-		   *name = json_text_at(line, "name"), *key;
-	uint64_t time = json_number_at(line, "time_ns");
 	g_autofree char *safe = NULL;
-	json_t *value;
-	size_t i;
 
-	g_string_printf(text, "%4llu.%09llu ", time / NS_PER_SECOND,
-			time % NS_PER_SECOND);
-	if (json_is_null(json_object_get(line, "cpu")))
+	g_string_printf(text, "%4llu.%09llu ", line->time / NS_PER_SECOND,
+			line->time % NS_PER_SECOND);
+	if (event->cpu < 0)
 		g_string_append(text, "  -");
 	else
-		g_string_append_printf(text, "%3lld",
-				       json_number_at(line, "cpu"));
-	g_string_append_printf(text, " %16s %-7lld ",
-			       json_text_at(line, "comm"),
-			       json_number_at(line, "tid"));
+		g_string_append_printf(text, "%3d", event->cpu);
+	g_string_append_printf(text, " %16s %-7u ", line->comm,
+			       line->thread->tid);
 	if (strcmp(type, "kernel") != 0 && strcmp(type, name) != 0)
 		g_string_append_printf(text, "%s%s", type, *name ? " " : "");
 	g_string_append(text, name);
 
-	append_value(text, "track", json_object_get(line, "track"));
-	json_object_foreach(json_object_get(line, "args"), key, value)
-		append_value(text, key, value);
-	json_array_foreach(json_object_get(line, "stack"), i, value)
+	if (!is_sched(event) && event->origin && event->origin->name)
+		append_value(text,
+			     &TEXT("track",
+				   model_text(model, event->origin->name)));
+	append_values(text, line);
+	if (event->type == EVENT_WAKING && event->sched.in_irq)
+		g_string_append(text, " in_interrupt");
+	for (unsigned int i = 0; i < stack->len; i++)
 		g_string_append_printf(text, "%s%s", i ? ";" : " stack=",
-				       json_string_value(value));
+				       (char *)stack->pdata[i]);
 
 	safe = printable(text->str);
 	puts(safe);
+}
+
+static void print_event(const struct dump *d, const struct trace_event *event,
+			const struct thread *thread, int64_t time)
+{
+	uint32_t name = thread->id || event->cpu >= 0 ? thread->name : 0;
+	/* It is padded by its bytes, which making it valid can change. */
+	g_autofree char *comm =
+		g_utf8_make_valid(model_text(d->model, name), -1);
+	struct line line = { event,
+			     thread,
+			     comm,
+			     time,
+			     (void *)event->values->data,
+			     event->values->len };
+	struct value sched[SCHED_VALUES];
+
+	if (is_sched(event)) {
+		list_sched(d, event, sched);
+		line.values = sched;
+		line.nr_values = SCHED_VALUES;
+	}
+	(d->q->json ? print_object : print_line)(d->model, &line);
 }
 
 static bool take(const struct trace_event *event, void *data)
@@ -178,7 +244,6 @@ static bool take(const struct trace_event *event, void *data)
 	int64_t time = d->model->facts.start < 0 ?
 			       0 :
 			       event->time - d->model->facts.start;
-	g_autoptr(json_t) line = NULL;
 	struct thread *thread;
 
 	if (!is_sched(event))
@@ -195,11 +260,7 @@ static bool take(const struct trace_event *event, void *data)
 	    !is_chosen(d, event, thread))
 		return time <= d->q->end;
 
-	line = describe(d, event, thread, time);
-	if (d->q->json)
-		print_json(line);
-	else
-		print_line(line);
+	print_event(d, event, thread, time);
 	return !ferror(stdout);
 }
 

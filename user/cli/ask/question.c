@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/load/load.h"
-#include "analysis/rows/rows.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
 #include "cli/text.h"

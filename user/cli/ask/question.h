@@ -3,7 +3,7 @@
 #ifndef CLI_ASK_QUESTION_H
 #define CLI_ASK_QUESTION_H
 
-#include "analysis/report/report.h"
+#include "analysis/json/describe.h"
 #include "cli/verbs.h"
 
 /* Each is a letter among the options that a verb takes. */

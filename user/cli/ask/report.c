@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <inttypes.h>
+
 #include "cli/ask/question.h"
 #include "cli/ask/screen.h"
 #include "cli/text.h"
@@ -7,25 +9,27 @@
 #define TOP_DEFAULT 10
 
 /* A semicolon parts frames, and the last space the weight. */
-static void print_frame(json_t *name, bool is_first)
+static void print_frame(const char *name, bool is_first)
 {
-	g_autofree char *text = printable(json_string_value(name));
+	g_autofree char *text = printable(name);
 
 	printf("%s%s", is_first ? "" : ";",
 	       *text ? g_strdelimit(text, ";", ':') : "[unknown]");
 }
 
-static void print_folded(json_t *stacks)
+static void print_folded(const struct model *model, const GPtrArray *stacks)
 {
-	json_t *entry, *frame;
-	size_t i, depth;
+	const struct stack_weight *each;
+	const char *function;
 
-	json_array_foreach(stacks, i, entry) {
-		print_frame(json_object_get(entry, "process"), true);
-		json_array_foreach(json_object_get(entry, "stack"), depth,
-				   frame)
-			print_frame(frame, false);
-		printf(" %lld\n", json_number_at(entry, "weight"));
+	for_each_of(each, stacks, 0) {
+		g_autoptr(GPtrArray)
+			frames = names_stack(model->names, each->stack);
+
+		print_frame(each->program, true);
+		for_each_of(function, frames, 0)
+			print_frame(function, false);
+		printf(" %" PRId64 "\n", each->weight);
 	}
 }
 
@@ -35,18 +39,32 @@ static void fold(const struct model *model, const struct question *q,
 	static const char *const options[] = { "--profile", "--off-cpu",
 					       "--heap" };
 	g_autoptr(json_t) answer = json_object();
-	json_t *stacks;
+	g_autoptr(GPtrArray) stacks = NULL;
 
 	query->top = q->top < 0 ? UINT_MAX : q->top;
-	stacks = json_put(answer, "stacks",
-			  report_stacks(model, query, q->folded));
-	if (!json_array_size(stacks))
+	stacks = report_stacks(model, query, q->folded);
+	if (!stacks->len)
 		say("warning: there are no such stacks; 'ringside record %s' takes them",
 		    options[q->folded]);
-	if (q->json)
+	if (q->json) {
+		json_put(answer, "stacks", describe_stacks(model, stacks));
 		print_json(answer);
+	} else {
+		print_folded(model, stacks);
+	}
+}
+
+static void print_report(const struct model *model, const struct question *q,
+			 const struct report_query *query)
+{
+	struct report *made = report_make(model, query);
+	g_autoptr(json_t) json = q->json ? describe_report(made) : NULL;
+
+	if (json)
+		print_json(json);
 	else
-		print_folded(stacks);
+		screen_print(made, q->file, q->top < 0);
+	report_free(made);
 }
 
 static bool wants_any(const struct model *model,
@@ -65,22 +83,16 @@ static int answer(struct question *q)
 	struct report_query query = { q->filter, q->start, q->end,
 				      q->top < 0 ? TOP_DEFAULT : q->top };
 	struct model *model = question_load(q);
-	g_autoptr(json_t) made = NULL;
 
 	if (!model)
 		return EXIT_FAILURE;
 	if (!wants_any(model, &q->filter))
 		say("warning: the filter matches no task of the trace");
 
-	if (q->folded < NR_WEIGHINGS) {
+	if (q->folded < NR_WEIGHINGS)
 		fold(model, q, &query);
-	} else {
-		made = report_make(model, &query);
-		if (q->json)
-			print_json(made);
-		else
-			screen_print(made, q->file, q->top < 0);
-	}
+	else
+		print_report(model, q, &query);
 	model_free(model);
 	return EXIT_SUCCESS;
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "analysis/rows/rows.h"
 #include "cli/ask/question.h"
 #include "cli/text.h"
 
@@ -16,13 +15,14 @@ static void write_row(const struct row *row, void *batch)
 
 static void print_row(const struct row *row, void *count)
 {
-	g_autoptr(json_t) object = row_as_json(row);
+	g_autoptr(json_t) object = describe_row(row);
 
 	fputs((*(size_t *)count)++ ? ", " : "", stdout);
 	json_dumpf(object, stdout, JSON_ENSURE_ASCII);
 }
 
-static int narrowness(const struct track *track)
+/* 0 is the whole machine; a CPU, a process and a thread are ever smaller. */
+static int scope_of(const struct track *track)
 {
 	return track->key.thread  ? 3 :
 	       track->key.process ? 2 :
@@ -40,7 +40,7 @@ static GPtrArray *choose(const struct model *model, const struct question *q,
 		if (track->key.kind != kind || !question_selects(q, track))
 			continue;
 		if (kind == KIND(hiperf_data) && chosen->len &&
-		    narrowness(track) > narrowness(*chosen->pdata))
+		    scope_of(track) > scope_of(*chosen->pdata))
 			continue;
 		g_ptr_array_add(chosen, track);
 	}

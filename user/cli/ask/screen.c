@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "analysis/report/report.h"
+#include <inttypes.h>
+
 #include "base/units.h"
 #include "cli/ask/screen.h"
 #include "cli/text.h"
@@ -12,27 +13,41 @@
 #define ROWS_MAX 6
 #define FRAMES_SHOWN 5
 
-#define TIME_AT(object, key) format_duration(json_number_at(object, key)).text
-
 struct screen {
+	const struct model *model;
 	GString *text;
 	unsigned int lines;
 	size_t rows; /* of each list */
 };
 
-struct figure {
+enum unit {
+	UNIT_COUNT,
+	UNIT_BYTES,
+	UNIT_DURATION,
+	UNIT_START
+};
+
+/* A column of numbers. Each is an int64_t at @offset in its row. */
+struct column {
 	const char *title;
-	const char *key; /* its ending tells its unit */
+	enum unit unit;
+	size_t offset;
+};
+
+/* What the pointer that begins each row is. */
+enum subject {
+	BY_NAME,
+	BY_THREAD,
+	BY_PROCESS
 };
 
 struct table {
 	const char *title;
-	const char *name_key;
-	const char *id_key; /* or NULL */
-	struct figure figures[7];
+	enum subject subject;
+	struct column columns[7];
 	const char *note_title;
-	void (*note)(GString *text, json_t *row);
-	void (*explain_first)(struct screen *s, json_t *row);
+	void (*note)(const struct model *model, GString *text, const void *row);
+	void (*explain_first)(struct screen *s, const void *row);
 	bool is_main; /* it gets twice the rows */
 };
 
@@ -59,15 +74,22 @@ static void add_format(struct screen *s, const char *format, ...)
 	add_line(s, bytes, false);
 }
 
-/* A name that is too long keeps its end, as of a path. */
-static void append_name(GString *line, const struct table *table, json_t *row)
+static char *name_of(const struct model *model, enum subject subject,
+		     const void *row)
 {
-	const char *text = json_text_at(row, table->name_key);
-	g_autofree char *bytes =
-		table->id_key ?
-			g_strdup_printf("%s[%lld]", text,
-					json_number_at(row, table->id_key)) :
-			g_strdup(text);
+	const struct thread *thread = *(void *const *)row;
+	const struct process *process = *(void *const *)row;
+
+	if (subject == BY_NAME)
+		return g_strdup(*(void *const *)row);
+	if (subject == BY_THREAD)
+		return g_strdup_printf("%s[%u]", THREAD_ARGS(model, thread));
+	return g_strdup_printf("%s[%u]", PROCESS_ARGS(model, process));
+}
+
+/* A name that is too long keeps its end, which is what tells paths apart. */
+static void append_name(GString *line, const char *bytes)
+{
 	g_autofree char *name = printable(bytes);
 	long excess = g_utf8_strlen(name, -1) - NAME_WIDTH;
 
@@ -79,304 +101,271 @@ static void append_name(GString *line, const struct table *table, json_t *row)
 		g_string_append_printf(line, "  %s%*s", name, (int)-excess, "");
 }
 
-static struct amount figure_of(json_t *row, const char *key)
+static struct amount figure_of(int64_t number, enum unit unit)
 {
-	json_int_t number = json_number_at(row, key);
-
-	if (!number && strcmp(key, "start_ns") != 0)
+	if (!number && unit != UNIT_START)
 		return (struct amount){ "-" };
-	if (g_str_has_suffix(key, "_ns"))
-		return format_duration(number);
-	return g_str_has_suffix(key, "_bytes") ? format_size(number) :
-						 format_count(number);
+	return unit == UNIT_COUNT ? format_count(number) :
+	       unit == UNIT_BYTES ? format_size(number) :
+				    format_duration(number);
 }
 
-static void add_table(struct screen *s, json_t *list, const struct table *table)
+static void add_row(struct screen *s, const struct table *table,
+		    const void *row)
+{
+	g_autofree char *name = name_of(s->model, table->subject, row);
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	append_name(line, name);
+	for (const struct column *c = table->columns; c->title; c++)
+		g_string_append_printf(
+			line, "%*s", FIGURE_WIDTH,
+			figure_of(G_STRUCT_MEMBER(int64_t, row, c->offset),
+				  c->unit)
+				.text);
+	if (table->note)
+		table->note(s->model, g_string_append(line, "  "), row);
+	add_line(s, line->str, true);
+}
+
+static void add_table(struct screen *s, const GPtrArray *list,
+		      const struct table *table)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	json_t *row;
-	size_t i;
 
-	if (!json_array_size(list))
+	if (!list->len)
 		return;
 
 	g_string_printf(line, "%-*s", NAME_WIDTH + 2, table->title);
-	for (const struct figure *figure = table->figures; figure->key;
-	     figure++)
-		g_string_append_printf(line, "%*s", FIGURE_WIDTH,
-				       figure->title);
+	for (const struct column *c = table->columns; c->title; c++)
+		g_string_append_printf(line, "%*s", FIGURE_WIDTH, c->title);
 	add_line(s, "", false);
 	add_format(s, "%s  %s", line->str, table->note_title ?: "");
 
-	json_array_foreach(list, i, row) {
-		if (i / (table->is_main + 1) >= s->rows)
-			break;
-		append_name(g_string_truncate(line, 0), table, row);
-		for (const struct figure *figure = table->figures; figure->key;
-		     figure++)
-			g_string_append_printf(
-				line, "%*s", FIGURE_WIDTH,
-				figure_of(row, figure->key).text);
-		if (table->note)
-			table->note(g_string_append(line, "  "), row);
-		add_line(s, line->str, true);
+	for (size_t i = 0; i < list->len && i / (table->is_main + 1) < s->rows;
+	     i++) {
+		add_row(s, table, list->pdata[i]);
 		if (!i && table->explain_first)
-			table->explain_first(s, row);
+			table->explain_first(s, list->pdata[0]);
 	}
 }
 
-static void note_command(GString *text, json_t *row)
+static void note_command(const struct model *model, GString *text,
+			 const void *row)
 {
-	g_string_append(text, json_text_at(row, "cmdline"));
+	const struct job_step *step = row;
+
+	g_string_append(text, model_text(model, step->process->cmdline));
 }
 
-static void note_latency(GString *text, json_t *row)
+static void note_latency(const struct model *model, GString *text,
+			 const void *row)
 {
-	const char *cause = json_text_at(row, "cause");
-	json_t *holder;
-	size_t i;
+	const struct latency *latency = row;
+	const struct tally *holder;
 
-	if (!strcmp(cause, "throttled")) {
+	if (latency->cause == CAUSE_THROTTLED) {
 		g_string_append_printf(text, "throttled by the quota of %s",
-				       json_text_at(row, "cgroup"));
-		return;
+				       latency->cgroup);
+	} else if (latency->cause == CAUSE_CONTENTION) {
+		g_string_append_printf(text, "CPU %d ran", latency->cpu);
+		for_each_of(holder, latency->holders, 0)
+			g_string_append_printf(
+				text, "%s %s[%u] %s", holder_at ? "," : "",
+				THREAD_ARGS(model, holder->thread),
+				format_duration(holder->total).text);
+	} else if (latency->cpu >= 0) {
+		g_string_append_printf(text, "CPU %d was mostly idle",
+				       latency->cpu);
 	}
-	if (json_number_at(row, "cpu") < 0)
-		return;
-
-	g_string_append_printf(text, "CPU %lld %s", json_number_at(row, "cpu"),
-			       strcmp(cause, "idle") != 0 ? "ran" :
-							    "was mostly idle");
-	json_array_foreach(strcmp(cause, "idle") != 0 ?
-				   json_object_get(row, "holders") :
-				   NULL,
-			   i, holder)
-		g_string_append_printf(text, "%s %s[%lld] %s", i ? "," : "",
-				       json_text_at(holder, "thread"),
-				       json_number_at(holder, "tid"),
-				       TIME_AT(holder, "duration_ns"));
 }
 
-static void note_chain(GString *text, json_t *row)
+static void note_chain(const struct model *model, GString *text,
+		       const void *row)
 {
-	json_t *link;
-	size_t i;
+	const struct stall *stall = row;
+	const struct waker *waker;
 
-	g_string_append(text, report_place(row));
-	json_array_foreach(json_object_get(row, "chain"), i, link) {
-		if (json_object_get(link, "interrupt"))
-			g_string_append(text, " <- interrupt");
+	g_string_append(text, report_place(model, stall->wait.state));
+	for_each_of(waker, stall->chain, 0) {
+		const struct thread_wait *wait = &waker->wait;
+
+		if (wait->thread)
+			g_string_append_printf(text, " <- %s[%u]",
+					       THREAD_ARGS(model,
+							   wait->thread));
 		else
-			g_string_append_printf(text, " <- %s[%lld]",
-					       json_text_at(link, "thread"),
-					       json_number_at(link, "tid"));
-		if (json_object_get(link, "function"))
+			g_string_append(text, " <- interrupt");
+		if (state_function(wait->state))
 			g_string_append_printf(text, " in %s",
-					       report_place(link));
+					       report_place(model,
+							    wait->state));
 	}
 }
 
-static void note_stack(GString *text, json_t *row)
+static void note_stack(const struct model *model, GString *text,
+		       const void *row)
 {
-	json_t *stack = json_object_get(row, "stack");
-	size_t depth = json_array_size(stack);
+	const struct stack_weight *hot = row;
+	g_autoptr(GPtrArray) stack = names_stack(model->names, hot->stack);
 
-	for (size_t i = 0; i < MIN(depth, FRAMES_SHOWN); i++)
-		g_string_append_printf(text, "%s%s", i ? " < " : "",
-				       json_string_value(json_array_get(
-					       stack, depth - 1 - i)));
+	for (size_t i = 0; i < MIN(stack->len, FRAMES_SHOWN); i++)
+		g_string_append_printf(
+			text, "%s%s", i ? " < " : "",
+			(char *)stack->pdata[stack->len - 1 - i]);
 }
 
-static void add_parallelism(struct screen *s, json_t *job)
+static void add_worst_fsync(struct screen *s, const void *row)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+	const struct traffic *file = row;
+	const struct writer *writer;
+	const struct tally *tally;
+
+	if (!file->fsync.thread)
+		return;
+
+	g_string_printf(line, "    the worst, by %s[%u] at %s:",
+			THREAD_ARGS(s->model, file->fsync.thread),
+			format_duration(file->fsync.start).text);
+	for_each_of(tally, file->states, 0)
+		g_string_append_printf(line, "%s %s %s", tally_at ? "," : "",
+				       report_place(s->model, tally->state),
+				       format_duration(tally->total).text);
+	add_line(s, line->str, true);
+
+	g_string_assign(line, "    also writing then:");
+	for_each_of(writer, file->writers, 0)
+		g_string_append_printf(
+			line,
+			writer->written ? "%s %s[%u] %s" :
+					  "%s %s[%u] %s in I/O",
+			writer_at ? "," : "",
+			PROCESS_ARGS(s->model, writer->process),
+			writer->written ? format_size(writer->written).text :
+					  format_duration(writer->waited).text);
+	if (file->writers->len)
+		add_line(s, line->str, true);
+}
+
+/* clang-format off */
+#define COLUMN(title, unit, row, member) \
+	{ title, UNIT_##unit, offsetof(struct row, member) }
+#define TIMES(row) \
+	COLUMN("running", DURATION, row, times.of[USE_RUNNING]), \
+	COLUMN("CPU wait", DURATION, row, times.of[USE_RUNNABLE]), \
+	COLUMN("I/O", DURATION, row, times.of[USE_IO])
+#define TALLY \
+	COLUMN("count", COUNT, tally, count), \
+	COLUMN("total", DURATION, tally, total), \
+	COLUMN("worst", DURATION, tally, worst)
+#define WAIT(row) \
+	COLUMN("waited", DURATION, row, wait.duration), \
+	COLUMN("at", START, row, wait.start)
+#define TRAFFIC(counted) \
+	COLUMN(counted, COUNT, traffic, count), \
+	COLUMN("median", DURATION, traffic, median), \
+	COLUMN("p99", DURATION, traffic, p99), \
+	COLUMN("worst", DURATION, traffic, worst), \
+	COLUMN("written", BYTES, traffic, written)
+
+static const struct table
+processes = { "Processes", BY_PROCESS, .is_main = true, .columns = {
+	TIMES(process_times),
+	COLUMN("blocked", DURATION, process_times, times.of[USE_BLOCKED]),
+	COLUMN("throttled", DURATION, process_times, times.of[USE_THROTTLED]) } },
+executables = { "Executables", BY_NAME, .columns = {
+	COLUMN("runs", COUNT, tally, count), TIMES(tally) } },
+longest = { "Longest processes", BY_PROCESS, .note = note_command, .columns = {
+	COLUMN("lasted", DURATION, job_step, duration), TIMES(job_step) } },
+critical_path = { "Critical path", BY_PROCESS, .note = note_command, .columns = {
+	COLUMN("on it", DURATION, job_step, duration), TIMES(job_step) } },
+latencies = { "Worst waits for a CPU", BY_THREAD, { WAIT(latency) }, "why",
+	.note = note_latency },
+stalls = { "Longest stalls", BY_THREAD, { WAIT(stall) }, "where <- woken by",
+	.note = note_chain },
+functions = { "Blocking functions", BY_NAME, .columns = { TALLY } },
+files = { "Files", BY_NAME, { TRAFFIC("fsyncs") },
+	.explain_first = add_worst_fsync },
+devices = { "Devices", BY_NAME, .columns = {
+	TRAFFIC("requests"), COLUMN("read", BYTES, traffic, read) } },
+interrupts = { "Interrupts", BY_NAME, .columns = { TALLY } },
+stacks = { "Hottest stacks", BY_NAME,
+	{ COLUMN("samples", COUNT, stack_weight, weight) }, "innermost first",
+	.note = note_stack };
+/* clang-format on */
+
+static void add_parallelism(struct screen *s, const double *busy)
 {
 	static const char *const bars[] = { " ",      "\u2581", "\u2582",
 					    "\u2583", "\u2584", "\u2585",
 					    "\u2586", "\u2587", "\u2588" };
-	json_t *steps = json_object_get(job, "parallelism"), *step;
 	g_autoptr(GString) chart = g_string_new(NULL);
 	double most = 1, sum = 0;
-	size_t i;
 
-	json_array_foreach(steps, i, step) {
-		most = MAX(most, json_real_value(step));
-		sum += json_real_value(step);
+	for (int i = 0; i < JOB_PERIODS; i++) {
+		most = MAX(most, busy[i]);
+		sum += busy[i];
 	}
-	json_array_foreach(steps, i, step)
-		g_string_append(
-			chart,
-			bars[(int)(json_real_value(step) / most * 8 + 0.5)]);
+	for (int i = 0; i < JOB_PERIODS; i++)
+		g_string_append(chart, bars[(int)(busy[i] / most * 8 + 0.5)]);
 	add_format(s, "  CPUs in use |%s| %.1f on average, %.1f at most",
-		   chart->str, sum / (double)i, most);
+		   chart->str, sum / JOB_PERIODS, most);
 }
 
-#define TIMES                                                       \
-	{ "running", "running_ns" }, { "CPU wait", "runnable_ns" }, \
-	{                                                           \
-		"I/O", "io_ns"                                      \
-	}
-
-static void add_job(struct screen *s, json_t *job)
+static void add_job(struct screen *s, const struct job *job)
 {
-	if (json_is_null(job))
-		return;
-
 	add_line(s, "", false);
-	add_format(s, "Job %s[%lld]: %lld processes in %s",
-		   json_text_at(job, "process"), json_number_at(job, "pid"),
-		   json_number_at(job, "processes"),
-		   TIME_AT(job, "duration_ns"));
-	add_parallelism(s, job);
-	add_table(s, json_object_get(job, "executables"),
-		  &(struct table){ "Executables", "name",
-				   .figures = { { "runs", "count" }, TIMES } });
-	add_table(s, json_object_get(job, "longest"),
-		  &(struct table){ "Longest processes",
-				   "process",
-				   "pid",
-				   { { "lasted", "duration_ns" }, TIMES },
-				   .note = note_command });
-	add_table(s, json_object_get(job, "critical_path"),
-		  &(struct table){ "Critical path",
-				   "process",
-				   "pid",
-				   { { "on it", "duration_ns" }, TIMES },
-				   .note = note_command });
+	add_format(s, "Job %s[%u]: %" PRId64 " processes in %s",
+		   PROCESS_ARGS(s->model, job->root), job->processes,
+		   format_duration(job->duration).text);
+	add_parallelism(s, job->parallelism);
+	add_table(s, job->executables, &executables);
+	add_table(s, job->longest, &longest);
+	add_table(s, job->critical_path, &critical_path);
 }
 
-static void add_worst_fsync(struct screen *s, json_t *file)
+static void add_report(struct screen *s, const struct report *report,
+		       const char *file)
 {
-	json_t *worst = json_object_get(file, "worst");
-	g_autoptr(GString) line = g_string_new(NULL);
-	json_t *each;
-	size_t i;
+	const struct trace_facts *facts = &s->model->facts;
+	const struct slice *trigger = s->model->trigger;
+	double room = (double)report->duration * facts->cpus;
+	const struct finding *finding;
 
-	if (!worst)
-		return;
-
-	g_string_printf(line, "    the worst, by %s[%lld] at %s:",
-			json_text_at(worst, "thread"),
-			json_number_at(worst, "tid"),
-			TIME_AT(worst, "start_ns"));
-	json_array_foreach(json_object_get(worst, "waits"), i, each)
-		g_string_append_printf(line, "%s %s %s", i ? "," : "",
-				       report_place(each),
-				       TIME_AT(each, "duration_ns"));
-	add_line(s, line->str, true);
-
-	g_string_assign(line, "    also writing then:");
-	json_array_foreach(json_object_get(worst, "writers"), i, each)
-		g_string_append_printf(
-			line, "%s %s[%lld] %s%s", i ? "," : "",
-			json_text_at(each, "process"),
-			json_number_at(each, "pid"),
-			figure_of(each, json_number_at(each, "written_bytes") ?
-						"written_bytes" :
-						"io_ns")
-				.text,
-			json_number_at(each, "written_bytes") ? "" : " in I/O");
-	if (i)
-		add_line(s, line->str, true);
-}
-
-#define LATENCIES                                       \
-	{ "median", "median_ns" }, { "p99", "p99_ns" }, \
-	{                                               \
-		"worst", "worst_ns"                     \
-	}
-#define TALLY                                          \
-	{ "count", "count" }, { "total", "total_ns" }, \
-	{                                              \
-		"worst", "worst_ns"                    \
-	}
-#define WAIT                         \
-	{ "waited", "duration_ns" }, \
-	{                            \
-		"at", "start_ns"     \
-	}
-
-static void add_sections(struct screen *s, json_t *report)
-{
-	add_table(s, json_object_get(report, "processes"),
-		  &(struct table){ "Processes",
-				   "process",
-				   "pid",
-				   { TIMES,
-				     { "blocked", "blocked_ns" },
-				     { "throttled", "throttled_ns" } },
-				   .is_main = true });
-	add_job(s, json_object_get(report, "job"));
-	add_table(s, json_object_get(report, "latencies"),
-		  &(struct table){ "Worst waits for a CPU",
-				   "thread",
-				   "tid",
-				   { WAIT },
-				   "why",
-				   .note = note_latency });
-	add_table(s, json_object_get(report, "stalls"),
-		  &(struct table){ "Longest stalls",
-				   "thread",
-				   "tid",
-				   { WAIT },
-				   "where <- woken by",
-				   .note = note_chain });
-	add_table(s, json_object_get(report, "blocking_functions"),
-		  &(struct table){ "Blocking functions", "function",
-				   .figures = { TALLY } });
-	add_table(s, json_object_get(report, "files"),
-		  &(struct table){
-			  "Files", "path", .explain_first = add_worst_fsync,
-			  .figures = { { "fsyncs", "count" },
-				       LATENCIES,
-				       { "written", "written_bytes" } } });
-	add_table(s, json_object_get(report, "devices"),
-		  &(struct table){ "Devices", "device",
-				   .figures = { { "requests", "count" },
-						LATENCIES,
-						{ "written", "written_bytes" },
-						{ "read", "read_bytes" } } });
-	add_table(s, json_object_get(report, "interrupts"),
-		  &(struct table){ "Interrupts", "name",
-				   .figures = { TALLY } });
-	add_table(s, json_object_get(report, "stacks"),
-		  &(struct table){ "Hottest stacks", "process",
-				   .figures = { { "samples", "weight" } },
-				   "innermost first", note_stack });
-}
-
-static void add_report(struct screen *s, json_t *report, const char *file)
-{
-	double room = (double)json_number_at(report, "duration_ns") *
-		      (double)json_number_at(report, "cpus");
-	json_t *trigger = json_object_get(report, "trigger"), *finding;
-	size_t i;
-
-	add_format(
-		s, "%s: %s on %lld CPUs, %.0f%% busy; %s events, %lld lost",
-		file, TIME_AT(report, "duration_ns"),
-		json_number_at(report, "cpus"),
-		100 *
-			(double)json_number_at(json_object_get(report, "total"),
-					       "running_ns") /
-			MAX(room, 1),
-		format_count(json_number_at(report, "events")).text,
-		json_number_at(report, "lost"));
+	add_format(s,
+		   "%s: %s on %u CPUs, %.0f%% busy; %s events, %" PRId64
+		   " lost",
+		   file, format_duration(report->duration).text, facts->cpus,
+		   100 * (double)report->total.of[USE_RUNNING] / MAX(room, 1),
+		   format_count(facts->events).text, report->lost);
 	if (trigger)
 		add_format(s, "A snapshot, for its %s at %s",
-			   json_text_at(trigger, "name"),
-			   TIME_AT(trigger, "start_ns"));
-	json_array_foreach(json_object_get(report, "findings"), i, finding)
-		add_format(s, "* %s", json_text_at(finding, "text"));
-	add_sections(s, report);
+			   model_text(s->model, trigger->name),
+			   format_duration(trigger->start - facts->start).text);
+	for_each_of(finding, report->findings, 0)
+		add_format(s, "* %s", finding->text);
+
+	add_table(s, report->processes, &processes);
+	if (report->job.root)
+		add_job(s, &report->job);
+	add_table(s, report->latencies, &latencies);
+	add_table(s, report->stalls, &stalls);
+	add_table(s, report->functions, &functions);
+	add_table(s, report->files, &files);
+	add_table(s, report->devices, &devices);
+	add_table(s, report->interrupts, &interrupts);
+	add_table(s, report->stacks, &stacks);
 }
 
-void screen_print(json_t *report, const char *file, bool must_fit)
+void screen_print(const struct report *report, const char *file, bool must_fit)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct screen s = { .rows = must_fit ? ROWS_MAX + 1 : SIZE_MAX };
 
 	do {
-		s = (struct screen){ g_string_truncate(text, 0), 0,
-				     s.rows - 1 };
+		s = (struct screen){ report->model, g_string_truncate(text, 0),
+				     0, s.rows - 1 };
 		add_report(&s, report, file);
 	} while (must_fit && s.lines > LINES_MAX && s.rows > 1);
 	fputs(text->str, stdout);

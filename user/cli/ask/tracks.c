@@ -1,35 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <inttypes.h>
+
 #include "cli/ask/question.h"
 #include "cli/text.h"
 
-static void print_track(json_t *track)
+static void print_number(int64_t number)
 {
+	if (number < 0)
+		printf("%8s", "-");
+	else
+		printf("%8" PRId64, number);
+}
+
+static void print_track(const struct model *model, const struct track *track)
+{
+	const struct track_key *key = &track->key;
+	const struct process *process = track_process(track);
+	g_autoptr(GString) text = g_string_new(model_text(model, key->group));
 	g_autofree char *name = NULL;
-	g_autoptr(GString) text = g_string_new(json_text_at(track, "group"));
 
 	g_string_append_printf(text, "%s%s", text->len ? ": " : "",
-			       json_text_at(track, "name"));
-	if (json_object_get(track, "unit"))
+			       model_text(model, key->name));
+	if (track->unit)
 		g_string_append_printf(text, " (%s)",
-				       json_text_at(track, "unit"));
-	if (json_object_get(track, "pid"))
+				       model_text(model, track->unit));
+	if (process)
 		g_string_append_printf(
 			text, " of %s",
-			json_text_at(track, json_object_get(track, "tid") ?
-						    "thread" :
-						    "process"));
+			model_text(model, key->thread ? key->thread->name :
+							process->name));
 	name = printable(text->str);
 
-	printf("%6lld  %-26s", json_number_at(track, "id"),
-	       json_text_at(track, "kind"));
-	for (const char *const *key =
-		     (const char *const[]){ "cpu", "pid", "tid", NULL };
-	     *key; key++)
-		if (json_object_get(track, *key))
-			printf("%8lld", json_number_at(track, *key));
-		else
-			printf("%8s", "-");
+	printf("%6u  %-26s", track->id, row_kind_name(key->kind));
+	print_number(key->cpu);
+	print_number(process ? (int64_t)process->pid : -1);
+	print_number(key->thread ? (int64_t)key->thread->tid : -1);
 	printf("  %s\n", name);
 }
 
@@ -53,14 +59,13 @@ static int answer(struct question *q)
 		printf("%6s  %-26s%8s%8s%8s  %s\n", "TRACK", "KIND", "CPU",
 		       "PID", "TID", "NAME");
 	for_each_of(track, model->tracks, 1) {
-		g_autoptr(json_t) entry = question_selects(q, track) ?
-						  describe_track(model, track) :
-						  NULL;
-
-		if (entry && q->json)
-			json_array_append(list, entry);
-		else if (entry)
-			print_track(entry);
+		if (!question_selects(q, track))
+			continue;
+		if (q->json)
+			json_array_append_new(list,
+					      describe_track(model, track));
+		else
+			print_track(model, track);
 	}
 	if (q->json)
 		print_json(all);

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts of a model as JSON, with names in place of ids. Times count from its start. */
-#ifndef ANALYSIS_DESCRIBE_H
-#define ANALYSIS_DESCRIBE_H
+/*
+ * Prints the model and the analysis's results as JSON, for the verbs and for the
+ * page. Names take the place of ids, and times count from the trace's start.
+ */
+#ifndef ANALYSIS_JSON_DESCRIBE_H
+#define ANALYSIS_JSON_DESCRIBE_H
 
-#include "analysis/model/model.h"
+#include "analysis/inspect.h"
+#include "analysis/report/report.h"
+#include "analysis/rows/rows.h"
 #include "base/json.h"
 
 /* These add keys to @object, and return it. */
@@ -23,5 +28,16 @@ json_t *describe_state(json_t *object, const struct model *model,
 json_t *describe_stack(const struct names *names, uint32_t stack);
 json_t *describe_track(const struct model *model, const struct track *track);
 json_t *describe_warnings(const struct trace_facts *facts);
+
+/* docs/reading.md lists the keys. */
+json_t *describe_report(const struct report *report);
+json_t *describe_stacks(const struct model *model, const GPtrArray *stacks);
+
+/* Its fields, its track, and under "resolved" what its ids stand for. */
+json_t *describe_row(const struct row *row);
+/* The names of the fields of each kind of row, both indexed by their numbers. */
+json_t *describe_schema(void);
+/* NULL if it has no place. */
+json_t *describe_detail(const struct model *model, struct detail detail);
 
 #endif

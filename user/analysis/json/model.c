@@ -2,23 +2,19 @@
 
 #include <inttypes.h>
 
-#include "analysis/describe.h"
-#include "analysis/rows/rows.h"
-
-/* Readers of JSON round a larger number. Such values are addresses or masks. */
-#define EXACT_MAX (1ULL << 53)
+#include "analysis/json/describe.h"
 
 json_t *describe_value(json_t *object, const struct value *value)
 {
 	g_autofree char *key = g_utf8_make_valid(value->key, -1);
-	uint64_t bits = value->number;
 
 	if (value->type == VALUE_TEXT)
 		json_put_text(object, key, value->text);
 	else if (value->type == VALUE_REAL)
 		json_put(object, key, json_real(value->real));
-	else if (value->type == VALUE_UNSIGNED && bits > EXACT_MAX)
-		json_put(object, key, json_sprintf("0x%" PRIx64, bits));
+	else if (value_prints_as_hex(value))
+		json_put(object, key,
+			 json_sprintf("0x%" PRIx64, value->number));
 	else
 		json_put_number(object, key, value->number);
 	return object;
@@ -87,7 +83,7 @@ json_t *describe_state(json_t *object, const struct model *model, uint32_t data)
 	uint32_t detail = state_detail(data);
 
 	json_put_text(object, "state", state_code(state));
-	if (state_is_blocked(state) && detail)
+	if (state_function(data))
 		json_put_text(object, "function", model_text(model, detail));
 	if (state == STATE_RUNNABLE && detail == WOKEN_BY_IRQ)
 		json_put(object, "woken_by_interrupt", json_true());
@@ -116,7 +112,7 @@ json_t *describe_track(const struct model *model, const struct track *track)
 	else if (key->process)
 		describe_process(object, model, key->process);
 
-	json_put_number(object, "lanes", track->nr_layers);
+	json_put_number(object, "lanes", track->nr_strips);
 	if (key->form == FORM_COUNTER || key->form == FORM_RATE) {
 		json_put(object, "least", json_real(track->least));
 		json_put(object, "most", json_real(track->most));

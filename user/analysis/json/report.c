@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The report as JSON: one function for each type of row. */
+
+#include "analysis/json/describe.h"
+
+typedef void row_printer(json_t *to, const struct model *model,
+			 const void *row);
+
+static json_t *array_of(const struct model *model, const GPtrArray *list,
+			row_printer *put)
+{
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; i < list->len; i++) {
+		json_array_append_new(array, json_object());
+		put(json_array_get(array, i), model, list->pdata[i]);
+	}
+	return array;
+}
+
+static void put_period(json_t *to, int64_t start, int64_t duration)
+{
+	json_put_number(to, "start_ns", start);
+	json_put_number(to, "duration_ns", duration);
+}
+
+static void put_times(json_t *to, const struct times *times)
+{
+	static const char *const keys[] = { "running_ns",   "runnable_ns",
+					    "throttled_ns", "io_ns",
+					    "blocked_ns",   "sleeping_ns" };
+
+	for (int use = 0; use < NR_USES; use++)
+		json_put_number(to, keys[use], times->of[use]);
+}
+
+static void put_command(json_t *to, const struct model *model,
+			const struct process *process)
+{
+	describe_process(to, model, process);
+	json_put_text(to, "cmdline", model_text(model, process->cmdline));
+}
+
+static void put_wait(json_t *to, const struct model *model,
+		     const struct thread_wait *wait)
+{
+	describe_thread(to, model, wait->thread);
+	put_period(to, wait->start, wait->duration);
+	if (wait->state)
+		describe_state(to, model, wait->state);
+}
+
+static void put_tally(json_t *to, const char *key, const struct tally *tally)
+{
+	json_put_text(to, key, tally->name);
+	json_put_number(to, "count", tally->count);
+	json_put_number(to, "total_ns", tally->total);
+	json_put_number(to, "worst_ns", tally->worst);
+}
+
+static void put_traffic(json_t *to, const char *key,
+			const struct traffic *traffic)
+{
+	json_put_text(to, key, traffic->name);
+	json_put_number(to, "count", traffic->count);
+	json_put_number(to, "total_ns", traffic->total);
+	json_put_number(to, "median_ns", traffic->median);
+	json_put_number(to, "p99_ns", traffic->p99);
+	json_put_number(to, "worst_ns", traffic->worst);
+	json_put_number(to, "written_bytes", traffic->written);
+}
+
+static void put_loss(json_t *to, const struct model *model, const void *row)
+{
+	const struct loss *loss = row;
+
+	put_period(to, loss->start, loss->duration);
+	json_put_number(to, "cpu", loss->cpu);
+	json_put_number(to, "count", loss->count);
+}
+
+static void put_thread(json_t *to, const struct model *model, const void *row)
+{
+	const struct tally *tally = row;
+
+	put_times(describe_thread(to, model, tally->thread), &tally->times);
+}
+
+static void put_process(json_t *to, const struct model *model, const void *row)
+{
+	const struct process_times *busy = row;
+
+	put_command(to, model, busy->process);
+	put_times(to, &busy->times);
+	json_put(to, "threads", array_of(model, busy->threads, put_thread));
+}
+
+static void put_executable(json_t *to, const struct model *model,
+			   const void *row)
+{
+	const struct tally *tally = row;
+
+	json_put_text(to, "name", tally->name);
+	json_put_number(to, "count", tally->count);
+	put_times(to, &tally->times);
+}
+
+static void put_step(json_t *to, const struct model *model, const void *row)
+{
+	const struct job_step *step = row;
+
+	put_command(to, model, step->process);
+	put_period(to, step->start, step->duration);
+	put_times(to, &step->times);
+}
+
+static void put_job(json_t *to, const struct model *model,
+		    const struct job *job)
+{
+	json_t *part;
+
+	put_command(to, model, job->root);
+	json_put_number(to, "processes", job->processes);
+	put_period(to, job->start, job->duration);
+	json_put(to, "executables",
+		 array_of(model, job->executables, put_executable));
+	json_put(to, "longest", array_of(model, job->longest, put_step));
+	part = json_put(to, "parallelism", json_array());
+	for (int i = 0; i < JOB_PERIODS; i++)
+		json_array_append_new(part, json_real(job->parallelism[i]));
+	json_put(to, "critical_path",
+		 array_of(model, job->critical_path, put_step));
+	part = json_put(to, "serial", job->alone ? json_object() : json_null());
+	if (job->alone) {
+		put_step(part, model, &job->serial);
+		json_put_number(part, "alone_ns", job->alone);
+	}
+}
+
+static void put_holder(json_t *to, const struct model *model, const void *row)
+{
+	const struct tally *tally = row;
+
+	describe_thread(to, model, tally->thread);
+	json_put_number(to, "duration_ns", tally->total);
+}
+
+static void put_latency(json_t *to, const struct model *model, const void *row)
+{
+	static const char *const causes[] = { "throttled", "contention",
+					      "idle" };
+	const struct latency *latency = row;
+
+	put_wait(to, model, &latency->wait);
+	json_put_number(to, "cpu", latency->cpu);
+	json_put_number(to, "throttled_ns", latency->throttled);
+	json_put_text(to, "cgroup", latency->cgroup);
+	json_put(to, "holders", array_of(model, latency->holders, put_holder));
+	json_put_text(to, "cause", causes[latency->cause]);
+	json_put_number(to, "waits", latency->waits);
+	put_times(json_put(to, "total", json_object()), &latency->total);
+}
+
+static void put_waker(json_t *to, const struct model *model, const void *row)
+{
+	const struct waker *waker = row;
+
+	if (!waker->wait.thread) {
+		json_put(to, "interrupt", json_true());
+		return;
+	}
+	if (waker->wait.state)
+		put_wait(to, model, &waker->wait);
+	else
+		describe_thread(to, model, waker->wait.thread);
+	json_put_number(to, "woke_ns", waker->woke);
+	put_times(to, &waker->times);
+}
+
+static void put_stall(json_t *to, const struct model *model, const void *row)
+{
+	const struct stall *stall = row;
+
+	put_wait(to, model, &stall->wait);
+	json_put(to, "chain", array_of(model, stall->chain, put_waker));
+}
+
+static void put_function(json_t *to, const struct model *model, const void *row)
+{
+	const struct tally *tally = row;
+
+	put_tally(to, "function", tally);
+	json_put_number(to, "io_ns", tally->times.of[USE_IO]);
+}
+
+static void put_interrupt(json_t *to, const struct model *model,
+			  const void *row)
+{
+	put_tally(to, "name", row);
+}
+
+static void put_state(json_t *to, const struct model *model, const void *row)
+{
+	const struct tally *tally = row;
+
+	describe_state(to, model, tally->state);
+	json_put_number(to, "duration_ns", tally->total);
+}
+
+static void put_writer(json_t *to, const struct model *model, const void *row)
+{
+	const struct writer *writer = row;
+
+	describe_process(to, model, writer->process);
+	json_put_number(to, "written_bytes", writer->written);
+	json_put_number(to, "io_ns", writer->waited);
+}
+
+static void put_file(json_t *to, const struct model *model, const void *row)
+{
+	const struct traffic *file = row;
+
+	put_traffic(to, "path", file);
+	if (!file->fsync.thread)
+		return;
+	to = json_put(to, "worst", json_object());
+	put_wait(to, model, &file->fsync);
+	json_put(to, "waits", array_of(model, file->states, put_state));
+	json_put(to, "writers", array_of(model, file->writers, put_writer));
+}
+
+static void put_device(json_t *to, const struct model *model, const void *row)
+{
+	const struct traffic *device = row;
+
+	put_traffic(to, "device", device);
+	json_put_number(to, "read_bytes", device->read);
+}
+
+static void put_stack(json_t *to, const struct model *model, const void *row)
+{
+	const struct stack_weight *stack = row;
+
+	json_put_text(to, "process", stack->program);
+	json_put(to, "stack", describe_stack(model->names, stack->stack));
+	json_put_number(to, "weight", stack->weight);
+}
+
+static void put_finding(json_t *to, const struct model *model, const void *row)
+{
+	const struct finding *finding = row;
+
+	json_put_text(to, "kind", finding->kind);
+	json_put_text(to, "text", finding->text);
+	if (finding->duration >= 0)
+		put_period(to, finding->start, finding->duration);
+	if (finding->process) {
+		json_put_number(to, "pid", finding->process->pid);
+		json_put_number(to, "ipid", finding->process->id);
+	}
+	if (finding->thread) {
+		json_put_number(to, "tid", finding->thread->tid);
+		json_put_number(to, "itid", finding->thread->id);
+	}
+}
+
+json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
+{
+	return array_of(model, stacks, put_stack);
+}
+
+static void put_facts(json_t *to, const struct model *model)
+{
+	const struct slice *trigger = model->trigger;
+
+	json_put_number(to, "trace_start_ns", model->facts.start);
+	json_put_number(to, "cpus", model->facts.cpus);
+	json_put_number(to, "events", (json_int_t)model->facts.events);
+	json_put_text(to, "kernel", model_text(model, model->facts.release));
+	json_put(to, "warnings", describe_warnings(&model->facts));
+	if (trigger) {
+		to = json_put(to, "trigger", json_object());
+		describe_slice(to, model, trigger);
+		describe_time(to, model, trigger->start, trigger->start);
+	}
+}
+
+json_t *describe_report(const struct report *r)
+{
+	const struct model *model = r->model;
+	json_t *to = json_object();
+
+	put_period(to, r->start, r->duration);
+	put_facts(to, model);
+	json_put(to, "losses", array_of(model, r->losses, put_loss));
+	json_put_number(to, "lost", r->lost);
+	json_put(to, "processes", array_of(model, r->processes, put_process));
+	put_times(json_put(to, "total", json_object()), &r->total);
+	if (r->job.root)
+		put_job(json_put(to, "job", json_object()), model, &r->job);
+	else
+		json_put(to, "job", json_null());
+	json_put(to, "latencies", array_of(model, r->latencies, put_latency));
+	json_put(to, "stalls", array_of(model, r->stalls, put_stall));
+	json_put(to, "blocking_functions",
+		 array_of(model, r->functions, put_function));
+	json_put(to, "files", array_of(model, r->files, put_file));
+	json_put(to, "devices", array_of(model, r->devices, put_device));
+	json_put(to, "interrupts",
+		 array_of(model, r->interrupts, put_interrupt));
+	json_put(to, "stacks", array_of(model, r->stacks, put_stack));
+	json_put(to, "findings", array_of(model, r->findings, put_finding));
+	return to;
+}
