@@ -63,13 +63,18 @@ static inline bool proto_varint(struct proto *in, uint64_t *value)
 	return true;
 }
 
-/* Refuses a varint of over 64 bits. It is fastest for a single byte. */
+/* Refuses a varint of over 64 bits. It is fastest for a tag, of one or two bytes. */
 static inline bool proto_strict_varint(struct proto *in, uint64_t *value)
 {
 	const uint8_t *start = in->pos;
 
 	if (__builtin_expect(start < in->end && *start < 0x80, true)) {
 		*value = *in->pos++;
+		return true;
+	}
+	if (proto_size(*in) >= 2 && start[1] < 0x80) {
+		*value = (start[0] & 0x7f) | start[1] << 7;
+		in->pos += 2;
 		return true;
 	}
 	return proto_long_varint(in, value) &&
@@ -94,7 +99,7 @@ static inline bool proto_length(struct proto *in, uint64_t *value)
 /* Passes over a field's value without decoding it. False if it is malformed. */
 static inline bool proto_skip(struct proto *in, pb_wire_type_t type)
 {
-	uint64_t word = UINT64_MAX, size = type == PB_WT_64BIT ? 8 : 4;
+	uint64_t word = UINT64_MAX, size;
 
 	if (type == PB_WT_VARINT) {
 		if (proto_size(*in) >= sizeof(word))
@@ -106,9 +111,14 @@ static inline bool proto_skip(struct proto *in, pb_wire_type_t type)
 		return true;
 	}
 
-	if (type == PB_WT_STRING ? !proto_length(in, &size) :
-				   type != PB_WT_64BIT && type != PB_WT_32BIT)
+	if (type == PB_WT_STRING) {
+		if (!proto_length(in, &size))
+			return false;
+	} else if (type == PB_WT_64BIT || type == PB_WT_32BIT) {
+		size = type == PB_WT_64BIT ? 8 : 4;
+	} else {
 		return false;
+	}
 	if (size > proto_size(*in))
 		return false;
 	in->pos += size;

@@ -11,6 +11,7 @@
 #define DESCRIBED_MAX 16384
 #define RECENT_TRACKS 256
 #define LITERALS_BITS 8
+#define LITERALS_SIZE ((1 << LITERALS_BITS) + 1)
 /* Up to this long, a text is cheaper to repeat than to look up. */
 #define SHORT_TEXT_MAX 15
 #define NOTE_SIZE_MAX (3 * FIELD_MAX + SHORT_TEXT_MAX)
@@ -29,9 +30,9 @@ struct tracks {
 	GHashTable *described;
 	uint64_t recent[RECENT_TRACKS]; /* a cache of that set */
 	struct {
-		struct literal categories[1 << LITERALS_BITS];
-		struct literal names[1 << LITERALS_BITS];
-		struct literal notes[1 << LITERALS_BITS];
+		struct literal categories[LITERALS_SIZE];
+		struct literal names[LITERALS_SIZE];
+		struct literal notes[LITERALS_SIZE];
 	} literals;
 	uint64_t shared[NR_SHARED_TRACKS];
 	bool leaves_tasks;
@@ -206,7 +207,12 @@ G_ALWAYS_INLINE static inline uint64_t literal_id(struct tracks *tracks,
 {
 	struct literal *known = &cache[spread((uintptr_t)text, LITERALS_BITS)];
 
-	if (G_UNLIKELY(known->text != text))
+	if (G_LIKELY(known->text == text))
+		return known->id;
+
+	/* Two that the linker happened to give one slot must not evict each other. */
+	known += known->text != NULL;
+	if (known->text != text)
 		*known = (struct literal){ text, interner_id(tracks->interner,
 							     table, text) };
 	return known->id;
