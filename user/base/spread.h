@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Hashes a number or an address, for small caches. */
 #ifndef BASE_SPREAD_H
 #define BASE_SPREAD_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The events that can be asked for: the module's, ours and the kernel's. */
+/* The events that a user can ask for, and the lane that would record each. */
 #ifndef CAPTURE_CATALOG_H
 #define CAPTURE_CATALOG_H
 

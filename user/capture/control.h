@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module's netlink commands. A control holds at most one recording. */
+/* Sends the module its netlink commands. Each control owns at most one recording. */
 #ifndef CAPTURE_CONTROL_H
 #define CAPTURE_CONTROL_H
 
@@ -11,12 +11,12 @@
 
 #define CONTROL_DEVICE "/dev/ringside"
 #define CONTROL_SYSFS "/sys/module/ringside"
-/* The contact of a brief recording that control_status() passes over. */
+/* A brief trial recording gives this as its contact, and control_status() omits it. */
 #define CONTROL_TRIAL "trial"
 
 struct control;
 
-/* The arrays hold uint32_t. What is NULL or 0 leaves nothing out. */
+/* The arrays hold uint32_t. A member that is NULL or 0 does not filter. */
 struct capture_filter {
 	GArray *pids;
 	uint32_t children_of;
@@ -158,7 +158,7 @@ bool control_memory(struct control *control, payload_visitor *visit, void *data,
 bool control_mappings(struct control *control, payload_visitor *visit,
 		      void *data, GError **error);
 
-/* These three reach everybody's recordings. */
+/* These three act on all recordings on the machine, not only on ours. */
 GArray *control_status(struct control *control, GError **error);
 bool control_hangup(struct control *control, uint32_t id, GError **error);
 bool control_mark(struct control *control, const char *text, uint32_t *count,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Generic netlink requests, with the kernel's own words for a refusal. */
+/* Sends generic netlink requests. An error carries the kernel's own message. */
 #ifndef CAPTURE_NETLINK_H
 #define CAPTURE_NETLINK_H
 

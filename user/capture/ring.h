@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The reader's side of the rings. uapi/ring.h letters the barriers. */
+/* Maps the module's per-CPU rings and reads them. uapi/ring.h explains the barriers. */
 #ifndef CAPTURE_RING_H
 #define CAPTURE_RING_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From the lists that people type to the events of a recording. */
+/* Expands the lists of -e and --exclude into the events that will be recorded. */
 #ifndef CAPTURE_SELECTION_H
 #define CAPTURE_SELECTION_H
 

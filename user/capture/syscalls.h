@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* System call numbers, which differ for 32-bit tasks. */
+/* Converts between system calls' names and numbers, also for 32-bit tasks. */
 #ifndef CAPTURE_SYSCALLS_H
 #define CAPTURE_SYSCALLS_H
 

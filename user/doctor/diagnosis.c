@@ -18,7 +18,7 @@ static bool failed_with(const GError *error, int code)
 	return g_error_matches(error, FAILURE, code);
 }
 
-/* Lockdown refuses as it does anything else, where enforcement is specific. */
+/* Whether the signature is at fault. Under lockdown the kernel says only EPERM. */
 static bool is_rejected(const struct facts *f)
 {
 	if (failed_with(f->load_error, EACCES))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From facts to causes and their remedies. It looks at nothing else. */
+/* Works out, from the gathered facts alone, what is wrong and how to fix it. */
 #ifndef DOCTOR_DIAGNOSIS_H
 #define DOCTOR_DIAGNOSIS_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the doctor finds out about a machine. */
+/* Gathers the facts about this machine that decide whether it can record. */
 #ifndef DOCTOR_FACTS_H
 #define DOCTOR_FACTS_H
 
@@ -18,7 +18,7 @@ struct facts {
 	bool debian;
 	bool container;
 	bool headers;
-	bool source;	 /* DKMS has that of our version */
+	bool source;	 /* DKMS has the source of our version */
 	char *build_log; /* of a build that failed, or NULL */
 
 	struct module_info installed;

@@ -2,6 +2,7 @@
 
 #include "producer/config.h"
 #include "wire/message.h"
+#include "wire/reader.h"
 
 #define DRAIN_PERCENT 25
 
@@ -153,31 +154,15 @@ static void review_option(const struct section *section, uint32_t tag,
 }
 
 /* From the wire, since a decoder passes over what its schema lacks. */
-static void review_section(pb_istream_t *stream, const struct section *section,
+static void review_section(struct proto message, const struct section *section,
 			   enum source_kind kind, struct notes *notes)
 {
-	pb_wire_type_t type;
-	pb_istream_t inner;
-	uint32_t tag;
-	bool end;
-
-	while (pb_decode_tag(stream, &type, &tag, &end)) {
-		uint64_t value = 1;
-
-		if (section == &common && tag == sources[kind].tag) {
-			if (!pb_make_string_substream(stream, &inner))
-				return;
-			review_section(&inner, &sources[kind].section, kind,
-				       notes);
-			if (!pb_close_string_substream(stream, &inner))
-				return;
-		} else if (type == PB_WT_VARINT ?
-				   !pb_decode_varint(stream, &value) :
-				   !pb_skip_field(stream, type)) {
-			return;
-		} else if (value) {
-			review_option(section, tag, notes);
-		}
+	proto_for_all(field, message) {
+		if (section == &common && field.tag == sources[kind].tag)
+			review_section(field.bytes, &sources[kind].section,
+				       kind, notes);
+		else if (field.number || field.bytes.pos)
+			review_option(section, field.tag, notes);
 	}
 }
 
@@ -228,7 +213,8 @@ static void review_values(const DataSourceConfig *config, struct notes *notes)
 void config_review(const struct config *config, GBytes *encoded,
 		   struct notes *notes)
 {
-	pb_istream_t stream = wire_stream(encoded);
+	size_t size = 0;
+	const uint8_t *data = encoded ? g_bytes_get_data(encoded, &size) : NULL;
 
 	if (config->kind == NR_SOURCE_KINDS) {
 		notes_add(
@@ -237,6 +223,7 @@ void config_review(const struct config *config, GBytes *encoded,
 		return;
 	}
 
-	review_section(&stream, &common, config->kind, notes);
+	review_section((struct proto){ data, data ? data + size : NULL },
+		       &common, config->kind, notes);
 	review_values(&config->fields, notes);
 }

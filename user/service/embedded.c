@@ -120,7 +120,7 @@ static void commit(struct service *service, const uint8_t *bytes, size_t size)
 		patch_chunk(e, &request.chunks_to_patch[i]);
 	for_each_sequence(e, sequence_read);
 
-	/* Ids count the requests, and each settles those before it. */
+	/* Flush ids count up, so an answer also covers all earlier requests. */
 	if (request.flush_request_id > e->stats.flushes_succeeded &&
 	    request.flush_request_id <= e->stats.flushes_requested) {
 		e->stats.flushes_succeeded = request.flush_request_id;
@@ -136,12 +136,9 @@ static bool congested(struct service *service)
 static void write_stats(struct embedded *e)
 {
 	TracePacket packet = {
-		.has_trace_stats = true,
-		.trace_stats = e->stats,
-		.has_trusted_uid = true,
-		.trusted_uid = (int32_t)geteuid(),
-		.has_trusted_packet_sequence_id = true,
-		.trusted_packet_sequence_id = OWN_SEQUENCE,
+		SET(trace_stats, e->stats),
+		SET(trusted_uid, (int32_t)geteuid()),
+		SET(trusted_packet_sequence_id, OWN_SEQUENCE),
 	};
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 

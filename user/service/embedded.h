@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A service inside the producer's process, with one buffer: a trace file. */
+/* Does the job of Perfetto's traced in our own process: turns chunks into a file. */
 #ifndef SERVICE_EMBEDDED_H
 #define SERVICE_EMBEDDED_H
 

@@ -56,12 +56,12 @@ void ipc_fail(struct ipc *ipc, const char *format, ...)
 	ipc->failure = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 
-	/* Later, since whoever calls may be in the middle of a packet. */
+	/* Report it later, since the caller may be in the middle of a packet. */
 	remove_sources(ipc);
 	g_idle_add_full(G_PRIORITY_HIGH, on_failure, ipc, NULL);
 }
 
-/* Not every time: one round of a large machine's drain can queue megabytes. */
+/* The queue can hold megabytes, so it is compacted only when half has been sent. */
 static void forget_sent(struct ipc *ipc, size_t size)
 {
 	ipc->out_sent += size;
@@ -116,10 +116,8 @@ void ipc_call_encoded(struct ipc *ipc, const char *method,
 	g_autoptr(GBytes) bytes = g_bytes_new_static(arguments, size);
 	IPCFrame frame = {
 		.has_msg_invoke_method = true,
-		.msg_invoke_method = { .has_service_id = true,
-				       .service_id = ipc->port,
-				       .has_method_id = true,
-				       .method_id = id,
+		.msg_invoke_method = { SET(service_id, ipc->port),
+				       SET(method_id, id),
 				       .args_proto = wire_from(bytes),
 				       .has_drop_reply = !replied,
 				       .drop_reply = true },

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Calls to one port of Perfetto's traced. Nothing here ever blocks. */
+/* Remote procedure calls over a socket of Perfetto's traced. None ever blocks. */
 #ifndef SERVICE_IPC_H
 #define SERVICE_IPC_H
 

@@ -9,7 +9,6 @@
 
 #include "service/ipc.h"
 #include "service/traced.h"
-#include "smb/writer.h"
 
 #define SMB_SIZE_HINT (4U << 20)
 #define PAGE_SIZE_MIN (4U << 10)
@@ -44,7 +43,7 @@ static struct traced *traced_of(struct service *service)
 	return (struct traced *)service;
 }
 
-/* At half, so that there is room again before it runs out. */
+/* Asks for a sync when the window is half full, so room is back before it runs out. */
 static void slide_window(struct traced *t)
 {
 	if (t->window_ticket && traced_reached(t, t->window_ticket)) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Perfetto's traced, as one of its producers sees it. */
+/* A connection to Perfetto's traced as a producer: commands come in, chunks go out. */
 #ifndef SERVICE_TRACED_H
 #define SERVICE_TRACED_H
 
@@ -41,7 +41,7 @@ void traced_offer(struct traced *traced, const char *name, uint64_t id);
 void traced_started(struct traced *traced, uint64_t instance);
 void traced_stopped(struct traced *traced, uint64_t instance);
 
-/* Returns a ticket, which is reached once all before it has been handled. */
+/* Returns a ticket, which is reached once traced has handled all earlier calls. */
 uint64_t traced_sync(struct traced *traced);
 bool traced_reached(const struct traced *traced, uint64_t ticket);
 

@@ -4,8 +4,9 @@
 #include <glib.h>
 #include <pb_encode.h>
 
-#include "smb/service.h"
 #include "smb/arbiter.h"
+#include "smb/service.h"
+#include "wire/message.h"
 
 /* Few enough that the chunks are still in the cache when they are moved. */
 #define MOVES_PER_COMMIT 8
@@ -20,7 +21,7 @@ struct given {
 
 struct smb_arbiter {
 	struct service *service;
-	GMutex lock; /* of all here, and of the service, between writers */
+	GMutex lock;	     /* protects this struct and the service */
 	GHashTable *writers; /* the ids in use */
 	uint16_t last_writer;
 	GArray *held; /* of struct given, in order, while they await patches */
@@ -74,12 +75,12 @@ uint16_t smb_arbiter_add_writer(struct smb_arbiter *arbiter, uint32_t buffer)
 	struct service *service = arbiter->service;
 	unsigned int count = g_hash_table_size(arbiter->writers);
 
-	/* With a page for each, a commit always frees one for whoever asks. */
+	/* With more pages than writers, a commit always leaves one page free. */
 	g_assert(service->commit_copy || count < service->smb.pages);
 	if (count == SMB_WRITER_MAX)
 		return 0;
 
-	/* In rotation, as a buffer may still hold the chunks of a freed id. */
+	/* Ids are reused late, as the service may still hold a freed one's chunks. */
 	do
 		arbiter->last_writer =
 			arbiter->last_writer % SMB_WRITER_MAX + 1;
@@ -101,7 +102,7 @@ void smb_arbiter_remove_writer(struct smb_arbiter *arbiter, uint16_t writer)
 	}
 }
 
-/* From the start, so that the same few pages stay warm. */
+/* Searches from the first page, so that the same few stay in the CPU's cache. */
 static bool take_shared(const struct smb *smb, enum smb_layout layout,
 			struct smb_chunk *chunk)
 {
@@ -125,7 +126,7 @@ void smb_arbiter_take(struct smb_arbiter *arbiter, enum smb_layout layout,
 	if (take_shared(smb, layout, chunk))
 		return;
 
-	/* Neither wait nor drop: congestion stops the sources soon after. */
+	/* The buffer is full, so use the heap. Congestion will soon pause the writers. */
 	g_assert(arbiter->service->commit_copy);
 	size = smb_chunk_size(smb, layout);
 	*chunk = (struct smb_chunk){
@@ -160,19 +161,16 @@ static void hand_over(struct smb_arbiter *arbiter,
 	smb_end_write(&arbiter->service->smb, chunk);
 	request->chunks_to_move[request->chunks_to_move_count++] =
 		(CommitDataRequest_ChunksToMove){
-			.has_page = true,
-			.page = chunk->page,
-			.has_chunk = true,
-			.chunk = chunk->index,
-			.has_target_buffer = true,
-			.target_buffer = buffer,
+			SET(page, chunk->page),
+			SET(chunk, chunk->index),
+			SET(target_buffer, buffer),
 		};
 
 	if (request->chunks_to_move_count == MOVES_PER_COMMIT)
 		smb_arbiter_commit(arbiter, 0);
 }
 
-/* A writer's chunks, up to the first that still awaits a patch. */
+/* Hands over a writer's chunks, up to the first that still awaits a patch. */
 static void hand_over_held(struct smb_arbiter *arbiter, uint16_t writer)
 {
 	for (unsigned int i = 0; i < arbiter->held->len;) {
@@ -192,7 +190,7 @@ static void hand_over_held(struct smb_arbiter *arbiter, uint16_t writer)
 
 /*
  * A patch fails if its chunk has met a full buffer, which importers report as
- * damage. So where there is no end to the chunks, they are patched before they go.
+ * damage. So if spare chunks can come from the heap, we hold and patch them here.
  */
 static bool patches_in_place(const struct smb_arbiter *arbiter)
 {
@@ -254,12 +252,9 @@ static CommitDataRequest_ChunkToPatch *entry_for(struct smb_arbiter *arbiter,
 
 	entry = &request->chunks_to_patch[request->chunks_to_patch_count++];
 	*entry = (CommitDataRequest_ChunkToPatch){
-		.has_target_buffer = true,
-		.target_buffer = patch->buffer,
-		.has_writer_id = true,
-		.writer_id = patch->writer,
-		.has_chunk_id = true,
-		.chunk_id = patch->chunk_id,
+		SET(target_buffer, patch->buffer),
+		SET(writer_id, patch->writer),
+		SET(chunk_id, patch->chunk_id),
 		.has_has_more_patches = true,
 	};
 	return entry;

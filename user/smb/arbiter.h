@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Shares a service's buffer among writers, and batches their commits. */
+/* Hands chunks of the shared buffer to writers, and commits full ones in batches. */
 #ifndef SMB_ARBITER_H
 #define SMB_ARBITER_H
 
@@ -14,7 +14,7 @@ struct smb_patch {
 	uint32_t chunk_id;
 	uint32_t offset;
 	uint8_t data[SMB_LENGTH_SIZE];
-	bool more; /* for this chunk */
+	bool more; /* further patches to this chunk will follow */
 };
 
 struct smb_arbiter *smb_arbiter_new(struct service *service);
@@ -24,7 +24,7 @@ void smb_arbiter_free(struct smb_arbiter *arbiter);
 void smb_arbiter_commit(struct smb_arbiter *arbiter, uint64_t flush_id);
 bool smb_arbiter_congested(struct smb_arbiter *arbiter);
 
-/* For writers, which hold one chunk at a time. 0 if every id is in use. */
+/* Returns an id, or 0 if all are in use. A writer holds one chunk at a time. */
 uint16_t smb_arbiter_add_writer(struct smb_arbiter *arbiter, uint32_t buffer);
 void smb_arbiter_remove_writer(struct smb_arbiter *arbiter, uint16_t writer);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that a producer knows of whatever receives its chunks. */
+/* The receiver of finished chunks: either our own file writer or Perfetto's traced. */
 #ifndef SMB_SERVICE_H
 #define SMB_SERVICE_H
 
@@ -22,7 +22,7 @@ struct service {
 	 */
 	void (*commit_copy)(struct service *service, const void *chunk,
 			    size_t size, uint32_t buffer);
-	/* Data is piling up, so leave what can wait where it is. */
+	/* Whether data is piling up, so that the caller should pause its writing. */
 	bool (*congested)(struct service *service);
 };
 

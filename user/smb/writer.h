@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A writer puts one sequence of packets into chunks. */
+/* Writes one sequence of trace packets, and splits them across chunks as needed. */
 #ifndef SMB_WRITER_H
 #define SMB_WRITER_H
 
-#include <pb.h>
-
 #include "smb/abi.h"
+#include "wire/message.h"
 #include "wire/writer.h"
 
-/* What the smallest chunk of any layout can always hold in one piece. */
-#define SMB_RESERVE_MAX 256
 #define SMB_NESTING_MAX 8
-
-/* For the initialiser of a nanopb message. */
-#define SET(field, value) .has_##field = true, .field = (value)
 
 struct smb_arbiter;
 
@@ -22,10 +16,10 @@ struct smb_writer {
 	uint8_t *end;
 };
 
-/* A flush sends a whole chunk, so a writer of little wants a small @layout. */
+/* A flush sends a whole chunk, so a quiet writer should choose small ones. */
 struct smb_writer *smb_writer_new(struct smb_arbiter *arbiter, uint32_t buffer,
 				  enum smb_layout layout);
-/* After a chunk that it has filled, it takes a whole page. */
+/* From now on, a writer that fills a chunk takes a whole page for the next. */
 void smb_writer_let_grow(struct smb_writer *writer);
 /*
  * After a flush: starts a new sequence. Without an @arbiter or with @buffer 0,
@@ -33,11 +27,11 @@ void smb_writer_let_grow(struct smb_writer *writer);
  */
 void smb_writer_bind(struct smb_writer *writer, struct smb_arbiter *arbiter,
 		     uint32_t buffer);
-/* No less than its packets so far take in a file. */
+/* An upper bound on the bytes that its packets so far take in a file. */
 uint64_t smb_writer_size(struct smb_writer *writer);
 /* Between packets: gives the unfinished chunk to the arbiter's next commit. */
 void smb_writer_flush(struct smb_writer *writer);
-/* Flushes, and gives its id back: for an arbiter that will outlive it. */
+/* Flushes, and gives its id back. Needed if the arbiter will outlive it. */
 void smb_writer_unbind(struct smb_writer *writer);
 void smb_writer_free(struct smb_writer *writer);
 
@@ -65,7 +59,7 @@ void smb_write_packet(struct smb_writer *writer, uint64_t timestamp,
 
 void smb_writer_next_chunk(struct smb_writer *writer);
 
-/* Room for @size contiguous bytes; smb_advance() says how many were used. */
+/* Makes room for @size bytes, at most 256. Give smb_advance() the end of those used. */
 static inline uint8_t *smb_reserve(struct smb_writer *writer, size_t size)
 {
 	if ((size_t)(writer->end - writer->pos) < size)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What kind of CPUs the machine has. */
+/* Writes the model, capacity and frequencies of each CPU into the trace. */
 #ifndef SOURCES_CPUS_H
 #define SOURCES_CPUS_H
 

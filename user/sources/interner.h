@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a sequence defines once, and then refers to by id. */
+/* Interning: a sequence of packets writes each string once, and then uses its id. */
 #ifndef SOURCES_INTERNER_H
 #define SOURCES_INTERNER_H
 
@@ -41,7 +41,7 @@ void interner_set_defaults(struct interner *interner,
 void interner_reset(struct interner *interner, bool new_sequence);
 /* The same, if the tables have grown too large. Returns whether they had. */
 bool interner_trim(struct interner *interner);
-/* Ids hold while this stays the same. It is never 0, nor another's. */
+/* Ids stay valid until this changes. It is never 0, and no two interners share one. */
 uint64_t interner_epoch(const struct interner *interner);
 
 uint64_t interner_id(struct interner *interner, enum interned_table table,

@@ -6,11 +6,10 @@
 
 #include "sources/system.h"
 
-#define CLOCK(name, reading)                                          \
-	{                                                             \
-		.has_clock_id = true,                                 \
-		.clock_id = ClockSnapshot_Clock_BuiltinClocks_##name, \
-		.has_timestamp = true, .timestamp = (reading)         \
+#define CLOCK(name, reading)                                             \
+	{                                                                \
+		SET(clock_id, ClockSnapshot_Clock_BuiltinClocks_##name), \
+			SET(timestamp, reading)                          \
 	}
 
 static int timezone_minutes(void)
@@ -30,17 +29,12 @@ void system_write_info(struct smb_writer *writer, uint64_t time)
 			     .version = name.version,
 			     .release = name.release,
 			     .machine = name.machine },
-		.has_hz = true,
-		.hz = sysconf(_SC_CLK_TCK),
+		SET(hz, sysconf(_SC_CLK_TCK)),
 		.tracing_service_version = "Ringside " RINGSIDE_VERSION,
-		.has_page_size = true,
-		.page_size = getpagesize(),
-		.has_timezone_off_mins = true,
-		.timezone_off_mins = timezone_minutes(),
-		.has_num_cpus = true,
-		.num_cpus = sysconf(_SC_NPROCESSORS_CONF),
-		.has_system_ram_bytes = true,
-		.system_ram_bytes = sysconf(_SC_PHYS_PAGES) * getpagesize(),
+		SET(page_size, getpagesize()),
+		SET(timezone_off_mins, timezone_minutes()),
+		SET(num_cpus, sysconf(_SC_NPROCESSORS_CONF)),
+		SET(system_ram_bytes, sysconf(_SC_PHYS_PAGES) * getpagesize()),
 	};
 
 	smb_write_packet(writer, time, TracePacket_system_info_tag,
@@ -59,9 +53,7 @@ void system_write_clocks(struct smb_writer *writer, const struct clocks *clocks)
 			CLOCK(BOOTTIME, clocks->boottime),
 		},
 		.clocks_count = G_N_ELEMENTS(snapshot.clocks),
-		.has_primary_trace_clock = true,
-		.primary_trace_clock =
-			ClockSnapshot_Clock_BuiltinClocks_BOOTTIME,
+		SET(primary_trace_clock, ClockSnapshot_Clock_BuiltinClocks_BOOTTIME),
 	};
 
 	smb_write_packet(writer, clocks->boottime,
@@ -74,8 +66,7 @@ void system_write_stats(struct smb_writer *writer, uint64_t time,
 {
 	g_autofree FtraceCpuStats *cpus = g_new(FtraceCpuStats, rings->cpus);
 	FtraceStats stats = {
-		.has_phase = true,
-		.phase = phase,
+		SET(phase, phase),
 		.cpu_stats = cpus,
 	};
 
@@ -87,14 +78,10 @@ void system_write_stats(struct smb_writer *writer, uint64_t time,
 		if (!hot->size && !tally.lost)
 			continue;
 		cpus[stats.cpu_stats_count++] = (FtraceCpuStats){
-			.has_cpu = true,
-			.cpu = cpu,
-			.has_now_ts = true,
-			.now_ts = (double)time / 1e9,
-			.has_read_events = true,
-			.read_events = tally.events,
-			.has_dropped_events = true,
-			.dropped_events = tally.marked,
+			SET(cpu, cpu),
+			SET(now_ts, (double)time / 1e9),
+			SET(read_events, tally.events),
+			SET(dropped_events, tally.marked),
 		};
 	}
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where file systems are mounted, here or in the namespace that uses them. */
+/* Turns a path within a file system into a full one, also for other namespaces. */
 #ifndef TABLES_MOUNTS_H
 #define TABLES_MOUNTS_H
 

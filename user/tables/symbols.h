@@ -27,7 +27,7 @@ struct address_range symbols_scheduler(const struct symbols *symbols);
 
 /* The function that holds @address, or NULL. Valid until the next call. */
 const struct symbol *symbols_find(struct symbols *symbols, uint64_t address);
-/* A module may have come: checks now, or before the next lookup in one. */
+/* Both check for newly loaded modules: now, or at the next lookup outside the core. */
 void symbols_refresh(struct symbols *symbols);
 void symbols_expire(struct symbols *symbols);
 

@@ -77,14 +77,6 @@ void wire_append(GByteArray *to, const pb_msgdesc_t *type, const void *message)
 		g_error("cannot encode a message: %s", PB_GET_ERROR(&stream));
 }
 
-pb_istream_t wire_stream(GBytes *from)
-{
-	size_t size = 0;
-	const uint8_t *data = from ? g_bytes_get_data(from, &size) : NULL;
-
-	return pb_istream_from_buffer(data, size);
-}
-
 /* Whether decoding it takes a nanopb that was built with PB_ENABLE_MALLOC. */
 static bool has_pointers(const pb_msgdesc_t *type)
 {
@@ -100,7 +92,9 @@ static bool has_pointers(const pb_msgdesc_t *type)
 
 bool wire_decode(GBytes *from, const pb_msgdesc_t *type, void *message)
 {
-	pb_istream_t stream = wire_stream(from);
+	size_t size = 0;
+	const uint8_t *data = from ? g_bytes_get_data(from, &size) : NULL;
+	pb_istream_t stream = pb_istream_from_buffer(data, size);
 
 	g_assert(!has_pointers(type));
 	if (pb_decode(&stream, type, message))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* nanopb messages in memory, and fields too long for its own arrays of bytes. */
+/* Encodes and decodes whole messages in memory with nanopb. */
 #ifndef WIRE_MESSAGE_H
 #define WIRE_MESSAGE_H
 
@@ -8,15 +8,17 @@
 
 #include "wire/fields.h"
 
-/* Callbacks for a field of bytes. What is decoded belongs to the caller. */
+/* Sets an optional field, in the initialiser of a message. */
+#define SET(field, value) .has_##field = true, .field = (value)
+
+/* nanopb callbacks for bytes of any length. The caller frees what is decoded. */
 pb_callback_t wire_from(GBytes *bytes);
 pb_callback_t wire_into(GBytes **bytes);
 /* Appends a repeated field's messages, or its numbers as uint64_t. */
 pb_callback_t wire_into_array(GArray *array);
 
 void wire_append(GByteArray *to, const pb_msgdesc_t *type, const void *message);
-/* NULL reads as empty. @message starts zeroed; after success, see wire_clear(). */
+/* NULL reads as empty. Zero @message first, and call wire_clear() after success. */
 bool wire_decode(GBytes *from, const pb_msgdesc_t *type, void *message);
-pb_istream_t wire_stream(GBytes *from);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The typed messages of protos/kernel/, by name. */
+/* Looks up the protobuf message, if any, that Perfetto has for a kernel event. */
 #ifndef WIRE_TYPED_H
 #define WIRE_TYPED_H
 

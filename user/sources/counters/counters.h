@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Everything that is polled. */
+/* Polls the counters of the machine and of each process, and writes them. */
 #ifndef SOURCES_COUNTERS_COUNTERS_H
 #define SOURCES_COUNTERS_COUNTERS_H
 
@@ -9,7 +9,7 @@
 
 struct counters;
 
-/* All is borrowed. */
+/* The arguments must outlive the result. */
 struct counters *counters_new(const GArray *selection,
 			      struct smb_writer *machine_writer,
 			      struct smb_writer *process_writer,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Totals that Perfetto has no message for, as counters from the first reading. */
+/* Writes network traffic and energy use as counter tracks that start at 0. */
 #ifndef SOURCES_COUNTERS_METERS_H
 #define SOURCES_COUNTERS_METERS_H
 

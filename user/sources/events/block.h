@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Block requests' records as the kernel events that they came from. */
+/* Writes the module's records of block requests as ftrace's block_rq events. */
 #ifndef SOURCES_EVENTS_BLOCK_H
 #define SOURCES_EVENTS_BLOCK_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The envelopes of a packet of events from one CPU, and of each event in it. */
+/* Opens and closes a bundle (a packet of one CPU's events), and each event in it. */
 #ifndef SOURCES_EVENTS_BUNDLE_H
 #define SOURCES_EVENTS_BUNDLE_H
 

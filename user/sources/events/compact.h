@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A bundle's switches and wakings, gathered as the columns of a CompactSched. */
+/* Gathers a bundle's switches and wakings in Perfetto's compact form, by columns. */
 #ifndef SOURCES_EVENTS_COMPACT_H
 #define SOURCES_EVENTS_COMPACT_H
 

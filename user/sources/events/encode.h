@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Hot records that have no compact form, each as an event of the open bundle. */
+/* Writes frequent records that have no compact form, as events of the open bundle. */
 #ifndef SOURCES_EVENTS_ENCODE_H
 #define SOURCES_EVENTS_ENCODE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes a record as the event of the open bundle that its plan describes. */
+/* Writes any record as an event of the open bundle, by following its plan (plan.h). */
 #ifndef SOURCES_EVENTS_ENCODER_H
 #define SOURCES_EVENTS_ENCODER_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Turns the hot rings into bundles of events. */
+/* Turns the hot rings, which hold the most frequent records, into bundles of events. */
 #ifndef SOURCES_EVENTS_HOT_H
 #define SOURCES_EVENTS_HOT_H
 
@@ -33,7 +33,7 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time);
  * it was at its noted head.
  */
 bool hot_read(struct hot *hot, unsigned int cpu, bool sparingly);
-/* Passes over the records before @time, but for who they leave running. */
+/* Skips the records before @time, and notes only which task they leave running. */
 void hot_skip(struct hot *hot, unsigned int cpu, uint64_t time);
 /* Marks the losses that no record followed. */
 void hot_end(struct hot *hot);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The starting values of events that report only changes. */
+/* Writes starting values for events that report only changes, such as frequencies. */
 #ifndef SOURCES_EVENTS_INITIAL_H
 #define SOURCES_EVENTS_INITIAL_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Identity records as the kernel events that they came from. */
+/* Writes the records of forks, execs, renames and exits as ftrace's events. */
 #ifndef SOURCES_EVENTS_LIFECYCLE_H
 #define SOURCES_EVENTS_LIFECYCLE_H
 
@@ -9,7 +9,7 @@
 /* As an event of the open bundle, if the kernel has one for it. */
 void lifecycle_write(struct smb_writer *writer, uint64_t time,
 		     const struct ringside_task *task);
-/* A free whose tid is another's by now: generic, or importers would end that. */
+/* For a tid that was reused: a typed event would make importers end the new task. */
 void lifecycle_write_late_free(struct smb_writer *writer, uint64_t time,
 			       const struct ringside_task *task);
 

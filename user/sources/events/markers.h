@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes to trace_marker, as the print events that importers read as atrace. */
+/* Turns text written to trace_marker into print events, in atrace's format. */
 #ifndef SOURCES_EVENTS_MARKERS_H
 #define SOURCES_EVENTS_MARKERS_H
 

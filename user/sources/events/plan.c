@@ -120,7 +120,7 @@ static void find_inodes(struct plan *plan, const struct format *format)
 	for (size_t i = 0; device && i < G_N_ELEMENTS(names); i++) {
 		const struct field *field = format_find(format, names[i]);
 
-		/* A narrower "dir" is a direction. */
+		/* A "dir" of under 64 bits is a direction, not a directory. */
 		if (field && field->kind == FIELD_NUMBER &&
 		    field->size == sizeof(uint64_t) && count < PLAN_INODES_MAX)
 			plan->inodes[count++] = field;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How the fields of one kind of record become those of an event. */
+/* A plan says which field of a record goes to which field of a protobuf event. */
 #ifndef SOURCES_EVENTS_PLAN_H
 #define SOURCES_EVENTS_PLAN_H
 

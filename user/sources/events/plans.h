@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The plans of a recording: for the module's records, and the kernel's own. */
+/* Holds a plan (plan.h) for each event of a recording, and enables the generic ones. */
 #ifndef SOURCES_EVENTS_PLANS_H
 #define SOURCES_EVENTS_PLANS_H
 
@@ -9,7 +9,7 @@
 
 struct plans;
 
-/* With those for the fast lane. */
+/* It starts with the plans of the fast lane. */
 struct plans *plans_new(void);
 void plans_free(struct plans *plans);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Shares the hot rings of a large machine among threads, each with a sequence. */
+/* A thread pool that decodes a large machine's hot rings in parallel. */
 #ifndef SOURCES_EVENTS_POOL_H
 #define SOURCES_EVENTS_POOL_H
 
@@ -22,7 +22,7 @@ void pool_free(struct pool *pool);
 /* For the caller's own thread, since the others work only inside pool_read(). */
 struct hot *pool_reader(struct pool *pool, unsigned int cpu);
 
-/* Whether enough lies below the noted heads to be worth waking threads. */
+/* Whether enough records are waiting to be worth waking the threads. */
 bool pool_is_needed(const struct pool *pool);
 /* Writes a bundle from every CPU. The threads start at the first call. */
 void pool_read(struct pool *pool);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* System calls of 32-bit tasks. Importers know one table of numbers. */
+/* Writes the system calls of 32-bit tasks, whose numbers importers do not know. */
 #ifndef SOURCES_EVENTS_SYSCALLS32_H
 #define SOURCES_EVENTS_SYSCALLS32_H
 
