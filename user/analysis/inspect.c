@@ -132,7 +132,7 @@ static void add_state(struct detail *detail, const struct model *model,
 	add_context(detail, model, &wait);
 }
 
-/* One that lasts no time is followed by a gap that starts when it does. */
+/* A span of no length is followed by a gap with the same start. Prefer the span. */
 static struct span span_at(const struct strip *strip, int64_t time)
 {
 	struct span span = strip_at(strip, time),

@@ -32,12 +32,7 @@ static inline void json_put_text(json_t *object, const char *key,
 	json_put(object, key, json_text(bytes));
 }
 
-/* 0, or empty, if it is not there. */
-static inline json_int_t json_number_at(const json_t *object, const char *key)
-{
-	return json_integer_value(json_object_get(object, key));
-}
-
+/* Empty if it is not there. */
 static inline const char *json_text_at(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key)) ?: "";

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the page may ask. docs/view.md lists the routes. */
+/* Answers the page's requests about a model. docs/view.md lists the routes. */
 #ifndef WEB_API_H
 #define WEB_API_H
 

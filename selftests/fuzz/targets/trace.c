@@ -76,12 +76,12 @@ static void ask_page(const struct model *model, const char *route,
 	require(body);
 }
 
-static void ask_model(const struct model *model, bool narrowly)
+static void ask_model(const struct model *model, bool filtered)
 {
 	int64_t length = model->facts.end - model->facts.start;
 	const struct track *track;
 
-	ask_report(model, narrowly ?
+	ask_report(model, filtered ?
 				  (struct report_query){ { .comm = "*" },
 							 length / 3,
 							 length / 2,

@@ -160,7 +160,10 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 	}
 }
 
-/* Ours are not under their thread if the recorder did not know it, or was a producer. */
+/*
+ * Our fsyncs and waits go on their thread's track, even where the recorder could
+ * not put them there.
+ */
 static struct track *track_of(struct loader *l, const struct trace_event *event,
 			      enum slice_sort sort)
 {

@@ -12,17 +12,6 @@
 
 typedef void handler(struct loader *l, const struct trace_event *event);
 
-static struct track *cpu_counter(struct loader *l,
-				 const struct trace_event *event, uint16_t kind,
-				 const char *name, const char *unit)
-{
-	struct track *track = track_of_cpu(l, kind, FORM_COUNTER,
-					   event_number(event, "cpu_id"), name);
-
-	track->unit = names_id(l->names, unit);
-	return track;
-}
-
 static void on_idle(struct loader *l, const struct trace_event *event)
 {
 	uint32_t state = event_number(event, "state");
@@ -51,29 +40,11 @@ static void on_limits(struct loader *l, const struct trace_event *event)
 			 value_real(event_value(event, "min_freq")));
 }
 
-static struct track *named_counter(struct loader *l,
-				   const struct trace_event *event,
-				   uint16_t kind, const char *group,
-				   const char *unit)
-{
-	struct track *track = track_get(
-		l,
-		(struct track_key){
-			.kind = kind,
-			.form = FORM_COUNTER,
-			.cpu = -1,
-			.name = names_id(l->names, event_text(event, "name")),
-			.group = names_id(l->names, group) });
-
-	track->unit = names_id(l->names, unit);
-	return track;
-}
-
 static void on_clock_rate(struct loader *l, const struct trace_event *event)
 {
 	track_count(l,
-		    named_counter(l, event, KIND(clock_data), "Clock rates",
-				  "Hz"),
+		    COUNTER(l, clock_data, event_text(event, "name"),
+			    "Clock rates", "Hz"),
 		    event->time,
 		    value_real(event_value(event, "rate") ?:
 				       event_value(event, "state")));
@@ -82,16 +53,16 @@ static void on_clock_rate(struct loader *l, const struct trace_event *event)
 static void on_clock_state(struct loader *l, const struct trace_event *event)
 {
 	track_count(l,
-		    named_counter(l, event, KIND(clock_data), "Clock states",
-				  ""),
+		    COUNTER(l, clock_data, event_text(event, "name"),
+			    "Clock states", ""),
 		    event->time, g_str_has_suffix(event->name, "_enable"));
 }
 
 static void on_wake_lock(struct loader *l, const struct trace_event *event)
 {
 	track_count(l,
-		    named_counter(l, event, KIND(energy_data), "Wake locks",
-				  "held"),
+		    COUNTER(l, energy_data, event_text(event, "name"),
+			    "Wake locks", "held"),
 		    event->time, g_str_has_suffix(event->name, "_activate"));
 }
 
@@ -103,7 +74,10 @@ static struct track *irq_track(struct loader *l,
 		g_str_has_prefix(event->name, "softirq") ? "softirq" : "irq");
 }
 
-/* One that is still open wraps this one or has lost its end, and is left out. */
+/*
+ * An interrupt that is still open was interrupted by this one or has lost its end,
+ * so it is not drawn.
+ */
 static void begin_irq(struct loader *l, const struct trace_event *event,
 		      const char *name)
 {
@@ -182,7 +156,10 @@ static const char *syscall_name_of(struct loader *l, uint64_t number)
 	return names_text(l->names, *name);
 }
 
-/* A thread makes one at a time. One that is open has lost its end. */
+/*
+ * A thread makes one call at a time, so a call that is still open has lost its
+ * end.
+ */
 static void on_syscall(struct loader *l, const struct trace_event *event)
 {
 	struct track *track = thread_track(l, event, "system calls");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading a model: who follows each event, and the order of finishing. */
+/* Hands each event to the file that handles it, then finishes the model. */
 
 #include <inttypes.h>
 #include <malloc.h>
@@ -66,7 +66,7 @@ static void place_slices(struct loader *l)
 			slice_place(l, slice->track, slice);
 	}
 
-	/* Only now do strips stay where they are. */
+	/* Strips no longer move in memory, so pointers to them can be kept. */
 	for_each_of(slice, l->model->slices, 1)
 		if (slice->sort == SLICE_MARKER && slice->track->key.thread)
 			slice->track->key.thread->markers =
@@ -119,8 +119,9 @@ static void build(struct model *model, struct reader *reader)
 	};
 
 	/*
-	 * Fresh pages are a third of the cost. So strips grow by being remapped, and
-	 * what is built after them takes the heap that the file's packets have left.
+	 * Faulting in fresh pages is a third of the cost. So strips grow by being
+	 * remapped, and what is built after them reuses the heap that the packets
+	 * have freed.
 	 */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 	mallopt(M_TRIM_THRESHOLD, -1);

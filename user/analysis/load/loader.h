@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the parts of a model's loading share. Only this folder includes it. */
+/*
+ * The state and helpers that the files of load/ share. Each turns one family of
+ * events into the model's tracks and slices.
+ */
 #ifndef ANALYSIS_LOAD_LOADER_H
 #define ANALYSIS_LOAD_LOADER_H
 
@@ -27,7 +30,7 @@ struct loader {
 	struct load_poll load;
 	struct load_poll last_load;
 
-	/* The trace has these as slices, which outrank what events would give. */
+	/* The trace has these as slices, so the raw kernel events are ignored. */
 	bool has_requests;
 	bool has_fsyncs;
 
@@ -45,12 +48,22 @@ struct track *track_get(struct loader *l, struct track_key key);
 struct track *track_of_cpu(struct loader *l, uint16_t kind,
 			   enum track_form form, uint64_t cpu,
 			   const char *name);
+struct track *track_counter(struct loader *l, struct track_key key,
+			    const char *name, const char *group,
+			    const char *unit);
+#define COUNTER(l, row_kind, name, group, unit, ...)                          \
+	track_counter(                                                        \
+		l, (struct track_key){ .kind = KIND(row_kind), __VA_ARGS__ }, \
+		name, group, unit)
+/* The counter of the CPU that the event's "cpu_id" names. */
+struct track *cpu_counter(struct loader *l, const struct trace_event *event,
+			  uint16_t kind, const char *name, const char *unit);
 struct strip *track_strip(struct track *track, unsigned int index);
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value);
 void track_count_pair(struct loader *l, struct track *track, int64_t time,
 		      double first, double second);
-/* From a running total, to its growth in a second. */
+/* Takes a running total, and counts its growth per second. */
 void track_count_rate(struct loader *l, struct track *track, int64_t time,
 		      double total);
 void track_finish(struct model *model, struct track *track);
@@ -65,7 +78,7 @@ struct open_key {
 #define KEY(...) ((struct open_key){ .owner = __VA_ARGS__ })
 
 GHashTable *slices_open_new(void);
-/* An instant, until it is opened. */
+/* Adds an instant. slice_open() makes it last until it is closed. */
 struct slice *slice_add(struct loader *l, const struct trace_event *event,
 			struct track *track, enum slice_sort sort,
 			const char *name);
@@ -82,9 +95,12 @@ void slice_set_all(struct loader *l, struct slice *slice,
 		   const struct trace_event *event);
 struct slice *slice_derive(struct loader *l, const struct slice *from,
 			   struct track *track);
-/* In the first strip that is free, or for a log in that of its code. */
+/* Puts it in the first free strip. A log line starts looking at its severity's. */
 void slice_place(struct loader *l, struct track *track, struct slice *slice);
-/* In order of time. A bin's figure is the sum of these, or with @is_peak their peak. */
+/*
+ * Call in order of time. A bin sums the figures, or with @is_peak keeps the
+ * largest.
+ */
 void slice_bin(struct loader *l, struct track *track, const struct slice *slice,
 	       double figure, bool is_peak);
 

@@ -3,25 +3,6 @@
 
 #include "analysis/load/loader.h"
 
-static struct track *counter(struct loader *l, struct track_key key,
-			     const char *name, const char *group,
-			     const char *unit)
-{
-	struct track *track;
-
-	key.cpu = -1;
-	key.form = key.form ?: FORM_COUNTER;
-	key.name = names_id(l->names, name);
-	key.group = names_id(l->names, group);
-	track = track_get(l, key);
-	track->unit = names_id(l->names, unit);
-	return track;
-}
-
-#define COUNTER(l, row_kind, name, group, unit, ...)                          \
-	counter(l, (struct track_key){ .kind = KIND(row_kind), __VA_ARGS__ }, \
-		name, group, unit)
-
 static void count_load(struct loader *l, const char *name, uint64_t busy)
 {
 	const struct load_poll *now = &l->load, *last = &l->last_load;
@@ -122,15 +103,11 @@ static void follow_memory(struct loader *l, const struct trace_event *event)
 
 static void follow_frequency(struct loader *l, const struct trace_event *event)
 {
-	struct track *track;
-
-	if (!event_number(event, "khz"))
-		return;
-	track = track_of_cpu(l, KIND(cpu_freq_data), FORM_COUNTER,
-			     event_number(event, "cpu_id"), "frequency");
-	track->unit = names_id(l->names, "kHz");
-	track_count(l, track, event->time,
-		    value_real(event_value(event, "khz")));
+	if (event_number(event, "khz"))
+		track_count(l,
+			    cpu_counter(l, event, KIND(cpu_freq_data),
+					"frequency", "kHz"),
+			    event->time, value_real(event_value(event, "khz")));
 }
 
 static void follow_keyed(struct loader *l, const struct trace_event *event,

@@ -94,7 +94,7 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 	    thread->state == STATE_RUNNABLE)
 		return;
 
-	/* The idle task wakes nobody but from an interrupt. */
+	/* A waking by the idle task can only have come from an interrupt. */
 	waker = event->sched.in_irq ?
 			0 :
 			tracker_thread(l->tracker, event->tid)->id;

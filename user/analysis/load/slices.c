@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Slices: pairing their beginnings and ends, their arguments, and their strips. */
 
-#include <zlib.h>
-
 #include "analysis/load/loader.h"
+#include "analysis/read/hash.h"
 
 #define STRIPS_MAX 512
 
-static guint hash_key(const void *key)
-{
-	return crc32(0, key, sizeof(struct open_key));
-}
-
-static gboolean same_key(const void *a, const void *b)
-{
-	return !memcmp(a, b, sizeof(struct open_key));
-}
+DEFINE_KEY(key, sizeof(struct open_key))
 
 GHashTable *slices_open_new(void)
 {

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tracks of profiles. */
 
-#include <zlib.h>
-
 #include "analysis/load/loader.h"
+#include "analysis/read/hash.h"
 #include "wire/vocabulary.h"
 
 /*
@@ -17,15 +16,7 @@ struct heap_total {
 	struct heap_usage usage;
 };
 
-static guint hash_total(const void *key)
-{
-	return crc32(0, key, offsetof(struct heap_total, usage));
-}
-
-static gboolean same_total(const void *a, const void *b)
-{
-	return !memcmp(a, b, offsetof(struct heap_total, usage));
-}
+DEFINE_KEY(total, offsetof(struct heap_total, usage))
 
 GHashTable *stacks_totals_new(void)
 {

@@ -55,7 +55,10 @@ static struct file *file_of(struct loader *l, const struct trace_event *event)
 		       add_file(l, key.dev, key.ino);
 }
 
-/* A first name also serves earlier events. A new one is of another file. */
+/*
+ * An inode's first name also applies to earlier events. A different name means
+ * that the inode was reused.
+ */
 void storage_name(struct loader *l, const struct trace_event *event)
 {
 	uint32_t path = names_id(l->names, event_text(event, "path"));

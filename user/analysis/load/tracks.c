@@ -28,7 +28,32 @@ struct track *track_of_cpu(struct loader *l, uint16_t kind,
 				       .name = names_id(l->names, name) });
 }
 
-/* Adding one moves the others. */
+struct track *track_counter(struct loader *l, struct track_key key,
+			    const char *name, const char *group,
+			    const char *unit)
+{
+	struct track *track;
+
+	key.cpu = -1;
+	key.form = key.form ?: FORM_COUNTER;
+	key.name = names_id(l->names, name);
+	key.group = names_id(l->names, group);
+	track = track_get(l, key);
+	track->unit = names_id(l->names, unit);
+	return track;
+}
+
+struct track *cpu_counter(struct loader *l, const struct trace_event *event,
+			  uint16_t kind, const char *name, const char *unit)
+{
+	struct track *track = track_of_cpu(l, kind, FORM_COUNTER,
+					   event_number(event, "cpu_id"), name);
+
+	track->unit = names_id(l->names, unit);
+	return track;
+}
+
+/* Adding a strip moves the others in memory. */
 struct strip *track_strip(struct track *track, unsigned int index)
 {
 	if (index >= track->nr_strips)

@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <zlib.h>
-
 #include "analysis/model/model.h"
+#include "analysis/read/hash.h"
 
-static guint hash_key(const void *key)
-{
-	return crc32(0, key, sizeof(struct track_key));
-}
-
-static gboolean same_key(const void *a, const void *b)
-{
-	return !memcmp(a, b, sizeof(struct track_key));
-}
+DEFINE_KEY(key, sizeof(struct track_key))
 
 static void track_free(void *data)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A whole trace in memory, as tracks. Once loaded, it does not change. */
+/*
+ * A whole trace in memory, as tables of threads, processes, tracks and slices. A
+ * track holds strips of spans. Once loaded, a model does not change.
+ */
 #ifndef ANALYSIS_MODEL_MODEL_H
 #define ANALYSIS_MODEL_MODEL_H
 
@@ -18,13 +21,13 @@ enum track_form {
 	FORM_SLICES,  /* a slice's id */
 	FORM_RUNS,    /* a thread's id */
 	FORM_STATES,  /* see states.h */
-	FORM_TIMED,   /* nothing; a strip for each CPU */
-	FORM_COUNTER, /* where its value is, among the model's */
-	FORM_RATE, /* the same, and the next value is the time since the last */
-	FORM_TABLE, /* it has no strips */
+	FORM_TIMED,   /* its duration; one strip for each CPU */
+	FORM_COUNTER, /* an index into the model's values */
+	FORM_RATE,    /* the same; the next value is the interval */
+	FORM_TABLE,   /* it has no strips */
 };
 
-/* No two tracks have the same. */
+/* Identifies a track. */
 struct track_key {
 	uint16_t kind;
 	uint16_t form;
@@ -49,8 +52,8 @@ struct track {
 	/* Of a counter. */
 	double least;
 	double most;
-	double total;	    /* that a rate is of, at its last reading */
-	int64_t total_time; /* + 1 */
+	double total;	    /* the last reading, from which a rate grows */
+	int64_t total_time; /* its time + 1, or 0 */
 };
 
 enum slice_sort {
@@ -75,7 +78,7 @@ struct slice {
 	int64_t end; /* -1 if it never did */
 	int64_t value;
 	struct track *track;   /* or NULL */
-	struct thread *thread; /* the idle task if it has none */
+	struct thread *thread; /* the idle task if there is none */
 	uint32_t id;
 	uint32_t name;
 	uint32_t args;	 /* the first, or 0 */

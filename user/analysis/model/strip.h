@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Spans of time that do not overlap, in 8 bytes each. A row has the low half of
- * its start, and lasts until the next; data 0 makes it a gap. An index finds the
- * best of any range of rows without reading them all.
+ * A strip is a list of spans of time that do not overlap, in 8 bytes each. A row
+ * holds the low 32 bits of its start, and lasts until the next row; data 0 makes
+ * it a gap. An index finds the longest or highest of any range of rows quickly.
  */
 #ifndef ANALYSIS_MODEL_STRIP_H
 #define ANALYSIS_MODEL_STRIP_H
@@ -35,7 +35,7 @@ struct strip {
 	uint32_t nr_epochs;
 	uint32_t level;	    /* a depth, or a CPU */
 	int64_t last;	    /* the last row's start */
-	bool is_timed;	    /* it needs no rows for its gaps */
+	bool is_timed;	    /* rows hold their durations */
 	bool is_unfinished; /* its last span was closed by the trace's end */
 	struct strip_peak *peaks[MEASURES_MAX];
 };
@@ -47,7 +47,10 @@ struct span {
 	uint32_t row;
 };
 
-/* Ranks the rows whose masked data is @wanted or, if @inverted, is not. */
+/*
+ * How to rank rows. Only those count whose masked data is @wanted or, if
+ * @inverted, is not.
+ */
 struct measure {
 	uint32_t mask;
 	uint32_t wanted;
@@ -77,11 +80,11 @@ static inline uint32_t strip_last_data(const struct strip *strip)
 	return strip->count ? strip->rows[strip->count - 1].data : 0;
 }
 
-/* With @end negative, it is unfinished. */
+/* A negative @end leaves the span unfinished. */
 void strip_add_span(struct strip *strip, int64_t start, int64_t end,
 		    uint32_t data);
 void strip_add_timed(struct strip *strip, int64_t start, int64_t end);
-/* After the last row, and before all that follows here. */
+/* Call this after the last row is added, and before any function below. */
 void strip_close(struct strip *strip, int64_t end);
 void strip_index(struct strip *strip, int slot, const struct measure *measure);
 
@@ -94,7 +97,7 @@ struct strip_walk {
 
 struct strip_walk strip_walk_from(const struct strip *strip, uint32_t row);
 
-/* Of @row, which is in the walk's epoch or begins the next. */
+/* The start of @row, which must be in the walk's epoch or begin the next. */
 static inline int64_t strip_walk_time(const struct strip_walk *walk,
 				      uint32_t row)
 {
@@ -131,11 +134,11 @@ uint32_t strip_search(const struct strip *strip, uint32_t from, int64_t time);
 uint32_t strip_reaching(const struct strip *strip, int64_t time);
 /* The last that starts at or before @time. If there is none, its row is NO_ROW. */
 struct span strip_at(const struct strip *strip, int64_t time);
-/* Of the rows in [@from, @to), by the measure that @slot was indexed with. */
+/* The best row in [@from, @to), by the measure that @slot was indexed with. */
 uint32_t strip_best(const struct strip *strip, int slot,
 		    const struct measure *measure, uint32_t from, uint32_t to);
 
-/* The next range to be searched and ranked will be about this. */
+/* Prefetches for a range of about this size, which will be ranked next. */
 void strip_expect(const struct strip *strip, uint32_t from, uint32_t rows);
 
 static inline bool span_is_unfinished(const struct strip *strip,
@@ -150,7 +153,7 @@ static inline int64_t overlap(int64_t start, int64_t end, int64_t from,
 	return MAX(MIN(end, to) - MAX(start, from), 0);
 }
 
-/* Has walk.span be each span, but no gap, that touches [@from, @to]. */
+/* Loops with walk.span set to each span that touches [@from, @to], skipping gaps. */
 #define strip_for_each(walk, strip, from, to)                             \
 	for (struct strip_walk walk =                                     \
 		     strip_walk_from(strip, strip_reaching(strip, from)); \

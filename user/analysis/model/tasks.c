@@ -32,7 +32,7 @@ bool filter_is_set(const struct task_filter *filter)
 	return filter->pids || filter->comm || filter->cgroup;
 }
 
-static bool is_listed(const GArray *pids, uint32_t pid)
+bool pids_contain(const GArray *pids, uint32_t pid)
 {
 	for (unsigned int i = 0; i < pids->len; i++)
 		if (g_array_index(pids, uint32_t, i) == pid)
@@ -46,9 +46,9 @@ static bool descends(const GArray *pids, const struct thread *thread)
 
 	for (int i = 0; process && i < ANCESTORS_MAX;
 	     i++, process = process->parent)
-		if (is_listed(pids, process->pid))
+		if (pids_contain(pids, process->pid))
 			return true;
-	return is_listed(pids, thread->tid);
+	return pids_contain(pids, thread->tid);
 }
 
 static bool is_called(const char *pattern, const char *name)

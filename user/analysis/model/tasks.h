@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A trace's threads and processes. One that reuses a number is another. */
+/* The thread and process tables. A task that reuses a number gets a new entry. */
 #ifndef ANALYSIS_MODEL_TASKS_H
 #define ANALYSIS_MODEL_TASKS_H
 
@@ -28,24 +28,26 @@ struct thread {
 	uint32_t name;
 	uint32_t cgroup; /* its last */
 	struct process *process;
-	bool is_placed; /* its process is no guess */
+	bool is_placed; /* the trace has named its process */
 	uint8_t state;	/* its last, while the trace is loading */
 	int64_t cgroup_since;
 	struct strip *states;  /* or NULL */
 	struct strip *markers; /* its outermost slices, or NULL */
-	uint32_t blocked_row;  /* the wait that a reason would be of, + 1 */
+	/* Row + 1 of its last wait, to which a blocked reason applies; 0 if none. */
+	uint32_t blocked_row;
 };
 
 const char *process_name(const struct names *names,
 			 const struct process *process);
 
-/* Which tasks are wanted. Zeroes want all. */
+/* A task must match every member that is set. */
 struct task_filter {
 	GArray *pids; /* these processes or threads, and their descendants */
 	const char *comm;   /* a glob for the thread's or its process's name */
 	const char *cgroup; /* a path or a unit, with all below it */
 };
 
+bool pids_contain(const GArray *pids, uint32_t pid);
 bool filter_is_set(const struct task_filter *filter);
 bool filter_wants(const struct task_filter *filter, const struct names *names,
 		  const struct thread *thread);

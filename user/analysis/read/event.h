@@ -59,7 +59,7 @@ enum event_type {
 	EVENT_KERNEL, /* any other event of the kernel's */
 	EVENT_LOSS,   /* count; and of kernel events, gap_ns, which ends here */
 
-	/* These describe things, and do not stretch the trace's time. */
+	/* These are metadata, and do not count towards the trace's start and end. */
 	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid and is_kthread */
 	EVENT_THREAD,  /* name */
 	EVENT_INODE,   /* dev, ino and path */
@@ -73,7 +73,7 @@ enum event_type {
 	EVENT_HEAP, /* heap; allocated, freed, allocations and frees, as totals */
 };
 
-/* Of a switch or a waking. */
+/* The fields of a switch or a waking. */
 struct sched_event {
 	uint32_t tid; /* that comes next, or is woken */
 	uint32_t comm;
@@ -85,7 +85,7 @@ struct sched_event {
 	bool is_implied; /* the running task is the one last switched to */
 };
 
-/* It lasts only for the call that it is given to. */
+/* An event is valid only during the callback that receives it. */
 struct trace_event {
 	int64_t time;
 	enum event_type type;
@@ -109,7 +109,7 @@ struct trace_event {
 	GArray *values;
 };
 
-/* NULL, or 0, or empty, if it has none of that kind. */
+/* These give NULL, 0 or "" if the event has no such value of that type. */
 const struct value *event_value(const struct trace_event *event,
 				const char *key);
 int64_t event_number(const struct trace_event *event, const char *key);

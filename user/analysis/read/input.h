@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From a file or a pipe, gzipped or not, to its packets, decompressed. */
+/* Splits a file or a pipe into packets, and undoes any compression. */
 #ifndef ANALYSIS_READ_INPUT_H
 #define ANALYSIS_READ_INPUT_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pass over the file: envelopes, sequences, and who takes each payload. */
+/*
+ * Reads the file once, keeps each sequence's state, and hands payloads to their
+ * parsers.
+ */
 
 #include <inttypes.h>
 

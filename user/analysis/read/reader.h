@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads any Perfetto trace. A file is in no order of time, so it is read through
- * once and held as it was encoded; a replay then merges it, and lets it go.
+ * Reads any Perfetto trace as a stream of events in order of time. Opening reads
+ * the whole file and keeps its packets; the replay merges and frees them.
  */
 #ifndef ANALYSIS_READ_READER_H
 #define ANALYSIS_READ_READER_H
@@ -18,11 +18,11 @@ struct reader *reader_open(const char *path, struct names *names,
 			   GError **error);
 void reader_free(struct reader *reader);
 
-/* Once, in order of time. It ends early when @take returns false. */
+/* Calls @take for each event until it returns false. A reader replays only once. */
 void reader_replay(struct reader *reader,
 		   bool (*take)(const struct trace_event *event, void *data),
 		   void *data);
-/* The first process that the file puts @tid in, however late; or 0. */
+/* The first process that the file names for @tid, anywhere in it; or 0. */
 uint32_t reader_first_pid(const struct reader *reader, uint32_t tid);
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the parts of the reader share. Nothing outside this folder includes it. */
+/*
+ * The state that the files of read/ share. reader.c splits packets, the payload
+ * parsers cut them into runs, runs.c sorts those, and replay.c merges them.
+ */
 #ifndef ANALYSIS_READ_STATE_H
 #define ANALYSIS_READ_STATE_H
 
@@ -9,11 +12,11 @@
 #include "analysis/read/tables.h"
 #include "analysis/read/timelines.h"
 
-/* Of a load, in thousandths. The rest is for whoever takes the events. */
+/* Shares of the progress, in thousandths. The rest is the caller's. */
 #define READ_SHARE 150
 #define REPLAY_SHARE 700
 
-/* What a sequence's later packets lean on, until it is cleared. */
+/* State that a sequence's later packets depend on, until it is cleared. */
 struct packet_context {
 	struct tables *tables;
 	uint64_t track; /* for events that name none */
@@ -46,10 +49,10 @@ struct held {
 struct reader;
 struct cursor;
 
-/* How a kind of run is played. All but the first may be NULL. */
+/* The functions that turn one kind of run into events. Only @play is required. */
 struct player {
 	void (*play)(struct reader *r, struct cursor *cursor);
-	/* For a run of several. These set the next time, or return false. */
+	/* For a run of several events. These set the next time, or return false. */
 	bool (*open)(struct reader *r, struct cursor *cursor);
 	bool (*advance)(struct cursor *cursor);
 };
@@ -108,7 +111,7 @@ struct reader {
 	bool seen_cpus[CPUS_MAX];
 	uint64_t lost_at_start;
 
-	/* Of packets that are left out, by the reason. */
+	/* Counts of the packets that were left out, by reason. */
 	uint64_t stateless;
 	uint64_t remote;
 	uint64_t clockless;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What a sequence has interned between two clears. Tables only grow, so a packet
- * can look things up long after it was read.
+ * The interned strings and stacks of a packet sequence, between two clears of its
+ * state. Tables only grow, so a packet can look things up long after it was read.
  */
 #ifndef ANALYSIS_READ_TABLES_H
 #define ANALYSIS_READ_TABLES_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A trace's clocks, and the way from each to the trace's own. */
+/* Converts times from each of a trace's clocks to its primary clock. */
 #ifndef ANALYSIS_READ_TIMELINES_H
 #define ANALYSIS_READ_TIMELINES_H
 
@@ -25,7 +25,7 @@ struct timeline *timelines_of_ftrace(struct timelines *all, uint32_t sequence,
 /* A packet's timestamp in nanoseconds. In file order: it may be a delta. */
 int64_t timeline_read(struct timeline *clock, uint64_t timestamp);
 
-/* After the last snapshot, and before the rest. */
+/* Call this after the last snapshot, and before any function below. */
 void timelines_link(struct timelines *all);
 bool timeline_is_linked(const struct timeline *clock);
 bool timeline_is_own(const struct timeline *clock);

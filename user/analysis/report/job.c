@@ -117,7 +117,7 @@ static GPtrArray *list_steps(const struct job_survey *job,
 	return list;
 }
 
-/* Not those that only wait for their children, as shells and make do. */
+/* Leaves out processes that mostly wait for their children, as shells and make do. */
 static GPtrArray *list_longest(const struct job_survey *job)
 {
 	const struct survey *s = job->s;
@@ -174,7 +174,7 @@ static void add_parallelism(const struct job_survey *job)
 		busy[i] = round(busy[i] * 100 / (double)period) / 100;
 }
 
-/* The member that a state's beginning is owed to, or NULL. */
+/* The job's thread whose waking began this state, or NULL. */
 static const struct thread *cause_of(const struct job_survey *job,
 				     const struct thread *thread, uint32_t data)
 {
@@ -191,8 +191,8 @@ static const struct thread *cause_of(const struct job_survey *job,
 }
 
 /*
- * Back from the job's end. Time is a thread's own, whatever it did, up to where
- * another member woke or forked it; before that it is the other's.
+ * Walks back from the job's end. Time counts for a thread back to where another
+ * member woke or forked it, and from there on for that member.
  */
 static void walk_path(const struct job_survey *job, const struct thread *thread,
 		      GHashTable *tallies)
@@ -236,7 +236,7 @@ static const struct thread *last_awake(const struct job_survey *job)
 	return last;
 }
 
-/* At least so much of a member's life, no other member ran. */
+/* A lower bound on how much of a member's life no other member ran. */
 static int64_t time_alone(const struct job_survey *job,
 			  const struct process *process)
 {

@@ -137,7 +137,7 @@ static void count_writes(const struct meanwhile *m)
 	}
 }
 
-/* These show a writer even if others submit its requests. */
+/* Blocking in such a function shows a writer, even if others submit its requests. */
 static bool waits_to_write(const struct model *model, uint32_t data)
 {
 	static const char *const signs[] = { "dirty",  "dio",	     "jbd2",

@@ -197,7 +197,10 @@ int64_t times_awake(const struct times *times)
 	return sum;
 }
 
-/* Most sleeps are a want of work. Not one inside a marker, or of a chosen task. */
+/*
+ * A sleep usually means that there is no work. It counts as a stall only inside a
+ * marker, or when a filter chose the task.
+ */
 static bool is_stall(const struct survey *s, const struct thread *thread,
 		     const struct span *span)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the sections of a report share. Only this folder includes it. */
+/*
+ * What the report's sections share: each thread's times in the window, and helpers
+ * to sum and rank.
+ */
 #ifndef ANALYSIS_REPORT_SURVEY_H
 #define ANALYSIS_REPORT_SURVEY_H
 
@@ -9,9 +12,9 @@ struct thread_survey {
 	bool is_wanted;
 	struct times times;
 	const struct track *throttle; /* of its cgroup, or NULL */
-	/* Its longest of each. Their data is 0 if it had none. */
+	/* Its longest wait of each kind. The data is 0 if it had none. */
 	struct span latency;
-	struct span throttled; /* a wait for a CPU that was mostly that */
+	struct span throttled; /* a wait for a CPU, mostly throttled */
 	struct span stall;
 	int64_t waits_for_cpu;
 };
@@ -27,7 +30,7 @@ struct survey {
 	GHashTable *functions;	       /* tallies, by name */
 };
 
-/* A damaged trace can have any times at all. */
+/* Adds without overflowing, since a damaged trace can hold any times. */
 static inline int64_t saturated(int64_t a, int64_t b)
 {
 	int64_t sum;
@@ -50,7 +53,7 @@ struct tally *tally_add(GHashTable *tallies, const void *key, int64_t weight);
 /* Turns the table into a list of at most @top, largest first. */
 GPtrArray *tallies_rank(GHashTable *tallies, unsigned int top);
 
-/* Finds who is wanted. The rest is filled by survey_threads(). */
+/* Applies the window and the filter. survey_threads() then sums the times. */
 void survey_init(struct survey *s, const struct model *model,
 		 const struct report_query *query);
 void survey_clear(struct survey *s);
@@ -68,7 +71,7 @@ static inline bool is_wanted(const struct survey *s,
 	return s->threads[thread->id].is_wanted;
 }
 
-/* It touches the window, and is of a wanted task. */
+/* Whether it touches the window and belongs to a wanted task. */
 bool slice_is_surveyed(const struct survey *s, const struct slice *slice);
 
 /* Gives @list to the report, which frees it, and returns it. */

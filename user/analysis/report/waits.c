@@ -5,7 +5,7 @@
 
 #define CHAIN_MAX 8
 #define HOLDERS_MAX 3
-/* So many are there for the findings to choose from, however few are listed. */
+/* Keep at least this many for the findings, however few are listed. */
 #define WAITS_MIN 50
 
 /* A tally's key is the span, which lies in its thread's survey. */
@@ -119,7 +119,7 @@ static uint32_t waker_of(const struct thread *thread, const struct span *wait)
 	return state_in(next) == STATE_RUNNABLE ? state_detail(next) : 0;
 }
 
-/* Of those that ended in [@from, @to]. Its data is 0 if there is none. */
+/* The longest wait that ended in [@from, @to]. Its data is 0 if there is none. */
 static struct span longest_wait(const struct thread *thread, int64_t from,
 				int64_t to)
 {

@@ -25,7 +25,7 @@ struct pick {
 	struct span span;
 	int64_t start; /* from the trace's */
 	int64_t dur;
-	bool is_unfinished; /* unless it is to be drawn as if it had ended */
+	bool is_unfinished; /* never set with as_drawn */
 	bool is_bin;
 	const struct slice *slice; /* or NULL */
 	const double *values;	   /* of a counter or a bin */

@@ -226,22 +226,15 @@ struct model *question_load(const struct question *q)
 	return model;
 }
 
-static bool has_pid(const GArray *pids, const struct process *process)
-{
-	for (unsigned int i = 0; process && i < pids->len; i++)
-		if (g_array_index(pids, uint32_t, i) == process->pid)
-			return true;
-	return false;
-}
-
 bool question_selects(const struct question *q, const struct track *track)
 {
 	const struct track_key *key = &track->key;
+	const struct process *process = track_process(track);
 
 	return track_has_rows(track) &&
 	       (q->track < 0 || q->track == track->id) &&
 	       (q->cpu < 0 || q->cpu == key->cpu) &&
 	       (q->tid < 0 || (key->thread && q->tid == key->thread->tid)) &&
 	       (!q->filter.pids ||
-		has_pid(q->filter.pids, track_process(track)));
+		(process && pids_contain(q->filter.pids, process->pid)));
 }

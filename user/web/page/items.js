@@ -7,7 +7,7 @@ import { COLOURS, colourOf, stateOf } from './format.js';
 
 /**
  * @typedef {import('./api.js').Track} Track
- * @typedef {{start: number, dur: number, lane: number, label?: string, colour?: string,
+ * @typedef {{start: number, dur: number, strip: number, label?: string, colour?: string,
  *   slice?: number, value?: number}} Item
  * @typedef {(row: import('./api.js').Json, trace: import('./api.js').Trace) => Partial<Item>} Reading
  */
@@ -34,7 +34,7 @@ const READINGS = {
   cpu_freq_limit_data: counter,
   clock_data: row => ({ value: row.value >>> 0 }),
   irq_data: slice,
-  process_data: row => ({ lane: row.cpu }),
+  process_data: row => ({ strip: row.cpu }),
   process_mem_data: counter,
   process_startup_data: row => ({ label: ['fork to exec', 'launch'][row.startName - 2] || 'first frame' }),
   process_soInit_data: slice,
@@ -43,7 +43,7 @@ const READINGS = {
   virtual_mem_data: counter,
   energy_data: row => ({ value: Number(row.event_value) }),
   frame_data: frame,
-  frame_animation_data: row => ({ label: row.name, lane: row.status }),
+  frame_animation_data: row => ({ label: row.name, strip: row.status }),
   frame_dynamic_data: row => ({ label: row.app_name }),
   ebpf_data: row => row.size < 0 ? { colour: COLOURS.io } : { value: row.size },
   tracker_data: counter,
@@ -68,7 +68,7 @@ export const isDrawn = track => track.kind in READINGS;
  */
 function spanOf(row) {
   const start = [row.start_time, row.start_ns, row.start_ts, row.ts].find(time => time !== undefined);
-  return { start, dur: 'end_ts' in row ? row.end_ts - start : row.app_dur || row.dur || 0, lane: row.depth || 0 };
+  return { start, dur: 'end_ts' in row ? row.end_ts - start : row.app_dur || row.dur || 0, strip: row.depth || 0 };
 }
 
 export class Items {

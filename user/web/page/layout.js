@@ -13,8 +13,8 @@ import { isDrawn } from './items.js';
  *   track?: Track, isMinor?: boolean}} Line
  */
 
-export const LANE_HEIGHT = 18;
-const LANES_MAX = 16;
+export const STRIP_HEIGHT = 18;
+const STRIPS_MAX = 16;
 const HEADING_HEIGHT = 25;
 const COUNTER_HEIGHT = 30;
 const OPEN_PROCESSES = 3;
@@ -28,7 +28,7 @@ export const isCounter = track => 'most' in track;
 /** @param {Track} track */
 export const isLoss = track => track.kind === 'process_func_data' && 'cpu' in track;
 /** @param {Track} track */
-export const lanesOf = track => FLAT.includes(track.kind) ? 1 : Math.min(track.lanes, LANES_MAX);
+export const stripsOf = track => FLAT.includes(track.kind) ? 1 : Math.min(track.lanes, STRIPS_MAX);
 
 /** @param {Track} track */
 const isRoutine = track => track.kind === 'process_startup_data' ||
@@ -67,7 +67,7 @@ function ordered(tracks) {
  * @returns {Line}
  */
 function lineOf(track, top) {
-  const height = isCounter(track) ? COUNTER_HEIGHT : lanesOf(track) * LANE_HEIGHT + 3;
+  const height = isCounter(track) ? COUNTER_HEIGHT : stripsOf(track) * STRIP_HEIGHT + 3;
   const line = { top, height, track, title: track.name, note: '', isMinor: 'tid' in track };
 
   if (track.kind === 'process_thread_data') return { ...line, title: track.thread || 'thread', note: String(track.tid), isMinor: false };
@@ -137,7 +137,7 @@ export class Layout {
   addGroup(group, isMinor) {
     const { title, note, summary } = group;
 
-    this.add({ top: this.height, height: isMinor ? LANE_HEIGHT + 3 : HEADING_HEIGHT, title, note, group, track: summary, isMinor });
+    this.add({ top: this.height, height: isMinor ? STRIP_HEIGHT + 3 : HEADING_HEIGHT, title, note, group, track: summary, isMinor });
     if (!group.isOpen) return;
     for (const track of group.tracks || []) this.add(lineOf(track, this.height));
     if (group.inner) this.addGroup(group.inner, true);

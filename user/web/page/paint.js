@@ -2,7 +2,7 @@
 // Drawing one line of the timeline, and finding what is at a point of it.
 
 import { COLOURS, colourOf, measure } from './format.js';
-import { LANE_HEIGHT, isCounter, lanesOf } from './layout.js';
+import { STRIP_HEIGHT, isCounter, stripsOf } from './layout.js';
 
 /**
  * @typedef {import('./items.js').Item} Item
@@ -29,10 +29,10 @@ export class Painter {
   }
 
   /**
-   * @param {{start: number, dur: number, lane: number}} item
+   * @param {{start: number, dur: number, strip: number}} item
    * @returns {Box}
    */
-  boxOf({ start, dur, lane }) {
+  boxOf({ start, dur, strip }) {
     // What is narrower than a pixel stands for its whole pixel, and fills just that.
     const step = Math.max(Math.floor(this.view.span / this.view.width), 1);
     const x = dur < step ? Math.round(this.view.x(start - start % step)) : Math.max(this.view.x(start), -10);
@@ -40,10 +40,10 @@ export class Painter {
 
     if (this.track.kind === 'process_data') {
       const height = (this.height - 5) / this.cpus;
-      return { x, width, y: 2 + lane * height, height };
+      return { x, width, y: 2 + strip * height, height };
     }
     if (isCounter(this.track)) return { x, width, y: 1, height: this.height - 2 };
-    return { x, width, y: 1 + Math.min(lane, lanesOf(this.track) - 1) * LANE_HEIGHT, height: LANE_HEIGHT - 1 };
+    return { x, width, y: 1 + Math.min(strip, stripsOf(this.track) - 1) * STRIP_HEIGHT, height: STRIP_HEIGHT - 1 };
   }
 
   /**

@@ -92,7 +92,7 @@ export class Timeline {
       painter.paintGaps(context, this.items.of(losses, this.view));
     }
     if (selected && selected.track === painter.track.id) {
-      const box = painter.boxOf({ start: selected.start_ns, dur: selected.duration_ns, lane: selected.lane });
+      const box = painter.boxOf({ start: selected.start_ns, dur: selected.duration_ns, strip: selected.lane });
       context.strokeStyle = '#18202d';
       context.lineWidth = 2;
       context.strokeRect(box.x, box.y, box.width, box.height);
@@ -171,7 +171,7 @@ export class Timeline {
 
     const { id, unit, name } = painter.track;
     return {
-      place: { track: id, lane: item.lane, start_ns: item.start, duration_ns: item.dur },
+      place: { track: id, lane: item.strip, start_ns: item.start, duration_ns: item.dur },
       text: item.value === undefined ?
         `${item.label || name}${item.dur > 1 ? `  ·  ${duration(item.dur)}` : ''}` :
         `${name}  ·  ${measure(item.value, unit || '')}`,
