@@ -6,6 +6,7 @@
  */
 #include <err.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
 
