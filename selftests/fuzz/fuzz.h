@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdio.h>
 
+#include "mock.h"
 #include "wire/reader.h"
 #include "smb/writer.h"
 
@@ -24,11 +25,6 @@ extern const struct target chunks_target, config_target, elf_target,
 	events_target, ipc_target, jit_target, markers_target, options_target,
 	proc_target, query_target, question_target, rings_target, trace_target,
 	tracefs_target;
-
-/* In place of the product's function. build.mk finds each, and tells the linker. */
-#define MOCK(function)                      \
-	typeof(function) __wrap_##function; \
-	typeof(function) __real_##function
 
 /* Unlike assert(), never compiled out. */
 #define require(condition) \

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "capture/ring.h"
 #include "module.h"
 
@@ -17,6 +20,12 @@ static struct map map;
 static struct {
 	struct ringside_cursor cursors[MODULE_CPUS][RINGSIDE_NR_KINDS];
 	uint64_t now;
+	uint64_t wall_offset;
+	uint64_t start_time;
+	uint64_t stop_time;
+	uint64_t deadline;
+	unsigned int tasks;
+	size_t args_size;
 	uint64_t lost;
 	bool is_flight;
 	bool has_profiles;
@@ -26,6 +35,9 @@ static struct {
 	unsigned int cpu;
 	enum ringside_ring_kind kind;
 } state;
+
+/* A pipe, while a control is open. */
+static int device[2] = { -1, -1 };
 
 /* ASan's. What no record covers is poisoned, so that to read it is a finding. */
 void __asan_poison_memory_region(const volatile void *start, size_t size);
@@ -172,18 +184,70 @@ uint64_t module_lost(void)
 	return state.is_damaged ? UINT64_MAX : state.lost;
 }
 
+uint64_t module_now(void)
+{
+	return state.now;
+}
+
+void module_pass_time(uint64_t ns)
+{
+	state.now += ns;
+}
+
+void module_step_wall_clock(uint64_t ns)
+{
+	state.wall_offset += ns;
+}
+
+uint64_t module_deadline(void)
+{
+	return state.deadline;
+}
+
+void module_set_tasks(unsigned int count, size_t args_size)
+{
+	state.tasks = count;
+	state.args_size = args_size;
+}
+
+struct control *module_open_device(void)
+{
+	return pipe2(device, O_NONBLOCK) ? NULL : (void *)device;
+}
+
+void module_wake(void)
+{
+	(void)!write(device[1], "", 1);
+}
+
+void module_hang_up(void)
+{
+	close(device[1]);
+	device[1] = -1;
+}
+
+MOCK(control_close);
 MOCK(control_configure);
 MOCK(control_device);
 MOCK(rings_map);
 MOCK(control_add_event);
 MOCK(control_add_counter);
 MOCK(control_start);
+MOCK(control_stop_after);
 MOCK(control_stop);
+MOCK(control_status);
 MOCK(control_clocks);
 MOCK(control_tasks);
 MOCK(control_cgroups);
 MOCK(control_files);
 MOCK(control_mappings);
+
+void __wrap_control_close(struct control *control)
+{
+	module_hang_up();
+	close(device[0]);
+	device[0] = -1;
+}
 
 bool __wrap_control_configure(struct control *control,
 			      const struct capture_config *config,
@@ -205,10 +269,10 @@ bool __wrap_control_configure(struct control *control,
 
 int __wrap_control_device(const struct control *control)
 {
-	return -1;
+	return device[0];
 }
 
-struct rings *__wrap_rings_map(int device, const struct capture_layout *layout,
+struct rings *__wrap_rings_map(int fd, const struct capture_layout *layout,
 			       GError **error)
 {
 	return rings_wrap(layout, state.cursors, &map);
@@ -229,31 +293,68 @@ bool __wrap_control_add_counter(struct control *control,
 
 bool __wrap_control_start(struct control *control, GError **error)
 {
+	state.start_time = state.now;
+	return true;
+}
+
+bool __wrap_control_stop_after(struct control *control, uint64_t duration,
+			       GError **error)
+{
+	state.deadline = state.now + duration;
 	return true;
 }
 
 bool __wrap_control_stop(struct control *control,
 			 struct capture_outcome *outcome, GError **error)
 {
-	*outcome = (struct capture_outcome){};
+	state.stop_time = state.now;
+	*outcome = (struct capture_outcome){ .elapsed = state.now -
+							state.start_time };
 	return true;
 }
 
+GArray *__wrap_control_status(struct control *control, GError **error)
+{
+	return NULL;
+}
+
+/* Every reading of the rings begins with this, so it also takes the wake-up. */
 bool __wrap_control_clocks(struct control *control, struct clocks *clocks,
 			   GError **error)
 {
-	*clocks = (struct clocks){ .boottime = ++state.now };
+	char byte;
+
+	if (control)
+		(void)!read(device[0], &byte, 1);
+	state.now++;
+	*clocks = (struct clocks){ .boottime = state.now,
+				   .realtime = state.now + state.wall_offset,
+				   .stop_time = state.stop_time };
 	return true;
 }
-
-/* The dumps are empty: the rings can say all that they would. */
 
 bool __wrap_control_tasks(struct control *control, task_visitor *visit,
 			  void *data, GError **error)
 {
+	size_t size = sizeof(struct ringside_task) + state.args_size;
+	g_autofree struct ringside_task *task = g_malloc0(size);
+
+	for (uint32_t tid = 1; tid <= state.tasks; tid++) {
+		*task = (struct ringside_task){
+			.header.type = RINGSIDE_REC_TASK_DUMP,
+			.size = size,
+			.tid = tid,
+			.tgid = tid,
+			.comm = "task",
+			.args_size = state.args_size,
+		};
+		memset(task->data, 'x', state.args_size - 1);
+		visit(task, state.now, data);
+	}
 	return true;
 }
 
+/* The other dumps are empty: the rings can say all that they would. */
 bool __wrap_control_cgroups(struct control *control, cgroup_visitor *visit,
 			    void *data, GError **error)
 {

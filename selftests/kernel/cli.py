@@ -65,6 +65,8 @@ def test_a_failed_start_spares_the_earlier_file():
     write("ringside.pftrace", "earlier")
     write("plain", "")
     refuses("record -e sched_swich", 2, "did you mean sched/sched_switch?")
+    refuses("record --flight 1s --trigger event:nonsense", 2, "unknown event")
+    refuses("record --split 1s -o -", 2, "a file")
     refuses("record -b 4096", 2, "like 512K")
     refuses("record -b 2G", 2, "limit of 1G")
     refuses("record -t 5", 2, "needs a unit")

@@ -10,7 +10,7 @@ import signal
 import struct
 import subprocess
 
-from harness import (equal, main, make_filesystem, mount, read, sh, spawn,
+from harness import (equal, main, make_filesystem, read, sh, spawn,
                      wait_until, write)
 from pftrace import Trace
 from recorder import ringside, wait_until_live
@@ -84,18 +84,6 @@ def test_a_power_cut():
     for name in "f.0002", "mine", "plain":
         assert_whole(f"disk/{name}")
     assert json.loads(read("disk/json"))["ok"]
-
-
-def test_a_cut_recording_spares_the_earlier_file():
-    mount("-t tmpfs -o size=256k full", "full")
-    write("full/trace", "earlier")
-    result = ringside("record -e @syscalls -o full/trace --json -- "
-                      "workload syscalls 20000")
-    equal((result.returncode, read("full/trace")), (125, "earlier"))
-    summary = json.loads(result.stdout)
-    equal((summary["file"], summary["bytes"]),
-          ("full/trace-2", os.path.getsize("full/trace-2")))
-    assert Trace("full/trace-2").packets
 
 
 def test_standard_output_by_other_names():

@@ -34,8 +34,15 @@ $(foreach folder,$(sort $(notdir $(patsubst %/,%,$(dir $(UNITS))))),$(eval \
 	$(filter $(BUILD)/selftests/unit/$(folder)/%,$(UNITS:%=$(BUILD)/%)): \
 		$(call objects-of,$(call up-to,$(folder)))))
 
+# The recorder runs on the fuzzers' stand-in for the module, and on a made-up clock.
+RIG := selftests/fuzz/module.c selftests/unit/recorder/rig/rig.c selftests/unit/recorder/rig/trace.c
+$(BUILD)/selftests/unit/recorder/test_recorder: $(RIG:%.c=$(BUILD)/%.o)
+$(BUILD)/selftests/unit/recorder/test_recorder: \
+	private USER_LIBS += $(shell sed -n 's/^MOCK(\(.*\));/-Wl,--wrap=\1/p' $(RIG))
+
 $(UNITS:%=$(BUILD)/%): %: %.o $(BUILD)/selftests/unit/support.o
 	$(call say,LINK,$@)
 	$(Q)$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS) -lcmocka
 
--include $(wildcard $(BUILD)/selftests/unit/*.d $(BUILD)/selftests/unit/*/*.d)
+-include $(wildcard $(BUILD)/selftests/unit/*.d $(BUILD)/selftests/unit/*/*.d \
+	$(BUILD)/selftests/unit/*/*/*.d)

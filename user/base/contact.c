@@ -143,7 +143,7 @@ void contact_beat(int fd)
 {
 	int unread;
 
-	/* One at a time, which leaves the room for the reply. */
+	/* Only if the last was read, so that there is always room for the reply. */
 	if (!ioctl(fd, SIOCOUTQ, &unread) && !unread)
 		send(fd, " ", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }

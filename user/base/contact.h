@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Abstract Unix sockets between two ringside processes. Anyone can reach one. */
+/*
+ * Unix sockets between two ringside processes. Their names are abstract, so
+ * anyone can reach one, and each side checks who the other is.
+ */
 #ifndef BASE_CONTACT_H
 #define BASE_CONTACT_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The user behind sudo. */
+/* Finds the user who ran this program with sudo. */
 #ifndef BASE_INVOKER_H
 #define BASE_INVOKER_H
 

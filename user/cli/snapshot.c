@@ -118,13 +118,15 @@ static int snapshot(const struct request *request)
 	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
 		say("warning: %s", json_string_value(warning));
 	say("every CPU is covered for %s",
-	    format_time(summary_get(summary, "duration_ns")).text);
+	    format_time(
+		    json_integer_value(json_object_get(summary, "duration_ns")))
+		    .text);
 	file = printable(json_string_value(json_object_get(summary, "file")));
 	if (request->json)
 		print_json(summary);
 	else if (!is_stdout(request->output.name))
 		puts(file);
-	return summary_ok(summary) ? EXIT_SUCCESS : EXIT_FAILURE;
+	return summary_received_ok(summary) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static bool parse(struct request *request, int argc, char **argv, bool *help,

@@ -74,12 +74,12 @@ static int run(int argc, char **argv)
 		return report(error);
 
 	if (summary)
-		summary_print(summary);
+		summary_print_received(summary);
 	else
 		summary = json_object();
 	if (json)
 		print_json(summary);
-	return !json_object_size(summary) || summary_ok(summary) ?
+	return !json_object_size(summary) || summary_received_ok(summary) ?
 		       EXIT_SUCCESS :
 		       EXIT_FAILURE;
 }

@@ -3,124 +3,128 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "cli/recordings.h"
 #include "cli/summary.h"
+#include "recorder/files/destination.h"
 
-void summary_set(json_t *object, const char *key, uint64_t value)
+bool summary_is_ok(const struct summary *s, bool strict)
 {
-	json_object_set_new(object, key, json_integer((json_int_t)value));
+	return !s->error && !(strict && s->tally.lost);
 }
 
-uint64_t summary_get(json_t *object, const char *key)
+char *summary_shortfall(const struct summary *s)
 {
-	return json_integer_value(json_object_get(object, key));
+	return flight_shortfall(&(struct recording_status){
+		.ring_size = s->ring_size,
+		.flight = s->flight,
+		.covered = s->covered,
+	});
 }
 
-static void set_tally(json_t *object, struct tally tally)
+static char **warnings_of(const struct summary *s)
 {
-	summary_set(object, "events", tally.events);
-	summary_set(object, "lost", tally.lost);
+	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+	g_autofree char *shortfall = summary_shortfall(s);
+	g_autofree char *unread = g_strdup_printf(
+		"%" PRIu64
+		" of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
+		s->unread_files);
+	const struct {
+		bool applies;
+		const char *text;
+	} all[] = {
+		{ s->unmatched & RINGSIDE_FILTER_TASKS,
+		  "the filter matched nothing: no task that it selects ran" },
+		{ !(s->unmatched & RINGSIDE_FILTER_TASKS) &&
+			  s->unmatched & RINGSIDE_FILTER_SYSCALLS,
+		  "the filter matched nothing: none of those system calls was made" },
+		{ s->unread_files, unread },
+		{ s->silent_heaps,
+		  "no program reported on its heap: static, 32-bit and set-user-ID ones cannot, nor those with their own malloc" },
+		{ s->stacks.unkept,
+		  "the heaps have too many samples to follow, so some are left out; try a larger --heap-interval" },
+		{ s->full, "stopped at --max-size" },
+		{ s->displaced && s->error,
+		  "the trace is cut, so it has another name, and the earlier file stays" },
+		{ s->displaced && !s->error,
+		  "another file took the trace's name meanwhile, so it has another" },
+		{ shortfall, shortfall },
+		{ s->missed_trigger,
+		  "the rings no longer held the moment of the trigger" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+		if (all[i].applies)
+			g_strv_builder_add(lines, all[i].text);
+	return g_strv_builder_end(lines);
 }
 
-void summary_warn(json_t *summary, const char *text)
+static void put_count(json_t *object, const char *key, uint64_t value)
 {
-	json_array_append_new(json_object_get(summary, "warnings"),
-			      json_string(text));
+	json_put_number(object, key, (json_int_t)value);
 }
 
-static void set_warnings(json_t *summary, uint32_t unmatched)
+static void put_tally(json_t *object, struct tally tally)
 {
-	json_object_set_new(summary, "warnings", json_array());
-	if (unmatched & RINGSIDE_FILTER_TASKS)
-		summary_warn(
-			summary,
-			"the filter matched nothing: no task that it selects ran");
-	else if (unmatched & RINGSIDE_FILTER_SYSCALLS)
-		summary_warn(
-			summary,
-			"the filter matched nothing: none of those system calls was made");
+	put_count(object, "events", tally.events);
+	put_count(object, "lost", tally.lost);
 }
 
-void summary_set_stacks(json_t *summary, const struct stack_counts *counts)
+static json_t *cpus_to_json(const struct summary *s)
 {
-	summary_set(summary, "stacks", counts->total);
-	summary_set(summary, "stacks_cut", counts->cut);
-	summary_set(summary, "stacks_failed", counts->failed);
-}
+	json_t *cpus = json_array();
 
-static void set_profiles(json_t *summary, const struct sources_outcome *end)
-{
-	summary_set_stacks(summary, &end->stacks);
-	if (end->unread_files) {
-		g_autofree char *text = g_strdup_printf(
-			"%" PRIu64
-			" of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
-			end->unread_files);
-
-		summary_warn(summary, text);
-	}
-	if (end->silent_heaps)
-		summary_warn(
-			summary,
-			"no program reported on its heap: static, 32-bit and set-user-ID ones cannot, nor those with their own malloc");
-	if (end->stacks.unkept)
-		summary_warn(
-			summary,
-			"the heaps have too many samples to follow, so some are left out; try a larger --heap-interval");
-}
-
-json_t *summary_new(const struct outcome *outcome)
-{
-	const struct rings *rings = sources_rings(outcome->sources);
-	const struct sources_outcome *end = sources_outcome(outcome->sources);
-	json_t *summary = json_object(), *cpus = json_array();
-	struct tally total = rings_tally(rings);
-	bool ok = !outcome->error && !(outcome->strict && total.lost);
-
-	json_object_set_new(summary, "ok", json_boolean(ok));
-	json_object_set_new(summary, "file", json_text(outcome->file));
-	if (outcome->files)
-		json_object_set_new(summary, "files",
-				    json_texts(outcome->files));
-	set_tally(summary, total);
-	summary_set(summary, "bytes", outcome->totals.bytes);
-	summary_set(summary, "duration_ns", outcome->duration);
-	summary_set(summary, "ring_size", rings->layout.ring_size);
-	summary_set(summary, "chunks", outcome->totals.chunks);
-	summary_set(summary, "patches", outcome->totals.patches);
-	summary_set(summary, "unresolved_inodes", end->unresolved_inodes);
-	set_warnings(summary, end->capture.unmatched);
-	if (end->has_stacks)
-		set_profiles(summary, end);
-
-	for (unsigned int index = 0; index < rings->cpus; index++) {
-		struct tally tally = rings_tally_cpu(rings, index, ALL_KINDS);
+	for (unsigned int index = 0; index < s->nr_cpus; index++) {
 		json_t *cpu;
 
-		if (!tally.events && !tally.lost)
+		if (!s->cpus[index].events && !s->cpus[index].lost)
 			continue;
 		cpu = json_object();
-		summary_set(cpu, "cpu", index);
-		set_tally(cpu, tally);
+		put_count(cpu, "cpu", index);
+		put_tally(cpu, s->cpus[index]);
 		json_array_append_new(cpus, cpu);
 	}
-	json_object_set_new(summary, "cpus", cpus);
-
-	if (outcome->error)
-		json_object_set_new(summary, "error",
-				    json_text(outcome->error->message));
-	return summary;
+	return cpus;
 }
 
-static void print_loss(json_t *summary)
+json_t *summary_to_json(const struct summary *s, bool strict)
 {
-	uint64_t lost = summary_get(summary, "lost");
-	uint64_t ring_size = summary_get(summary, "ring_size");
-	double share =
-		(double)lost / (double)(lost + summary_get(summary, "events"));
-	uint64_t larger =
-		MIN(ring_size * (share < 0.5 ? 4 : 16), RINGSIDE_RING_SIZE_MAX);
+	g_auto(GStrv) warnings = warnings_of(s);
+	json_t *json = json_object();
 
-	if (larger > ring_size)
+	json_put(json, "ok", json_boolean(summary_is_ok(s, strict)));
+	json_put_text(json, "file", s->file);
+	if (s->files)
+		json_put(json, "files", json_texts(s->files));
+	put_tally(json, s->tally);
+	put_count(json, "bytes", s->totals.bytes);
+	put_count(json, "duration_ns", s->duration);
+	put_count(json, "ring_size", s->ring_size);
+	put_count(json, "chunks", s->totals.chunks);
+	put_count(json, "patches", s->totals.patches);
+	put_count(json, "unresolved_inodes", s->unresolved_inodes);
+	json_put(json, "warnings", json_texts(warnings));
+	if (s->has_stacks) {
+		put_count(json, "stacks", s->stacks.total);
+		put_count(json, "stacks_cut", s->stacks.cut);
+		put_count(json, "stacks_failed", s->stacks.failed);
+	}
+	json_put(json, "cpus", cpus_to_json(s));
+	if (s->error)
+		json_put_text(json, "error", s->error->message);
+	if (s->flight)
+		put_count(json, "snapshots", s->snapshots);
+	return json;
+}
+
+static void print_loss(const struct summary *s)
+{
+	uint64_t lost = s->tally.lost;
+	double share = (double)lost / (double)(lost + s->tally.events);
+	uint64_t larger = MIN(s->ring_size * (share < 0.5 ? 4 : 16),
+			      RINGSIDE_RING_SIZE_MAX);
+
+	if (larger > s->ring_size)
 		say("lost %" PRIu64
 		    " events (%.1f%%), marked in the trace; try -b %s",
 		    lost, share * 100, format_size_option(larger).text);
@@ -130,61 +134,100 @@ static void print_loss(json_t *summary)
 		    lost, share * 100);
 }
 
-static void print_files(json_t *summary)
+static void print_files(const struct summary *s)
 {
-	const char *file = json_string_value(json_object_get(summary, "file"));
-	size_t count = json_array_size(json_object_get(summary, "files"));
-	struct amount size = format_size(summary_get(summary, "bytes"));
-	struct amount time = format_time(summary_get(summary, "duration_ns"));
+	bool many = s->files && g_strv_length(s->files) > 1;
+	struct amount size = format_size(s->totals.bytes);
+	struct amount time = format_time(s->duration);
 
-	if (!json_object_get(summary, "snapshots"))
+	if (!s->flight)
 		say("recorded %" PRIu64 " events in %s, %" PRIu64
 		    " lost; wrote %s to %s%s",
-		    summary_get(summary, "events"), time.text,
-		    summary_get(summary, "lost"), size.text,
-		    count > 1 ? "pieces up to " : "", output_name(file));
-	else if (summary_get(summary, "snapshots"))
+		    s->tally.events, time.text, s->tally.lost, size.text,
+		    many ? "pieces up to " : "", output_name(s->file));
+	else if (s->snapshots)
 		say("in %s, wrote snapshots: %" PRIu64 ", of %s together",
-		    time.text, summary_get(summary, "snapshots"), size.text);
+		    time.text, s->snapshots, size.text);
 	else
 		say("in %s, no snapshot was asked for, so nothing was written",
 		    time.text);
 }
 
-static void print_stacks(json_t *summary)
+static void print(const struct summary *s, char **warnings)
 {
-	uint64_t cut = summary_get(summary, "stacks_cut");
-
-	say("took %" PRIu64 " stacks; %" PRIu64 " are cut%s, and %" PRIu64
-	    " failed to unwind",
-	    summary_get(summary, "stacks"), cut,
-	    cut ? " (see --stack-size)" : "",
-	    summary_get(summary, "stacks_failed"));
-}
-
-void summary_print(json_t *summary)
-{
-	json_t *error = json_object_get(summary, "error"), *warning;
-	size_t i;
-
-	if (error)
-		say("%s", json_string_value(error));
-	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
-		say("warning: %s", json_string_value(warning));
-	print_files(summary);
-	if (json_object_get(summary, "stacks"))
-		print_stacks(summary);
-	if (summary_get(summary, "lost"))
-		print_loss(summary);
-	if (summary_get(summary, "unresolved_inodes"))
+	if (s->error)
+		say("%s", s->error->message);
+	for (; *warnings; warnings++)
+		say("warning: %s", *warnings);
+	print_files(s);
+	if (s->has_stacks)
+		say("took %" PRIu64 " stacks; %" PRIu64
+		    " are cut%s, and %" PRIu64 " failed to unwind",
+		    s->stacks.total, s->stacks.cut,
+		    s->stacks.cut ? " (see --stack-size)" : "",
+		    s->stacks.failed);
+	if (s->tally.lost)
+		print_loss(s);
+	if (s->unresolved_inodes)
 		say("found no path for %" PRIu64
 		    " of the inodes that events name",
-		    summary_get(summary, "unresolved_inodes"));
-	if (summary_get(summary, "bytes"))
+		    s->unresolved_inodes);
+	if (s->totals.bytes)
 		say("to see it, use ringside report or ringside view, or open it at https://ui.perfetto.dev");
 }
 
-bool summary_ok(json_t *summary)
+void summary_print(const struct summary *s)
 {
-	return json_is_true(json_object_get(summary, "ok"));
+	g_auto(GStrv) warnings = warnings_of(s);
+
+	print(s, warnings);
+}
+
+static uint64_t count_at(const json_t *json, const char *key)
+{
+	return json_integer_value(json_object_get(json, key));
+}
+
+static char **texts_at(const json_t *json, const char *key)
+{
+	g_autoptr(GStrvBuilder) texts = g_strv_builder_new();
+	const json_t *text;
+	size_t i;
+
+	json_array_foreach(json_object_get(json, key), i, text)
+		g_strv_builder_add(texts, json_string_value(text) ?: "");
+	return g_strv_builder_end(texts);
+}
+
+void summary_print_received(const json_t *json)
+{
+	g_auto(GStrv) warnings = texts_at(json, "warnings");
+	g_auto(GStrv) files = texts_at(json, "files");
+	GError error = { .message = (char *)json_text_at(json, "error") };
+
+	print(
+		&(struct summary){
+			.error = *error.message ? &error : NULL,
+			.file = (char *)json_text_at(json, "file"),
+			.files = files,
+			.totals.bytes = count_at(json, "bytes"),
+			.tally.events = count_at(json, "events"),
+			.tally.lost = count_at(json, "lost"),
+			.duration = count_at(json, "duration_ns"),
+			.ring_size = count_at(json, "ring_size"),
+			.unresolved_inodes =
+				count_at(json, "unresolved_inodes"),
+			.has_stacks = json_object_get(json, "stacks"),
+			.stacks.total = count_at(json, "stacks"),
+			.stacks.cut = count_at(json, "stacks_cut"),
+			.stacks.failed = count_at(json, "stacks_failed"),
+			.flight = json_object_get(json, "snapshots") != NULL,
+			.snapshots = count_at(json, "snapshots"),
+		},
+		warnings);
+}
+
+bool summary_received_ok(const json_t *json)
+{
+	return json_is_true(json_object_get(json, "ok"));
 }

@@ -1,28 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How a recording went: a JSON object, from which the text is made. */
+/* Prints how a recording went, as text on standard error or as JSON. */
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "recorder/piece.h"
 #include "cli/text.h"
+#include "recorder/summary.h"
 
-struct outcome {
-	const char *file;
-	char **files; /* NULL unless it is one of a series */
-	struct totals totals;
-	uint64_t duration; /* ns */
-	const struct sources *sources;
-	const GError *error; /* or NULL */
-	bool strict;
-};
+/* Under @strict, any loss is a failure. */
+bool summary_is_ok(const struct summary *summary, bool strict);
+json_t *summary_to_json(const struct summary *summary, bool strict);
+void summary_print(const struct summary *summary);
+/* As flight_shortfall(). */
+char *summary_shortfall(const struct summary *summary);
 
-json_t *summary_new(const struct outcome *outcome);
-void summary_set(json_t *summary, const char *key, uint64_t value);
-void summary_set_stacks(json_t *summary, const struct stack_counts *counts);
-uint64_t summary_get(json_t *summary, const char *key);
-void summary_warn(json_t *summary, const char *text);
-/* On standard error. */
-void summary_print(json_t *summary);
-bool summary_ok(json_t *summary);
+/* These two are for the JSON that a recorder in another process has sent. */
+void summary_print_received(const json_t *json);
+bool summary_received_ok(const json_t *json);
 
 #endif

@@ -7,37 +7,11 @@
 #include "base/units.h"
 #include "cli/watch.h"
 
-/* A longer gap between two checks means that the checker was stopped itself. */
-#define CHECK_GAP_MAX_NS (3 * NS_PER_SECOND / 2)
 #define SUSPENDED_AFTER_NS NS_PER_SECOND
 /* A recorder that is well runs, and sends a heartbeat, every second. */
 #define STUCK_AFTER_NS (5 * NS_PER_SECOND)
 #define UNSEEN_LIMIT_NS (60 * NS_PER_SECOND)
 #define CGROUPS "/sys/fs/cgroup"
-
-uint64_t stall_length(struct stall *stall, uint64_t progress)
-{
-	uint64_t now = g_get_monotonic_time() * 1000;
-
-	if (progress != stall->progress || !stall->checked_at)
-		stall->length = 0;
-	else
-		stall->length += MIN(now - stall->checked_at, CHECK_GAP_MAX_NS);
-	stall->progress = progress;
-	stall->checked_at = now;
-	return stall->length;
-}
-
-uint64_t cpu_time_of(pid_t pid)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	if (!pid || clock_getcpuclockid(pid, &clock) ||
-	    clock_gettime(clock, &time))
-		return 0;
-	return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
 
 static char *read_proc(pid_t pid, const char *name)
 {

@@ -6,23 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "base/json.h"
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/json.h"
 
-#define WATCH_PERIOD_MS 250
-
-/* Starts as zeros. */
-struct stall {
-	uint64_t progress;
-	uint64_t checked_at;
-	uint64_t length;
-};
-
-/* For how many ns @progress has stayed the same. Call it every second or so. */
-uint64_t stall_length(struct stall *stall, uint64_t progress);
-
-/* In ns, or 0 if the process cannot be seen from here. */
-uint64_t cpu_time_of(pid_t pid);
 /* What has suspended it and how to undo that, or NULL. The caller frees it. */
 char *suspension_of(pid_t pid);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <time.h>
 #include <trace.pb.h>
 
+#include "base/clock.h"
 #include "producer/poller.h"
 #include "sources/counters/devices.h"
 #include "sources/counters/machine.h"
@@ -47,14 +47,6 @@ struct poller {
 	unsigned int skipped;
 };
 
-uint64_t poller_now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_BOOTTIME, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
-
 static gboolean on_timer(void *data)
 {
 	const struct timer *timer = data;
@@ -68,7 +60,7 @@ static gboolean on_timer(void *data)
 	/* Unchanged values too, as a ring buffer may lose the earlier ones. */
 	machine_restate(p->machine);
 
-	smb_packet_begin_at(p->writer, poller_now());
+	smb_packet_begin_at(p->writer, boot_time());
 	smb_message_begin(p->writer, TracePacket_sys_stats_tag);
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
 		if (!(timer->parts & 1U << i))

@@ -15,7 +15,4 @@ struct poller *poller_new(const SysStatsConfig *config,
 /* Notes how many polls had to be left out. */
 void poller_free(struct poller *poller);
 
-/* CLOCK_BOOTTIME, for the packets that do not come of the module. */
-uint64_t poller_now(void);
-
 #endif

@@ -9,7 +9,7 @@
 #define CONFLICTS_PERIOD_MS 1000
 #define LEAVE_PATIENCE_MS 5000
 
-/* All that ends with a connection. */
+/* The state of one connection to traced. It is freed when that is lost. */
 struct link {
 	struct traced *traced;
 	struct smb_arbiter *arbiter;

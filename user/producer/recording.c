@@ -1,56 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <glib-unix.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "producer/events.h"
 #include "producer/perf.h"
 #include "producer/recording.h"
-#include "recorder/drain.h"
 
 #define RING_SIZE_DEFAULT (2U << 20)
 #define PERIOD_DEFAULT_MS 1000
 #define POLL_MIN_MS 10
-
-struct recording {
-	struct smb_arbiter *arbiter;
-	struct notes *notes;
-	uint32_t buffers[NR_STREAMS];
-	uint64_t ring_size;
-	uint32_t drain_ms;
-	uint32_t poll_ms;
-	const PerfEventConfig *perf; /* or NULL */
-
-	/* Both NULL once it has ended. */
-	struct control *control;
-	struct sources *sources;
-	unsigned int rings_watch; /* a source's id, or 0 */
-
-	bool started;
-	bool stopping;
-	bool restated;	    /* for the end */
-	uint64_t flush_due; /* a ticket, or 0 */
-	bool restate_due;
-};
-
-static void pass(struct recording *r);
-
-static void release(struct recording *r)
-{
-	while (g_source_remove_by_user_data(r))
-		continue;
-	r->rings_watch = 0;
-	if (r->sources)
-		sources_detach(r->sources);
-	g_clear_pointer(&r->sources, sources_free);
-	g_clear_pointer(&r->control, control_close);
-}
+#define NS_PER_MS 1000000ULL
 
 static void give_up(struct recording *r, GError *error)
 {
 	notes_add(r->notes, "cannot record: %s", error->message);
 	g_error_free(error);
-	release(r);
+	g_clear_pointer(&r->recorder, recorder_free);
 }
 
 static const char *size_option(const struct recording *r)
@@ -59,162 +25,29 @@ static const char *size_option(const struct recording *r)
 			 "ftrace_config.buffer_size_kb";
 }
 
-static void end(struct recording *r)
+static void on_done(void *data, const struct summary *summary)
 {
-	uint64_t lost;
+	struct recording *r = data;
 
-	sources_end(r->sources);
-
-	lost = rings_tally(sources_rings(r->sources)).lost;
-	if (lost)
+	if (recorder_summary(r->recorder)->hung_up)
+		notes_add(r->notes,
+			  "'ringside stop' ended the kernel's events early");
+	if (summary && summary->error)
+		notes_add(r->notes, "cannot record: %s",
+			  summary->error->message);
+	else if (summary && summary->tally.lost)
 		notes_add(r->notes,
 			  "%" PRIu64
 			  " events were lost in the kernel; try a larger %s",
-			  lost, size_option(r));
-	release(r);
-}
-
-static gboolean on_rings(int fd, GIOCondition condition, void *r)
-{
-	pass(r);
-	return G_SOURCE_CONTINUE;
-}
-
-/* Full rings stay readable, so they are not watched while they have to wait. */
-static void watch_rings(struct recording *r, bool watch)
-{
-	if (!watch)
-		g_clear_handle_id(&r->rings_watch, g_source_remove);
-	else if (!r->rings_watch)
-		r->rings_watch = g_unix_fd_add(control_device(r->control),
-					       G_IO_IN, on_rings, r);
-}
-
-/* Whether one more drain is needed before a flush or the end. */
-static bool needs_more(struct recording *r)
-{
-	if (sources_behind(r->sources))
-		return false;
-	if (!r->stopping || r->restated)
-		return !sources_reached(r->sources, r->flush_due);
-
-	/* A ring buffer may have overwritten the tasks; a drain polls them. */
-	sources_restate(r->sources);
-	r->restated = true;
-	return true;
-}
-
-static void pass(struct recording *r)
-{
-	GError *error = NULL;
-
-	do {
-		if (!sources_drain(r->sources, &error)) {
-			give_up(r, error);
-			return;
-		}
-	} while (needs_more(r));
-
-	watch_rings(r, !sources_behind(r->sources));
-	if (r->restate_due && !smb_arbiter_congested(r->arbiter)) {
-		sources_restate(r->sources);
-		r->restate_due = false;
-	}
-
-	if (sources_behind(r->sources) || !(r->stopping || r->flush_due)) {
-		smb_arbiter_commit(r->arbiter, 0);
-	} else if (r->stopping) {
-		end(r);
-	} else {
-		sources_flush(r->sources, 0);
-		r->flush_due = 0;
-	}
-}
-
-static bool is_live(const struct recording *r)
-{
-	return r->started && r->sources;
-}
-
-bool recording_advance(struct recording *r)
-{
-	if (is_live(r) && (!r->rings_watch || r->restate_due))
-		pass(r);
-	return !is_live(r) || !(r->stopping || r->flush_due);
-}
-
-void recording_flush(struct recording *r)
-{
-	if (is_live(r)) {
-		r->flush_due = sources_ticket(r->sources);
-		pass(r);
-	}
-}
-
-void recording_restate(struct recording *r)
-{
-	if (is_live(r)) {
-		r->restate_due = true;
-		pass(r);
-	}
-}
-
-void recording_stop(struct recording *r)
-{
-	GError *error = NULL;
-
-	if (!is_live(r)) {
-		release(r);
-	} else if (r->stopping || sources_stop(r->sources, &error)) {
-		r->stopping = true;
-		pass(r);
-	} else {
-		give_up(r, error);
-	}
-}
-
-static gboolean on_hangup(int fd, GIOCondition condition, void *data)
-{
-	struct recording *r = data;
-
-	notes_add(r->notes, "'ringside stop' ended the kernel's events early");
-	recording_stop(r);
-	return G_SOURCE_REMOVE;
-}
-
-static gboolean on_tick(void *r)
-{
-	pass(r);
-	return G_SOURCE_CONTINUE;
-}
-
-static gboolean on_poll(void *data)
-{
-	struct recording *r = data;
-
-	sources_poll_due(r->sources);
-	pass(r);
-	return G_SOURCE_CONTINUE;
+			  summary->tally.lost, size_option(r));
 }
 
 void recording_start(struct recording *r)
 {
 	GError *error = NULL;
 
-	if (!r->sources)
-		return;
-
-	r->started = true;
-	sources_attach(r->sources, r->arbiter, r->buffers);
-	if (!sources_start(r->sources, &error)) {
+	if (!recorder_start(r->recorder, &error))
 		give_up(r, error);
-		return;
-	}
-
-	g_timeout_add(r->drain_ms ?: PERIOD_DEFAULT_MS, on_tick, r);
-	if (r->poll_ms)
-		g_timeout_add(r->poll_ms, on_poll, r);
-	watch_rings(r, true);
 }
 
 static uint32_t shorter(uint32_t period, uint32_t other)
@@ -222,7 +55,7 @@ static uint32_t shorter(uint32_t period, uint32_t other)
 	return period && other ? MIN(period, other) : MAX(period, other);
 }
 
-static void aim(struct recording *r, enum sources_stream stream,
+static void aim(struct recording *r, enum stream stream,
 		const struct config *config)
 {
 	uint32_t *buffer = &r->buffers[stream];
@@ -321,85 +154,88 @@ static GArray *choose(struct recording *r, const GPtrArray *configs,
 	return selection;
 }
 
-static bool configure(struct recording *r, const GPtrArray *configs,
-		      GError **error)
+/* Takes @control. */
+static bool make_recorder(struct recording *r, struct control *control,
+			  struct smb_arbiter *arbiter,
+			  const struct setup_config *what, GError **error)
+{
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	struct recorder_config config = {
+		.arbiter = arbiter,
+		.tick_period = (r->drain_ms ?: PERIOD_DEFAULT_MS) * NS_PER_MS,
+		.poll_period = r->poll_ms * NS_PER_MS,
+		.interrupt_fd = -1,
+		.callbacks = { r, .done = on_done },
+	};
+
+	memcpy(config.buffers, r->buffers, sizeof(config.buffers));
+	r->recorder = recorder_new(control, NULL, &config, error);
+	if (r->recorder &&
+	    !recorder_configure(r->recorder, what, warnings, error))
+		g_clear_pointer(&r->recorder, recorder_free);
+	for (unsigned int i = 0; i < warnings->len; i++)
+		notes_add(r->notes, "%s", (char *)warnings->pdata[i]);
+	return r->recorder;
+}
+
+static bool open_module(struct recording *r, const GPtrArray *configs,
+			struct smb_arbiter *arbiter, GError **error)
 {
 	static unsigned int count;
 	g_autofree char *name =
 		g_strdup_printf("producer-%d-%u", getpid(), ++count);
-	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	struct catalog catalog = catalog_open(control_list(r->control, error));
-	struct sources_config config = {
+	struct control *control = control_open(error);
+	struct catalog catalog;
+	struct setup_config what = {
 		.capture = { .ring_size = r->ring_size ?: RING_SIZE_DEFAULT,
 			     .name = name },
 		.catalog = &catalog,
 		.shared_trace = true,
 	};
-	struct capture_filter *filter = &config.capture.filter;
+	struct capture_filter *filter = &what.capture.filter;
 
+	if (!control)
+		return false;
+	catalog = catalog_open(control_list(control, error));
 	if (r->perf)
-		perf_read(r->perf, &config.profile, filter, r->notes);
+		perf_read(r->perf, &what.profile, filter, r->notes);
 	if (catalog.fast) {
-		config.selection = choose(r, configs, &catalog, filter);
-		r->sources = sources_new(r->control, &config, warnings, error);
-		g_array_unref(config.selection);
+		what.selection = choose(r, configs, &catalog, filter);
+		make_recorder(r, control, arbiter, &what, error);
+		g_array_unref(what.selection);
+	} else {
+		control_close(control);
 	}
-	for (unsigned int i = 0; i < warnings->len; i++)
-		notes_add(r->notes, "%s", (char *)warnings->pdata[i]);
 
 	g_clear_pointer(&filter->cpus, g_array_unref);
 	g_clear_pointer(&filter->syscalls, g_array_unref);
 	g_clear_pointer(&filter->syscalls_32, g_array_unref);
 	catalog_clear(&catalog);
-	return r->sources;
+	return r->recorder;
 }
 
-static bool open_module(struct recording *r, const GPtrArray *configs,
-			GError **error)
+void recording_init(struct recording *r, const GPtrArray *configs,
+		    struct smb_arbiter *arbiter, struct notes *notes)
 {
-	r->control = control_open(error);
-	if (r->control && configure(r, configs, error))
-		return true;
-	g_clear_pointer(&r->control, control_close);
-	return false;
-}
-
-struct recording *recording_new(const GPtrArray *configs,
-				struct smb_arbiter *arbiter,
-				struct notes *notes)
-{
-	g_autofree struct recording *r = g_new0(struct recording, 1);
 	g_autoptr(GError) first = NULL;
 	GError *error = NULL;
 
-	r->arbiter = arbiter;
-	r->notes = notes;
+	*r = (struct recording){ .notes = notes };
 	if (!take_configs(r, configs))
-		return NULL;
+		return;
 
 	/* Sizes that were chosen for ftrace can be more than the module allows. */
-	if (!open_module(r, configs, &error) &&
+	if (!open_module(r, configs, arbiter, &error) &&
 	    r->ring_size > RING_SIZE_DEFAULT) {
 		first = g_steal_pointer(&error);
 		r->ring_size = RING_SIZE_DEFAULT;
-		open_module(r, configs, &error);
+		open_module(r, configs, arbiter, &error);
 	}
-	if (error) {
+	if (error)
 		give_up(r, error);
-		return NULL;
-	}
-
-	if (first)
+	else if (first)
 		notes_add(notes, "%s is lowered to %u: %s", size_option(r),
 			  r->perf ? 2 * RING_SIZE_DEFAULT / getpagesize() :
 				    RING_SIZE_DEFAULT >> 10,
 			  first->message);
-	g_unix_fd_add(control_device(r->control), G_IO_HUP, on_hangup, r);
-	return g_steal_pointer(&r);
-}
-
-void recording_free(struct recording *r)
-{
-	release(r);
-	g_free(r);
 }

@@ -9,23 +9,21 @@
 #define PRODUCER_RECORDING_H
 
 #include "producer/config.h"
-#include "smb/arbiter.h"
+#include "recorder/recorder.h"
 
-struct recording;
+struct recording {
+	struct recorder *recorder; /* NULL if none is needed, or it failed */
+	struct notes *notes;
+	const PerfEventConfig *perf; /* or NULL */
+	uint32_t buffers[NR_STREAMS];
+	uint64_t ring_size;
+	uint32_t drain_ms;
+	uint32_t poll_ms;
+};
 
-/* NULL if it cannot be made, or none of @configs needs one. All is borrowed. */
-struct recording *recording_new(const GPtrArray *configs,
-				struct smb_arbiter *arbiter,
-				struct notes *notes);
-void recording_free(struct recording *recording);
-
-/* These do what they can at once; recording_advance() does the rest. */
+/* Makes the recorder that @configs ask for. All is borrowed. */
+void recording_init(struct recording *recording, const GPtrArray *configs,
+		    struct smb_arbiter *arbiter, struct notes *notes);
 void recording_start(struct recording *recording);
-void recording_flush(struct recording *recording);
-void recording_restate(struct recording *recording);
-void recording_stop(struct recording *recording);
-
-/* For when the service may have room. Returns whether nothing is left to do. */
-bool recording_advance(struct recording *recording);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "producer/poller.h"
 #include "producer/recording.h"
 #include "producer/session.h"
@@ -44,7 +45,7 @@ struct session {
 	struct notes *notes;
 	struct smb_writer *notes_writer; /* NULL until there are any */
 	unsigned int notes_written;
-	struct recording *recording; /* or NULL */
+	struct recording recording;
 
 	enum phase phase;
 	uint64_t gathered; /* a ticket */
@@ -90,7 +91,7 @@ struct session *session_new(uint64_t id, struct traced *traced,
 
 void session_free(struct session *s)
 {
-	g_clear_pointer(&s->recording, recording_free);
+	g_clear_pointer(&s->recording.recorder, recorder_free);
 	while (s->instances) {
 		g_autofree struct instance *instance = s->instances;
 
@@ -152,7 +153,7 @@ static void write_notes(struct session *s)
 		s->notes_written = notes_count(s->notes);
 	}
 	if (s->notes_writer) {
-		notes_write(s->notes, s->notes_writer, poller_now());
+		notes_write(s->notes, s->notes_writer, boot_time());
 		smb_writer_flush(s->notes_writer);
 	}
 }
@@ -172,7 +173,7 @@ static void start_instance(struct session *s, struct instance *instance)
 					      s->arbiter, instance->writer,
 					      s->notes);
 	else
-		cpus_write_info(instance->writer, poller_now(), "");
+		cpus_write_info(instance->writer, boot_time(), "");
 }
 
 static void prepare(struct session *s)
@@ -181,7 +182,7 @@ static void prepare(struct session *s)
 
 	for_each_instance(instance, s)
 		g_ptr_array_add(configs, &instance->config);
-	s->recording = recording_new(configs, s->arbiter, s->notes);
+	recording_init(&s->recording, configs, s->arbiter, s->notes);
 	s->phase = READY;
 }
 
@@ -192,8 +193,8 @@ static const char *which(const struct session *s)
 
 static void run(struct session *s)
 {
-	if (s->recording)
-		recording_start(s->recording);
+	if (s->recording.recorder)
+		recording_start(&s->recording);
 	for_each_instance(instance, s)
 		start_instance(s, instance);
 	write_notes(s);
@@ -207,8 +208,8 @@ static void begin_end(struct session *s)
 		return;
 
 	s->phase = ENDING;
-	if (s->recording)
-		recording_stop(s->recording);
+	if (s->recording.recorder)
+		recorder_end(s->recording.recorder, END_PATIENTLY);
 	for_each_instance(instance, s)
 		close_instance(instance);
 }
@@ -236,7 +237,8 @@ void session_advance(struct session *s)
 	if (s->phase == READY && s->start_asked)
 		run(s);
 
-	s->busy = s->recording && !recording_advance(s->recording);
+	s->busy = s->recording.recorder &&
+		  !recorder_resume(s->recording.recorder);
 
 	/* One that was never started must leave its trace empty. */
 	if (s->phase == ENDING && !s->busy && s->start_asked) {
@@ -293,8 +295,8 @@ void session_stop(struct session *s, uint64_t instance)
 
 void session_flush(struct session *s)
 {
-	if (s->recording)
-		recording_flush(s->recording);
+	if (s->recording.recorder)
+		recorder_flush(s->recording.recorder);
 	for_each_instance(instance, s)
 		if (instance->writer)
 			smb_writer_flush(instance->writer);
@@ -309,8 +311,8 @@ void session_restate(struct session *s)
 	if (s->phase != RUNNING)
 		return;
 
-	if (s->recording)
-		recording_restate(s->recording);
+	if (s->recording.recorder)
+		recorder_restate(s->recording.recorder);
 	if (!smb_arbiter_congested(s->arbiter))
 		write_notes(s);
 }

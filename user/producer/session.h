@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The instances of our data sources in one of traced's tracing sessions. Each
- * linux.perf is set apart in its own, as its recording and its other differ.
+ * linux.perf is set apart in its own, as it has its own recording, and yields
+ * to another producer than the rest do.
  */
 #ifndef PRODUCER_SESSION_H
 #define PRODUCER_SESSION_H
@@ -19,7 +20,7 @@ void session_free(struct session *session);
 
 /* Whether an instance with @config can still join this one. */
 bool session_takes(const struct session *session, const struct config *config);
-/* The data source that a other for it would offer. It has an instance. */
+/* The data source by which a conflicting producer is recognised. */
 enum source_kind session_leader(const struct session *session);
 /* Takes what @config holds. */
 void session_add(struct session *session, uint64_t instance,

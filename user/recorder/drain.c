@@ -1,290 +1,263 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "recorder/drain.h"
 #include "sources/events/initial.h"
-#include "recorder/state.h"
 #include "sources/system.h"
 
-#define SNAPSHOT_PERIOD_NS 900000000
 #define LAST_POLL_DELAY_MAX_NS 1000000000
-/* What a whole bundle can come to. */
+/* The most bytes that one bundle of events can take. */
 #define BUNDLE_SIZE_MAX (1U << 20)
 
-static void snapshot_clocks(struct sources *s)
+struct drain *drain_new(struct control *control,
+			const struct setup_config *config, GPtrArray *warnings,
+			GError **error)
 {
-	system_write_clocks(s->writers[STREAM_SYSTEM], &s->now);
-	s->next_snapshot = s->now.boottime + SNAPSHOT_PERIOD_NS;
+	struct drain *d = g_new0(struct drain, 1);
+
+	if (!setup_init(&d->setup, control, config, warnings, error) ||
+	    !control_clocks(control, &d->now, error)) {
+		drain_free(d);
+		return NULL;
+	}
+	d->settled = d->now.boottime;
+	streams_init(&d->streams, d->setup.rings->cpus);
+	sources_init(&d->sources, &d->setup, &d->streams, &d->now);
+	return d;
 }
 
-uint64_t sources_size(const struct sources *s)
+void drain_free(struct drain *d)
 {
-	uint64_t size = 0;
-
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		size += smb_writer_size(s->writers[i]);
-	return size;
+	sources_clear(&d->sources);
+	streams_clear(&d->streams);
+	setup_clear(&d->setup);
+	g_free(d);
 }
 
-void sources_limit(struct sources *s, uint64_t limit)
+static void write_clocks(struct drain *d)
 {
-	s->size_limit = limit;
-}
-
-static uint64_t room(const struct sources *s)
-{
-	if (s->size_limit == UINT64_MAX)
-		return UINT64_MAX;
-	return s->size_limit - MIN(sources_size(s), s->size_limit);
-}
-
-bool sources_must_wait(void *sources)
-{
-	const struct sources *s = sources;
-
-	return s->arbiter && (smb_arbiter_congested(s->arbiter) || !room(s));
+	system_write_clocks(d->streams.writers[STREAM_SYSTEM], &d->now);
+	d->clocks_due = d->now.boottime + CLOCKS_PERIOD_NS;
 }
 
 /* A bundle from each CPU in turn, so that none starves. */
-bool sources_read_hot(struct sources *s)
+bool drain_hot(struct drain *d)
 {
-	while (pool_is_needed(s->pool) && !sources_must_wait(s) &&
-	       room(s) / BUNDLE_SIZE_MAX >= s->rings->cpus)
-		pool_read(s->pool);
+	const struct streams *streams = &d->streams;
+	unsigned int cpus = d->setup.rings->cpus;
+	struct pool *pool = d->sources.pool;
 
-	for (unsigned int empty = 0; empty < s->rings->cpus;) {
-		if (sources_must_wait(s))
+	while (pool_is_needed(pool) && !streams_must_wait(streams) &&
+	       streams_room(streams) / BUNDLE_SIZE_MAX >= cpus)
+		pool_read(pool);
+	for (unsigned int empty = 0; empty < cpus;) {
+		if (streams_must_wait(streams))
 			return false;
-		empty = hot_read(pool_reader(s->pool, s->next_cpu), s->next_cpu,
-				 room(s) < BUNDLE_SIZE_MAX) ?
+		empty = hot_read(pool_reader(pool, d->next_cpu), d->next_cpu,
+				 streams_room(streams) < BUNDLE_SIZE_MAX) ?
 				0 :
 				empty + 1;
-		s->next_cpu = (s->next_cpu + 1) % s->rings->cpus;
+		d->next_cpu = (d->next_cpu + 1) % cpus;
 	}
 	return true;
 }
 
-static bool poll_counters(struct sources *s, GError **error)
+static bool poll_counters(struct drain *d, GError **error)
 {
-	s->poll_due = false;
-	/* A recorder that was held up would describe a time that has no events. */
-	if (s->now.boottime - recorded_time(&s->now) > LAST_POLL_DELAY_MAX_NS)
+	d->poll_due = false;
+	/* Long after the stop, the values would describe a time with no events. */
+	if (d->now.boottime - recorded_time(&d->now) > LAST_POLL_DELAY_MAX_NS)
 		return true;
-	return counters_poll(s->counters, s->control, s->now.boottime, error);
+	return counters_poll(d->sources.counters, d->setup.control,
+			     d->now.boottime, error);
 }
 
-/* In this order, every task below the heads will have had its name read. */
-static bool begin_pass(struct sources *s, GError **error)
+/* The heads come first, so that each task below them is named in this pass. */
+static bool begin_pass(struct drain *d, GError **error)
 {
 	struct clocks before;
 
-	mounts_refresh(s->mounts);
-	if (!control_clocks(s->control, &before, error))
+	mounts_refresh(d->sources.mounts);
+	if (!control_clocks(d->setup.control, &before, error))
 		return false;
-	rings_note_heads(s->rings, RINGSIDE_RING_HOT);
-	s->pass = (struct pass){ .began = before.boottime };
+	rings_note_heads(d->setup.rings, RINGSIDE_RING_HOT);
+	d->pass = (struct pass){ .began = before.boottime };
 	return true;
 }
 
-static bool read_ordered(struct sources *s, GError **error)
+static bool read_ordered(struct drain *d, GError **error)
 {
-	struct pass *pass = &s->pass;
+	struct pass *pass = &d->pass;
 
-	if (!control_clocks(s->control, &s->now, error))
+	if (!control_clocks(d->setup.control, &d->now, error))
 		return false;
 	if (!pass->until)
-		pass->until = s->stopped ? UINT64_MAX : s->now.boottime;
-	if (!ordered_read(s->ordered, s->now.boottime, pass->until,
+		pass->until = d->stopped ? UINT64_MAX : d->now.boottime;
+	if (!ordered_read(d->sources.ordered, d->now.boottime, pass->until,
 			  &pass->ordered, error))
 		return false;
 	if (!pass->ordered)
 		return true;
 
-	if (s->profiles)
-		profiles_advance(s->profiles,
-				 MIN(pass->until, recorded_time(&s->now)));
-	if (s->poll_due && !poll_counters(s, error))
+	if (d->sources.profiles)
+		profiles_advance(d->sources.profiles,
+				 MIN(pass->until, recorded_time(&d->now)));
+	if (d->poll_due && !poll_counters(d, error))
 		return false;
-	if (s->now.boottime >= s->next_snapshot)
-		snapshot_clocks(s);
-	if (s->symbols)
-		symbols_expire(s->symbols);
+	if (d->now.boottime >= d->clocks_due)
+		write_clocks(d);
+	if (d->setup.symbols)
+		symbols_expire(d->setup.symbols);
 	return true;
 }
 
-static bool continue_pass(struct sources *s, GError **error)
+static bool continue_pass(struct drain *d, GError **error)
 {
-	bool ok = s->pass.ordered || read_ordered(s, error);
+	bool ok = d->pass.ordered || read_ordered(d, error);
 
-	/* Even after a refused dump, which makes this pass the last. */
-	s->behind = !s->pass.ordered || !sources_read_hot(s);
-	if (!ok || s->behind)
+	/* Read the hot rings even if a dump failed, as no pass will follow. */
+	d->behind = !d->pass.ordered || !drain_hot(d);
+	if (!ok || d->behind)
 		return ok;
 
-	/* Not now: a record above the heads can be a little older. */
-	tasks_forget(s->tasks, s->last_drain);
-	inodes_settle(s->inodes, s->last_drain);
-	s->last_drain = s->pass.began;
-	s->pass.began = 0;
-	s->passes++;
+	/* Forget one pass late: an unread record can be a little older. */
+	tasks_forget(d->sources.tasks, d->settled);
+	inodes_settle(d->sources.inodes, d->settled);
+	d->settled = d->pass.began;
+	d->pass.began = 0;
+	d->passes++;
 	return true;
 }
 
-bool sources_drain(struct sources *s, GError **error)
+bool drain_run(struct drain *d, GError **error)
 {
-	if (s->flight)
-		return flight_drain(s, error);
-	s->behind = true;
-	if (sources_must_wait(s))
+	d->behind = true;
+	if (streams_must_wait(&d->streams))
 		return true;
-
-	/* With new heads each time, a reader that is too slow would end no pass. */
-	if (s->pass.began) {
-		if (!continue_pass(s, error))
+	/* Finish the paused pass first, or a slow reader would never end one. */
+	if (d->pass.began) {
+		if (!continue_pass(d, error))
 			return false;
-		if (s->behind || !s->stopped)
+		if (d->behind || !d->stopped)
 			return true;
 	}
-	return begin_pass(s, error) && continue_pass(s, error);
+	return begin_pass(d, error) && continue_pass(d, error);
 }
 
-uint64_t sources_ticket(const struct sources *s)
+uint64_t drain_ticket(const struct drain *d)
 {
-	return s->passes + (s->pass.began ? 2 : 1);
+	return d->passes + (d->pass.began ? 2 : 1);
 }
 
-bool sources_reached(const struct sources *s, uint64_t ticket)
+static void write_initial(struct drain *d)
 {
-	return s->passes >= ticket;
+	initial_write(d->streams.writers[STREAM_ORDERED], d->setup.selection,
+		      d->setup.plans, d->settled, d->now.boottime);
 }
 
-bool sources_behind(const struct sources *s)
+static void restate(struct drain *d, bool new_file)
 {
-	return s->behind;
-}
+	struct sources *s = &d->sources;
 
-void sources_clock_changed(struct sources *s)
-{
-	s->next_snapshot = 0;
-}
-
-void sources_poll_due(struct sources *s)
-{
-	s->poll_due = true;
-}
-
-void sources_flush(struct sources *s, uint64_t flush_id)
-{
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		smb_writer_flush(s->writers[i]);
-	smb_arbiter_commit(s->arbiter, flush_id);
-}
-
-static void write_initial(struct sources *s)
-{
-	initial_write(s->writers[STREAM_ORDERED], s->selection, s->plans,
-		      s->last_drain, s->now.boottime);
-}
-
-static void restate(struct sources *s, bool new_file)
-{
 	tracks_restate(s->tracks, new_file);
-	pool_restate(s->pool, new_file, s->last_drain);
+	pool_restate(s->pool, new_file, d->settled);
 	inodes_restate(s->inodes);
 	counters_restate(s->counters);
 	if (s->profiles)
-		profiles_restate(s->profiles, new_file, s->last_drain);
-	if (!s->started)
+		profiles_restate(s->profiles, new_file, d->settled);
+	if (!d->started)
 		return;
-
-	ordered_restate(s->ordered, s->last_drain);
-	s->poll_due = true;
-	if (!s->flight)
-		write_initial(s);
+	ordered_restate(s->ordered, d->settled);
+	d->poll_due = true;
+	if (!d->setup.flight)
+		write_initial(d);
 }
 
-void sources_restate(struct sources *s)
+void drain_restate(struct drain *d)
 {
-	snapshot_clocks(s);
-	restate(s, false);
+	write_clocks(d);
+	restate(d, false);
 }
 
-void sources_attach(struct sources *s, struct smb_arbiter *arbiter,
-		    const uint32_t buffers[NR_STREAMS])
+void drain_attach(struct drain *d, struct smb_arbiter *arbiter,
+		  const uint32_t buffers[NR_STREAMS], const GArray *earlier)
 {
-	smb_writer_bind(s->writers[STREAM_SLICES], NULL, 0);
-	ordered_restart(s->ordered, s->last_drain);
+	struct smb_writer **writers = d->streams.writers;
 
-	s->arbiter = arbiter;
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		smb_writer_bind(s->writers[i], arbiter,
-				buffers[MIN(i, STREAM_HOT)]);
+	/* The ends of the slices that are still open belong to neither trace. */
+	smb_writer_bind(writers[STREAM_SLICES], NULL, 0);
+	ordered_restart(d->sources.ordered, d->settled);
+	streams_bind(&d->streams, arbiter, buffers);
 
 	/* Importers need these before any event. */
-	for (unsigned int i = 0; i < s->clocks->len; i++)
-		system_write_clocks(s->writers[STREAM_SYSTEM],
-				    &g_array_index(s->clocks, struct clocks,
-						   i));
-	snapshot_clocks(s);
-	system_write_info(s->writers[STREAM_SYSTEM], s->last_drain);
-	system_write_stats(s->writers[STREAM_ORDERED], s->last_drain, s->rings,
+	for (unsigned int i = 0; earlier && i < earlier->len; i++)
+		system_write_clocks(writers[STREAM_SYSTEM],
+				    &g_array_index(earlier, struct clocks, i));
+	write_clocks(d);
+	system_write_info(writers[STREAM_SYSTEM], d->settled);
+	system_write_stats(writers[STREAM_ORDERED], d->settled, d->setup.rings,
 			   FtraceStats_Phase_START_OF_TRACE);
-	sources_flush(s, 0);
-
-	restate(s, true);
+	streams_flush(&d->streams, 0);
+	restate(d, true);
 }
 
-bool sources_start(struct sources *s, GError **error)
+bool drain_start(struct drain *d, GError **error)
 {
+	struct control *control = d->setup.control;
 	bool done;
 
 	/* Probes first, so that nothing slips between them and the dumps. */
-	if (!control_clocks(s->control, &s->now, error) ||
-	    !control_start(s->control, error))
+	if (!control_clocks(control, &d->now, error) ||
+	    !control_start(control, error))
 		return false;
-
-	s->started = true;
-	s->start_time = s->last_drain = s->now.boottime;
-	inodes_settle(s->inodes, s->start_time);
-	write_initial(s);
-	return ordered_read(s->ordered, s->start_time, s->start_time, &done,
+	d->started = true;
+	d->settled = d->now.boottime;
+	inodes_settle(d->sources.inodes, d->settled);
+	write_initial(d);
+	return ordered_read(d->sources.ordered, d->settled, d->settled, &done,
 			    error) &&
-	       control_clocks(s->control, &s->now, error) &&
-	       poll_counters(s, error);
+	       control_clocks(control, &d->now, error) &&
+	       poll_counters(d, error);
 }
 
-bool sources_stop(struct sources *s, GError **error)
+void drain_stop(struct drain *d, struct summary *summary)
 {
-	s->stopped = true;
-	s->next_snapshot = 0;
-	s->poll_due = true;
-	return control_stop(s->control, &s->outcome.capture, error);
+	struct capture_outcome outcome = {};
+
+	d->stopped = true;
+	d->clocks_due = 0;
+	d->poll_due = true;
+	control_stop(d->setup.control, &outcome, first_error(summary));
+	summary->unmatched = outcome.unmatched;
+	summary->duration = outcome.elapsed;
 }
 
-void sources_end(struct sources *s)
+void drain_end(struct drain *d, struct summary *summary)
 {
-	/* Otherwise a record will follow each loss, and mark it. */
-	if (s->stopped) {
+	uint64_t now = recorded_time(&d->now);
+	struct sources *s = &d->sources;
+
+	/* While the recording goes on, the record after a loss will mark it. */
+	if (d->stopped) {
 		pool_end(s->pool);
 		ordered_end(s->ordered);
 	}
 	if (s->profiles) {
-		profiles_end(s->profiles,
-			     s->frozen_at ?: recorded_time(&s->now),
-			     &s->outcome.stacks);
-		s->outcome.unread_files = fetcher_unread(s->fetcher);
-		s->outcome.silent_heaps = s->profile.capture.heap_tag &&
-					  !resolver_heard_programs(s->resolver);
+		profiles_end(s->profiles, d->end_time ?: now, &summary->stacks);
+		summary->unread_files = fetcher_unread(d->setup.fetcher);
+		summary->silent_heaps = d->setup.profile.capture.heap_tag &&
+					!resolver_heard_programs(s->resolver);
 	}
-	s->outcome.unresolved_inodes = inodes_end(s->inodes);
-	system_write_stats(s->writers[STREAM_ORDERED], recorded_time(&s->now),
-			   s->rings, FtraceStats_Phase_END_OF_TRACE);
+	summary->unresolved_inodes = inodes_end(s->inodes);
+	system_write_stats(d->streams.writers[STREAM_ORDERED], now,
+			   d->setup.rings, FtraceStats_Phase_END_OF_TRACE);
 }
 
-const struct rings *sources_rings(const struct sources *s)
+void drain_count(const struct drain *d, struct summary *summary)
 {
-	return s->rings;
-}
+	const struct rings *rings = d->setup.rings;
 
-const struct sources_outcome *sources_outcome(const struct sources *s)
-{
-	return &s->outcome;
+	summary->tally = rings_tally(rings);
+	summary->nr_cpus = rings->cpus;
+	for (unsigned int cpu = 0; cpu < rings->cpus; cpu++)
+		summary->cpus[cpu] = rings_tally_cpu(rings, cpu, ALL_KINDS);
 }

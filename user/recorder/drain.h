@@ -1,105 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One recording in the module, and all the packets that come of it. */
+/*
+ * Reads a recording's rings into packets. A pass reads all that they held when
+ * it began. It pauses while the service has no room, so it can take many calls.
+ */
 #ifndef RECORDER_DRAIN_H
 #define RECORDER_DRAIN_H
 
-#include "capture/ring.h"
-#include "capture/selection.h"
-#include "smb/arbiter.h"
-#include "sources/profiles/profiles.h"
+#include "recorder/sources.h"
+#include "recorder/summary.h"
 
-struct sources;
+/* The clocks are written a little more often than once a second. */
+#define CLOCKS_PERIOD_NS 900000000
 
-struct sources_config {
-	struct capture_config capture; /* but for events, symbols and profiles */
-	struct profile_config profile;
-	const struct catalog *catalog; /* needed only by sources_new() */
-	GArray *selection;
-	GTree *trigger_events; /* by name, or NULL; as the catalog */
-	bool shared_trace;     /* with programs that write track events */
+struct pass {
+	uint64_t began; /* or 0, between passes */
+	uint64_t until; /* for the rings that are read in order */
+	bool ordered;	/* those have been read */
 };
 
-/* Each is a sequence, so that one may write while another's packet is open. */
-enum sources_stream {
-	STREAM_SYSTEM,	/* clocks and the machine */
-	STREAM_ORDERED, /* the other rings' events, and the statistics of all */
-	STREAM_PROCESSES, /* their tree and their memory */
-	STREAM_COUNTERS,
-	STREAM_FILES,
-	STREAM_SLICES,
-	STREAM_SAMPLES,
-	STREAM_HEAPS,
-	STREAM_HOT, /* the hot rings' events; last, as each thread has one */
-	NR_STREAMS
+struct drain {
+	struct setup setup;
+	struct streams streams;
+	struct sources sources;
+
+	struct clocks now; /* as last read */
+	uint64_t settled;  /* all records before this time are written */
+	struct pass pass;
+	uint64_t passes; /* that have ended */
+	unsigned int next_cpu;
+	bool behind; /* the last call left some for when there is room */
+	bool started;
+	bool stopped;
+	uint64_t end_time; /* of a snapshot; else 0 */
+
+	/* The owner may change these, to have the next pass do so. */
+	uint64_t clocks_due; /* when to write the clocks again */
+	bool poll_due;	     /* poll the counters */
 };
 
-/* Why a flight recorder takes a snapshot. */
-struct trigger {
-	uint64_t time;
-	char text[160];
-	uint32_t tid; /* or 0 */
-	uint64_t waited;
-};
-
-typedef void trigger_handler(const struct trigger *trigger, void *data);
-
-/* Known once the recording has ended. */
-struct sources_outcome {
-	struct capture_outcome capture;
-	uint64_t unresolved_inodes;
-	bool has_stacks; /* were asked for */
-	struct stack_counts stacks;
-	uint64_t unread_files; /* of programs, as they did not come in time */
-	bool silent_heaps; /* programs were to report theirs, and none did */
-};
+/* The arguments are those of setup_init(). */
+struct drain *drain_new(struct control *control,
+			const struct setup_config *config, GPtrArray *warnings,
+			GError **error);
+void drain_free(struct drain *drain);
 
 /*
- * Configures @control's recording, which is borrowed. Adds a
- * line to @warnings for each thing that will be missing from the trace.
+ * Begins a trace that stands alone: before the start, or after a whole pass, an
+ * end and a flush. @earlier is NULL, or has struct clocks to write first.
  */
-struct sources *sources_new(struct control *control,
-			    const struct sources_config *config,
-			    GPtrArray *warnings, GError **error);
-void sources_free(struct sources *sources);
+void drain_attach(struct drain *drain, struct smb_arbiter *arbiter,
+		  const uint32_t buffers[NR_STREAMS], const GArray *earlier);
+/* Writes again all that later packets refer to, as earlier ones may be gone. */
+void drain_restate(struct drain *drain);
 
-const struct rings *sources_rings(const struct sources *sources);
-const struct sources_outcome *sources_outcome(const struct sources *sources);
-
-/*
- * Begins a file that stands alone: before the start, or after a drain that was
- * not behind, an end and a flush. Until then, and for a stream whose buffer is
- * 0, packets are thrown away. @arbiter is borrowed.
- */
-void sources_attach(struct sources *sources, struct smb_arbiter *arbiter,
-		    const uint32_t buffers[NR_STREAMS]);
-/* Commits what is left, and gives the writers' ids back to the arbiter. */
-void sources_detach(struct sources *sources);
-/* Says again all that later packets lean on, as earlier ones may be gone. */
-void sources_restate(struct sources *sources);
-
-/* No less than the packets since the attach take in a file, uncompressed. */
-uint64_t sources_size(const struct sources *sources);
-/* Drains stop soon after the size reaches @limit, and are then behind. */
-void sources_limit(struct sources *sources, uint64_t limit);
-
-bool sources_start(struct sources *sources, GError **error);
+bool drain_start(struct drain *drain, GError **error);
 /* Reads the rings, as far as the service keeps up. */
-bool sources_drain(struct sources *sources, GError **error);
-/* Whether the last drain left something for when the service has room. */
-bool sources_behind(const struct sources *sources);
-/* A ticket is reached once all that the rings held at its time is drained. */
-uint64_t sources_ticket(const struct sources *sources);
-bool sources_reached(const struct sources *sources, uint64_t ticket);
-/* Has the next drain take a snapshot of the clocks. */
-void sources_clock_changed(struct sources *sources);
-/* Has the next drain poll the counters. */
-void sources_poll_due(struct sources *sources);
-/* Commits all that has been drained, and acknowledges @flush_id. */
-void sources_flush(struct sources *sources, uint64_t flush_id);
+bool drain_run(struct drain *drain, GError **error);
+/* Reads only the hot rings, up to their noted heads. False if it had to pause. */
+bool drain_hot(struct drain *drain);
+/* The count of passes at which all that the rings hold now will be read. */
+uint64_t drain_ticket(const struct drain *drain);
 
-/* To end: stop, drain until no longer behind, end, and flush. */
-bool sources_stop(struct sources *sources, GError **error);
-/* Also ends a file that another will follow. */
-void sources_end(struct sources *sources);
+/* To finish: stop, run until no longer behind, end, and flush. */
+void drain_stop(struct drain *drain, struct summary *summary);
+/* Also ends a trace that another will follow. */
+void drain_end(struct drain *drain, struct summary *summary);
+/* Sets the counts of events. @summary's array has room for every CPU. */
+void drain_count(const struct drain *drain, struct summary *summary);
 
 #endif

@@ -1,148 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "sources/events/initial.h"
 #include "recorder/history.h"
-#include "recorder/state.h"
+#include "sources/events/initial.h"
 #include "wire/vocabulary.h"
 
-#define CLOCKS_PERIOD_NS 900000000
 /* History beyond what was asked for, since a snapshot is not taken at once. */
 #define SLACK_NS 3000000000
 
-void flight_on_trigger(struct sources *s, trigger_handler *handler, void *data)
+struct history *history_new(struct drain *drain)
 {
-	s->on_trigger = handler;
-	s->trigger_data = data;
+	struct history *h = g_new0(struct history, 1);
+
+	h->drain = drain;
+	h->start_time = drain->settled;
+	h->clocks = g_array_new(FALSE, FALSE, sizeof(struct clocks));
+	return h;
 }
 
-uint64_t flight_now(const struct sources *s)
+void history_free(struct history *h)
 {
-	return recorded_time(&s->now);
+	history_thaw(h);
+	g_array_unref(h->clocks);
+	g_free(h);
 }
 
-void sources_triggered(const struct merged_record *record, void *sources)
+static void keep_clocks(struct history *h, uint64_t horizon)
 {
-	static const char *const kinds[] = {
-		[RINGSIDE_TRIGGER_EVENT] = "event:",
-		[RINGSIDE_TRIGGER_MARK] = "mark:",
-		[RINGSIDE_TRIGGER_RUNNABLE] = "runnable",
-		[RINGSIDE_TRIGGER_BLOCKED] = "blocked",
-	};
-	const struct ringside_trigger *fired = record->data;
-	struct trigger trigger = { record->time, "", fired->task,
-				   fired->waited };
-	struct sources *s = sources;
-
-	if (!s->on_trigger || fired->kind >= G_N_ELEMENTS(kinds))
-		return;
-	g_snprintf(trigger.text, sizeof(trigger.text), "%s%s",
-		   kinds[fired->kind], fired->text);
-	s->on_trigger(&trigger, s->trigger_data);
-}
-
-static void keep_clocks(struct sources *s, uint64_t horizon)
-{
-	const struct clocks *all = (void *)s->clocks->data;
+	const struct clocks *all = (void *)h->clocks->data;
+	struct drain *d = h->drain;
 	unsigned int old = 0;
 
-	while (old + 1 < s->clocks->len && all[old + 1].boottime <= horizon)
+	while (old + 1 < h->clocks->len && all[old + 1].boottime <= horizon)
 		old++;
-	g_array_remove_range(s->clocks, 0, old);
-
-	if (s->now.boottime >= s->next_snapshot) {
-		g_array_append_val(s->clocks, s->now);
-		s->next_snapshot = s->now.boottime + CLOCKS_PERIOD_NS;
+	g_array_remove_range(h->clocks, 0, old);
+	if (d->now.boottime >= d->clocks_due) {
+		g_array_append_val(h->clocks, d->now);
+		d->clocks_due = d->now.boottime + CLOCKS_PERIOD_NS;
 	}
 }
 
-bool flight_drain(struct sources *s, GError **error)
+bool history_update(struct history *h, GError **error)
 {
+	struct drain *d = h->drain;
+	struct sources *s = &d->sources;
 	uint64_t now, horizon;
 	bool done;
 
 	mounts_refresh(s->mounts);
-	if (!control_clocks(s->control, &s->now, error))
+	if (!control_clocks(d->setup.control, &d->now, error))
 		return false;
-	now = s->now.boottime;
+	now = d->now.boottime;
 	if (!ordered_read(s->ordered, now, now, &done, error))
 		return false;
 
-	now = recorded_time(&s->now);
-	horizon = ordered_age(s->ordered, now - MIN(s->flight + SLACK_NS, now));
-	s->last_drain = MAX(horizon, s->start_time);
+	now = recorded_time(&d->now);
+	horizon = ordered_age(s->ordered,
+			      now - MIN(d->setup.flight + SLACK_NS, now));
+	d->settled = MAX(horizon, h->start_time);
 	tasks_forget(s->tasks, horizon);
-	inodes_settle(s->inodes, s->last_drain);
-	keep_clocks(s, horizon);
+	inodes_settle(s->inodes, d->settled);
+	keep_clocks(h, horizon);
 	return true;
 }
 
-bool flight_freeze(struct sources *s, uint64_t since, GError **error)
+bool history_freeze(struct history *h, uint64_t since, GError **error)
 {
-	if (!control_clocks(s->control, &s->now, error))
+	struct drain *d = h->drain;
+
+	if (!control_clocks(d->setup.control, &d->now, error))
 		return false;
 
-	/* In this order, every task in the copies has had its name read. */
-	s->frozen_at = recorded_time(&s->now);
-	s->frozen = frozen_new(s->rings, MAX(since, s->last_drain));
-	if (flight_drain(s, error))
+	/* Copy first, so that the update names every task in the copies. */
+	h->frozen_at = recorded_time(&d->now);
+	h->frozen = frozen_new(d->setup.rings, MAX(since, d->settled));
+	if (history_update(h, error))
 		return true;
-
-	flight_thaw(s);
+	history_thaw(h);
 	return false;
 }
 
-void flight_thaw(struct sources *s)
+void history_thaw(struct history *h)
 {
-	g_clear_pointer(&s->frozen, frozen_free);
+	g_clear_pointer(&h->frozen, frozen_free);
 }
 
-bool flight_rewind(struct sources *s, struct control *control, uint64_t *span,
-		   GError **error)
+bool history_rewind(struct history *h, struct control *control, uint64_t *span,
+		    GError **error)
 {
-	uint64_t start = MAX(frozen_start(s->frozen), s->last_drain);
+	struct drain *d = h->drain;
+	struct sources *s = &d->sources;
+	struct rings *rings = d->setup.rings;
+	uint64_t start = MAX(frozen_start(h->frozen), d->settled);
 
-	if (start >= s->frozen_at)
+	if (start >= h->frozen_at)
 		return fail_with(
 			error, ENOBUFS,
 			"the rings are overwritten faster than they can be copied; try a larger -b");
 
-	frozen_install(s->frozen, s->rings);
+	frozen_install(h->frozen, rings);
 	ordered_replay(s->ordered, start - 1);
 	inodes_end(s->inodes);
-
-	for (unsigned int cpu = 0; cpu < s->rings->cpus; cpu++) {
+	for (unsigned int cpu = 0; cpu < rings->cpus; cpu++) {
 		hot_skip(pool_reader(s->pool, cpu), cpu, start);
 		for (int kind = 0; kind < RINGSIDE_NR_KINDS; kind++)
-			s->rings->of[cpu][kind].events = 0;
+			rings->of[cpu][kind].events = 0;
 	}
-
-	if (s->symbols)
-		symbols_expire(s->symbols);
-	s->last_drain = start;
-	s->stopped = true;
-	*span = s->frozen_at - start;
+	if (d->setup.symbols)
+		symbols_expire(d->setup.symbols);
+	d->settled = start;
+	d->end_time = h->frozen_at;
+	d->stopped = true;
+	*span = h->frozen_at - start;
 
 	/* The parent never sees an inode used, so it forgets long-open files. */
 	inodes_unlimit(s->inodes);
 	return ordered_dump_files(s->ordered, control, error);
 }
 
-bool flight_missed(const struct sources *s, const struct trigger *trigger)
+bool history_missed(const struct history *h, const struct trigger *trigger)
 {
-	return trigger->time < s->last_drain;
+	return trigger->time < h->drain->settled;
 }
 
-bool flight_replay(struct sources *s)
+bool history_replay(struct history *h)
 {
-	return ordered_replay(s->ordered, UINT64_MAX) && sources_read_hot(s);
+	return ordered_replay(h->drain->sources.ordered, UINT64_MAX) &&
+	       drain_hot(h->drain);
 }
 
-static void mark_trigger(struct sources *s, const struct trigger *trigger)
+static void mark_trigger(struct history *h, const struct trigger *trigger)
 {
+	struct sources *s = &h->drain->sources;
 	g_autofree char *name = g_strconcat(
 		"trigger ", trigger->text,
-		flight_missed(s, trigger) ? " (before this file)" : "", NULL);
-	uint64_t time = CLAMP(trigger->time, s->last_drain, s->frozen_at),
+		history_missed(h, trigger) ? " (before this file)" : "", NULL);
+	uint64_t time = CLAMP(trigger->time, h->drain->settled, h->frozen_at),
 		 until, own = 0;
 	struct task *task = trigger->tid ? tasks_find(s->tasks, trigger->tid) :
 					   NULL;
@@ -165,18 +157,20 @@ static void mark_trigger(struct sources *s, const struct trigger *trigger)
 			time, CATEGORY_TRIGGER, name, notes);
 }
 
-bool flight_finish(struct sources *s, const struct trigger *trigger,
-		   struct control *control, GError **error)
+bool history_finish(struct history *h, const struct trigger *trigger,
+		    struct control *control, GError **error)
 {
-	uint64_t start = s->last_drain, end = s->frozen_at;
-	uint64_t track = tracks_shared(s->tracks, TRACK_FLIGHT, start);
+	struct drain *d = h->drain;
+	struct tracks *tracks = d->sources.tracks;
+	uint64_t start = d->settled, end = h->frozen_at;
+	uint64_t track = tracks_shared(tracks, TRACK_FLIGHT, start);
 
-	tracks_begin(s->tracks, track, start, "flight", "every CPU is covered",
-		     NOTES(NUMBER_NOTE("asked_ns", s->flight)));
-	mark_trigger(s, trigger);
-	tracks_end(s->tracks, track, end, NULL);
+	tracks_begin(tracks, track, start, "flight", "every CPU is covered",
+		     NOTES(NUMBER_NOTE("asked_ns", d->setup.flight)));
+	mark_trigger(h, trigger);
+	tracks_end(tracks, track, end, NULL);
 
-	initial_write(s->writers[STREAM_ORDERED], s->selection, s->plans, start,
-		      end);
-	return counters_poll(s->counters, control, end, error);
+	initial_write(d->streams.writers[STREAM_ORDERED], d->setup.selection,
+		      d->setup.plans, start, end);
+	return counters_poll(d->sources.counters, control, end, error);
 }

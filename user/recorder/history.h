@@ -1,36 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Flight mode. A drain only keeps identity. Replaying it uses the tables up, so
- * a snapshot is written by a child, while the parent goes on without a gap:
+ * The past that a flight recorder keeps, and how it becomes a trace. Replaying
+ * it uses the tables up, so a child does that while the parent goes on:
  *
- *   freeze, fork, thaw
- *                 rewind, attach, replay, finish, end
+ *   parent: freeze, fork, thaw
+ *   child:                rewind, attach, replay, finish
  */
 #ifndef RECORDER_HISTORY_H
 #define RECORDER_HISTORY_H
 
+#include "capture/frozen.h"
 #include "recorder/drain.h"
 
-/* Called from within a drain. */
-void flight_on_trigger(struct sources *sources, trigger_handler *handler,
-		       void *data);
-/* The host's boot clock at the last drain. */
-uint64_t flight_now(const struct sources *sources);
+struct history {
+	struct drain *drain;
+	uint64_t start_time; /* of the recording */
+	GArray *clocks;	     /* over the history, and once before it */
+	struct frozen *frozen;
+	uint64_t frozen_at;
+};
 
-/* Drains, and copies the rings back to @since. */
-bool flight_freeze(struct sources *sources, uint64_t since, GError **error);
-void flight_thaw(struct sources *sources);
+/* Borrows @drain, which has just been started. */
+struct history *history_new(struct drain *drain);
+void history_free(struct history *history);
 
-/* Winds on to where every CPU is covered, which is for @span. */
-bool flight_rewind(struct sources *sources, struct control *control,
-		   uint64_t *span, GError **error);
+/* Reads the rings that are not overwritten, and forgets what is too old. */
+bool history_update(struct history *history, GError **error);
+
+/* Copies the other rings back to @since, and updates. */
+bool history_freeze(struct history *history, uint64_t since, GError **error);
+void history_thaw(struct history *history);
+
+/* Skips to where every CPU is covered, and sets @span to what is left. */
+bool history_rewind(struct history *history, struct control *control,
+		    uint64_t *span, GError **error);
 /* Whether @trigger came before that. */
-bool flight_missed(const struct sources *sources,
-		   const struct trigger *trigger);
+bool history_missed(const struct history *history,
+		    const struct trigger *trigger);
 /* False if it has to wait for the service, and be called again. */
-bool flight_replay(struct sources *sources);
+bool history_replay(struct history *history);
 /* Marks @trigger and the span, and reads the counters through @control. */
-bool flight_finish(struct sources *sources, const struct trigger *trigger,
-		   struct control *control, GError **error);
+bool history_finish(struct history *history, const struct trigger *trigger,
+		    struct control *control, GError **error);
 
 #endif

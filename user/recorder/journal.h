@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A flight recorder's copies of the records that it has read, and not followed. */
+/* A queue of copies of records, which a flight recorder applies only later. */
 #ifndef RECORDER_JOURNAL_H
 #define RECORDER_JOURNAL_H
 

@@ -14,11 +14,12 @@
 #include "wire/vocabulary.h"
 
 #define RECORDS_PER_BUNDLE 128
-/* Follows the tasks of a dump, whose start is its time. */
+/* A made-up record that follows a dump of tasks. Its time is when that began. */
 #define END_OF_DUMP RINGSIDE_NR_TYPES
 
 struct ordered {
 	struct ordered_config c;
+	struct smb_writer *writer; /* for bundles */
 	struct merge *merge;
 	struct cgroups *cgroups;
 	struct membership membership;
@@ -31,6 +32,7 @@ struct ordered {
 	unsigned int requests_taken;
 
 	struct journal journal;
+	GQueue triggers;
 	uint64_t aged;
 	uint64_t start;	    /* of the file */
 	uint64_t described; /* when the table of tasks last changed */
@@ -43,7 +45,7 @@ struct ordered {
 static void close_bundle(struct ordered *o)
 {
 	if (o->bundled)
-		bundle_end(o->c.writer);
+		bundle_end(o->writer);
 	o->bundled = NULL;
 }
 
@@ -59,7 +61,7 @@ static void open_bundle(struct ordered *o, const struct merged_record *record)
 		return;
 
 	close_bundle(o);
-	bundle_begin(o->c.writer, record->cpu, 0, 0);
+	bundle_begin(o->writer, record->cpu, 0, 0);
 	o->bundled = ring;
 	o->bundle_records = 0;
 }
@@ -73,12 +75,12 @@ static void abandon_slices(struct ordered *o, uint64_t time)
 
 static void follow_loss(struct ordered *o, const struct merged_record *record)
 {
-	/* An empty one, so that the loss's is not its CPU's first. */
+	/* Write an empty bundle first, as importers ignore a loss in a CPU's first. */
 	open_bundle(o, record);
 	close_bundle(o);
-	bundle_begin(o->c.writer, record->cpu, record->previous_time,
+	bundle_begin(o->writer, record->cpu, record->previous_time,
 		     record->lost);
-	bundle_end(o->c.writer);
+	bundle_end(o->writer);
 	if (record->kind == RINGSIDE_RING_DETAIL && record->data)
 		abandon_slices(o, record->time);
 }
@@ -86,16 +88,17 @@ static void follow_loss(struct ordered *o, const struct merged_record *record)
 static void follow_task(struct ordered *o, const struct merged_record *record)
 {
 	const struct ringside_task *task = record->data;
-	bool current = processes_follow(o->c.tasks, o->c.tree_writer, task,
-					record->time);
+	bool current = processes_follow(o->c.tasks,
+					o->c.streams->writers[STREAM_PROCESSES],
+					task, record->time);
 
 	o->described = MAX(o->described, record->time);
 	open_bundle(o, record);
 	if (current) {
-		lifecycle_write(o->c.writer, record->time, task);
+		lifecycle_write(o->writer, record->time, task);
 		membership_follow(&o->membership, task, record->time);
 	} else if (record->type == RINGSIDE_REC_TASK_FREE) {
-		lifecycle_write_late_free(o->c.writer, record->time, task);
+		lifecycle_write_late_free(o->writer, record->time, task);
 	}
 }
 
@@ -117,7 +120,7 @@ static void follow_request(struct ordered *o,
 		return;
 
 	open_bundle(o, record);
-	block_write(o->c.writer, o->c.tasks, record);
+	block_write(o->writer, o->c.tasks, record);
 }
 
 static void follow_mark(struct ordered *o, const struct merged_record *record)
@@ -128,6 +131,35 @@ static void follow_mark(struct ordered *o, const struct merged_record *record)
 		       tracks_shared(o->c.tracks, TRACK_MARKS, record->time),
 		       record->time, CATEGORY_MARK, mark->text,
 		       NOTES(NUMBER_NOTE(ARG_TID, record->tid)));
+}
+
+static void follow_trigger(struct ordered *o,
+			   const struct merged_record *record)
+{
+	static const char *const kinds[] = {
+		[RINGSIDE_TRIGGER_EVENT] = "event:",
+		[RINGSIDE_TRIGGER_MARK] = "mark:",
+		[RINGSIDE_TRIGGER_RUNNABLE] = "runnable",
+		[RINGSIDE_TRIGGER_BLOCKED] = "blocked",
+	};
+	const struct ringside_trigger *fired = record->data;
+	struct trigger trigger = { record->time, "", fired->task,
+				   fired->waited };
+
+	if (fired->kind >= G_N_ELEMENTS(kinds))
+		return;
+	g_snprintf(trigger.text, sizeof(trigger.text), "%s%s",
+		   kinds[fired->kind], fired->text);
+	g_queue_push_tail(&o->triggers, g_memdup2(&trigger, sizeof(trigger)));
+}
+
+bool ordered_take_trigger(struct ordered *o, struct trigger *trigger)
+{
+	g_autofree struct trigger *first = g_queue_pop_head(&o->triggers);
+
+	if (first)
+		*trigger = *first;
+	return first;
 }
 
 static void follow(struct ordered *o, const struct merged_record *record)
@@ -169,10 +201,10 @@ static void follow(struct ordered *o, const struct merged_record *record)
 		follow_mark(o, record);
 		break;
 	case RINGSIDE_REC_TRIGGER:
-		o->c.triggered(record, o->c.data);
+		follow_trigger(o, record);
 		break;
 	case END_OF_DUMP:
-		/* Their last records were among the lost. */
+		/* A task that the dump lacks has ended, and that record was lost. */
 		tasks_remove_unseen(o->c.tasks, record->time);
 		break;
 	default:
@@ -201,7 +233,7 @@ static void take_for_profiles(struct ordered *o,
 	profile_event_clear(&event);
 }
 
-/* Files' names keep their own history, and their mounts cannot wait. */
+/* File names skip the journal: their mounts may be gone before it is read. */
 static bool take(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
@@ -220,7 +252,7 @@ static bool take_patiently(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
 
-	/* These come in their thousands, and are small. */
+	/* These are many and small, so check for room only now and then. */
 	if (record->type >= RINGSIDE_REC_BLOCK_SUBMIT &&
 	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && !record->lost &&
 	    ++o->requests_taken % 16) {
@@ -229,7 +261,7 @@ static bool take_patiently(const struct merged_record *record, void *data)
 	}
 
 	take(record, o);
-	return !o->c.must_wait(o->c.data);
+	return !streams_must_wait(o->c.streams);
 }
 
 static void follow_journal(struct ordered *o)
@@ -263,7 +295,7 @@ static bool replay(struct ordered *o, uint64_t until)
 	while ((next = journal_first(&o->journal)) && next->time <= until) {
 		struct ring *ring = &o->c.rings->of[next->cpu][next->kind];
 
-		if (o->c.must_wait(o->c.data) ||
+		if (streams_must_wait(o->c.streams) ||
 		    !merge_read(o->merge, next->time, take_patiently, o))
 			return false;
 		ring->events += merge_is_event(next->type);
@@ -386,12 +418,13 @@ void ordered_restart(struct ordered *o, uint64_t time)
 
 void ordered_restate(struct ordered *o, uint64_t time)
 {
-	/* No later than need be: it would undo the records that are still unread. */
+	/* As early as possible, or it would override records that are still unread. */
 	time = MAX(time, o->described + 1);
-	processes_restate(o->c.tasks, o->c.tree_writer, time);
-	bundle_begin(o->c.writer, 0, 0, 0);
+	processes_restate(o->c.tasks, o->c.streams->writers[STREAM_PROCESSES],
+			  time);
+	bundle_begin(o->writer, 0, 0, 0);
 	membership_restate(&o->membership, time);
-	bundle_end(o->c.writer);
+	bundle_end(o->writer);
 }
 
 struct ordered *ordered_new(const struct ordered_config *config)
@@ -399,13 +432,14 @@ struct ordered *ordered_new(const struct ordered_config *config)
 	struct ordered *o = g_new0(struct ordered, 1);
 
 	o->c = *config;
+	o->writer = config->streams->writers[STREAM_ORDERED];
 	o->merge = merge_new(config->rings);
 	if (config->flight)
 		merge_choose(o->merge, KIND_BIT(IDENTITY) | KIND_BIT(FILES) |
 					       PROFILE_KINDS);
 	o->cgroups = cgroups_new();
 	o->membership = (struct membership){ config->tasks, o->cgroups,
-					     config->tracks, config->writer };
+					     config->tracks, o->writer };
 	o->fsyncs = fsyncs_new(config->tracks, config->tasks, config->inodes);
 	o->requests = requests_new(config->tracks, config->tasks);
 	o->throttles = throttles_new(config->tracks, o->cgroups);
@@ -415,6 +449,7 @@ struct ordered *ordered_new(const struct ordered_config *config)
 void ordered_free(struct ordered *o)
 {
 	journal_clear(&o->journal);
+	g_queue_clear_full(&o->triggers, g_free);
 	throttles_free(o->throttles);
 	requests_free(o->requests);
 	fsyncs_free(o->fsyncs);

@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that follows from the records that are read in order across CPUs. */
+/*
+ * Reads every ring but the hot ones, merged in order of time across CPUs, and
+ * hands each record to the table or the packet writer that it is for.
+ */
 #ifndef RECORDER_ORDERED_H
 #define RECORDER_ORDERED_H
 
 #include "capture/merge.h"
-#include "tables/inodes.h"
+#include "recorder/streams.h"
 #include "sources/profiles/resolver.h"
 #include "sources/profiles/profiles.h"
+#include "tables/inodes.h"
 
 /* All is borrowed. */
 struct ordered_config {
 	struct control *control;
 	struct rings *rings;
-	struct smb_writer *writer; /* for bundles */
-	struct smb_writer *tree_writer;
+	const struct streams *streams;
 	struct tasks *tasks;
 	struct tracks *tracks;
 	struct inodes *inodes;
@@ -22,11 +25,14 @@ struct ordered_config {
 	bool block_slices;
 	bool file_names;
 	bool flight;
+};
 
-	/* Asked between records. */
-	bool (*must_wait)(void *data);
-	void (*triggered)(const struct merged_record *record, void *data);
-	void *data;
+/* Why a flight recorder takes a snapshot. */
+struct trigger {
+	uint64_t time;
+	char text[160];
+	uint32_t tid; /* or 0 */
+	uint64_t waited;
 };
 
 struct ordered;
@@ -58,6 +64,8 @@ void ordered_restate(struct ordered *ordered, uint64_t time);
  * time that the tables have come to.
  */
 uint64_t ordered_age(struct ordered *ordered, uint64_t time);
+/* Takes the oldest of the triggers that have been read, if there is one. */
+bool ordered_take_trigger(struct ordered *ordered, struct trigger *trigger);
 /* Follows the journal and frozen rings up to @until. False if it had to wait. */
 bool ordered_replay(struct ordered *ordered, uint64_t until);
 

@@ -34,24 +34,26 @@ void piece_free(struct piece *piece)
 	g_free(piece);
 }
 
-void piece_attach(struct piece *piece, struct sources *sources)
+void piece_attach(struct piece *piece, struct drain *drain,
+		  const GArray *earlier)
 {
 	uint32_t buffers[NR_STREAMS];
 
 	for (int i = 0; i < NR_STREAMS; i++)
 		buffers[i] = EMBEDDED_BUFFER;
-	sources_attach(sources, piece->arbiter, buffers);
+	drain_attach(drain, piece->arbiter, buffers, earlier);
 }
 
-void piece_flush(struct piece *piece, struct sources *sources)
+void piece_flush(struct piece *piece, struct drain *drain)
 {
-	sources_flush(sources, embedded_request_flush(piece->service));
+	streams_flush(&drain->streams, embedded_request_flush(piece->service));
 }
 
-void piece_end(struct piece *piece, struct sources *sources)
+void piece_end(struct piece *piece, struct drain *drain,
+	       struct summary *summary)
 {
-	sources_end(sources);
-	piece_flush(piece, sources);
+	drain_end(drain, summary);
+	piece_flush(piece, drain);
 	embedded_end(piece->service);
 }
 

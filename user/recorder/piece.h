@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One trace, with the embedded service that fills it. */
+/* One trace file, with the embedded service that fills it. */
 #ifndef RECORDER_PIECE_H
 #define RECORDER_PIECE_H
 
@@ -15,22 +15,18 @@ struct piece {
 	struct smb_arbiter *arbiter;
 };
 
-/* What the pieces that are done come to. */
-struct totals {
-	uint64_t bytes;
-	uint64_t chunks;
-	uint64_t patches;
-};
-
 /* Borrows @to, and takes @output, which may be NULL with errno set. */
 struct piece *piece_new(const struct destination *to, struct output *output,
 			GError **error);
 void piece_free(struct piece *piece);
 
-void piece_attach(struct piece *piece, struct sources *sources);
-void piece_flush(struct piece *piece, struct sources *sources);
+/* As drain_attach(). */
+void piece_attach(struct piece *piece, struct drain *drain,
+		  const GArray *earlier);
+void piece_flush(struct piece *piece, struct drain *drain);
 /* It is whole once its output has nothing waiting. */
-void piece_end(struct piece *piece, struct sources *sources);
+void piece_end(struct piece *piece, struct drain *drain,
+	       struct summary *summary);
 
 /* False if its output has failed. */
 bool piece_check(struct piece *piece, GError **error);

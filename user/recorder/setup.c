@@ -1,22 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Configures a recording, and puts together what reads it. */
 
 #include "base/files.h"
-#include "recorder/state.h"
-#include "sources/files/inode_map.h"
+#include "recorder/setup.h"
 
-#define INODE_NAMES_SIZE (8U << 20)
 #define IMPORTER_CPUS_MAX 1024
 #define FILE_NAMES "ringside/file_names"
 
-static bool is_fast(const struct sources *s, const char *name)
+bool setup_is_fast(const struct setup *s, const char *name)
 {
 	return selection_lane(s->selection, name) == LANE_FAST;
 }
 
-static bool wants_file_names(const struct sources *s)
+static bool wants_file_names(const struct setup *s)
 {
-	return is_fast(s, FILE_NAMES) ||
+	return setup_is_fast(s, FILE_NAMES) ||
 	       (plans_name_inodes(s->plans) &&
 		!selection_excludes(s->selection, FILE_NAMES));
 }
@@ -34,7 +31,7 @@ static void add_profile_events(GStrvBuilder *names,
 		g_strv_builder_add(names, "ringside/malloc");
 }
 
-static char **fast_events(const struct sources *s)
+static char **fast_events(const struct setup *s)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
@@ -47,7 +44,7 @@ static char **fast_events(const struct sources *s)
 	return g_strv_builder_end(names);
 }
 
-static void warn(const struct sources *s, const struct catalog *catalog,
+static void warn(const struct setup *s, const struct catalog *catalog,
 		 GPtrArray *warnings)
 {
 	const char *lines[4] = {};
@@ -59,7 +56,7 @@ static void warn(const struct sources *s, const struct catalog *catalog,
 	if (wants_file_names(s) && !s->file_names)
 		lines[1] =
 			"inodes will have no paths, as this kernel cannot be hooked for them";
-	if (is_fast(s, "ftrace/print") && catalog->tracefs &&
+	if (setup_is_fast(s, "ftrace/print") && catalog->tracefs &&
 	    read_number(catalog->tracefs, "tracing_on", &on) && !on)
 		lines[2] =
 			"writes to trace_marker cannot arrive while tracefs's tracing_on is 0; 'ringside mark' still works";
@@ -72,8 +69,8 @@ static void warn(const struct sources *s, const struct catalog *catalog,
 			g_ptr_array_add(warnings, g_strdup(lines[i]));
 }
 
-static bool enable_triggers(struct sources *s,
-			    const struct sources_config *config, GError **error)
+static bool enable_triggers(struct setup *s, const struct setup_config *config,
+			    GError **error)
 {
 	const char *name;
 
@@ -99,7 +96,7 @@ static bool enable_triggers(struct sources *s,
 	return true;
 }
 
-static bool configure(struct sources *s, const struct sources_config *config,
+static bool configure(struct setup *s, const struct setup_config *config,
 		      GPtrArray *warnings, GError **error)
 {
 	struct capture_config capture = config->capture;
@@ -112,7 +109,7 @@ static bool configure(struct sources *s, const struct sources_config *config,
 
 	s->file_names = wants_file_names(s) &&
 			has_event(config->catalog->fast, FILE_NAMES);
-	if (is_fast(s, "sched/sched_blocked_reason") ||
+	if (setup_is_fast(s, "sched/sched_blocked_reason") ||
 	    plans_name_functions(s->plans) || profiles_anything(&s->profile)) {
 		s->symbols = symbols_new("/proc");
 		capture.sched_text_start = symbols_scheduler(s->symbols).start;
@@ -130,132 +127,31 @@ static bool configure(struct sources *s, const struct sources_config *config,
 	       enable_triggers(s, config, error) &&
 	       (!timebase_is_on(&s->profile.timebase) ||
 		timebase_enable(&s->profile.timebase, config->catalog,
-				s->control, error)) &&
-	       control_clocks(s->control, &s->now, error);
+				s->control, error));
 }
 
-static void build_profiles(struct sources *s)
+bool setup_init(struct setup *s, struct control *control,
+		const struct setup_config *config, GPtrArray *warnings,
+		GError **error)
 {
-	s->resolver = resolver_new(&(struct resolver_config){
-		.profile = &s->profile,
-		.cpus = s->rings->cpus,
-		.tasks = s->tasks,
-		.mounts = s->mounts,
-		.fetcher = s->fetcher,
-		.symbols = s->symbols,
-		.now = &s->now,
-	});
-	s->profiles = profiles_new(&(struct profiles_config){
-		.profile = &s->profile,
-		.cpus = s->rings->cpus,
-		.samples_writer = s->writers[STREAM_SAMPLES],
-		.heaps_writer = s->writers[STREAM_HEAPS],
-		.tasks = s->tasks,
-		.tracks = s->tracks,
-		.now = &s->now,
-	});
-	s->outcome.has_stacks = true;
-}
-
-static void build(struct sources *s)
-{
-	struct smb_writer **writers = s->writers;
-
-	s->nr_writers = STREAM_HOT + pool_size(s->rings->cpus);
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		writers[i] = smb_writer_new(
-			NULL, 0, i >= STREAM_HOT ? SMB_LAYOUT_1 : SMB_LAYOUT_4);
-	smb_writer_let_grow(writers[STREAM_ORDERED]);
-	smb_writer_let_grow(writers[STREAM_SLICES]);
-
-	s->tasks = tasks_new();
-	s->tracks = tracks_new(writers[STREAM_SLICES]);
-	s->mounts = mounts_new("/proc");
-	s->inodes = inodes_new(s->mounts, INODE_NAMES_SIZE, inode_map_write,
-			       writers[STREAM_FILES]);
-	s->counters = counters_new(s->selection, writers[STREAM_COUNTERS],
-				   writers[STREAM_PROCESSES], s->tracks,
-				   s->tasks);
-	if (profiles_anything(&s->profile))
-		build_profiles(s);
-	s->ordered = ordered_new(&(struct ordered_config){
-		.control = s->control,
-		.rings = s->rings,
-		.writer = writers[STREAM_ORDERED],
-		.tree_writer = writers[STREAM_PROCESSES],
-		.tasks = s->tasks,
-		.tracks = s->tracks,
-		.inodes = s->inodes,
-		.resolver = s->resolver,
-		.profiles = s->profiles,
-		.block_slices = is_fast(s, "ringside/block_requests") &&
-				is_fast(s, "block/block_rq_complete"),
-		.file_names = s->file_names,
-		.flight = s->flight,
-		.must_wait = sources_must_wait,
-		.triggered = sources_triggered,
-		.data = s,
-	});
-	s->pool = pool_new(s->rings, s->tasks, s->plans, writers + STREAM_HOT,
-			   &(struct encoder){ .symbols = s->symbols,
-					      .inodes = s->inodes,
-					      .tracks = s->tracks },
-			   is_fast(s, "sched/sched_switch"));
-}
-
-struct sources *sources_new(struct control *control,
-			    const struct sources_config *config,
-			    GPtrArray *warnings, GError **error)
-{
-	struct sources *s = g_new0(struct sources, 1);
-
-	s->control = control;
-	s->selection = g_array_ref(config->selection);
-	s->profile = config->profile;
-	s->plans = plans_new();
-	s->size_limit = UINT64_MAX;
-	s->flight = config->capture.flight.length;
-	s->clocks = g_array_new(FALSE, FALSE, sizeof(struct clocks));
+	*s = (struct setup){
+		.control = control,
+		.selection = g_array_ref(config->selection),
+		.plans = plans_new(),
+		.profile = config->profile,
+		.flight = config->capture.flight.length,
+		.shared_trace = config->shared_trace,
+	};
 	if (profiles_anything(&s->profile))
 		s->fetcher = fetcher_new(warnings);
-	if (!configure(s, config, warnings, error)) {
-		sources_free(s);
-		return NULL;
-	}
-
-	s->last_drain = s->now.boottime;
-	build(s);
-	if (config->shared_trace)
-		tracks_leave_tasks(s->tracks);
-	return s;
+	return configure(s, config, warnings, error);
 }
 
-void sources_detach(struct sources *s)
+void setup_clear(struct setup *s)
 {
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		smb_writer_unbind(s->writers[i]);
-	s->arbiter = NULL;
-}
-
-void sources_free(struct sources *s)
-{
-	g_clear_pointer(&s->pool, pool_free);
-	g_clear_pointer(&s->ordered, ordered_free);
-	g_clear_pointer(&s->profiles, profiles_free);
-	g_clear_pointer(&s->resolver, resolver_free);
 	g_clear_pointer(&s->fetcher, fetcher_free);
-	g_clear_pointer(&s->counters, counters_free);
-	g_clear_pointer(&s->inodes, inodes_free);
-	g_clear_pointer(&s->mounts, mounts_free);
-	g_clear_pointer(&s->tracks, tracks_free);
-	g_clear_pointer(&s->tasks, tasks_free);
-	for (unsigned int i = 0; i < s->nr_writers; i++)
-		g_clear_pointer(&s->writers[i], smb_writer_free);
 	g_clear_pointer(&s->rings, rings_free);
 	g_clear_pointer(&s->symbols, symbols_free);
-	g_clear_pointer(&s->frozen, frozen_free);
-	g_array_unref(s->clocks);
 	plans_free(s->plans);
 	g_array_unref(s->selection);
-	g_free(s);
 }

@@ -14,12 +14,15 @@
 #include "wire/writer.h"
 
 #define BATCH_SIZE (256U << 10)
+/* With room for the packet that fills it, unless that is a large one. */
+#define BATCH_ALLOCATION (2 * BATCH_SIZE)
 #define BACKLOG_MAX (8U << 20)
 
 /* Whole packets. */
 struct batch {
 	size_t size;
 	size_t room;
+	bool lent; /* it lies in the file's memory, and is not ours to free */
 	uint8_t data[];
 };
 
@@ -28,6 +31,7 @@ struct output {
 	int fd;
 	bool compress;
 	int idle_fd;
+	size_t memory_used; /* of the file's */
 	GThread *thread;
 	struct batch *filling; /* the owner's */
 	GAsyncQueue *full;     /* to the thread; an empty batch ends it */
@@ -115,6 +119,12 @@ static int write_compressed(struct output *output, const struct batch *batch)
 	return write_packets(output, start, body + size - start);
 }
 
+static void free_batch(void *batch)
+{
+	if (!((struct batch *)batch)->lent)
+		g_free(batch);
+}
+
 static void *write_batches(void *data)
 {
 	struct output *output = data;
@@ -135,17 +145,39 @@ static void *write_batches(void *data)
 			eventfd_write(output->idle_fd, 1);
 	}
 
-	g_free(batch);
+	free_batch(batch);
 	return NULL;
 }
 
-/* With room for the packet that fills it, unless that is a large one. */
-static struct batch *new_batch(void)
+static struct batch *new_batch(struct output *output)
 {
-	struct batch *batch = g_malloc(sizeof(*batch) + 2 * BATCH_SIZE);
+	const struct output_file *file = output->file;
+	bool lent = file && !output->compress &&
+		    output->memory_used + BATCH_ALLOCATION <= file->memory_size;
+	struct batch *batch = lent ? file->memory + output->memory_used :
+				     g_malloc(BATCH_ALLOCATION);
 
-	*batch = (struct batch){ .room = 2 * BATCH_SIZE };
+	if (lent)
+		output->memory_used += BATCH_ALLOCATION;
+	*batch = (struct batch){ .room = BATCH_ALLOCATION - sizeof(*batch),
+				 .lent = lent };
 	return batch;
+}
+
+/* Moves the batch that is being filled to one with @room bytes. */
+static struct batch *grow_batch(struct output *output, size_t room)
+{
+	struct batch *old = output->filling;
+	struct batch *batch = g_malloc(sizeof(*batch) + room);
+
+	*batch = (struct batch){ .size = old->size, .room = room };
+	memcpy(batch->data, old->data, old->size);
+	old->size = 0;
+	if (old->lent)
+		g_async_queue_push(output->spare, old);
+	else
+		g_free(old);
+	return output->filling = batch;
 }
 
 static struct output *start(struct output_file *file, int fd, bool compress)
@@ -161,9 +193,9 @@ static struct output *start(struct output_file *file, int fd, bool compress)
 	output->fd = fd;
 	output->compress = compress;
 	output->idle_fd = idle_fd;
-	output->filling = new_batch();
+	output->filling = new_batch(output);
 	output->full = g_async_queue_new();
-	output->spare = g_async_queue_new_full(g_free);
+	output->spare = g_async_queue_new_full(free_batch);
 	output->thread = g_thread_new("ringside-write", write_batches, output);
 	return output;
 }
@@ -196,7 +228,8 @@ void output_flush(struct output *output)
 
 	output->waiting += output->filling->size;
 	g_async_queue_push(output->full, output->filling);
-	output->filling = g_async_queue_try_pop(output->spare) ?: new_batch();
+	output->filling = g_async_queue_try_pop(output->spare) ?:
+				  new_batch(output);
 }
 
 void output_packet(struct output *output, const void *body, size_t body_size,
@@ -206,11 +239,8 @@ void output_packet(struct output *output, const void *body, size_t body_size,
 	size_t most = batch->size + FIELD_MAX + body_size + tail_size;
 	uint8_t *pos;
 
-	if (most > batch->room) {
-		output->filling = batch =
-			g_realloc(batch, sizeof(*batch) + most);
-		batch->room = most;
-	}
+	if (most > batch->room)
+		batch = grow_batch(output, most);
 
 	pos = put_head(batch->data + batch->size, Trace_packet_tag,
 		       body_size + tail_size);

@@ -21,6 +21,9 @@ struct output_file {
 	ssize_t (*write)(struct output_file *file, const void *data,
 			 size_t size);
 	bool (*take_back)(struct output_file *file, size_t size);
+	/* Data in here is written without a copy. One output at a time uses it. */
+	void *memory;
+	size_t memory_size;
 };
 
 /* These borrow the file, and return NULL with errno set. */

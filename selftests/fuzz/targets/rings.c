@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every ring of a recording, through all the sources to their packets. */
 
+#include "../fuzz.h"
 #include "../module.h"
 #include "../records.h"
 #include "service/embedded.h"
@@ -86,7 +87,7 @@ static GArray *select_events(const struct catalog *catalog)
 	return selection;
 }
 
-static struct sources *open_sources(uint64_t mode)
+static struct drain *open_drain(uint64_t mode)
 {
 	static char *fast[] = { "sched/sched_switch",
 				"sched/sched_blocked_reason",
@@ -97,13 +98,13 @@ static struct sources *open_sources(uint64_t mode)
 				NULL };
 	struct catalog catalog = { fast, (char *)small_kernel() };
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	struct sources_config config = {
+	struct setup_config config = {
 		.capture.flight.length = mode & MODE_FLIGHT ? FLIGHT_NS : 0,
 		.catalog = &catalog,
 		.selection = select_events(&catalog),
 		.shared_trace = mode & MODE_SHARED,
 	};
-	struct sources *sources;
+	struct drain *drain;
 
 	if (mode & MODE_PROFILES)
 		config.profile = (struct profile_config){
@@ -115,36 +116,38 @@ static struct sources *open_sources(uint64_t mode)
 			.kernel_heap = true,
 			.heap_period = FLIGHT_NS,
 		};
-	sources = sources_new(NULL, &config, warnings, NULL);
-	require(sources && !warnings->len);
-	return sources;
+	drain = drain_new(NULL, &config, warnings, NULL);
+	require(drain && !warnings->len);
+	return drain;
 }
 
-static struct sink begin_file(struct sources *sources)
+static struct sink begin_file(struct drain *drain, const GArray *clocks)
 {
 	struct sink sink = sink_open();
 	uint32_t buffers[NR_STREAMS];
 
 	for (int i = 0; i < NR_STREAMS; i++)
 		buffers[i] = EMBEDDED_BUFFER;
-	sources_attach(sources, sink.arbiter, buffers);
+	drain_attach(drain, sink.arbiter, buffers, clocks);
 	return sink;
 }
 
-static void end_file(struct sources *sources, struct sink *sink)
+static void end_file(struct drain *drain, struct sink *sink)
 {
-	sources_end(sources);
-	sources_flush(sources, 0);
+	drain_end(drain, &(struct summary){});
+	streams_flush(&drain->streams, 0);
 	sink_close(sink);
 }
 
-static void drain(struct sources *sources)
+static void read_rings(struct drain *drain, struct history *history)
 {
-	require(sources_drain(sources, NULL) && !sources_behind(sources));
+	require(history ? history_update(history, NULL) :
+			  drain_run(drain, NULL) && !drain->behind);
 }
 
-/* @sink is NULL in flight mode, which writes nothing until the end. */
-static void play(struct proto input, struct sources *sources, struct sink *sink)
+/* In flight mode there is a @history, and no @sink until the end. */
+static void play(struct proto input, struct drain *drain,
+		 struct history *history, struct sink *sink)
 {
 	unsigned int repeats = 0;
 	struct proto record = {};
@@ -165,57 +168,59 @@ static void play(struct proto input, struct sources *sources, struct sink *sink)
 			module_damage(proto_number(step.bytes, DAMAGE_OFFSET),
 				      proto_bytes(step.bytes, DAMAGE_BYTES));
 		} else if (step.tag == STEP_DRAIN) {
-			drain(sources);
+			read_rings(drain, history);
 		} else if (step.tag == STEP_RESTATE && sink) {
-			sources_restate(sources);
+			drain_restate(drain);
 		} else if (step.tag == STEP_SPLIT && sink) {
-			drain(sources);
-			end_file(sources, sink);
-			*sink = begin_file(sources);
+			read_rings(drain, history);
+			end_file(drain, sink);
+			*sink = begin_file(drain, NULL);
 		}
 	}
 }
 
-static void record(struct proto input, struct sources *sources)
+static void record(struct proto input, struct drain *drain)
 {
-	struct sink sink = begin_file(sources);
+	struct sink sink = begin_file(drain, NULL);
 	struct tally tally;
 
-	require(sources_start(sources, NULL));
-	play(input, sources, &sink);
-	require(sources_stop(sources, NULL));
-	drain(sources);
-	end_file(sources, &sink);
+	require(drain_start(drain, NULL));
+	play(input, drain, NULL, &sink);
+	drain_stop(drain, &(struct summary){});
+	read_rings(drain, NULL);
+	end_file(drain, &sink);
 
-	tally = rings_tally(sources_rings(sources));
+	tally = rings_tally(drain->setup.rings);
 	require(module_lost() == UINT64_MAX || tally.marked == module_lost());
 }
 
-static void fly(struct proto input, struct sources *sources)
+static void fly(struct proto input, struct drain *drain)
 {
-	struct sink sink;
+	struct history *history;
 	uint64_t span;
 
-	require(sources_start(sources, NULL));
-	play(input, sources, NULL);
-	require(flight_freeze(sources, 0, NULL));
-	if (!flight_rewind(sources, NULL, &span, NULL))
-		return;
+	require(drain_start(drain, NULL));
+	history = history_new(drain);
+	play(input, drain, history, NULL);
+	require(history_freeze(history, 0, NULL));
+	if (history_rewind(history, NULL, &span, NULL)) {
+		struct sink sink = begin_file(drain, history->clocks);
 
-	sink = begin_file(sources);
-	require(flight_replay(sources));
-	require(flight_finish(sources, &(struct trigger){ .tid = 1 }, NULL,
-			      NULL));
-	end_file(sources, &sink);
+		require(history_replay(history));
+		require(history_finish(history, &(struct trigger){ .tid = 1 },
+				       NULL, NULL));
+		end_file(drain, &sink);
+	}
+	history_free(history);
 }
 
 static void run(struct proto input, char *text)
 {
 	uint64_t mode = proto_number(input, STEP_MODE);
-	struct sources *sources = open_sources(mode);
+	struct drain *drain = open_drain(mode);
 
-	(mode & MODE_FLIGHT ? fly : record)(input, sources);
-	sources_free(sources);
+	(mode & MODE_FLIGHT ? fly : record)(input, drain);
+	drain_free(drain);
 }
 
 const struct target rings_target = { "rings", run, seed_records, true };

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "cli/record/options.h"
-#include "cli/text.h"
+#include "cli/summary.h"
 
 typedef bool parser(const char *text, uint64_t *value, GError **error);
 
@@ -73,6 +73,7 @@ static char *parse_profile(const char *line, struct profile_config *profile)
 			     &error);
 	if (!error && options.has_command)
 		assert_string_equal(options.command[0], "make");
+	assert_true(!error || error->domain == MISUSE);
 	*profile = options.profile;
 	record_options_clear(&options);
 	return error ? g_strdup(error->message) : NULL;
@@ -119,6 +120,59 @@ static void profiles(void **state)
 	}
 }
 
+static void options_that_do_not_go_together(void **state)
+{
+	static const char *const bad[][2] = {
+		{ "--split 10m", "10M or 10min" },
+		{ "--split 10", "size or a time" },
+		{ "--split 1K", "at least 64K" },
+		{ "--keep 2", "needs --split" },
+		{ "--split 1s --keep 0", "from 1" },
+		{ "--flight 1s --max-size 1M", "no --split or --max-size" },
+		{ "--after 1s", "need --flight" },
+		{ "--flight 1s --trigger slow", "is none of" },
+		{ "--flight 1s --trigger blocked:100", "needs a unit" },
+	};
+	struct profile_config profile;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+		g_autofree char *why = parse_profile(bad[i][0], &profile);
+
+		if (!why || !strstr(why, bad[i][1]) || strchr(why, '\n'))
+			fail_msg("'%s' gave '%s'", bad[i][0], why ?: "");
+	}
+}
+
+static void assert_json(const struct summary *summary, bool strict,
+			const char *part)
+{
+	g_autoptr(json_t) json = summary_to_json(summary, strict);
+	g_autofree char *line = json_dumps(json, JSON_COMPACT);
+
+	if (!strstr(line, part))
+		fail_msg("%s lacks %s", line, part);
+}
+
+static void summaries(void **state)
+{
+	struct summary summary = { .file = "t-2", .totals.bytes = 5 };
+
+	summary.full = true;
+	summary.tally.lost = 1;
+	assert_json(&summary, false,
+		    "\"warnings\":[\"stopped at --max-size\"]");
+	assert_json(&summary, false, "{\"ok\":true,\"file\":\"t-2\",");
+	assert_json(&summary, false, "\"lost\":1,\"bytes\":5,");
+	assert_json(&summary, true, "{\"ok\":false,");
+
+	summary.displaced = true;
+	assert_json(&summary, false, "another file took the trace's name");
+	summary.error = &(GError){ .message = "why" };
+	assert_json(&summary, false, "the earlier file stays");
+	assert_json(&summary, false, "{\"ok\":false,");
+	assert_json(&summary, false, "\"error\":\"why\"");
+}
+
 static void amounts(void **state)
 {
 	assert_string_equal(format_size(1536).text, "1.5 KiB");
@@ -145,6 +199,8 @@ int main(void)
 		cmocka_unit_test(sizes),
 		cmocka_unit_test(times),
 		cmocka_unit_test(profiles),
+		cmocka_unit_test(options_that_do_not_go_together),
+		cmocka_unit_test(summaries),
 		cmocka_unit_test(amounts),
 		cmocka_unit_test(untrusted_bytes_stay_text),
 	};

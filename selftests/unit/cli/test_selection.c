@@ -8,6 +8,7 @@
 #include "capture/selection.h"
 #include "capture/syscalls.h"
 #include "cli/record/filters.h"
+#include "recorder/cgroup.h"
 
 static char *fast[] = { "sched/sched_switch",	   "sched/sched_waking",
 			"sched/sched_wakeup",	   "raw_syscalls/sys_exit",
@@ -131,7 +132,7 @@ static void finds_cgroup(const char *root, const char *typed,
 			 const char *expected)
 {
 	g_autoptr(GError) error = NULL;
-	g_autofree char *path = filter_find_cgroup_in(root, typed, &error);
+	g_autofree char *path = find_cgroup_in(root, typed, &error);
 
 	if (path)
 		assert_string_equal(path, expected);

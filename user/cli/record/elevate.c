@@ -17,7 +17,7 @@
 static const int passed_fds[] = { STDOUT_FILENO, STDERR_FILENO };
 
 struct remote {
-	struct recorder recorder;
+	struct recorder_handle recorder;
 	int socket;
 	struct watch watch;
 	unsigned int timer; /* while it is watched, or 0 */
@@ -101,7 +101,7 @@ static int start_recorder(const struct record_options *options, GError **error)
 	/* If this fails, so does the read that follows it. */
 	contact_send(fd, options->has_command, passed_fds,
 		     G_N_ELEMENTS(passed_fds));
-	send_destination(fd, &options->output);
+	send_destination(fd, &options->files.output);
 	send_destination(fd, &options->json);
 	return fd;
 }
@@ -142,7 +142,7 @@ static gboolean on_watch(void *data)
 	return G_SOURCE_CONTINUE;
 }
 
-static void end_remote(struct recorder *recorder, enum ending how)
+static void end_remote(struct recorder_handle *recorder, enum ending how)
 {
 	struct remote *remote = (struct remote *)recorder;
 
@@ -154,18 +154,19 @@ static void end_remote(struct recorder *recorder, enum ending how)
 			g_timeout_add(WATCH_PERIOD_MS, on_watch, remote);
 }
 
-static void snapshot_remote(struct recorder *recorder)
+static void snapshot_remote(struct recorder_handle *recorder)
 {
 	send_byte(((struct remote *)recorder)->socket, SNAPSHOT);
 }
 
-static void free_remote(struct recorder *recorder)
+static void free_remote(struct recorder_handle *recorder)
 {
 	close(((struct remote *)recorder)->socket);
 	g_free(recorder);
 }
 
-int elevate(const struct record_options *options, struct recorder **recorder)
+int elevate(const struct record_options *options,
+	    struct recorder_handle **recorder)
 {
 	GError *error = NULL;
 	int fd = start_recorder(options, &error), status;
@@ -206,7 +207,7 @@ static bool take_greeting(int front, struct record_options *options)
 	}
 	options->has_command = has_command;
 	options->launcher = contact_peer(front);
-	return receive_destination(front, &options->output) &&
+	return receive_destination(front, &options->files.output) &&
 	       receive_destination(front, &options->json);
 }
 
@@ -232,17 +233,17 @@ int front_connect(struct record_options *options, GError **error)
 
 static gboolean on_front(int fd, GIOCondition condition, void *data)
 {
-	struct recorder *recorder = data;
+	struct recorder_handle *recorder = data;
 	int how = receive_byte(fd);
 
 	if (how != SNAPSHOT)
 		recorder->end(recorder, how < 0 ? END_NOW : how);
-	else if (recorder->snapshot)
+	else
 		recorder->snapshot(recorder);
 	return how >= 0;
 }
 
-void front_serve(int front, struct recorder *recorder)
+void front_serve(int front, struct recorder_handle *recorder)
 {
 	pid_t pid = getpid();
 

@@ -17,15 +17,16 @@
 #ifndef CLI_RECORD_ELEVATE_H
 #define CLI_RECORD_ELEVATE_H
 
-#include "cli/record/recorder.h"
+#include "cli/record/handle.h"
 
 /* Returns 0 once it is live; else an exit status, with the reason printed. */
-int elevate(const struct record_options *options, struct recorder **recorder);
+int elevate(const struct record_options *options,
+	    struct recorder_handle **recorder);
 
 /* The recorder's side. Returns its socket to the front, or -1. */
 int front_connect(struct record_options *options, GError **error);
 /* Tells the front that @recorder is live, and ends it when the front says. */
-void front_serve(int front, struct recorder *recorder);
+void front_serve(int front, struct recorder_handle *recorder);
 void front_leave(int front, int status);
 
 #endif

@@ -13,10 +13,4 @@ bool filter_add_cpus(struct capture_filter *filter, const char *list,
 bool filter_add_syscalls(struct capture_filter *filter, const char *list,
 			 GError **error);
 
-/* The path of the cgroup that @typed names, as a path or as a systemd unit. */
-char *filter_find_cgroup(const char *typed, GError **error);
-/* The same below @root, where the unified hierarchy is mounted. */
-char *filter_find_cgroup_in(const char *root, const char *typed,
-			    GError **error);
-
 #endif

@@ -20,8 +20,8 @@ static bool check_size(uint64_t size, const char *option, GError **error)
 bool take_max_size(struct record_options *options, const char *text,
 		   GError **error)
 {
-	return parse_size(text, &options->max_size, error) &&
-	       check_size(options->max_size, "--max-size", error);
+	return parse_size(text, &options->files.max_size, error) &&
+	       check_size(options->files.max_size, "--max-size", error);
 }
 
 bool take_split(struct record_options *options, const char *text,
@@ -43,8 +43,8 @@ bool take_split(struct record_options *options, const char *text,
 			"--split takes a size or a time, such as 100M or 30s, and not '%s'",
 			text);
 
-	options->split_size = size;
-	options->split_time = time;
+	options->files.split_size = size;
+	options->files.split_time = time;
 	if (size)
 		return check_size(size, "--split", error);
 	return time >= SPLIT_TIME_MIN ||
@@ -60,7 +60,7 @@ bool take_keep(struct record_options *options, const char *text, GError **error)
 			error,
 			"--keep takes a number of files, from 1, and not '%s'",
 			text);
-	options->keep = count;
+	options->files.keep = count;
 	return true;
 }
 
@@ -128,7 +128,7 @@ static bool is_file(const struct destination *output)
 bool check_lengths(const struct record_options *options, GError **error)
 {
 	const struct capture_flight *flight = &options->flight;
-	bool split = options->split_size || options->split_time;
+	bool split = options->files.split_size || options->files.split_time;
 
 	if (!flight->length &&
 	    (*options->trigger_events->pdata || flight->marks->len ||
@@ -137,20 +137,21 @@ bool check_lengths(const struct record_options *options, GError **error)
 		return misuse(
 			error,
 			"--trigger, --after and --cooldown need --flight TIME");
-	if (flight->length && (split || options->max_size))
+	if (flight->length && (split || options->files.max_size))
 		return misuse(
 			error,
 			"--flight writes snapshots, so it takes no --split or --max-size; see --keep");
-	if (options->keep && !split && !flight->length)
+	if (options->files.keep && !split && !flight->length)
 		return misuse(error, "--keep needs --split or --flight");
 	return true;
 }
 
 bool check_numbered_output(const struct record_options *options, GError **error)
 {
-	bool split = options->split_size || options->split_time;
+	bool split = options->files.split_size || options->files.split_time;
 
-	if ((split || options->flight.length) && !is_file(&options->output))
+	if ((split || options->flight.length) &&
+	    !is_file(&options->files.output))
 		return misuse(
 			error,
 			"--%s writes numbered files, so -o must name a file",

@@ -110,8 +110,8 @@ static bool take_option(struct record_options *options, int code, char **argv,
 {
 	switch (code) {
 	case 'o':
-		options->output.name = optarg;
-		options->output.keep_old = false;
+		options->files.output.name = optarg;
+		options->files.output.keep_old = false;
 		return *optarg || misuse(error, "-o needs a file name");
 	case 't':
 		return parse_time(optarg, &options->duration, error);
@@ -140,7 +140,7 @@ static bool take_option(struct record_options *options, int code, char **argv,
 	case SYSCALLS:
 		return filter_add_syscalls(&options->filter, optarg, error);
 	case 'z':
-		options->compress = true;
+		options->files.compress = true;
 		return true;
 	case MAX_SIZE:
 		return take_max_size(options, optarg, error);
@@ -220,7 +220,9 @@ bool record_options_parse(struct record_options *options, int argc, char **argv,
 	int code;
 
 	*options = (struct record_options){
-		.output = { .name = DEFAULT_TRACE, .fd = -1, .keep_old = true },
+		.files.output = { .name = DEFAULT_TRACE,
+				  .fd = -1,
+				  .keep_old = true },
 		.json = { .fd = -1, .is_summary = true },
 		.interrupt_fd = -1,
 		.events = g_ptr_array_new(),
@@ -257,13 +259,13 @@ bool record_options_resolve(struct record_options *options, GError **error)
 {
 	struct destination *json = &options->json;
 
-	if (!destination_resolve(&options->output, error) ||
+	if (!destination_resolve(&options->files.output, error) ||
 	    !check_numbered_output(options, error))
 		return false;
 	if (!json->name)
 		return true;
 	return destination_resolve(json, error) &&
-	       (!destinations_collide(&options->output, json) ||
+	       (!destinations_collide(&options->files.output, json) ||
 		misuse(error,
 		       "the trace and the JSON cannot both go to %s; name another with --json=FILE",
 		       output_name(json->name)));

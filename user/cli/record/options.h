@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The command line of "ringside record". */
 #ifndef CLI_RECORD_OPTIONS_H
 #define CLI_RECORD_OPTIONS_H
 
 #include <stdint.h>
 
-#include "recorder/files/destination.h"
+#include "recorder/config.h"
 #include "sources/profiles/config.h"
 
 struct record_options {
-	struct destination output;
+	struct files_config files;
 	uint64_t duration;   /* ns, or 0 for no limit */
 	GPtrArray *events;   /* each -e, then NULL */
 	GPtrArray *excluded; /* each --exclude, then NULL */
@@ -18,14 +19,9 @@ struct record_options {
 	bool only_command;
 	pid_t launcher;	    /* the command's parent, if not this process */
 	uint64_t ring_size; /* or 0 for the default */
-	bool compress;
-	uint64_t max_size; /* here and below, 0 means none */
-	uint64_t split_size;
-	uint64_t split_time;
-	unsigned int keep;
 	struct capture_flight flight; /* its length as typed, and no holdoff */
 	GPtrArray *trigger_events;    /* then NULL */
-	uint64_t after;
+	uint64_t after;		      /* these two are in ns, or 0 */
 	uint64_t cooldown;
 	struct profile_config profile; /* with no tag */
 	bool user_heap;

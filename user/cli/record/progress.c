@@ -26,19 +26,17 @@ static void draw(struct progress *progress, const char *line)
 	progress->width = width;
 }
 
-void progress_show(struct progress *progress, uint64_t elapsed,
-		   struct tally tally, uint64_t bytes)
+void progress_show(struct progress *progress, struct progress_counts now)
 {
-	uint64_t rate = per_second(tally.events - progress->events,
-				   elapsed - progress->elapsed);
-	g_autofree char *line = g_strdup_printf("%s, %s events/s, %s, %s lost",
-						format_time(elapsed).text,
-						format_count(rate).text,
-						format_size(bytes).text,
-						format_count(tally.lost).text);
+	uint64_t rate = per_second(now.tally.events - progress->events,
+				   now.elapsed - progress->elapsed);
+	g_autofree char *line = g_strdup_printf(
+		"%s, %s events/s, %s, %s lost", format_time(now.elapsed).text,
+		format_count(rate).text, format_size(now.bytes).text,
+		format_count(now.tally.lost).text);
 
-	progress->elapsed = elapsed;
-	progress->events = tally.events;
+	progress->elapsed = now.elapsed;
+	progress->events = now.tally.events;
 	draw(progress, line);
 }
 

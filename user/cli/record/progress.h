@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The live line on a terminal's standard error. */
+/* The line of progress that is kept up to date on a terminal. */
 #ifndef CLI_RECORD_PROGRESS_H
 #define CLI_RECORD_PROGRESS_H
 
-#include "capture/ring.h"
+#include "recorder/recorder.h"
 
 struct progress {
 	bool beside_command; /* whose output must not be written over */
@@ -12,8 +12,7 @@ struct progress {
 	uint64_t events;
 };
 
-void progress_show(struct progress *progress, uint64_t elapsed,
-		   struct tally tally, uint64_t bytes);
+void progress_show(struct progress *progress, struct progress_counts now);
 void progress_erase(struct progress *progress);
 
 #endif

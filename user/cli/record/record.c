@@ -13,14 +13,14 @@
 #include "cli/record/signals.h"
 #include "cli/verbs.h"
 
-/* With a command, the usual statuses are its own. */
+/* With a command, 1 and 2 could be that command's exit status. */
 #define EXIT_OUR_FAILURE 125
-/* Ahead of a busy workload, which would otherwise cost events. */
+/* Run ahead of a busy workload, or events would be lost. */
 #define BRIDGE_NICE (-10)
 
 struct run {
 	struct record_options options;
-	struct recorder *recorder;
+	struct recorder_handle *recorder;
 	struct command command;
 	struct signals signals;
 	int front; /* these two are -1 if there is none */
@@ -34,7 +34,7 @@ static bool is_our_cpu_limit(const struct signalfd_siginfo *info)
 
 static void handle_signal(struct run *run, const struct signalfd_siginfo *info)
 {
-	struct recorder *recorder = run->recorder;
+	struct recorder_handle *recorder = run->recorder;
 	int number = (int)info->ssi_signo;
 
 	if (number == SIGCHLD) {
@@ -62,7 +62,7 @@ static gboolean on_signal(int fd, GIOCondition condition, void *run)
 	return G_SOURCE_CONTINUE;
 }
 
-/* It has to be in the command's process group. */
+/* The witness has to be in the command's process group. */
 static bool start_witness(struct run *run, GError **error)
 {
 	return !run->command.argv ||
@@ -98,10 +98,7 @@ static int start_recorder(struct run *run)
 		setpriority(PRIO_PROCESS, 0, BRIDGE_NICE);
 
 	if (control && take_signals(run, &error))
-		run->recorder = (run->options.flight.length ?
-					 flight_recorder_start :
-					 recorder_start)(control, &run->options,
-							 &error);
+		run->recorder = local_start(control, &run->options, &error);
 	return run->recorder ? EXIT_SUCCESS : report(error);
 }
 
@@ -167,7 +164,7 @@ static bool prepare(struct run *run, GError **error)
 
 	if (!record_options_resolve(options, error))
 		return false;
-	run->command.stdout_to_stderr = is_stdout(options->output.name);
+	run->command.stdout_to_stderr = is_stdout(options->files.output.name);
 
 	if (options->background) {
 		run->parent = background_fork(error);

@@ -58,7 +58,7 @@ static bool open_any(struct new_file *file)
 		return file->fd >= 0;
 	}
 
-	/* This stamp only holds the place of the one that fits its number. */
+	/* A placeholder: the real stamp is written once the number is known. */
 	file->path = g_strdup(to->name);
 	file->fd = open_partial(file);
 	return file->fd >= 0 && series_stamp(to->series, file->fd, to->name) &&
@@ -84,7 +84,7 @@ struct new_file *new_file_open(const struct destination *to, GError **error)
 	return NULL;
 }
 
-/* What a file system cannot do at all is no failure to write. */
+/* A file system that lacks a call altogether has not failed to write. */
 static bool is_unsupported(void)
 {
 	return errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP;

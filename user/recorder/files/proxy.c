@@ -12,8 +12,9 @@
 #include "recorder/files/series.h"
 #include "uapi/ring.h"
 
-/* Only what is used takes memory: a batch, or a summary. */
-#define DATA_MAX (16U << 20)
+/* Of these two, only the pages that are used take memory. */
+#define COPY_SIZE (16U << 20)
+#define BATCHES_SIZE (20U << 20)
 /* A write to a pipe returns only when whole, and progress has to show. */
 #define PIPE_WRITE_MAX (16U << 10)
 #define EXIT_PATIENCE_MS 3000
@@ -27,8 +28,10 @@ struct exchange {
 	bool is_misuse;
 	char message[3 * PATH_MAX];
 	char name[PATH_MAX];
-	size_t size; /* what is to be written, and then what was */
-	uint8_t data[DATA_MAX];
+	const uint8_t *data; /* to be written; it is in one of the two below */
+	size_t size;	     /* how much of it, and then how much was written */
+	uint8_t copy[COPY_SIZE];
+	_Alignas(max_align_t) uint8_t batches[BATCHES_SIZE];
 };
 
 struct proxy {
@@ -138,7 +141,7 @@ G_GNUC_NORETURN static void be_server(struct server *s)
 	struct exchange *shared = s->shared;
 	int request;
 
-	/* Out of the job, so that Ctrl-Z does not stop it halfway. */
+	/* Leave the process group, so that Ctrl-Z does not stop a write halfway. */
 	setpgid(0, 0);
 	if (s->to.fd >= 0)
 		s->to.fd = CHILD_FILE;
@@ -172,8 +175,15 @@ void proxy_ask(struct proxy *proxy, enum proxy_request request)
 
 static void put_data(struct proxy *proxy, const void *data, size_t size)
 {
-	proxy->shared->size = MIN(size, DATA_MAX);
-	memcpy(proxy->shared->data, data, proxy->shared->size);
+	struct exchange *shared = proxy->shared;
+
+	if ((uintptr_t)data - (uintptr_t)shared->batches < BATCHES_SIZE) {
+		shared->size = size;
+		shared->data = data;
+	} else {
+		shared->size = MIN(size, COPY_SIZE);
+		shared->data = memcpy(shared->copy, data, shared->size);
+	}
 }
 
 void proxy_ask_to_keep_text(struct proxy *proxy, const char *text)
@@ -240,7 +250,6 @@ static bool take_back_remotely(struct output_file *file, size_t size)
 struct proxy *proxy_new(const struct destination *to, GError **error)
 {
 	struct proxy proxy = {
-		.output = { write_remotely, take_back_remotely },
 		.shared = mmap(
 			NULL, sizeof(struct exchange), PROT_READ | PROT_WRITE,
 			MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
@@ -250,6 +259,9 @@ struct proxy *proxy_new(const struct destination *to, GError **error)
 		set_errno_error(error, "cannot map memory");
 		return NULL;
 	}
+	proxy.output = (struct output_file){ write_remotely, take_back_remotely,
+					     proxy.shared->batches,
+					     BATCHES_SIZE };
 	set_name(proxy.shared, to->name);
 
 	if (!child_fork(&proxy.child, RINGSIDE_HELPER_PREFIX "file", to->fd,

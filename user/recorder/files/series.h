@@ -17,7 +17,7 @@
 
 struct series;
 
-/* With @keep 0, no file is removed. These four touch no file system. */
+/* With @keep 0, no file is removed. The first four functions use no file. */
 struct series *series_new(const char *output, unsigned int keep,
 			  GError **error);
 void series_free(struct series *series);

@@ -2,6 +2,7 @@
 /* Where a trace goes, how it gets its name, and what --keep removes. */
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <trace.pb.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "recorder/files/proxy.h"
 #include "recorder/files/series.h"
 #include "support.h"
+#include "wire/reader.h"
 
 static const struct destination trace = { .name = "t.pb", .fd = -1 };
 
@@ -259,6 +261,48 @@ static void a_proxy_keeps_leaves_or_removes(void **folder)
 	proxy_free(proxy);
 }
 
+/* Nobody reads the pipe yet, so more batches wait than the shared memory holds. */
+static void batches_of_any_size_and_number_arrive_whole(void **state)
+{
+	g_autoptr(GByteArray) all = g_byte_array_new();
+	g_autofree uint8_t *body = g_malloc(1 << 20);
+	struct output *output;
+	struct proxy *proxy;
+	int ends[2], count = 0;
+
+	assert_int_equal(pipe(ends), 0);
+	proxy = proxy_new(
+		&(struct destination){ .name = "pipe", .fd = ends[1] }, NULL);
+	output = output_new_for(proxy_file(proxy), false);
+	for (int i = 0; i < 200; i++) {
+		size_t size = i % 50 == 1 ? 1 << 20 : 1000;
+
+		output_packet(output, memset(body, i, size), size, "", 0);
+		if (i % 2)
+			output_flush(output);
+	}
+
+	for (struct output_status status = output_status(output);
+	     status.waiting || all->len < status.written;
+	     status = output_status(output))
+		if (poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, 1) > 0)
+			g_byte_array_append(all, body,
+					    read(ends[0], body, 1 << 20));
+	proto_for_all(packet,
+		      ((struct proto){ all->data, all->data + all->len })) {
+		size_t size = count % 50 == 1 ? 1 << 20 : 1000;
+
+		assert_int_equal(proto_size(packet.bytes), size);
+		assert_memory_equal(packet.bytes.pos,
+				    memset(body, count++, size), size);
+	}
+	assert_int_equal(count, 200);
+	output_free(output);
+	proxy_free(proxy);
+	close(ends[0]);
+	close(ends[1]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -269,6 +313,7 @@ int main(void)
 		SCRATCH_TEST(the_stamp_is_a_packet),
 		SCRATCH_TEST(every_spelling_of_a_descriptor),
 		SCRATCH_TEST(a_proxy_keeps_leaves_or_removes),
+		cmocka_unit_test(batches_of_any_size_and_number_arrive_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a caller tells the recorder, and how it hears back. Times are in ns. */
+#ifndef RECORDER_CONFIG_H
+#define RECORDER_CONFIG_H
+
+#include "recorder/files/destination.h"
+#include "recorder/ordered.h"
+#include "recorder/summary.h"
+
+/* Here and below, 0 means none. */
+struct files_config {
+	struct destination output;
+	bool compress;
+	uint64_t max_size; /* of all pieces together */
+	uint64_t split_size;
+	uint64_t split_time;
+	unsigned int keep; /* so many numbered files */
+};
+
+struct flight_config {
+	uint64_t length;   /* of the history */
+	uint64_t after;	   /* how long a snapshot goes on past its cause */
+	uint64_t cooldown; /* triggers are then ignored; by default, @length */
+};
+
+/* None of them may call the recorder's commands. */
+struct recorder_callbacks {
+	void *data;
+	/* Optional: at each tick, and often during a wait for a file. */
+	void (*tick)(void *data);
+	/* Optional: the end has begun, and only the writing is left. */
+	void (*stopping)(void *data);
+	/*
+	 * The last call, made while the module still has the recording. There
+	 * is no summary if that was discarded or never started.
+	 */
+	void (*done)(void *data, const struct summary *summary);
+
+	/* With files: @name takes nothing, maybe the @rest of an ended trace. */
+	void (*stalled)(void *data, const char *name, bool rest);
+
+	/* In flight mode: called in a snapshot's process, to close descriptors. */
+	void (*forked)(void *data);
+	/* In flight mode: a snapshot has a @summary, or else a @failure. */
+	void (*snapshot)(void *data, const struct trigger *trigger, int client,
+			 const struct summary *summary, const char *failure);
+};
+
+struct recorder_config {
+	/* Packets go to the caller's service if there is one, or else to files. */
+	struct smb_arbiter *arbiter;
+	uint32_t buffers[NR_STREAMS];
+	struct files_config files;
+	struct flight_config flight;
+
+	uint64_t duration;
+	uint64_t tick_period; /* the rings are read at least this often */
+	uint64_t poll_period; /* of the counters */
+	int interrupt_fd;     /* readable when the user wants the end; or -1 */
+	struct recorder_callbacks callbacks;
+};
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells the module what to record, and maps the rings that it will write. */
+#ifndef RECORDER_SETUP_H
+#define RECORDER_SETUP_H
+
+#include "capture/ring.h"
+#include "capture/selection.h"
+#include "sources/events/plans.h"
+#include "sources/profiles/resolver.h"
+
+/* Only what the profile points to has to outlive setup_init(). */
+struct setup_config {
+	struct capture_config capture; /* but for events, symbols and profiles */
+	struct profile_config profile;
+	const struct catalog *catalog;
+	GArray *selection;
+	GTree *trigger_events; /* by name, or NULL */
+	bool shared_trace;     /* with programs that write track events */
+};
+
+/* What stays the same for the whole recording. */
+struct setup {
+	struct control *control;
+	struct rings *rings;
+	GArray *selection;
+	struct plans *plans;
+	struct profile_config profile;
+	struct fetcher *fetcher; /* NULL without profiles */
+	struct symbols *symbols; /* NULL if nothing needs them */
+	uint64_t flight;	 /* ns of history, or 0 */
+	bool file_names;
+	bool shared_trace;
+};
+
+/*
+ * Borrows @control. Adds a line to @warnings for each thing that will be
+ * missing from the trace. @setup needs clearing even after a failure.
+ */
+bool setup_init(struct setup *setup, struct control *control,
+		const struct setup_config *config, GPtrArray *warnings,
+		GError **error);
+void setup_clear(struct setup *setup);
+
+/* Whether @event is recorded in the fast lane. */
+bool setup_is_fast(const struct setup *setup, const char *event);
+
+#endif
