@@ -200,6 +200,16 @@ RS_DEFINE_PROBE(probe_wakeup, HOT, TP_PROTO(struct task_struct *task), TP_ARGS(t
 	write_wakeup(ring, RINGSIDE_REC_WAKEUP, task);
 }
 
+RS_DEFINE_EVENT(sched_migrate_task, TP_PROTO(struct task_struct *task, int dest_cpu),
+		TP_ARGS(task, dest_cpu))
+{
+	memcpy(record->comm, task->comm, sizeof(record->comm));
+	record->pid = task->pid;
+	record->prio = task->prio;
+	record->orig_cpu = task_cpu(task);
+	record->dest_cpu = dest_cpu;
+}
+
 /* Without switches, the reader cannot tell who is running, so the record has to. */
 static void *choose_waking(const struct rs_config *config)
 {

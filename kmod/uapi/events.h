@@ -53,6 +53,12 @@ RINGSIDE_EVENT(sched, sched_waking, 0, "@default @sched", "a task or an interrup
 RINGSIDE_EVENT(sched, sched_wakeup, 0, "@sched", "a woken task joins a run queue")
 RINGSIDE_EVENT(sched, sched_blocked_reason, 0, "@default @sched",
 	       "why a task waits uninterruptibly")
+RINGSIDE_PLAIN_EVENT(sched, sched_migrate_task, 0, "@sched", "a task moves to another CPU",
+		     RINGSIDE_TEXT(comm, RINGSIDE_COMM_SIZE)
+		     RINGSIDE_NUMBER(__s32, pid)
+		     RINGSIDE_NUMBER(__s32, prio)
+		     RINGSIDE_NUMBER(__s32, orig_cpu)
+		     RINGSIDE_NUMBER(__s32, dest_cpu))
 RINGSIDE_PLAIN_EVENT(sched, sched_cpu_hotplug, 0, "@sched", "a CPU comes or goes",
 		     RINGSIDE_NUMBER(__u32, affected_cpu)
 		     RINGSIDE_NUMBER(__s32, error)

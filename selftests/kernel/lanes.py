@@ -6,7 +6,7 @@ import errno
 import os
 
 from ftrace import assert_same
-from harness import defer, equal, main, need_x86, sh, write
+from harness import defer, equal, main, need_cpus, need_x86, sh, write
 from recorder import Recorder, load, record
 
 DISK_IO = "dd if=/dev/zero of=file bs=4k count=10 oflag=dsync status=none"
@@ -52,6 +52,16 @@ def test_interrupts_and_work():
         hard="exists (select 1 from slice where name glob 'IRQ (virtio*')",
         soft="exists (select 1 from slice where name = 'TIMER')",
         work="exists (select 1 from slice where name glob 'ext4_end_io*')")
+
+
+def test_migrations():
+    need_cpus(2)
+    trace = compare("sched_migrate_task", "taskset -c 0 taskset -c 1 true",
+                    dict(sched_migrate_task="comm pid prio orig_cpu dest_cpu"))
+    assert ("taskset", 0, 1) in [
+        (event.fields["comm"], event.fields["orig_cpu"],
+         event.fields["dest_cpu"])
+        for event in trace.select("sched_migrate_task")]
 
 
 def test_block_requests():
