@@ -14,10 +14,13 @@ quick=malloc_context_size=5:quarantine_size_mb=32:allocator_release_to_os_interv
 
 for target; do
 	work=$build/$target verdict=ok
-	# libelf itself leaks on damaged notes.
-	[ "$target" = elf ] && leaks=0 || leaks=1
+	# libelf itself leaks on damaged notes. libdw allocates whatever a file asks
+	# for, which only the sandbox limits.
+	leaks=1 options=$quick
+	[ "$target" = elf ] && leaks=0 \
+		options=$quick:allocator_may_return_null=1:max_allocation_size_mb=64
 	mkdir -p "$work/corpus" "$FUZZ_SEEDS/$target"
-	ASAN_OPTIONS=$quick:detect_leaks=$leaks FUZZ_TARGET=$target \
+	ASAN_OPTIONS=$options:detect_leaks=$leaks FUZZ_TARGET=$target \
 		"$build/selftests/fuzz/fuzzer" \
 		-max_total_time="$seconds" -max_len=8192 -timeout=20 \
 		-detect_leaks="$leaks" -entropic=0 -close_fd_mask=1 \

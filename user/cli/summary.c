@@ -29,6 +29,10 @@ static char **warnings_of(const struct summary *s)
 		"%" PRIu64
 		" of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
 		s->unread_files);
+	g_autofree char *unparsed = g_strdup_printf(
+		"%" PRIu64
+		" of the programs' files crashed the parser or took it too much memory or time, so their frames lack names or callers",
+		s->unparsed_files);
 	const struct {
 		bool applies;
 		const char *text;
@@ -39,6 +43,7 @@ static char **warnings_of(const struct summary *s)
 			  s->unmatched & RINGSIDE_FILTER_SYSCALLS,
 		  "the filter matched nothing: none of those system calls was made" },
 		{ s->unread_files, unread },
+		{ s->unparsed_files, unparsed },
 		{ s->silent_heaps,
 		  "no program reported on its heap: static, 32-bit and set-user-ID ones cannot, nor those with their own malloc" },
 		{ s->stacks.unkept,

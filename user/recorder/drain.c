@@ -244,6 +244,7 @@ void drain_end(struct drain *d, struct summary *summary)
 	if (s->profiles) {
 		profiles_end(s->profiles, d->end_time ?: now, &summary->stacks);
 		summary->unread_files = fetcher_unread(d->setup.fetcher);
+		summary->unparsed_files = fetcher_unparsed(d->setup.fetcher);
 		summary->silent_heaps = d->setup.profile.capture.heap_tag &&
 					!resolver_heard_programs(s->resolver);
 	}

@@ -32,7 +32,8 @@ struct summary {
 
 	bool has_stacks; /* were asked for */
 	struct stack_counts stacks;
-	uint64_t unread_files; /* of programs, as they did not come in time */
+	uint64_t unread_files;	 /* of programs, as they did not come in time */
+	uint64_t unparsed_files; /* and those that the parser failed on */
 	bool silent_heaps; /* programs were to report theirs, and none did */
 
 	uint64_t flight;  /* ns of history that a flight recorder is to keep */

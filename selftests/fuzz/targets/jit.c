@@ -4,19 +4,22 @@
 #include <unistd.h>
 
 #include "../fuzz.h"
-#include "tables/fetch/excerpt.h"
+#include "tables/elf/excerpt.h"
 #include "tables/stacks/jit.h"
 
 static struct proto written;
 
-MOCK(fetch_jit_list);
+MOCK(fetch);
 
-int __wrap_fetch_jit_list(struct fetcher *fetcher, struct fetch_state *state,
-			  struct jit_list *list)
+int __wrap_fetch(struct fetcher *fetcher, struct fetch_state *state,
+		 const struct fetch_request *request, struct fetch_reply *reply)
 {
-	return written.pos ? excerpt_range(input_file(written), list->read,
-					   proto_size(written)) :
-			     -1;
+	if (!written.pos)
+		return fetcher ? __real_fetch(fetcher, state, request, reply) :
+				 -1;
+	reply->list = request->list;
+	return excerpt_range(input_file(written), request->list.read,
+			     proto_size(written));
 }
 
 static void run(struct proto input, char *text)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <gelf.h>
+#include <elf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/record/preload.h"
 #include "cli/text.h"
 #include "preload/preload.h"
+#include "tables/elf/parser.h"
 #include "tables/fetch/locate.h"
 
 /* Beside us where we were built, and below the same prefix once installed. */
@@ -33,16 +34,6 @@ static char *find_library(GError **error)
 	return NULL;
 }
 
-static bool has_interpreter(Elf *elf)
-{
-	GElf_Phdr header;
-
-	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_INTERP)
-			return true;
-	return false;
-}
-
 /* NULL if nothing is known to stand in the way, as for a script. */
 static const char *obstacle(const char *command)
 {
@@ -50,19 +41,26 @@ static const char *obstacle(const char *command)
 	g_autofree char *path = found ? g_canonicalize_filename(found, NULL) :
 					NULL;
 	int fd = path ? locate_path(0, path) : -1;
-	Elf *elf = fd < 0 ? NULL : elf_open(fd);
-	const char *why = NULL;
-	struct stat info;
+	struct elf_info elf;
+	struct stat file;
+	bool is_elf;
 
-	if (elf && !has_interpreter(elf))
-		why = "statically linked";
-	else if (elf && gelf_getclass(elf) != ELFCLASS64)
-		why = "a 32-bit program";
-	else if (elf && !fstat(fd, &info) && info.st_mode & (S_ISUID | S_ISGID))
-		why = "set-user-ID or set-group-ID";
-	elf_end(elf);
+	if (fd < 0)
+		return NULL;
+	is_elf = parser_start() && parser_describe(fd, &elf) &&
+		 !fstat(fd, &file);
+	parser_stop();
 	close(fd);
-	return why;
+
+	if (!is_elf)
+		return NULL;
+	if (!elf.has_interpreter)
+		return "statically linked";
+	if (elf.class != ELFCLASS64)
+		return "a 32-bit program";
+	return file.st_mode & (S_ISUID | S_ISGID) ?
+		       "set-user-ID or set-group-ID" :
+		       NULL;
 }
 
 static char **prepend(char **environment, const char *name, const char *item)

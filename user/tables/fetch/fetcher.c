@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <errno.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/message.h"
 #include "tables/fetch/fetcher.h"
-#include "tables/fetch/protocol.h"
 
 /* Waits are counted in ticks, so a time in which we are suspended is only one. */
 #define TICK_MS 250
@@ -26,6 +25,7 @@ struct fetcher {
 	unsigned int stalls; /* in a row */
 	int64_t last_stall;
 	uint64_t unread;
+	uint64_t unparsed;
 };
 
 static void close_fd(int *fd)
@@ -33,12 +33,6 @@ static void close_fd(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
-}
-
-static bool is_readable(int fd, int timeout_ms)
-{
-	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1,
-		    timeout_ms) > 0;
 }
 
 /* A thread is at work if it is runnable, or has slept anew since the last look. */
@@ -63,7 +57,7 @@ static bool wait_for_reply(const struct fetcher *f, unsigned int patience)
 	uint64_t sleeps = 0;
 
 	for (int tick = 0; tick < TICKS_MAX && idle < patience; tick++) {
-		if (is_readable(f->channel, TICK_MS))
+		if (message_wait(f->channel, TICK_MS))
 			return true;
 		idle = is_at_work(f->status, &sleeps) ? 0 : idle + 1;
 	}
@@ -90,10 +84,10 @@ static bool reconnect(struct fetcher *f)
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return false;
 	f->channel = ends[0];
-	sent = fetch_send(f->control, "", 1, ends[1]);
+	sent = message_send(f->control, "", 1, ends[1]);
 	close(ends[1]);
 	if (sent && wait_for_reply(f, TICKS_MAX) &&
-	    fetch_receive(f->channel, &greeting, 1, &f->status))
+	    message_receive(f->channel, &greeting, 1, &f->status))
 		return true;
 
 	disconnect(f);
@@ -117,7 +111,7 @@ void fetcher_free(struct fetcher *f)
 {
 	disconnect(f);
 	if (f->control >= 0 && !shutdown(f->control, SHUT_WR))
-		is_readable(f->control, PATIENCE * TICK_MS);
+		message_wait(f->control, PATIENCE * TICK_MS);
 	close_fd(&f->control);
 	g_free(f);
 }
@@ -125,6 +119,11 @@ void fetcher_free(struct fetcher *f)
 uint64_t fetcher_unread(const struct fetcher *f)
 {
 	return f->unread;
+}
+
+uint64_t fetcher_unparsed(const struct fetcher *f)
+{
+	return f->unparsed;
 }
 
 static bool exchange(struct fetcher *f, const struct fetch_request *request,
@@ -135,9 +134,9 @@ static bool exchange(struct fetcher *f, const struct fetch_request *request,
 	if (g_get_monotonic_time() - f->last_stall > STALLS_APART_US)
 		f->stalls = 0;
 
-	if (fetch_send(f->channel, request, sizeof(*request), -1) &&
+	if (message_send(f->channel, request, sizeof(*request), -1) &&
 	    wait_for_reply(f, f->stalls < PATIENT_STALLS ? PATIENCE : 1) &&
-	    fetch_receive(f->channel, reply, sizeof(*reply), excerpt))
+	    message_receive(f->channel, reply, sizeof(*reply), excerpt))
 		return true;
 
 	f->stalls++;
@@ -146,9 +145,8 @@ static bool exchange(struct fetcher *f, const struct fetch_request *request,
 	return false;
 }
 
-/* Returns an excerpt or -1. A stall counts only if the file was not found elsewhere. */
-static int ask(struct fetcher *f, struct fetch_state *state,
-	       const struct fetch_request *request, struct fetch_reply *reply)
+int fetch(struct fetcher *f, struct fetch_state *state,
+	  const struct fetch_request *request, struct fetch_reply *reply)
 {
 	bool answered = false;
 	int excerpt = -1;
@@ -156,65 +154,27 @@ static int ask(struct fetcher *f, struct fetch_state *state,
 	/* A second try avoids what stalled the first, and may find another way. */
 	for (int try = 0; try < 2 && !answered; try++)
 		answered = exchange(f, request, reply, &excerpt);
-	if (!answered)
-		*reply = (struct fetch_reply){ .stalled = true,
-					       .handle = NO_HANDLE };
+	if (!answered) {
+		*reply = EMPTY_REPLY;
+		reply->stalled = true;
+	}
 
-	if (reply->stalled && excerpt < 0 && reply->handle.fd < 0) {
-		f->unread += !state->counted;
-		state->stalled = state->counted = true;
+	if (reply->stalled) {
+		f->unread += !state->counted_stalled;
+		state->stalled = state->counted_stalled = true;
+	}
+	if (reply->unparsed) {
+		f->unparsed += !state->counted_unparsed;
+		state->counted_unparsed = true;
 	}
 	return excerpt;
 }
 
-struct handle fetch_find(struct fetcher *f, struct fetch_state *state,
-			 const struct identity *identity, const char *path,
-			 const struct mapper *mapper, bool *ours)
+void fetch_release(struct fetcher *f, struct handle handle,
+		   struct elf_file file)
 {
-	struct fetch_request request = { FETCH_FIND, *mapper,
-					 .identity = *identity };
-	struct fetch_reply reply;
-
-	g_strlcpy(request.path, path, sizeof(request.path));
-	ask(f, state, &request, &reply);
-	*ours = reply.ours;
-	return reply.handle;
-}
-
-void fetch_release(struct fetcher *f, struct handle *handle)
-{
-	struct fetch_request request = { FETCH_RELEASE, .handle = *handle };
+	struct fetch_request request = { FETCH_RELEASE, .handle = handle,
+					 .file = file };
 
 	exchange(f, &request, &(struct fetch_reply){}, &(int){ -1 });
-	*handle = NO_HANDLE;
-}
-
-int fetch_binary(struct fetcher *f, struct fetch_state *state,
-		 const struct handle *handle)
-{
-	struct fetch_request request = { FETCH_READ, .handle = *handle };
-
-	return ask(f, state, &request, &(struct fetch_reply){});
-}
-
-int fetch_debug_file(struct fetcher *f, struct fetch_state *state, Elf *elf,
-		     const char *path, const struct mapper *mapper)
-{
-	struct fetch_request request = { FETCH_DEBUG_FILE, *mapper,
-					 .link = elf_debug_link(elf) };
-
-	g_strlcpy(request.path, path, sizeof(request.path));
-	return ask(f, state, &request, &(struct fetch_reply){});
-}
-
-int fetch_jit_list(struct fetcher *f, struct fetch_state *state,
-		   struct jit_list *list)
-{
-	struct fetch_request request = { FETCH_JIT_LIST, .list = *list };
-	struct fetch_reply reply;
-	int excerpt = ask(f, state, &request, &reply);
-
-	if (excerpt >= 0)
-		*list = reply.list;
-	return excerpt;
 }

@@ -1,26 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The process that opens and reads for the bridge. A call to a stalled file
- * system may not even be killable, so a thread of the bridge would keep the
- * recorder from exiting. This process holds nothing of the recorder's.
+ * The process that opens and copies files for the recorder. A call to a stalled
+ * file system may not even be killable, so a thread would keep the recorder from
+ * exiting. This process has privileges, so it leaves all parsing to the sandbox.
  */
 
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tables/fetch/excerpt.h"
+#include "base/message.h"
+#include "tables/elf/excerpt.h"
 #include "tables/fetch/protocol.h"
 #include "tables/fetch/stalls.h"
 
 #define CONTROL_FD 3
-/* After a stall ends. Otherwise a slow file system would hold the bridge up at once. */
+/* How long a file system is avoided after its stall ends, as it may just be slow. */
 #define QUARANTINE_S 10
 
 struct worker {
@@ -32,16 +37,56 @@ struct worker {
 static GMutex lock;
 static GCond abandonment;
 
-/* Takes @fd. */
-static int excerpt_and_close(int fd)
+/* Every 64-bit process has the same vDSO as we do. */
+static int open_vdso(void)
 {
+	const ElfW(Ehdr) *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
+	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (fd < 0 || write(fd, header,
+			    header->e_shoff + (size_t)header->e_shnum *
+						      header->e_shentsize) > 0)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* Takes @fd, and adds the memory of its excerpt to @size. */
+static int excerpt_and_close(int fd, struct elf_info *info, uint64_t *size)
+{
+	struct stat copy;
 	int excerpt;
 
 	if (fd < 0)
 		return -1;
-	excerpt = excerpt_elf(fd);
+	excerpt = excerpt_elf(fd, PART_TABLES, info);
 	close(fd);
+	if (excerpt >= 0 && !fstat(excerpt, &copy))
+		*size += copy.st_blocks * 512;
 	return excerpt;
+}
+
+static void read_binary(const struct fetch_request *request,
+			struct fetch_reply *reply)
+{
+	struct elf_file *file = &reply->file;
+	struct elf_info debug;
+
+	file->fd = excerpt_and_close(request->handle.fd < 0 ?
+					     open_vdso() :
+					     handle_open(&request->handle),
+				     &reply->info, &reply->size);
+	if (file->fd < 0 || reply->info.has_symtab)
+		return;
+
+	file->debug =
+		excerpt_and_close(locate_debug_file(&reply->info, request->path,
+						    &request->mapper),
+				  &debug, &reply->size);
+	if (file->debug >= 0 && !debug.has_symtab) {
+		close(file->debug);
+		file->debug = -1;
+	}
 }
 
 static int excerpt_list(struct jit_list *list)
@@ -64,14 +109,17 @@ static int perform(struct fetch_request *request, struct fetch_reply *reply)
 		reply->handle = locate_binary(&request->identity, request->path,
 					      &request->mapper, &reply->ours);
 		break;
-	case FETCH_READ:
-		return excerpt_and_close(handle_open(&request->handle));
 	case FETCH_RELEASE:
 		handle_close(&request->handle);
+		parser_forget(&request->file);
 		break;
-	case FETCH_DEBUG_FILE:
-		return excerpt_and_close(locate_debug_file(
-			&request->link, request->path, &request->mapper));
+	case FETCH_READ:
+		read_binary(request, reply);
+		break;
+	case FETCH_LOOK_UP:
+		reply->file = request->file;
+		parser_look_up(&reply->file, request->address, &reply->lookup);
+		break;
 	case FETCH_JIT_LIST:
 		reply->list = request->list;
 		return excerpt_list(&reply->list);
@@ -79,23 +127,35 @@ static int perform(struct fetch_request *request, struct fetch_reply *reply)
 	return -1;
 }
 
+/* Trouble on the way does not matter if the file was found in another place. */
+static bool is_complete(const struct fetch_reply *reply, int excerpt)
+{
+	return excerpt >= 0 || reply->handle.fd >= 0 ||
+	       (reply->size &&
+		(reply->info.has_symtab || reply->file.debug >= 0));
+}
+
 static bool answer(int channel)
 {
-	struct fetch_reply reply = { .handle = NO_HANDLE };
+	struct fetch_reply reply = EMPTY_REPLY;
 	struct fetch_request request;
-	bool sent;
+	bool complete, sent;
 	int fd;
 
-	if (!fetch_receive(channel, &request, sizeof(request), &fd))
+	if (!message_receive(channel, &request, sizeof(request), &fd))
 		return false;
 
 	fd = perform(&request, &reply);
-	reply.stalled = stalls_leave();
-	sent = fetch_send(channel, &reply, sizeof(reply), fd);
+	complete = is_complete(&reply, fd);
+	reply.stalled = stalls_leave() && !complete;
+	reply.unparsed = parser_gave_up() && !complete;
+	sent = message_send(channel, &reply, sizeof(reply), fd);
 	if (fd >= 0)
 		close(fd);
 	if (!sent)
 		handle_close(&reply.handle);
+	if (!sent && request.operation == FETCH_READ)
+		parser_forget(&reply.file);
 	return sent;
 }
 
@@ -126,7 +186,7 @@ static void *work(void *data)
 {
 	int status = open("/proc/thread-self/status", O_RDONLY);
 	struct worker *worker = data;
-	bool connected = fetch_send(worker->channel, "", 1, status);
+	bool connected = message_send(worker->channel, "", 1, status);
 
 	close(status);
 	stalls_watch(&worker->watch);
@@ -139,11 +199,12 @@ static void *work(void *data)
 static void serve(void)
 {
 	struct worker *worker = NULL;
+	bool ready = parser_start();
 	pthread_t thread;
 	int channel;
 	char unused;
 
-	while (fetch_receive(CONTROL_FD, &unused, 1, &channel)) {
+	while (ready && message_receive(CONTROL_FD, &unused, 1, &channel)) {
 		if (worker)
 			abandon(worker);
 		worker = g_new0(struct worker, 1);
@@ -152,14 +213,25 @@ static void serve(void)
 			break;
 		pthread_detach(thread);
 	}
-	/* A stuck thread would keep it open, and the bridge waiting. */
+	parser_stop();
+	/* A stuck thread would keep it open, and the recorder waiting. */
 	shutdown(CONTROL_FD, SHUT_RDWR);
+}
+
+static void raise_limit(int resource)
+{
+	struct rlimit limit;
+
+	if (setrlimit(resource,
+		      &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) &&
+	    !getrlimit(resource, &limit))
+		setrlimit(resource,
+			  &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 /* No signal ends it, as the last files are read after Ctrl-C. The socket's end does. */
 static bool detach(int control)
 {
-	struct rlimit sizes;
 	sigset_t all;
 	int blank;
 
@@ -168,12 +240,9 @@ static bool detach(int control)
 	setsid();
 	prctl(PR_SET_NAME, "ringside-fetch");
 
-	/* That limit is meant for the trace, but applies to excerpts too. */
-	getrlimit(RLIMIT_FSIZE, &sizes);
-	sizes.rlim_cur = sizes.rlim_max;
-	if (setrlimit(RLIMIT_FSIZE,
-		      &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }))
-		setrlimit(RLIMIT_FSIZE, &sizes);
+	/* Each excerpt is an open file, and as long as its original. */
+	raise_limit(RLIMIT_NOFILE);
+	raise_limit(RLIMIT_FSIZE);
 
 	if (chdir("/") || dup2(control, CONTROL_FD) < 0)
 		return false;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <elfutils/libdwelf.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "capture/format.h"
+#include "tables/elf/excerpt.h"
 #include "tables/fetch/locate.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
-/* Of a section that might be read, and of a file whose checksum is needed. */
+/* The most that is read of a file to compute its checksum. */
 #define READ_SIZE_MAX (1U << 30)
 #define LIST_SIZE_MAX (128U << 20)
 /* Files' times are coarse. */
@@ -24,49 +24,6 @@ int locate_path(uint32_t tgid, const char *path)
 	return fd;
 }
 
-Elf *elf_open(int fd)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	bool sane;
-	Elf *elf;
-
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	sane = elf_kind(elf) == ELF_K_ELF;
-
-	while (sane && (section = elf_nextscn(elf, section)))
-		sane = gelf_getshdr(section, &header) &&
-		       (header.sh_size <= READ_SIZE_MAX ||
-			header.sh_type == SHT_NOBITS ||
-			header.sh_type == SHT_PROGBITS);
-	if (!sane)
-		g_clear_pointer(&elf, elf_end);
-	return elf;
-}
-
-struct build_id elf_build_id(Elf *elf)
-{
-	struct build_id id = {};
-	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	if (size > 0 && size <= RINGSIDE_BUILD_ID_MAX) {
-		id.size = size;
-		memcpy(id.bytes, bytes, size);
-	}
-	return id;
-}
-
-struct debug_link elf_debug_link(Elf *elf)
-{
-	struct debug_link link = { .build_id = elf_build_id(elf) };
-
-	g_strlcpy(link.name, dwelf_elf_gnu_debuglink(elf, &link.checksum) ?: "",
-		  sizeof(link.name));
-	return link;
-}
-
 static uint64_t time_written(const struct stat *info)
 {
 	return (uint64_t)info->st_mtim.tv_sec * 1000000000 +
@@ -75,12 +32,12 @@ static uint64_t time_written(const struct stat *info)
 
 static bool has_build_id(int fd, const struct build_id *wanted)
 {
-	Elf *elf = elf_open(fd);
-	struct build_id id = elf ? elf_build_id(elf) : (struct build_id){};
+	struct elf_info info;
+	int excerpt = excerpt_elf(fd, PART_NOTES, &info);
 
-	elf_end(elf);
-	return id.size == wanted->size &&
-	       !memcmp(id.bytes, wanted->bytes, id.size);
+	return excerpt >= 0 && !close(excerpt) &&
+	       info.build_id.size == wanted->size &&
+	       !memcmp(info.build_id.bytes, wanted->bytes, wanted->size);
 }
 
 /* An overlay changes the device, and can change the inode's high bits. */
@@ -174,20 +131,21 @@ static GPtrArray *debug_paths(const struct build_id *id, const char *link,
 	return paths;
 }
 
-int locate_debug_file(const struct debug_link *link, const char *path,
+int locate_debug_file(const struct elf_info *info, const char *path,
 		      const struct mapper *mapper)
 {
-	const struct build_id *id = &link->build_id;
-	g_autoptr(GPtrArray) paths = debug_paths(id, link->name, path);
+	const struct build_id *id = &info->build_id;
+	g_autoptr(GPtrArray) paths = debug_paths(id, info->debug_link, path);
 	int fd = -1;
 
 	for (unsigned int i = 0; fd < 0 && i < 2 * paths->len; i++) {
 		fd = locate_path(i % 2 ? mapper->tgid : 0, paths->pdata[i / 2]);
 		if (fd >= 0)
-			fd = keep_if(fd,
-				     id->size ?
-					     has_build_id(fd, id) :
-					     has_checksum(fd, link->checksum));
+			fd = keep_if(
+				fd,
+				id->size ?
+					has_build_id(fd, id) :
+					has_checksum(fd, info->debug_checksum));
 	}
 	return fd;
 }

@@ -1,17 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Opening the files that other processes name, who may have laid traps there.
- * That can block for ever, so the bridge goes through the fetcher.
+ * Finds the right binary, debug file or JIT list from an untrusted path. That can
+ * block for ever, so the recorder goes through the fetcher.
  */
 #ifndef TABLES_FETCH_LOCATE_H
 #define TABLES_FETCH_LOCATE_H
 
-#include <libelf.h>
-#include <limits.h>
-#include <stdbool.h>
-
+#include "tables/elf/protocol.h"
 #include "tables/fetch/walk.h"
-#include "tables/stacks/stack.h"
 
 /* Who maps a file, and where. The parent may outlive it, in the same root. */
 struct mapper {
@@ -27,13 +23,6 @@ struct identity {
 	struct build_id build_id;
 };
 
-/* What a binary says of its debug file. */
-struct debug_link {
-	struct build_id build_id;
-	uint32_t checksum;
-	char name[NAME_MAX + 1]; /* or empty */
-};
-
 /* A process's /tmp/perf-PID.map, and how far it has been read. */
 struct jit_list {
 	struct ringside_space owner;
@@ -43,7 +32,7 @@ struct jit_list {
 	uint64_t size;
 };
 
-/* Only that very file, or with a build id a copy. Sets @ours if at our @path. */
+/* Finds that file, or one with its build id. Sets @ours if it is in our own root. */
 struct handle locate_binary(const struct identity *identity, const char *path,
 			    const struct mapper *mapper, bool *ours);
 
@@ -52,15 +41,10 @@ struct handle locate_binary(const struct identity *identity, const char *path,
  * in the root of the process @tgid, and for 0 in ours.
  */
 int locate_path(uint32_t tgid, const char *path);
-/* Of the binary at @path. */
-int locate_debug_file(const struct debug_link *link, const char *path,
+/* For the binary at @path, which @info describes. */
+int locate_debug_file(const struct elf_info *info, const char *path,
 		      const struct mapper *mapper);
 /* Updates @list, which starts over if the file has been replaced. */
 int locate_jit_list(struct jit_list *list);
-
-/* Reads and does not map, as the file can shrink. NULL unless it is sane. */
-Elf *elf_open(int fd);
-struct build_id elf_build_id(Elf *elf);
-struct debug_link elf_debug_link(Elf *elf);
 
 #endif

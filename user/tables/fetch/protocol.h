@@ -1,46 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Between the bridge and its helper, which is a fork of it. The bridge sends one
+ * The messages between the fetcher and its helper process. The fetcher sends one
  * end of a new socket pair over the control socket, and the helper starts a
  * thread for that channel. The thread first sends a descriptor of its status in
- * /proc. Then it answers each request with a reply, and often an excerpt.
- * A new channel says that the bridge has given up on the one before.
+ * /proc, and then answers each request.
+ * A new channel means that the fetcher has given up on the one before.
  */
 #ifndef TABLES_FETCH_PROTOCOL_H
 #define TABLES_FETCH_PROTOCOL_H
 
+#include "tables/elf/parser.h"
 #include "tables/fetch/locate.h"
 
+/* Each says what it takes from the request, and what it sets in the reply. */
 enum fetch_operation {
+	/* identity, path, mapper -> handle, ours; as locate_binary() */
 	FETCH_FIND,
+	/* handle (none for the vDSO), path, mapper -> file, size, info */
 	FETCH_READ,
-	FETCH_RELEASE,
-	FETCH_DEBUG_FILE,
+	/* file, address -> file, lookup */
+	FETCH_LOOK_UP,
+	/* list -> list, and an excerpt of what is yet to be read */
 	FETCH_JIT_LIST,
+	/* handle, file; whose descriptors are the helper's, and stay open until then */
+	FETCH_RELEASE,
 };
 
 struct fetch_request {
 	enum fetch_operation operation;
 	struct mapper mapper;
-	union {
-		struct identity identity;
-		struct handle handle;
-		struct debug_link link;
-		struct jit_list list;
-	};
+	struct identity identity;
+	struct handle handle;
+	struct elf_file file;
+	struct jit_list list;
+	uint64_t address;
 	char path[PATH_MAX];
 };
 
 struct fetch_reply {
-	bool stalled; /* it met a file system that does not answer */
+	bool stalled; /* something is missing, as a file system does not answer */
+	bool unparsed; /* something is missing, as the parser failed */
 	bool ours;
 	struct handle handle;
-	struct jit_list list;
+	struct elf_file file;
+	uint64_t size; /* of its excerpts */
+	union {
+		struct jit_list list;
+		struct elf_info info;
+		struct elf_lookup lookup;
+	};
 };
 
-/* Each message has a known size, and may carry a descriptor. -1 is none. */
-bool fetch_send(int socket, const void *message, size_t size, int fd);
-bool fetch_receive(int socket, void *message, size_t size, int *fd);
+#define EMPTY_REPLY \
+	((struct fetch_reply){ .handle = NO_HANDLE, .file = NO_ELF_FILE })
 
 /* Starts the helper. Returns its control socket, or -1 with errno set. */
 int helper_start(void);

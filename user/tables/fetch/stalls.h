@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What the helper's threads are stuck on. Before each call that can block, a
- * thread says what it depends on. If the bridge then gives up on the thread,
+ * thread says what it depends on. If the recorder then gives up on the thread,
  * that counts as stalled, and no other thread waits for it.
  */
 #ifndef TABLES_FETCH_STALLS_H

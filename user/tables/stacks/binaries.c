@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <link.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "capture/format.h"
 #include "tables/stacks/binaries.h"
-#include "tables/stacks/functions.h"
 
 #define VDSO "[vdso]"
-/* Such a file is read on sight: builds make programs, run them and remove them. */
+/* A file this small is read once it is mapped, as builds soon remove their programs. */
 #define SMALL_FILE (2U << 20)
 #define HELD_MAX 256
-/* Of those that nobody maps, but that somebody may again. */
+/* Limits on the binaries that are kept though no process maps them. */
 #define IDLE_MAX 1024
 #define IDLE_SIZE_MAX (64U << 20)
 /* Between tries of a file that could not be read in time. */
@@ -29,7 +25,7 @@ struct binary {
 	char *path;
 	bool ours;	      /* it was found at that path in our own root */
 	struct handle handle; /* held if it was not, until it is read */
-	struct code *code;    /* or NULL */
+	struct locations *locations; /* or NULL */
 	struct fetch_state fetch;
 	int64_t tried; /* when it was last read */
 };
@@ -41,7 +37,6 @@ struct binaries {
 	GQueue idle; /* oldest first */
 	size_t idle_size;
 	unsigned int held;
-	void *vdso; /* a copy of ours, or NULL */
 };
 
 static guint hash_identity(const void *key)
@@ -58,7 +53,8 @@ static void let_go(struct binary *binary)
 {
 	if (binary->handle.fd < 0)
 		return;
-	fetch_release(binary->owner->fetcher, &binary->handle);
+	fetch_release(binary->owner->fetcher, binary->handle, NO_ELF_FILE);
+	binary->handle = NO_HANDLE;
 	binary->owner->held--;
 }
 
@@ -66,7 +62,7 @@ static void free_binary(void *data)
 {
 	struct binary *binary = data;
 
-	g_clear_pointer(&binary->code, code_free);
+	g_clear_pointer(&binary->locations, locations_free);
 	g_free(binary->path);
 	g_free(binary);
 }
@@ -85,42 +81,7 @@ struct binaries *binaries_new(struct mounts *mounts, struct fetcher *fetcher)
 void binaries_free(struct binaries *binaries)
 {
 	g_hash_table_unref(binaries->all);
-	g_free(binaries->vdso);
 	g_free(binaries);
-}
-
-/* Takes @elf. */
-static struct code *read_code(struct binary *binary, Elf *elf, const char *path,
-			      const struct mapper *mapper)
-{
-	int fd = functions_table(elf, SHT_SYMTAB) ?
-			 -1 :
-			 fetch_debug_file(binary->owner->fetcher,
-					  &binary->fetch, elf, path, mapper);
-	Elf *debug = fd < 0 ? NULL : elf_open(fd);
-	struct code *code = code_read(elf, debug, path);
-
-	elf_end(debug);
-	if (fd >= 0)
-		close(fd);
-	return code;
-}
-
-/* Every 64-bit process has the one that we have. */
-static struct code *read_vdso(struct binary *binary)
-{
-	struct binaries *binaries = binary->owner;
-	const ElfW(Ehdr) *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
-	size_t size;
-
-	if (!header)
-		return code_unknown(VDSO, NULL);
-
-	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	binaries->vdso = binaries->vdso ?: g_memdup2(header, size);
-	elf_version(EV_CURRENT);
-	return read_code(binary, elf_memory(binaries->vdso, size), VDSO,
-			 &(struct mapper){});
 }
 
 static struct binary *add(struct binaries *binaries,
@@ -144,9 +105,11 @@ static struct binary *add(struct binaries *binaries,
 					   user_device(mapping->path_dev), path,
 					   mapping->space.sized.tid, false);
 	else if (identity->version.size == sizeof(void *))
-		binary->code = read_vdso(binary);
-	else
-		binary->code = code_unknown(VDSO, NULL);
+		binary->locations = locations_read(binaries->fetcher,
+						   &binary->fetch, &NO_HANDLE,
+						   VDSO, &(struct mapper){});
+	if (!mapping->version.ino && !binary->locations)
+		binary->locations = locations_unknown(VDSO, NULL);
 	return binary;
 }
 
@@ -195,7 +158,8 @@ void binary_put(struct binary *binary)
 	/* An open file would keep its file system busy. */
 	let_go(binary);
 	binaries = binary->owner;
-	binary->idle_size = binary->code ? code_size(binary->code) : 0;
+	binary->idle_size =
+		binary->locations ? locations_size(binary->locations) : 0;
 	binaries->idle_size += binary->idle_size;
 	g_queue_push_tail_link(&binaries->idle, &binary->idle);
 
@@ -208,33 +172,37 @@ void binary_put(struct binary *binary)
 	}
 }
 
+/* A file that the parser failed on is not tried again, as that can take seconds. */
 static void find(struct binary *binary, const struct mapper *mapper)
 {
-	if (binary->handle.fd >= 0)
+	struct fetch_request request = { FETCH_FIND, *mapper,
+					 .identity = binary->identity };
+	struct fetch_reply reply;
+
+	if (binary->handle.fd >= 0 || binary->fetch.counted_unparsed)
 		return;
-	binary->handle = fetch_find(binary->owner->fetcher, &binary->fetch,
-				    &binary->identity, binary->path, mapper,
-				    &binary->ours);
+
+	g_strlcpy(request.path, binary->path, sizeof(request.path));
+	fetch(binary->owner->fetcher, &binary->fetch, &request, &reply);
+	binary->handle = reply.handle;
+	binary->ours = reply.ours;
 	binary->owner->held += binary->handle.fd >= 0;
 }
 
 static void read_found(struct binary *binary, const struct mapper *mapper)
 {
-	int fd = binary->handle.fd < 0 ?
-			 -1 :
-			 fetch_binary(binary->owner->fetcher, &binary->fetch,
-				      &binary->handle);
-	Elf *elf = fd < 0 ? NULL : elf_open(fd);
+	struct locations *read = NULL;
 
-	if (elf) {
-		g_clear_pointer(&binary->code, code_free);
-		binary->code = read_code(binary, elf, binary->path, mapper);
-	} else if (!binary->code) {
-		binary->code =
-			code_unknown(binary->path, &binary->identity.build_id);
+	if (binary->handle.fd >= 0)
+		read = locations_read(binary->owner->fetcher, &binary->fetch,
+				      &binary->handle, binary->path, mapper);
+	if (read) {
+		g_clear_pointer(&binary->locations, locations_free);
+		binary->locations = read;
+	} else if (!binary->locations) {
+		binary->locations = locations_unknown(
+			binary->path, &binary->identity.build_id);
 	}
-	if (fd >= 0)
-		close(fd);
 	let_go(binary);
 	binary->tried = g_get_monotonic_time();
 }
@@ -242,32 +210,34 @@ static void read_found(struct binary *binary, const struct mapper *mapper)
 void binary_secure(struct binary *binary, const struct mapper *mapper)
 {
 	if (!binary->path || binary->ours ||
-	    (binary->code && code_is_known(binary->code)))
+	    (binary->locations && locations_are_known(binary->locations)))
 		return;
 
 	find(binary, mapper);
 	if (binary->handle.fd < 0)
 		return;
 
-	if (binary->code || binary->identity.version.size <= SMALL_FILE)
+	if (binary->locations || binary->identity.version.size <= SMALL_FILE)
 		read_found(binary, mapper);
 	else if (binary->ours || binary->owner->held > HELD_MAX)
 		let_go(binary);
 }
 
-/* One that only lacks its debug file is not read all over again. */
+/* A binary is not read again if only its debug file stalled. */
 static bool is_worth_a_retry(const struct binary *binary)
 {
-	return binary->fetch.stalled && !code_is_known(binary->code) &&
+	return binary->path && binary->fetch.stalled &&
+	       !locations_are_known(binary->locations) &&
 	       g_get_monotonic_time() - binary->tried > RETRY_US;
 }
 
-struct code *binary_code(struct binary *binary, const struct mapper *mapper)
+struct locations *binary_locations(struct binary *binary,
+				   const struct mapper *mapper)
 {
-	if (!binary->code || is_worth_a_retry(binary)) {
+	if (!binary->locations || is_worth_a_retry(binary)) {
 		binary->fetch.stalled = false;
 		find(binary, mapper);
 		read_found(binary, mapper);
 	}
-	return binary->code;
+	return binary->locations;
 }

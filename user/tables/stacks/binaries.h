@@ -3,9 +3,8 @@
 #ifndef TABLES_STACKS_BINARIES_H
 #define TABLES_STACKS_BINARIES_H
 
-#include "tables/fetch/fetcher.h"
 #include "tables/mounts.h"
-#include "tables/stacks/code.h"
+#include "tables/stacks/locations.h"
 
 struct binaries;
 struct binary;
@@ -24,6 +23,7 @@ void binary_put(struct binary *binary);
 /* Makes sure that it can be read later, when it and @mapper may be gone. */
 void binary_secure(struct binary *binary, const struct mapper *mapper);
 /* Reads it if that is yet to be tried, or ran out of time a while ago. */
-struct code *binary_code(struct binary *binary, const struct mapper *mapper);
+struct locations *binary_locations(struct binary *binary,
+				   const struct mapper *mapper);
 
 #endif

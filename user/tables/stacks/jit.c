@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/ranges.h"
-#include "tables/stacks/functions.h"
 #include "tables/stacks/jit.h"
 
 struct compiled {
@@ -79,26 +78,30 @@ static void read_rest(struct jit *jit, FILE *file)
 	read_line(jit, line);
 }
 
-void jit_refresh(struct jit *jit, const struct ringside_space *owner,
-		 const struct clocks *now)
+static void read_list(struct jit *jit)
 {
-	FILE *file;
-	int fd;
+	struct fetch_request request = { FETCH_JIT_LIST, .list = jit->list };
+	struct fetch_reply reply;
+	int fd = fetch(jit->fetcher, &jit->fetch, &request, &reply);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 
-	if (jit->refreshed == now->boottime)
-		return;
-	jit->refreshed = now->boottime;
-
-	jit->list.owner = *owner;
-	jit->list.born = now->realtime - now->boottime + owner->start_time;
-	fd = fetch_jit_list(jit->fetcher, &jit->fetch, &jit->list);
-	file = fd < 0 ? NULL : fdopen(fd, "r");
 	if (!file)
 		return;
-
+	jit->list = reply.list;
 	if (!fseeko(file, (off_t)jit->list.read, SEEK_SET))
 		read_rest(jit, file);
 	fclose(file);
+}
+
+void jit_refresh(struct jit *jit, const struct ringside_space *owner,
+		 const struct clocks *now)
+{
+	if (jit->refreshed == now->boottime)
+		return;
+	jit->refreshed = now->boottime;
+	jit->list.owner = *owner;
+	jit->list.born = now->realtime - now->boottime + owner->start_time;
+	read_list(jit);
 }
 
 const char *jit_find(const struct jit *jit, uint64_t address, uint64_t *start)

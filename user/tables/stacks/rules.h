@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The way from a frame to its caller's. libdw works it out from a file's call
- * frame information, which is slow, so its answer is kept as a short program.
- */
+/* Steps from a frame to its caller's, by unwind rules or by the frame pointer. */
 #ifndef TABLES_STACKS_RULES_H
 #define TABLES_STACKS_RULES_H
 
-#include <elfutils/libdw.h>
 #include <stdbool.h>
 
-#include "uapi/profile.h"
+#include "tables/elf/protocol.h"
 
 /* A thread, as far as a sample has it. Registers go by DWARF's numbers. */
 struct machine {
@@ -31,11 +27,6 @@ enum step {
 	STEP_BEYOND, /* it needs memory that was not copied */
 	STEP_UNKNOWN
 };
-
-struct rules;
-
-/* For g_free(); or NULL if @cfi says nothing of @address that can be used. */
-struct rules *rules_new(Dwarf_CFI *cfi, uint64_t address);
 
 /* Both leave the caller's registers in @machine, if they get that far. */
 enum step rules_follow(const struct rules *rules, struct machine *machine);

@@ -234,9 +234,14 @@ const struct region *space_region(const struct space *space, uint64_t address)
 								    NULL;
 }
 
-struct code *space_code(const struct space *space, const struct region *region)
+const struct location *space_location(const struct space *space,
+				      const struct region *region,
+				      uint64_t address)
 {
 	struct mapper mapper = mapper_of(space, region);
 
-	return region->binary ? binary_code(region->binary, &mapper) : NULL;
+	if (!region->binary)
+		return NULL;
+	return locations_find(binary_locations(region->binary, &mapper),
+			      address - region->start + region->offset);
 }

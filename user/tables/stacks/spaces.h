@@ -36,6 +36,9 @@ bool spaces_dump(struct spaces *spaces, struct control *control,
 struct space *spaces_find(struct spaces *spaces, uint32_t tgid,
 			  uint32_t exec_id);
 const struct region *space_region(const struct space *space, uint64_t address);
-struct code *space_code(const struct space *space, const struct region *region);
+/* NULL in plain memory. It is valid until the next call. */
+const struct location *space_location(const struct space *space,
+				      const struct region *region,
+				      uint64_t address);
 
 #endif

@@ -10,16 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "uapi/profile.h"
+#include "tables/elf/protocol.h"
 
 /* The kernel's, the user's, and a mark for the end of each. */
 #define USER_FRAMES_MAX 512
 #define STACK_DEPTH_MAX (RINGSIDE_FRAMES_MAX + USER_FRAMES_MAX + 2)
-
-struct build_id {
-	uint8_t size;
-	uint8_t bytes[RINGSIDE_BUILD_ID_MAX];
-};
 
 /* The id that the last interner to see a thing gave it. */
 struct last_id {

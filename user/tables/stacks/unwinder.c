@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "tables/stacks/rules.h"
 #include "tables/stacks/unwinder.h"
 
 #define KERNEL_FRAMES_MAX 65536
@@ -7,12 +8,12 @@
 #ifdef __aarch64__
 /* The bits above can hold a signature. */
 #define CODE_ADDRESS(value) ((value) & ((1ULL << 48) - 1))
-#define WIDE_MACHINE .pc = 32, .sp = 31, .fp = 29, .word_size = 8
+#define MACHINE_64 .pc = 32, .sp = 31, .fp = 29, .word_size = 8
 #else
 #define CODE_ADDRESS(value) (value)
-#define WIDE_MACHINE .pc = 16, .sp = 7, .fp = 6, .word_size = 8
+#define MACHINE_64 .pc = 16, .sp = 7, .fp = 6, .word_size = 8
 #endif
-#define NARROW_MACHINE .pc = 8, .sp = 4, .fp = 5, .word_size = 4
+#define MACHINE_32 .pc = 8, .sp = 4, .fp = 5, .word_size = 4
 
 struct unwinder {
 	struct fetcher *fetcher;
@@ -102,7 +103,7 @@ static struct image *module_image(struct unwinder *u, const char *module)
 	return image;
 }
 
-/* Not even one with no name shows its address, which would give KASLR away. */
+/* A frame never shows its address, even without a name: that would defeat KASLR. */
 static struct frame *kernel_frame(struct unwinder *u, uint64_t address)
 {
 	struct frame *frame = g_hash_table_lookup(u->kernel_frames,
@@ -122,7 +123,7 @@ static struct frame *kernel_frame(struct unwinder *u, uint64_t address)
 	return frame;
 }
 
-/* A return address can lie past the end of its function, so it is put back. */
+/* A return address can lie past the end of its function, so 1 is subtracted. */
 static void name_kernel(struct unwinder *u,
 			const struct ringside_sample *sample)
 {
@@ -151,31 +152,28 @@ static enum step take_frame(struct unwinder *u, struct space *space,
 			    uint64_t address, struct machine *machine)
 {
 	const struct region *region = space_region(space, address);
-	struct code *code = region ? space_code(space, region) : NULL;
-	const struct place *place = NULL;
+	const struct location *location;
 	struct frame *frame = NULL;
 	enum step step;
+	bool known;
 
 	if (!region)
 		return STEP_UNKNOWN;
 
-	if (code)
-		place = code_place(code,
-				   address - region->start + region->offset);
-	if (!code || !code_is_known(code))
+	location = space_location(space, region, address);
+	known = location && location->in_known_file;
+	if (!known)
 		frame = compiled_frame(u, space, address);
-	push(u, frame	      ?:
-			place ? frame_ref(place->frame) :
-				frame_new(u->memory, address, ""));
+	push(u, frame		 ?:
+			location ? frame_ref(location->frame) :
+				   frame_new(u->memory, address, ""));
 
-	if (place && place->rules)
-		return rules_follow(place->rules, machine);
+	if (known && location->rules.count)
+		return rules_follow(&location->rules, machine);
 
 	/* In code that we cannot read, the register can be 0 for any reason. */
 	step = follow_frame_pointer(machine);
-	return step == STEP_OUTERMOST && !(code && code_is_known(code)) ?
-		       STEP_UNKNOWN :
-		       step;
+	return step == STEP_OUTERMOST && !known ? STEP_UNKNOWN : step;
 }
 
 static enum stack_end walk(struct unwinder *u, struct space *space,
@@ -204,8 +202,8 @@ static enum stack_end unwind_user(struct unwinder *u,
 				  size_t size)
 {
 	struct machine m = sample->flags & RINGSIDE_SAMPLE_32_BIT ?
-				   (struct machine){ NARROW_MACHINE } :
-				   (struct machine){ WIDE_MACHINE };
+				   (struct machine){ MACHINE_32 } :
+				   (struct machine){ MACHINE_64 };
 
 	if (!space || sample->nr_regs != m.pc + 1)
 		return STACK_FAILED;

@@ -5,9 +5,9 @@
 #include <setjmp.h>
 #include <stdbool.h>
 
-#include "tables/stacks/functions.h"
+#include "tables/elf/functions.h"
 
-/* How far a function reaches that does not say, as in much assembly code. */
+/* The size assumed for a symbol that has none, as is common in assembly code. */
 #define UNSIZED_REACH 4096
 
 struct function {
@@ -22,7 +22,7 @@ struct functions {
 	size_t names_size;
 };
 
-/* Of aliases, write says more than __write, or than __GI___libc_write. */
+/* Among aliases, the one with the fewest underscores wins: write, not __write. */
 static int by_address(const void *a, const void *b, void *names)
 {
 	const struct function *first = a, *second = b;
@@ -95,18 +95,12 @@ void functions_free(struct functions *functions)
 	g_free(functions);
 }
 
-size_t functions_size(const struct functions *functions)
-{
-	return functions->names_size +
-	       functions->all->len * sizeof(struct function);
-}
-
 struct demangling {
 	GString *text;
 	jmp_buf full;
 };
 
-/* A short name can stand for gigabytes, and there is no other way to stop. */
+/* A short symbol can demangle to gigabytes, and only a jump stops the demangler. */
 static void append(const char *part, size_t size, void *data)
 {
 	struct demangling *d = data;
@@ -131,20 +125,21 @@ static bool demangle(GString *text, const char *name)
 					  &d);
 }
 
-static char *present(const char *symbol)
+static void present(const char *symbol, char shown[FUNCTION_NAME_MAX + 1])
 {
 	g_autofree char *name = g_strndup(symbol, strcspn(symbol, "@"));
-	GString *text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!demangle(text, name))
-		g_string_assign(text, name);
-	return g_string_free(g_string_truncate(text, FUNCTION_NAME_MAX), FALSE);
+	g_strlcpy(shown, demangle(text, name) ? text->str : name,
+		  FUNCTION_NAME_MAX + 1);
 }
 
-char *functions_find(const struct functions *functions, uint64_t address)
+void functions_find(const struct functions *functions, uint64_t address,
+		    struct elf_lookup *lookup)
 {
 	const struct function *all = (void *)functions->all->data, *found;
 	size_t low = 0, high = functions->all->len;
+	uint64_t end;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -154,11 +149,16 @@ char *functions_find(const struct functions *functions, uint64_t address)
 		else
 			high = middle;
 	}
+	if (low < functions->all->len)
+		lookup->range.end = all[low].address;
 	if (!low)
-		return NULL;
+		return;
 
 	found = &all[low - 1];
-	return address - found->address < (found->size ?: UNSIZED_REACH) ?
-		       present(functions->names + found->name) :
-		       NULL;
+	end = found->address + (found->size ?: UNSIZED_REACH);
+	lookup->range.start = address < end ? found->address : end;
+	if (address < end) {
+		lookup->range.end = MIN(lookup->range.end, end);
+		present(functions->names + found->name, lookup->function);
+	}
 }

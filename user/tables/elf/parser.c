@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "tables/elf/parser.h"
+#include "tables/elf/sandbox.h"
+
+/* A wait is many short sleeps, so that the fetcher sees that it is no stall. */
+#define TICK_MS 100
+#define REQUEST_TICKS 50
+#define START_TICKS 500
+
+/* What is loaded of a file, by how often the parser has failed on it. */
+enum {
+	TRY_ALL,
+	TRY_ALL_AGAIN, /* other files may have filled the first parser's memory */
+	TRY_SYMBOLS,
+	TRY_RULES,
+	TRY_NOTHING
+};
+
+static GMutex lock;
+static pid_t supervisor;
+static int control, channel;
+static __thread bool gave_up;
+
+static void replace_parser(void)
+{
+	int ends[2] = { -1, -1 };
+
+	close(channel);
+	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
+		message_send(control, "", 1, ends[1]);
+		close(ends[1]);
+	}
+	channel = ends[0];
+}
+
+static bool exchange(struct parse_request request, int fd,
+		     union parse_reply *reply, int ticks)
+{
+	bool sent = message_send(channel, &request, sizeof(request), fd);
+
+	while (sent && ticks && !message_wait(channel, TICK_MS))
+		ticks--;
+	if (sent && ticks &&
+	    message_receive(channel, reply, sizeof(*reply), NULL))
+		return true;
+
+	replace_parser();
+	return false;
+}
+
+bool parser_start(void)
+{
+	union parse_reply reply;
+	int ends[2];
+
+	supervisor = control = channel = -1;
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return false;
+	control = ends[0];
+	supervisor = sandbox_start(ends[1]);
+	close(ends[1]);
+	replace_parser();
+
+	/* Any answer shows that the sandbox could be set up. */
+	return exchange((struct parse_request){ .operation = PARSE_UNLOAD }, -1,
+			&reply, START_TICKS);
+}
+
+void parser_stop(void)
+{
+	close(channel);
+	close(control);
+	if (supervisor > 0 && !kill(supervisor, SIGKILL))
+		TEMP_FAILURE_RETRY(waitpid(supervisor, NULL, 0));
+}
+
+bool parser_gave_up(void)
+{
+	bool result = gave_up;
+
+	gave_up = false;
+	return result;
+}
+
+static bool ask_twice(struct parse_request request, int fd,
+		      union parse_reply *reply)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+
+	for (int try = 0; try < 2; try++)
+		if (exchange(request, fd, reply, REQUEST_TICKS))
+			return true;
+	gave_up = true;
+	return false;
+}
+
+bool parser_find_part(int fd, enum elf_part part,
+		      struct range ranges[RANGES_MAX])
+{
+	union parse_reply reply;
+
+	if (!ask_twice((struct parse_request){ PARSE_FIND_PART, .part = part },
+		       fd, &reply))
+		return false;
+	memcpy(ranges, reply.part, sizeof(reply.part));
+	return true;
+}
+
+bool parser_describe(int fd, struct elf_info *info)
+{
+	union parse_reply reply;
+
+	if (!ask_twice((struct parse_request){ .operation = PARSE_DESCRIBE },
+		       fd, &reply))
+		return false;
+	*info = reply.info;
+	info->debug_link[NAME_MAX] = '\0';
+	return info->class && info->nr_segments <= SEGMENTS_MAX &&
+	       info->build_id.size <= RINGSIDE_BUILD_ID_MAX;
+}
+
+static bool ask_about(const struct elf_file *file, int operation, int fd,
+		      uint64_t address, union parse_reply *reply)
+{
+	return exchange((struct parse_request){ operation, .file = file->fd,
+						.address = address },
+			fd, reply, REQUEST_TICKS);
+}
+
+static bool try_lookup(const struct elf_file *file, uint64_t address,
+		       union parse_reply *reply)
+{
+	if (!ask_about(file, PARSE_LOOK_UP, -1, address, reply))
+		return false;
+	if (reply->lookup.range.end)
+		return true;
+
+	return (file->failures == TRY_RULES ||
+		ask_about(file, PARSE_LOAD_SYMBOLS,
+			  file->debug < 0 ? file->fd : file->debug, 0,
+			  reply)) &&
+	       (file->failures == TRY_SYMBOLS ||
+		ask_about(file, PARSE_LOAD_RULES, file->fd, 0, reply)) &&
+	       ask_about(file, PARSE_LOOK_UP, -1, address, reply);
+}
+
+static bool are_in_bounds(const struct rules *rules)
+{
+	if (rules->count > OPS_MAX || rules->return_reg >= RINGSIDE_REGS_MAX)
+		return false;
+	for (int i = 0; i < rules->count; i++)
+		if (rules->ops[i].reg >= RINGSIDE_REGS_MAX)
+			return false;
+	return true;
+}
+
+void parser_look_up(struct elf_file *file, uint64_t address,
+		    struct elf_lookup *lookup)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	union parse_reply reply;
+
+	while (file->failures < TRY_NOTHING &&
+	       !try_lookup(file, address, &reply))
+		file->failures++;
+	if (file->failures == TRY_ALL_AGAIN)
+		file->failures = TRY_ALL;
+	gave_up |= file->failures != TRY_ALL;
+
+	if (file->failures == TRY_NOTHING)
+		*lookup = (struct elf_lookup){ .range.end = UINT64_MAX };
+	else
+		*lookup = reply.lookup;
+	lookup->function[FUNCTION_NAME_MAX] = '\0';
+	if (!are_in_bounds(&lookup->rules))
+		lookup->rules.count = 0;
+}
+
+void parser_forget(const struct elf_file *file)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	union parse_reply reply;
+
+	if (file->fd < 0)
+		return;
+	ask_about(file, PARSE_UNLOAD, -1, 0, &reply);
+	close(file->fd);
+	if (file->debug >= 0)
+		close(file->debug);
+}

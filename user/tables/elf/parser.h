@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The way to ask the sandboxed ELF parser. A process has one, for all its threads.
+ * If it dies or takes too long, it is replaced. Replies are checked for bounds here.
+ */
+#ifndef TABLES_ELF_PARSER_H
+#define TABLES_ELF_PARSER_H
+
+#include <stdbool.h>
+
+#include "tables/elf/protocol.h"
+
+/* A binary's excerpts, which are kept so that a new parser can load them again. */
+struct elf_file {
+	int fd;	   /* or -1 */
+	int debug; /* of its debug file, or -1 */
+	unsigned int failures;
+};
+
+#define NO_ELF_FILE ((struct elf_file){ .fd = -1, .debug = -1 })
+
+bool parser_start(void);
+void parser_stop(void);
+/* Whether, since its last such call, this thread gave up on a file or a part of one. */
+bool parser_gave_up(void);
+
+/* Sets @ranges to where @part is, in no order and not always inside the file. */
+bool parser_find_part(int fd, enum elf_part part,
+		      struct range ranges[RANGES_MAX]);
+/* False unless it is an ELF file. */
+bool parser_describe(int fd, struct elf_info *info);
+/* What the parser fails on is left out, now and from then on. */
+void parser_look_up(struct elf_file *file, uint64_t address,
+		    struct elf_lookup *lookup);
+/* Closes its descriptors. */
+void parser_forget(const struct elf_file *file);
+
+#endif
