@@ -8,7 +8,7 @@ import signal
 import subprocess
 import time
 
-import stalling_fs
+import fuse
 from harness import (defer, equal, main, make_cgroup, make_filesystem, read,
                      sh, spawn, wait_until, write)
 from pftrace import Trace
@@ -130,9 +130,10 @@ def test_a_fuse_server_that_stops_answering():
             ("RENAME", 1, "gave up", "-t 1ms"),
             ("FLUSH", 1, "gave up", "-t 1ms"),
             ("UNLINK", 127, "./missing", "-- ./missing")):
-        server = stalling_fs.StallingFs(step, getattr(stalling_fs, step))
+        server = fuse.Server(step)
+        server.ignore(getattr(fuse, step))
         process = start(f"record {QUICK} -o {step}/trace {arguments}")
-        assert server.stalled.wait(60), step
+        wait_until(lambda: server.taken.value)
         process.terminate()
         cases.append((process, status, words))
     for case in cases:

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""A FUSE server that shows one file under every name, and can be stalled."""
+"""A FUSE server that can be slowed, stopped, or made to ignore requests."""
 
 import ctypes
+import errno
 import multiprocessing
 import os
 import signal
@@ -11,15 +12,19 @@ import time
 
 from harness import Skip, defer, sh, state, wait_until
 
-(LOOKUP, FORGET, GETATTR, OPEN, READ, RELEASE, FLUSH, INIT, INTERRUPT,
- BATCH_FORGET) = 1, 2, 3, 14, 15, 18, 25, 26, 36, 42
-ROOT, ENOSYS = 1, 38
+LOOKUP, FORGET, GETATTR, UNLINK, RENAME, OPEN, READ = 1, 2, 3, 10, 12, 14, 15
+WRITE, RELEASE, FSYNC, FLUSH, INIT, CREATE = 16, 18, 20, 25, 26, 35
+INTERRUPT, BATCH_FORGET = 36, 42
+ROOT = 1
 
 
 class Server:
-    """Nothing is cached for long, so each open reaches the server."""
+    """Shows the file at path under every name, or without one is empty.
 
-    def __init__(self, folder, path):
+    It forgets what is written. Nothing is cached, so each open reaches it.
+    """
+
+    def __init__(self, folder, path=os.devnull):
         if subprocess.call(["modprobe", "fuse"]):
             raise Skip("this kernel lacks FUSE")
         with open(path, "rb") as file:
@@ -59,17 +64,26 @@ class Server:
                            mode, 1, *[0] * 5)
 
     def _answer(self, opcode, node, body):
+        """The reply's body, or an errno."""
         if opcode == INIT:
             return struct.pack("4I2HI40x", 7, 31, 1 << 17, 0, 0, 0, 4096)
-        if opcode == LOOKUP:
-            node = self.nodes.setdefault(body, ROOT + 1 + len(self.nodes))
-            return struct.pack("Q32x", node) + self._attributes(node)
+        if opcode == LOOKUP and not self.content and body not in self.nodes:
+            return errno.ENOENT
+        if opcode in (LOOKUP, CREATE):
+            name = body[16:] if opcode == CREATE else body
+            node = self.nodes.setdefault(name, ROOT + 1 + len(self.nodes))
+            entry = struct.pack("Q32x", node) + self._attributes(node)
+            return entry + bytes(16 if opcode == CREATE else 0)
         if opcode == GETATTR:
             return bytes(16) + self._attributes(node)
         if opcode == READ:
             offset, size = struct.unpack_from("8xQI", body)
             return self.content[offset:offset + size]
-        return {OPEN: bytes(16), FLUSH: b"", RELEASE: b""}.get(opcode)
+        if opcode == WRITE:
+            return body[16:20] + bytes(4)
+        if opcode in (UNLINK, RENAME, FSYNC, RELEASE, FLUSH):
+            return b""
+        return bytes(16) if opcode == OPEN else errno.ENOSYS
 
     def _serve(self):
         while True:
@@ -80,6 +94,8 @@ class Server:
             elif opcode not in (FORGET, BATCH_FORGET, INTERRUPT):
                 time.sleep(self.delay.value * (opcode in (OPEN, READ)))
                 reply = self._answer(opcode, node, request[40:])
-                error, reply = (-ENOSYS, b"") if reply is None else (0, reply)
+                error = 0
+                if isinstance(reply, int):
+                    error, reply = -reply, b""
                 os.write(self.fd, struct.pack("IiQ", 16 + len(reply), error,
                                               unique) + reply)
