@@ -237,10 +237,7 @@ MOCK(control_stop_after);
 MOCK(control_stop);
 MOCK(control_status);
 MOCK(control_clocks);
-MOCK(control_tasks);
-MOCK(control_cgroups);
-MOCK(control_files);
-MOCK(control_mappings);
+MOCK(control_dump);
 
 void __wrap_control_close(struct control *control)
 {
@@ -333,13 +330,15 @@ bool __wrap_control_clocks(struct control *control, struct clocks *clocks,
 	return true;
 }
 
-bool __wrap_control_tasks(struct control *control, task_visitor *visit,
-			  void *data, GError **error)
+/* Only tasks are dumped: the rings can say all that the other dumps would. */
+bool __wrap_control_dump(struct control *control, enum capture_dump which,
+			 dump_visitor *visit, void *data, GError **error)
 {
 	size_t size = sizeof(struct ringside_task) + state.args_size;
 	g_autofree struct ringside_task *task = g_malloc0(size);
 
-	for (uint32_t tid = 1; tid <= state.tasks; tid++) {
+	for (uint32_t tid = 1; which == DUMP_TASKS && tid <= state.tasks;
+	     tid++) {
 		*task = (struct ringside_task){
 			.header.type = RINGSIDE_REC_TASK_DUMP,
 			.size = size,
@@ -351,24 +350,5 @@ bool __wrap_control_tasks(struct control *control, task_visitor *visit,
 		memset(task->data, 'x', state.args_size - 1);
 		visit(task, state.now, data);
 	}
-	return true;
-}
-
-/* The other dumps are empty: the rings can say all that they would. */
-bool __wrap_control_cgroups(struct control *control, cgroup_visitor *visit,
-			    void *data, GError **error)
-{
-	return true;
-}
-
-bool __wrap_control_files(struct control *control, payload_visitor *visit,
-			  void *data, GError **error)
-{
-	return true;
-}
-
-bool __wrap_control_mappings(struct control *control, payload_visitor *visit,
-			     void *data, GError **error)
-{
 	return true;
 }

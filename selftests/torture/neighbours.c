@@ -17,8 +17,9 @@ struct search {
 	bool no_args;
 };
 
-static void look_at(const struct ringside_task *task, uint64_t time, void *data)
+static void look_at(const void *item, uint64_t time, void *data)
 {
+	const struct ringside_task *task = item;
 	struct search *search = data;
 
 	if (task->tgid != (uint32_t)search->tgid)
@@ -31,7 +32,7 @@ static struct search search_for(struct recording *r, pid_t tgid)
 {
 	struct search search = { .tgid = tgid };
 
-	insist(control_tasks(r->control, look_at, &search, &error));
+	insist(control_dump(r->control, DUMP_TASKS, look_at, &search, &error));
 	return search;
 }
 

@@ -106,28 +106,16 @@ void recording_start(struct recording *r)
 	insist(control_start(r->control, &error));
 }
 
-static void pass_task(const struct ringside_task *task, uint64_t time,
-		      void *data)
-{
-}
-
-static void pass_cgroup(uint64_t id, const char *path, void *data)
-{
-}
-
-static void pass(const void *payload, void *data)
-{
-}
-
 bool recording_dump(struct recording *r, GError **error)
 {
 	g_autoptr(GArray) status = control_status(r->control, error);
 
-	return status && control_tasks(r->control, pass_task, NULL, error) &&
-	       control_cgroups(r->control, pass_cgroup, NULL, error) &&
-	       control_files(r->control, pass, NULL, error) &&
-	       control_memory(r->control, pass, NULL, error) &&
-	       control_mappings(r->control, pass, NULL, error);
+	return status &&
+	       control_dump(r->control, DUMP_TASKS, NULL, NULL, error) &&
+	       control_dump(r->control, DUMP_CGROUPS, NULL, NULL, error) &&
+	       control_dump(r->control, DUMP_FILES, NULL, NULL, error) &&
+	       control_dump(r->control, DUMP_MEMORY, NULL, NULL, error) &&
+	       control_dump(r->control, DUMP_MAPPINGS, NULL, NULL, error);
 }
 
 static void read_snapshot(struct recording *r)

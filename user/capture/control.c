@@ -102,13 +102,6 @@ static bool ask(struct control *control, uint8_t command, netlink_reader *read,
 	return call(control, read, data, error);
 }
 
-static bool dump(struct control *control, uint8_t command, netlink_reader *read,
-		 void *data, GError **error)
-{
-	request(control, command, NLM_F_DUMP);
-	return call(control, read, data, error);
-}
-
 static void read_version(const struct nlmsghdr *reply, void *data)
 {
 	struct control *control = data;
@@ -368,80 +361,44 @@ bool control_clocks(struct control *control, struct clocks *clocks,
 	return true;
 }
 
-struct visit {
-	union {
-		task_visitor *task;
-		cgroup_visitor *cgroup;
-		payload_visitor *payload;
-	};
-	void *data;
-	uint16_t type; /* of the payload */
+static const struct dump_shape {
+	uint8_t command;
+	uint16_t item;
+	uint16_t number; /* or 0 */
+} dump_shapes[] = {
+	[DUMP_TASKS] = { RINGSIDE_CMD_TASKS, RINGSIDE_A_TASK,
+			 RINGSIDE_A_BOOTTIME },
+	[DUMP_CGROUPS] = { RINGSIDE_CMD_CGROUPS, RINGSIDE_A_CGROUP,
+			   RINGSIDE_A_CGROUP_ID },
+	[DUMP_FILES] = { RINGSIDE_CMD_FILES, RINGSIDE_A_FILE, 0 },
+	[DUMP_MEMORY] = { RINGSIDE_CMD_MEMORY, RINGSIDE_A_MEMORY, 0 },
+	[DUMP_MAPPINGS] = { RINGSIDE_CMD_MAPPINGS, RINGSIDE_A_MAPPING, 0 },
 };
 
-static void read_task(const struct nlmsghdr *reply, void *data)
+struct visit {
+	const struct dump_shape *shape;
+	dump_visitor *visit;
+	void *data;
+};
+
+static void read_item(const struct nlmsghdr *reply, void *data)
 {
-	const struct visit *visit = data;
+	const struct visit *v = data;
 	struct numbers numbers;
 
-	read_numbers(reply, &numbers);
-	visit->task(find_payload(reply, RINGSIDE_A_TASK),
-		    numbers.of[RINGSIDE_A_BOOTTIME], visit->data);
+	if (v->shape->number)
+		read_numbers(reply, &numbers);
+	v->visit(find_payload(reply, v->shape->item),
+		 v->shape->number ? numbers.of[v->shape->number] : 0, v->data);
 }
 
-static void read_cgroup(const struct nlmsghdr *reply, void *data)
+bool control_dump(struct control *control, enum capture_dump which,
+		  dump_visitor *visit, void *data, GError **error)
 {
-	const struct visit *visit = data;
-	struct numbers numbers;
+	struct visit v = { &dump_shapes[which], visit, data };
 
-	read_numbers(reply, &numbers);
-	visit->cgroup(numbers.of[RINGSIDE_A_CGROUP_ID],
-		      find_payload(reply, RINGSIDE_A_CGROUP), visit->data);
-}
-
-static void read_payload(const struct nlmsghdr *reply, void *data)
-{
-	const struct visit *visit = data;
-
-	visit->payload(find_payload(reply, visit->type), visit->data);
-}
-
-bool control_tasks(struct control *control, task_visitor *visit, void *data,
-		   GError **error)
-{
-	return dump(control, RINGSIDE_CMD_TASKS, read_task,
-		    &(struct visit){ .task = visit, .data = data }, error);
-}
-
-bool control_cgroups(struct control *control, cgroup_visitor *visit, void *data,
-		     GError **error)
-{
-	return dump(control, RINGSIDE_CMD_CGROUPS, read_cgroup,
-		    &(struct visit){ .cgroup = visit, .data = data }, error);
-}
-
-bool control_files(struct control *control, payload_visitor *visit, void *data,
-		   GError **error)
-{
-	struct visit files = { .payload = visit, data, RINGSIDE_A_FILE };
-
-	return dump(control, RINGSIDE_CMD_FILES, read_payload, &files, error);
-}
-
-bool control_memory(struct control *control, payload_visitor *visit, void *data,
-		    GError **error)
-{
-	struct visit memory = { .payload = visit, data, RINGSIDE_A_MEMORY };
-
-	return dump(control, RINGSIDE_CMD_MEMORY, read_payload, &memory, error);
-}
-
-bool control_mappings(struct control *control, payload_visitor *visit,
-		      void *data, GError **error)
-{
-	struct visit mappings = { .payload = visit, data, RINGSIDE_A_MAPPING };
-
-	return dump(control, RINGSIDE_CMD_MAPPINGS, read_payload, &mappings,
-		    error);
+	request(control, v.shape->command, NLM_F_DUMP);
+	return call(control, visit ? read_item : NULL, &v, error);
 }
 
 static void read_status(const struct nlmsghdr *reply, void *all)
@@ -488,7 +445,8 @@ GArray *control_status(struct control *control, GError **error)
 		g_array_new(FALSE, FALSE, sizeof(struct recording_status));
 
 	g_array_set_clear_func(all, clear_status);
-	if (!dump(control, RINGSIDE_CMD_STATUS, read_status, all, error))
+	request(control, RINGSIDE_CMD_STATUS, NLM_F_DUMP);
+	if (!call(control, read_status, all, error))
 		g_clear_pointer(&all, g_array_unref);
 	return all;
 }

@@ -112,11 +112,16 @@ struct recording_status {
 	char **modules;
 };
 
-typedef void task_visitor(const struct ringside_task *task, uint64_t time,
-			  void *data);
+/* What the module can list, and what a visitor gets for each item. */
+enum capture_dump {
+	DUMP_TASKS, /* struct ringside_task, and the time; leaders come first */
+	DUMP_CGROUPS,  /* the path, and the id */
+	DUMP_FILES,    /* struct ringside_file */
+	DUMP_MEMORY,   /* struct ringside_memory */
+	DUMP_MAPPINGS, /* struct ringside_mapping */
+};
 
-typedef void cgroup_visitor(uint64_t id, const char *path, void *data);
-typedef void payload_visitor(const void *payload, void *data);
+typedef void dump_visitor(const void *item, uint64_t number, void *data);
 
 /* Fails with EACCES if more privilege would help. */
 struct control *control_open(GError **error);
@@ -145,18 +150,9 @@ bool control_stop(struct control *control, struct capture_outcome *outcome,
 bool control_clocks(struct control *control, struct clocks *clocks,
 		    GError **error);
 
-/* No @visit may use @control. Among tasks, leaders come first. */
-bool control_tasks(struct control *control, task_visitor *visit, void *data,
-		   GError **error);
-bool control_cgroups(struct control *control, cgroup_visitor *visit, void *data,
-		     GError **error);
-/* Each payload is a struct ringside_file, _memory and _mapping, in turn. */
-bool control_files(struct control *control, payload_visitor *visit, void *data,
-		   GError **error);
-bool control_memory(struct control *control, payload_visitor *visit, void *data,
-		    GError **error);
-bool control_mappings(struct control *control, payload_visitor *visit,
-		      void *data, GError **error);
+/* @visit may be NULL, and may not use @control. */
+bool control_dump(struct control *control, enum capture_dump which,
+		  dump_visitor *visit, void *data, GError **error);
 
 /* These three act on all recordings on the machine, not only on ours. */
 GArray *control_status(struct control *control, GError **error);

@@ -91,10 +91,6 @@ static void examine_trust(struct facts *facts)
 							  DKMS_CERTIFICATE;
 }
 
-static void ignore_cgroup(uint64_t id, const char *path, void *data)
-{
-}
-
 static void examine_device(struct facts *facts)
 {
 	struct control *control = control_open(&facts->open_error);
@@ -106,7 +102,7 @@ static void examine_device(struct facts *facts)
 		return;
 
 	/* The module knows, even where securityfs is not mounted. */
-	control_cgroups(control, ignore_cgroup, NULL, &error);
+	control_dump(control, DUMP_CGROUPS, NULL, NULL, &error);
 	if (g_error_matches(error, FAILURE, EPERM))
 		facts->lockdown = LOCKDOWN_CONFIDENTIALITY;
 	g_strlcpy(facts->loaded.version, control_version(control),

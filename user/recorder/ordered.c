@@ -313,15 +313,14 @@ bool ordered_replay(struct ordered *o, uint64_t until)
 	return done;
 }
 
-static void on_dumped_cgroup(uint64_t id, const char *path, void *data)
+static void on_dumped_cgroup(const void *path, uint64_t id, void *data)
 {
 	struct ordered *o = data;
 
 	cgroups_learn(o->cgroups, id, path);
 }
 
-static void on_dumped_task(const struct ringside_task *task, uint64_t time,
-			   void *data)
+static void on_dumped_task(const void *task, uint64_t time, void *data)
 {
 	struct ordered *o = data;
 
@@ -333,7 +332,7 @@ static void on_dumped_task(const struct ringside_task *task, uint64_t time,
 	     o);
 }
 
-static void on_dumped_file(const void *file, void *data)
+static void on_dumped_file(const void *file, uint64_t unused, void *data)
 {
 	struct ordered *o = data;
 
@@ -353,8 +352,9 @@ static bool needs_dump(struct ordered *o, enum ringside_ring_kind kind)
 
 static bool dump_tasks(struct ordered *o, GError **error)
 {
-	if (!control_cgroups(o->c.control, on_dumped_cgroup, o, error) ||
-	    !control_tasks(o->c.control, on_dumped_task, o, error))
+	if (!control_dump(o->c.control, DUMP_CGROUPS, on_dumped_cgroup, o,
+			  error) ||
+	    !control_dump(o->c.control, DUMP_TASKS, on_dumped_task, o, error))
 		return false;
 
 	return take(
@@ -372,7 +372,7 @@ bool ordered_dump_files(struct ordered *o, struct control *control,
 			GError **error)
 {
 	return !o->c.file_names ||
-	       control_files(control, on_dumped_file, o, error);
+	       control_dump(control, DUMP_FILES, on_dumped_file, o, error);
 }
 
 static bool dump_as_needed(struct ordered *o, bool first, GError **error)

@@ -93,9 +93,7 @@ static void append_text(GByteArray *batch, uint32_t tag, const char *text)
 	size_t size = strlen(valid ?: text);
 	uint8_t head[FIELD_MAX];
 
-	g_byte_array_append(batch, head,
-			    put_varint(put_tag(head, tag, PB_WT_STRING), size) -
-				    head);
+	g_byte_array_append(batch, head, put_head(head, tag, size) - head);
 	g_byte_array_append(batch, (const uint8_t *)(valid ?: text), size);
 }
 
@@ -104,11 +102,9 @@ static void wrap(GByteArray *batch, size_t start, uint32_t kind)
 {
 	uint8_t inner[FIELD_MAX], head[2 * FIELD_MAX], *end;
 	size_t size = batch->len - start;
-	size_t inner_size =
-		put_varint(put_tag(inner, kind, PB_WT_STRING), size) - inner;
+	size_t inner_size = put_head(inner, kind, size) - inner;
 
-	end = put_varint(put_tag(head, BatchSphData_values_tag, PB_WT_STRING),
-			 inner_size + size);
+	end = put_head(head, BatchSphData_values_tag, inner_size + size);
 	end = mempcpy(end, inner, inner_size);
 	g_array_insert_vals((GArray *)batch, start, head, end - head);
 }

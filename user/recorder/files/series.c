@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pb_decode.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <trace.pb.h>
 #include <unistd.h>
 
 #include "recorder/files/series.h"
+#include "wire/reader.h"
 #include "wire/writer.h"
 
 #define DIGITS_MIN 4
@@ -103,14 +103,10 @@ static void make_stamp(uint8_t *stamp, uint64_t run, const char *name)
 	uint8_t *pos = stamp;
 
 	hash[2 * sizeof(uint64_t)] = '\0';
-	pos = put_varint(put_tag(pos, Trace_packet_tag, PB_WT_STRING),
-			 SERIES_STAMP_SIZE - 2);
-	pos = put_varint(put_tag(pos, TracePacket_trace_uuid_tag, PB_WT_STRING),
-			 UUID_SIZE);
-	pos = put_varint(put_tag(pos, TraceUuid_msb_tag, PB_WT_VARINT),
-			 run | TOP_BIT);
-	put_varint(put_tag(pos, TraceUuid_lsb_tag, PB_WT_VARINT),
-		   strtoull(hash, NULL, 16) | TOP_BIT);
+	pos = put_head(pos, Trace_packet_tag, SERIES_STAMP_SIZE - 2);
+	pos = put_head(pos, TracePacket_trace_uuid_tag, UUID_SIZE);
+	pos = put_field(pos, TraceUuid_msb_tag, run | TOP_BIT);
+	put_field(pos, TraceUuid_lsb_tag, strtoull(hash, NULL, 16) | TOP_BIT);
 }
 
 bool series_stamp(const struct series *series, int fd, const char *name)
@@ -142,10 +138,9 @@ static bool read_start(const char *name, uint8_t start[SERIES_STAMP_SIZE])
 static bool read_stamp(const char *name, uint64_t *run)
 {
 	uint8_t found[SERIES_STAMP_SIZE] = {}, wanted[SERIES_STAMP_SIZE];
-	pb_istream_t msb = pb_istream_from_buffer(
-		found + UUID_MSB_OFFSET, sizeof(found) - UUID_MSB_OFFSET);
+	struct proto msb = { found + UUID_MSB_OFFSET, found + sizeof(found) };
 
-	if (!read_start(name, found) || !pb_decode_varint(&msb, run))
+	if (!read_start(name, found) || !proto_varint(&msb, run))
 		return false;
 	*run &= ~TOP_BIT;
 	make_stamp(wanted, *run, name);

@@ -75,7 +75,7 @@ static void write_memory(struct smb_writer *writer,
 }
 
 /* One that was born a moment ago waits for the next poll, and for its name. */
-static void write_process(const void *payload, void *data)
+static void write_process(const void *payload, uint64_t unused, void *data)
 {
 	const struct ringside_memory *now = payload;
 	struct counters *counters = data;
@@ -97,7 +97,7 @@ static bool poll_processes(struct counters *counters, struct control *control,
 	smb_packet_begin_at(counters->process_writer, time);
 	smb_message_begin(counters->process_writer,
 			  TracePacket_process_stats_tag);
-	ok = control_memory(control, write_process, counters, error);
+	ok = control_dump(control, DUMP_MEMORY, write_process, counters, error);
 	counters->restating &= !ok;
 	smb_message_end(counters->process_writer);
 	smb_packet_end(counters->process_writer);

@@ -196,7 +196,7 @@ void spaces_follow(struct spaces *spaces, const struct ringside_space *record)
 }
 
 /* Not opened until they are needed: there are many. */
-static void on_dumped(const void *mapping, void *spaces)
+static void on_dumped(const void *mapping, uint64_t unused, void *spaces)
 {
 	map(spaces, mapping, false);
 }
@@ -211,7 +211,7 @@ static gboolean has_left(void *tgid, void *space, void *spaces)
 bool spaces_dump(struct spaces *spaces, struct control *control, GError **error)
 {
 	spaces->dumps++;
-	if (!control_mappings(control, on_dumped, spaces, error))
+	if (!control_dump(control, DUMP_MAPPINGS, on_dumped, spaces, error))
 		return false;
 	g_hash_table_foreach_remove(spaces->by_tgid, has_left, spaces);
 	return true;
