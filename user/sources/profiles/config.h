@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Which profiles a recording takes, and how. */
 #ifndef SOURCES_PROFILES_CONFIG_H
 #define SOURCES_PROFILES_CONFIG_H
 

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What the resolver hands to the writers of profiles. */
 #ifndef SOURCES_PROFILES_EVENT_H
 #define SOURCES_PROFILES_EVENT_H
 
 #include "sources/callstacks.h"
 
 /*
- * A record of a profile, in a form that can wait: it leans on no process or
- * file. The fields are those of struct ringside_sample and its kin.
+ * It refers to no process or file, so a flight recorder can keep it. The fields
+ * are those of struct ringside_sample and struct ringside_release.
  */
 struct profile_event {
 	struct ringside_sized sized;

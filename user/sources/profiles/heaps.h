@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The heaps of the kernel and of all processes, and their dumps: one sequence. */
+/* Follows the heaps of the kernel and of all processes, and writes their dumps. */
 #ifndef SOURCES_PROFILES_HEAPS_H
 #define SOURCES_PROFILES_HEAPS_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The half of profiling that can wait: from resolved records to packets. */
+/* Hands each resolved event to the writer of its profile: CPU, off-CPU or heap. */
 #ifndef SOURCES_PROFILES_PROFILES_H
 #define SOURCES_PROFILES_PROFILES_H
 

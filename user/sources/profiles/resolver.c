@@ -4,7 +4,7 @@
 #include "sources/profiles/resolver.h"
 #include "tables/stacks/unwinder.h"
 
-/* Between dumps. It doubles, since what is missing may be in none of them. */
+/* The pause between dumps of mappings. It doubles, as no dump may have what is missing. */
 #define PAUSE_MIN_NS 100000000ULL
 #define PAUSE_MAX_NS 60000000000ULL
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The CPU profile's packets: one sequence. */
+/* Writes the CPU profile's samples as packets. */
 #ifndef SOURCES_PROFILES_SAMPLES_H
 #define SOURCES_PROFILES_SAMPLES_H
 
@@ -17,7 +17,7 @@ void samples_free(struct samples *samples);
 void samples_restate(struct samples *samples, bool new_sequence);
 /* Its data is a struct profile_event. */
 void samples_write(struct samples *samples, const struct merged_record *record);
-/* Of the records of any profile. */
+/* Reports that records of any profile were lost. */
 void samples_write_loss(struct samples *samples,
 			const struct merged_record *record);
 

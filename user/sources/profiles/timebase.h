@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From Perfetto's description of a counter to perf's. */
+/* Sets up the perf counter that triggers CPU samples, from Perfetto's description. */
 #ifndef SOURCES_PROFILES_TIMEBASE_H
 #define SOURCES_PROFILES_TIMEBASE_H
 

@@ -7,7 +7,7 @@
 #include "base/message.h"
 #include "tables/fetch/fetcher.h"
 
-/* Waits are counted in ticks, so a time in which we are suspended is only one. */
+/* Waits are counted in ticks, so that a suspension of the recorder counts as one tick. */
 #define TICK_MS 250
 /* A thread that sleeps through so many is stalled. */
 #define PATIENCE 8

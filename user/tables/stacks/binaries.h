@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files that processes have mapped: when each is read, and for how long kept. */
+/* The binaries that processes map. It decides when each is read, and how long it is kept. */
 #ifndef TABLES_STACKS_BINARIES_H
 #define TABLES_STACKS_BINARIES_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names that a compiler in a process lists for perf, in /tmp/perf-PID.map. */
+/* The names of JIT-compiled functions, which a process lists in /tmp/perf-PID.map. */
 #ifndef TABLES_STACKS_JIT_H
 #define TABLES_STACKS_JIT_H
 

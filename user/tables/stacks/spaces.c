@@ -124,7 +124,7 @@ static void insert(struct space *space, const struct region *region)
 	const struct region *old = space_region(space, region->start);
 	unsigned int first, end;
 
-	/* Compilers go on changing the protection of their pages. */
+	/* JIT compilers keep changing the protection of the same pages. */
 	if (old && !old->binary && !region->binary && old->end >= region->end)
 		return;
 	if (space->regions->len >= REGIONS_MAX)
@@ -136,7 +136,7 @@ static void insert(struct space *space, const struct region *region)
 	g_array_insert_vals(space->regions, first, region, 1);
 }
 
-/* A dump runs ahead of the records, so one of those can be about the past. */
+/* A dump is newer than the records being read, so a record can be out of date. */
 static struct space *space_for(struct spaces *spaces,
 			       const struct ringside_space *owner)
 {
@@ -195,7 +195,7 @@ void spaces_follow(struct spaces *spaces, const struct ringside_space *record)
 				    GUINT_TO_POINTER(record->tgid));
 }
 
-/* Not opened until they are needed: there are many. */
+/* A dump has many files, so none is opened until it is sampled. */
 static void on_dumped(const void *mapping, uint64_t unused, void *spaces)
 {
 	map(spaces, mapping, false);

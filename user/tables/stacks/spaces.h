@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where each process has code, as of the record that is being read. */
+/* Each process's executable mappings, as of the record that is being read. */
 #ifndef TABLES_STACKS_SPACES_H
 #define TABLES_STACKS_SPACES_H
 

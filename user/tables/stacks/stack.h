@@ -12,17 +12,17 @@
 
 #include "tables/elf/protocol.h"
 
-/* The kernel's, the user's, and a mark for the end of each. */
+/* A stack has kernel frames and user frames, and each part may end in a mark. */
 #define USER_FRAMES_MAX 512
 #define STACK_DEPTH_MAX (RINGSIDE_FRAMES_MAX + USER_FRAMES_MAX + 2)
 
-/* The id that the last interner to see a thing gave it. */
+/* Caches an interned id. It is valid while the interner has that epoch. */
 struct last_id {
 	uint64_t epoch;
 	uint64_t id;
 };
 
-/* A file of code, or what stands for one. */
+/* A binary, a kernel module, or a stand-in such as [jit]. */
 struct image {
 	struct build_id build_id;
 	uint64_t load_bias;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From a sample's addresses, registers and copied memory to its call stack. */
+/* Builds a named call stack from a sample's addresses, registers and copied stack. */
 #ifndef TABLES_STACKS_UNWINDER_H
 #define TABLES_STACKS_UNWINDER_H
 
