@@ -202,11 +202,6 @@ static bool choose_word(const struct catalog *catalog, const char *typed,
 			", or tracefs cannot be read here, which takes root" SEE_DOCTOR);
 }
 
-static bool contains(GTree *names, const char *name)
-{
-	return g_tree_lookup_node(names, name);
-}
-
 /* The slices are made from the two events, and come with them. */
 static void complete_block_requests(const struct catalog *catalog,
 				    GTree *chosen, bool prefer_generic)
@@ -215,11 +210,11 @@ static void complete_block_requests(const struct catalog *catalog,
 
 	if (prefer_generic) {
 		g_tree_remove(chosen, slices);
-	} else if (contains(chosen, slices)) {
+	} else if (g_tree_lookup_node(chosen, slices)) {
 		choose_word(catalog, "block/block_rq_issue", chosen, NULL);
 		choose_word(catalog, "block/block_rq_complete", chosen, NULL);
-	} else if (contains(chosen, "block/block_rq_issue") &&
-		   contains(chosen, "block/block_rq_complete")) {
+	} else if (g_tree_lookup_node(chosen, "block/block_rq_issue") &&
+		   g_tree_lookup_node(chosen, "block/block_rq_complete")) {
 		choose_word(catalog, slices, chosen, NULL);
 	}
 }

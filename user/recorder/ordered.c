@@ -2,11 +2,9 @@
 
 #include "sources/events/block.h"
 #include "sources/events/bundle.h"
-#include "sources/events/lifecycle.h"
 #include "sources/events/raw.h"
 #include "recorder/journal.h"
 #include "recorder/ordered.h"
-#include "sources/processes/membership.h"
 #include "sources/processes/processes.h"
 #include "sources/slices/fsyncs.h"
 #include "sources/slices/requests.h"
@@ -22,7 +20,7 @@ struct ordered {
 	struct smb_writer *writer; /* for bundles */
 	struct merge *merge;
 	struct cgroups *cgroups;
-	struct membership membership;
+	struct processes processes;
 	struct fsyncs *fsyncs;
 	struct requests *requests;
 	struct throttles *throttles;
@@ -87,19 +85,9 @@ static void follow_loss(struct ordered *o, const struct merged_record *record)
 
 static void follow_task(struct ordered *o, const struct merged_record *record)
 {
-	const struct ringside_task *task = record->data;
-	bool current = processes_follow(o->c.tasks,
-					o->c.streams->writers[STREAM_PROCESSES],
-					task, record->time);
-
 	o->described = MAX(o->described, record->time);
 	open_bundle(o, record);
-	if (current) {
-		lifecycle_write(o->writer, record->time, task);
-		membership_follow(&o->membership, task, record->time);
-	} else if (record->type == RINGSIDE_REC_TASK_FREE) {
-		lifecycle_write_late_free(o->writer, record->time, task);
-	}
+	processes_follow(&o->processes, record->data, record->time);
 }
 
 static void follow_cgroup(struct ordered *o, const struct merged_record *record)
@@ -419,12 +407,7 @@ void ordered_restart(struct ordered *o, uint64_t time)
 void ordered_restate(struct ordered *o, uint64_t time)
 {
 	/* As early as possible, or it would override records that are still unread. */
-	time = MAX(time, o->described + 1);
-	processes_restate(o->c.tasks, o->c.streams->writers[STREAM_PROCESSES],
-			  time);
-	bundle_begin(o->writer, 0, 0, 0);
-	membership_restate(&o->membership, time);
-	bundle_end(o->writer);
+	processes_restate(&o->processes, MAX(time, o->described + 1));
 }
 
 struct ordered *ordered_new(const struct ordered_config *config)
@@ -438,8 +421,10 @@ struct ordered *ordered_new(const struct ordered_config *config)
 		merge_choose(o->merge, KIND_BIT(IDENTITY) | KIND_BIT(FILES) |
 					       PROFILE_KINDS);
 	o->cgroups = cgroups_new();
-	o->membership = (struct membership){ config->tasks, o->cgroups,
-					     config->tracks, o->writer };
+	o->processes =
+		(struct processes){ config->tasks, o->cgroups, config->tracks,
+				    config->streams->writers[STREAM_PROCESSES],
+				    o->writer };
 	o->fsyncs = fsyncs_new(config->tracks, config->tasks, config->inodes);
 	o->requests = requests_new(config->tracks, config->tasks);
 	o->throttles = throttles_new(config->tracks, o->cgroups);

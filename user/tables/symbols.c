@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 
+#include "base/files.h"
 #include "tables/symbols.h"
 
 /* kallsyms has no sizes. Past this, an address is in code that has left. */
@@ -19,25 +19,18 @@ struct symbols {
 	bool expired;
 };
 
-static FILE *open_proc(const struct symbols *symbols, const char *name)
-{
-	g_autofree char *path = g_build_filename(symbols->proc, name, NULL);
-
-	return fopen(path, "re");
-}
-
 /* Each one's name and address, without the use counts between them. */
 static char *read_modules(const struct symbols *symbols)
 {
-	FILE *file = open_proc(symbols, "modules");
+	g_autofree char *text = read_text(symbols->proc, "modules");
 	GString *modules = g_string_new(NULL);
 	char name[64], address[24];
 
-	while (file && fscanf(file, "%63s %*s %*s %*s %*s %23s%*[^\n]", name,
-			      address) == 2)
-		g_string_append_printf(modules, "%s %s\n", name, address);
-	if (file)
-		fclose(file);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		if (sscanf(line, "%63s %*s %*s %*s %*s %23s", name, address) ==
+		    2)
+			g_string_append_printf(modules, "%s %s\n", name,
+					       address);
 	return g_string_free(modules, FALSE);
 }
 
@@ -97,7 +90,8 @@ static int by_address(const void *a, const void *b)
 
 static void read_functions(struct symbols *symbols)
 {
-	FILE *file = open_proc(symbols, "kallsyms");
+	g_autofree char *path = g_strconcat(symbols->proc, "/kallsyms", NULL);
+	FILE *file = fopen(path, "re");
 	char line[1024];
 
 	g_array_set_size(symbols->functions, 0);

@@ -22,32 +22,18 @@ void bundle_end(struct smb_writer *writer)
 	smb_packet_end(writer);
 }
 
-static void open_envelope(struct smb_writer *writer, uint64_t time,
-			  uint32_t tid)
+void event_open(struct smb_writer *writer, uint64_t time, uint32_t tid,
+		uint32_t field)
 {
 	smb_message_begin(writer, FtraceEventBundle_event_tag);
 	smb_write_varint(writer, FtraceEvent_timestamp_tag, time);
 	smb_write_varint(writer, FtraceEvent_pid_tag, tid);
-}
-
-void event_open(struct smb_writer *writer, uint64_t time, uint32_t tid,
-		uint32_t field)
-{
-	open_envelope(writer, time, tid);
 	smb_message_begin(writer, field);
 }
 
 void event_close(struct smb_writer *writer)
 {
 	smb_message_end(writer);
-	smb_message_end(writer);
-}
-
-void event_write(struct smb_writer *writer, uint64_t time, uint32_t tid,
-		 uint32_t field, const pb_msgdesc_t *type, const void *message)
-{
-	open_envelope(writer, time, tid);
-	smb_write_message(writer, field, type, message);
 	smb_message_end(writer);
 }
 

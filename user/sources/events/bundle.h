@@ -19,13 +19,6 @@ void bundle_end(struct smb_writer *writer);
 void event_open(struct smb_writer *writer, uint64_t time, uint32_t tid,
 		uint32_t field);
 void event_close(struct smb_writer *writer);
-/* A whole event. nanopb would walk all of FtraceEvent's members for each. */
-void event_write(struct smb_writer *writer, uint64_t time, uint32_t tid,
-		 uint32_t field, const pb_msgdesc_t *type, const void *message);
-#define WRITE_EVENT(writer, time, tid, name, type, ...)          \
-	event_write(writer, time, tid, FtraceEvent_##name##_tag, \
-		    type##FtraceEvent_fields,                    \
-		    &(type##FtraceEvent){ __VA_ARGS__ })
 
 /* An event in the generic form, which event_close() ends. */
 void generic_open(struct smb_writer *writer, uint64_t time, uint32_t tid,

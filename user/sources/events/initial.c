@@ -7,6 +7,8 @@
 #include "sources/events/initial.h"
 
 #define CPUS "/sys/devices/system/cpu/"
+#define FIELD(type, name, value) \
+	smb_write_varint(writer, type##FtraceEvent_##name##_tag, value)
 
 /* The number at the end of a folder's name, such as policy3. */
 static unsigned int number_of(const char *folder, const char *prefix)
@@ -19,10 +21,12 @@ static void write_frequency(struct smb_writer *writer, uint64_t time,
 {
 	uint64_t khz;
 
-	if (read_number(folder, "cpufreq/scaling_cur_freq", &khz))
-		WRITE_EVENT(writer, time, 0, cpu_frequency, CpuFrequency,
-			    SET(state, khz),
-			    SET(cpu_id, number_of(folder, CPUS "cpu")));
+	if (!read_number(folder, "cpufreq/scaling_cur_freq", &khz))
+		return;
+	event_open(writer, time, 0, FtraceEvent_cpu_frequency_tag);
+	FIELD(CpuFrequency, state, khz);
+	FIELD(CpuFrequency, cpu_id, number_of(folder, CPUS "cpu"));
+	event_close(writer);
 }
 
 /* The kernel's event names only a policy's first CPU. */
@@ -31,13 +35,15 @@ static void write_limits(struct smb_writer *writer, uint64_t time,
 {
 	uint64_t min, max;
 
-	if (read_number(folder, "scaling_min_freq", &min) &&
-	    read_number(folder, "scaling_max_freq", &max))
-		WRITE_EVENT(writer, time, 0, cpu_frequency_limits,
-			    CpuFrequencyLimits, SET(min_freq, min),
-			    SET(max_freq, max),
-			    SET(cpu_id,
-				number_of(folder, CPUS "cpufreq/policy")));
+	if (!read_number(folder, "scaling_min_freq", &min) ||
+	    !read_number(folder, "scaling_max_freq", &max))
+		return;
+	event_open(writer, time, 0, FtraceEvent_cpu_frequency_limits_tag);
+	FIELD(CpuFrequencyLimits, min_freq, min);
+	FIELD(CpuFrequencyLimits, max_freq, max);
+	FIELD(CpuFrequencyLimits, cpu_id,
+	      number_of(folder, CPUS "cpufreq/policy"));
+	event_close(writer);
 }
 
 static void write_clock(struct smb_writer *writer, uint64_t time,
@@ -45,10 +51,14 @@ static void write_clock(struct smb_writer *writer, uint64_t time,
 {
 	uint64_t hz;
 
-	if (read_number(folder, "clk_rate", &hz))
-		WRITE_EVENT(writer, time, 0, clock_set_rate, ClockSetRate,
-			    .name = (char *)strrchr(folder, '/') + 1,
-			    SET(state, hz), SET(cpu_id, 0));
+	if (!read_number(folder, "clk_rate", &hz))
+		return;
+	event_open(writer, time, 0, FtraceEvent_clock_set_rate_tag);
+	smb_write_string(writer, ClockSetRateFtraceEvent_name_tag,
+			 strrchr(folder, '/') + 1);
+	FIELD(ClockSetRate, state, hz);
+	FIELD(ClockSetRate, cpu_id, 0);
+	event_close(writer);
 }
 
 static const struct {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* These packets bypass nanopb, since every short process takes several. */
 
-#include <trace.pb.h>
-
+#include "sources/events/bundle.h"
+#include "sources/events/lifecycle.h"
 #include "sources/processes/processes.h"
 
 #define PROCESS(field) ProcessTree_Process_##field##_tag
@@ -75,45 +75,90 @@ static void write_tree(struct smb_writer *writer, uint64_t time,
 	smb_packet_end(writer);
 }
 
-bool processes_follow(struct tasks *tasks, struct smb_writer *writer,
+struct visit {
+	const struct processes *p;
+	uint64_t time;
+	uint64_t cgroup; /* to move to */
+	bool leaders;	 /* to restate, or else the other threads */
+};
+
+static void write_cgroup(struct task *task, void *data)
+{
+	const struct visit *v = data;
+	struct smb_writer *writer = v->p->bundle_writer;
+	const char *path;
+
+	if (task->gone)
+		return;
+
+	path = cgroups_path(v->p->cgroups, task->cgroup);
+	generic_open(writer, v->time, task->tid, "task_cgroup");
+	generic_number(writer, "pid", task->tid);
+	generic_text(writer, "path", path);
+	event_close(writer);
+
+	/* After the process tree's packet, which is just after the event. */
+	if (task->tid == task->tgid && task->left_root_cgroup)
+		tracks_label(v->p->tracks, v->time + 2, task, path);
+}
+
+static void move_task(struct task *task, void *data)
+{
+	const struct visit *v = data;
+
+	if (cgroups_move(v->p->cgroups, task, v->cgroup))
+		write_cgroup(task, data);
+}
+
+void processes_follow(const struct processes *p,
 		      const struct ringside_task *record, uint64_t time)
 {
+	struct visit move = { p, time, .cgroup = record->cgroup };
 	enum task_news news;
-	const struct task *task = tasks_follow(tasks, record, time, &news);
+	struct task *task = tasks_follow(p->tasks, record, time, &news);
+
+	if (!task) {
+		if (record->header.type == RINGSIDE_REC_TASK_FREE)
+			lifecycle_write_late_free(p->bundle_writer, time,
+						  record);
+		return;
+	}
 
 	/*
 	 * Importers may begin a new thread at the record's event, so describe it just
 	 * after. At a free they let go of the tid, so describe that just before.
 	 */
-	if (task && news != TASK_UNCHANGED)
-		write_tree(writer,
-			   news == TASK_ONLY_FREED ? time - 1 : time + 1, tasks,
-			   task, news != TASK_RENAMED);
-	return task;
-}
+	if (news != TASK_UNCHANGED)
+		write_tree(p->tree_writer,
+			   news == TASK_ONLY_FREED ? time - 1 : time + 1,
+			   p->tasks, task, news != TASK_RENAMED);
+	lifecycle_write(p->bundle_writer, time, record);
 
-struct restating {
-	struct tasks *tasks;
-	struct smb_writer *writer;
-	uint64_t time;
-	bool leaders;
-};
+	if (record->flags & RINGSIDE_TASK_THREADS)
+		tasks_for_each_thread(p->tasks, record->tgid, move_task, &move);
+	else if (task->tgid == record->tgid)
+		move_task(task, &move);
+}
 
 static void restate_task(struct task *task, void *data)
 {
-	const struct restating *r = data;
+	const struct visit *v = data;
 
-	if (!task->gone && r->leaders == (task->tid == task->tgid))
-		write_tree(r->writer, r->time, r->tasks, task, true);
+	if (!task->gone && v->leaders == (task->tid == task->tgid))
+		write_tree(v->p->tree_writer, v->time, v->p->tasks, task, true);
 }
 
-void processes_restate(struct tasks *tasks, struct smb_writer *writer,
-		       uint64_t time)
+void processes_restate(const struct processes *p, uint64_t time)
 {
+	struct visit visit = { p, time, .leaders = true };
+
 	/* Importers would make up a process for a parent that is not there. */
-	tasks_forget_lost_parents(tasks);
-	tasks_for_each(tasks, restate_task,
-		       &(struct restating){ tasks, writer, time, true });
-	tasks_for_each(tasks, restate_task,
-		       &(struct restating){ tasks, writer, time, false });
+	tasks_forget_lost_parents(p->tasks);
+	tasks_for_each(p->tasks, restate_task, &visit);
+	visit.leaders = false;
+	tasks_for_each(p->tasks, restate_task, &visit);
+
+	bundle_begin(p->bundle_writer, 0, 0, 0);
+	tasks_for_each(p->tasks, write_cgroup, &visit);
+	bundle_end(p->bundle_writer);
 }
