@@ -148,9 +148,12 @@ int rs_events_attach(struct list_head *attached, struct rs_tracer *tr)
 	/* Registering a probe would wait for this too, but under a global lock. */
 	cond_synchronize_rcu(READ_ONCE(last_detach));
 
-	for_each_set_bit(id, tr->config.events, RINGSIDE_NR_EVENTS)
+	for_each_set_bit(id, tr->config.events, RINGSIDE_NR_EVENTS) {
+		if (events[id].flags & RINGSIDE_SWITCHES)
+			err = err ?: attach(attached, tr, rs_sched_switch_sources);
 		for_each_source(source, id)
 			err = err ?: attach(attached, tr, source);
+	}
 	return err;
 }
 

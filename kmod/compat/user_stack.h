@@ -28,16 +28,16 @@ static inline unsigned int rs_user_nr_regs(struct pt_regs *regs)
 static inline u64 rs_user_reg(struct pt_regs *regs, unsigned int number)
 {
 #define R(name) offsetof(struct pt_regs, name)
-	static const u8 narrow[] = { R(ax), R(cx), R(dx), R(bx), R(sp), R(bp),
+	static const u8 regs32[] = { R(ax), R(cx), R(dx), R(bx), R(sp), R(bp),
 				     R(si), R(di), R(ip) };
-	static const u8 wide[] = { R(ax), R(dx), R(cx), R(bx), R(si), R(di),
-				   R(bp), R(sp), R(r8), R(r9), R(r10), R(r11),
-				   R(r12), R(r13), R(r14), R(r15), R(ip) };
+	static const u8 regs64[] = { R(ax), R(dx), R(cx), R(bx), R(si), R(di),
+				     R(bp), R(sp), R(r8), R(r9), R(r10), R(r11),
+				     R(r12), R(r13), R(r14), R(r15), R(ip) };
 #undef R
 
-	if (rs_user_is_32_bit(regs) && number < ARRAY_SIZE(narrow))
-		return *(u32 *)((void *)regs + narrow[number]);
-	return *(u64 *)((void *)regs + wide[number]);
+	if (rs_user_is_32_bit(regs) && number < ARRAY_SIZE(regs32))
+		return *(u32 *)((void *)regs + regs32[number]);
+	return *(u64 *)((void *)regs + regs64[number]);
 }
 
 static inline unsigned long rs_user_tls(void)

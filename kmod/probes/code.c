@@ -45,27 +45,27 @@ static void search_notes(struct ringside_mapping *record, const void *page,
 static void search_segments(struct ringside_mapping *record, const void *page)
 {
 	union {
-		struct elf32_hdr narrow;
-		struct elf64_hdr wide;
+		struct elf32_hdr elf32;
+		struct elf64_hdr elf64;
 	} file;
-	struct elf32_phdr narrow;
-	struct elf64_phdr wide;
+	struct elf32_phdr phdr32;
+	struct elf64_phdr phdr64;
 	unsigned int i;
 
 	memcpy(&file, page, sizeof(file));
-	if (memcmp(file.wide.e_ident, ELFMAG, SELFMAG))
+	if (memcmp(file.elf64.e_ident, ELFMAG, SELFMAG))
 		return;
 
 	for (i = 0; i < RS_SEGMENTS_MAX && !record->build_id_size; i++) {
-		if (file.wide.e_ident[EI_CLASS] == ELFCLASS64) {
-			if (i < file.wide.e_phnum &&
-			    peek(&wide, page, file.wide.e_phoff + i * sizeof(wide),
-				 sizeof(wide)) && wide.p_type == PT_NOTE)
-				search_notes(record, page, wide.p_offset, wide.p_filesz);
-		} else if (i < file.narrow.e_phnum &&
-			   peek(&narrow, page, file.narrow.e_phoff + i * sizeof(narrow),
-				sizeof(narrow)) && narrow.p_type == PT_NOTE) {
-			search_notes(record, page, narrow.p_offset, narrow.p_filesz);
+		if (file.elf64.e_ident[EI_CLASS] == ELFCLASS64) {
+			if (i < file.elf64.e_phnum &&
+			    peek(&phdr64, page, file.elf64.e_phoff + i * sizeof(phdr64),
+				 sizeof(phdr64)) && phdr64.p_type == PT_NOTE)
+				search_notes(record, page, phdr64.p_offset, phdr64.p_filesz);
+		} else if (i < file.elf32.e_phnum &&
+			   peek(&phdr32, page, file.elf32.e_phoff + i * sizeof(phdr32),
+				sizeof(phdr32)) && phdr32.p_type == PT_NOTE) {
+			search_notes(record, page, phdr32.p_offset, phdr32.p_filesz);
 		}
 	}
 }

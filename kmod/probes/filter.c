@@ -7,7 +7,6 @@
 
 #include "cgroup.h"
 #include "probe.h"
-#include "probes/sched.h"
 
 static void note_match(struct rs_filter *filter, enum ringside_filter which)
 {
@@ -107,4 +106,4 @@ RS_DEFINE_PROBE(follow_mkdir, IDENTITY,
 }
 
 RS_DEFINE_SOURCES(filter, RS_TRACEPOINT(task_newtask, follow_fork),
-		  RS_TRACEPOINT(cgroup_mkdir, follow_mkdir), RS_SWITCH_SOURCE);
+		  RS_TRACEPOINT(cgroup_mkdir, follow_mkdir));

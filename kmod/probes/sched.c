@@ -133,7 +133,7 @@ RS_CALL_sched_switch(probe_switch, write_switch)
 RS_CALL_sched_switch(probe_switch_fully, follow_switch)
 
 /* Most recordings only write the record, and are spared the tests for the rest. */
-void *rs_choose_switch(const struct rs_config *config)
+static void *choose_switch(const struct rs_config *config)
 {
 	if (rs_wants(config, sched_switch) && !rs_wants(config, filter) &&
 	    !rs_wants(config, off_cpu) && !rs_wants(config, wait_triggers))
@@ -218,7 +218,8 @@ static void *choose_waking(const struct rs_config *config)
 	return RS_CHECKED(sched_waking, probe_waking_by_guarded);
 }
 
-RS_DEFINE_SOURCES(sched_switch, RS_SWITCH_SOURCE);
-RS_DEFINE_SOURCES(sched_blocked_reason, RS_SWITCH_SOURCE);
+RS_DEFINE_SOURCES(sched_switch, { .tracepoint_name = "sched_switch", .choose = choose_switch });
+RS_DEFINE_SOURCES(sched_blocked_reason,
+		  { .tracepoint_name = "sched_switch", .choose = choose_switch });
 RS_DEFINE_SOURCES(sched_waking, { .tracepoint_name = "sched_waking", .choose = choose_waking });
 RS_DEFINE_SOURCES(sched_wakeup, RS_TRACEPOINT(sched_wakeup, probe_wakeup));

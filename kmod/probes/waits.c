@@ -15,7 +15,6 @@
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
-#include "probes/sched.h"
 #include "probes/stack.h"
 #include "probes/trigger.h"
 #include "probes/waits.h"
@@ -256,7 +255,7 @@ RS_DEFINE_PROBE(probe_exec, SPACES,
 }
 
 RS_DEFINE_SOURCES(off_cpu, RS_TRACEPOINT(sched_process_exec, probe_exec),
-		  RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_waking, probe_waking));
+		  RS_TRACEPOINT(sched_waking, probe_waking));
 RS_DEFINE_SOURCES(wait_triggers, RS_TRACEPOINT(sched_process_exec, probe_exec),
-		  RS_SWITCH_SOURCE, RS_TRACEPOINT(sched_wakeup, probe_wakeup),
+		  RS_TRACEPOINT(sched_wakeup, probe_wakeup),
 		  RS_TRACEPOINT(sched_wakeup_new, probe_wakeup));

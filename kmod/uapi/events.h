@@ -32,7 +32,7 @@
 	RINGSIDE_EVENT(subsystem, name, flags, groups, summary)
 #endif
 
-RINGSIDE_EVENT(ringside, filter, 0, "", NULL)
+RINGSIDE_EVENT(ringside, filter, RINGSIDE_SWITCHES, "", NULL)
 
 RINGSIDE_EVENT(task, task_cgroup, RINGSIDE_ALWAYS, "", "the cgroup that a task is in")
 RINGSIDE_EVENT(sched, sched_process_free, RINGSIDE_ALWAYS, "", "an ended task is released")
@@ -63,8 +63,8 @@ RINGSIDE_PLAIN_EVENT(sched, sched_cpu_hotplug, 0, "@sched", "a CPU comes or goes
 		     RINGSIDE_NUMBER(__u32, affected_cpu)
 		     RINGSIDE_NUMBER(__s32, error)
 		     RINGSIDE_NUMBER(__u8, status))
-RINGSIDE_EVENT(ringside, off_cpu, 0, "", NULL)
-RINGSIDE_EVENT(ringside, wait_triggers, 0, "", NULL)
+RINGSIDE_EVENT(ringside, off_cpu, RINGSIDE_SWITCHES, "", NULL)
+RINGSIDE_EVENT(ringside, wait_triggers, RINGSIDE_SWITCHES, "", NULL)
 
 RINGSIDE_EVENT(block, block_rq_complete, 0, "@default @io", "a device finishes a request")
 RINGSIDE_EVENT(block, block_rq_issue, 0, "@default @io", "a request goes to its device")

@@ -8,6 +8,7 @@
 /* The flags of events.h. */
 #define RINGSIDE_ALWAYS		0x1	/* recorded whether or not it was asked for */
 #define RINGSIDE_FILTERED	0x2	/* a plain event that only selected tasks record */
+#define RINGSIDE_SWITCHES	0x4	/* it also needs the one probe of sched_switch */
 
 enum ringside_event_id {
 #define RINGSIDE_EVENT(subsystem, name, ...)	RINGSIDE_EVENT_##name,
