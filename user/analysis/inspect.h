@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a timeline needs besides its rows: the processes, a search, and what is under a click. */
+/* The viewer's queries: the processes, a search, and what is under a click. */
 #ifndef ANALYSIS_INSPECT_H
 #define ANALYSIS_INSPECT_H
 

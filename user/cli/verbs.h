@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The program's verbs (subcommands), and the option parsing that they share. */
 #ifndef CLI_VERBS_H
 #define CLI_VERBS_H
 

@@ -24,7 +24,10 @@ struct config {
 
 const char *source_name(enum source_kind kind);
 
-/* Of the kinds that one of Perfetto's programs serves, the one to know it by. */
+/*
+ * The data source by which Perfetto's own producer of @kind is recognised:
+ * linux.perf for traced_perf, and linux.ftrace for traced_probes.
+ */
 static inline enum source_kind source_leader(enum source_kind kind)
 {
 	return kind == SOURCE_PERF ? SOURCE_PERF : SOURCE_FTRACE;

@@ -21,8 +21,9 @@ struct conflicts *conflicts_new(const char *socket, uint64_t own,
 void conflicts_free(struct conflicts *conflicts);
 
 /*
- * The answer comes from the main loop, once for all who asked meanwhile. If
- * traced cannot be asked, and with @search, it is from the list of processes.
+ * The answer comes from the main loop, and calls made before then share it.
+ * With @search, it falls back on the list of processes if traced cannot be
+ * asked.
  */
 void conflicts_ask(struct conflicts *conflicts, bool search);
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The instances of our data sources in one of traced's tracing sessions. Each
- * linux.perf is set apart in its own, as it has its own recording, and yields
- * to another producer than the rest do.
+ * linux.perf gets a struct session to itself: it has its own recording, and it
+ * conflicts with traced_perf, while the rest conflict with traced_probes.
  */
 #ifndef PRODUCER_SESSION_H
 #define PRODUCER_SESSION_H
@@ -27,7 +27,7 @@ void session_add(struct session *session, uint64_t instance,
 		 const struct config *config, GBytes *encoded);
 bool session_has(const struct session *session, uint64_t instance);
 
-/* A session waits for one of these two. It can still yield after the first. */
+/* Nothing is recorded until this is called. session_yield() may still follow. */
 void session_allow(struct session *session);
 /* Leaves the recording to @other, a producer that was asked for the same. */
 void session_yield(struct session *session, const char *other);

@@ -18,9 +18,10 @@ struct files_config {
 };
 
 struct flight_config {
-	uint64_t length;   /* of the history */
-	uint64_t after;	   /* how long a snapshot goes on past its cause */
-	uint64_t cooldown; /* triggers are then ignored; by default, @length */
+	uint64_t length; /* of the history */
+	uint64_t after;	 /* how long a snapshot goes on past its cause */
+	/* How long triggers are ignored after a snapshot; 0 means @length. */
+	uint64_t cooldown;
 };
 
 /* None of them may call the recorder's commands. */
@@ -36,7 +37,10 @@ struct recorder_callbacks {
 	 */
 	void (*done)(void *data, const struct summary *summary);
 
-	/* With files: @name takes nothing, maybe the @rest of an ended trace. */
+	/*
+	 * With files: output to @name is blocked. @rest says that the trace has
+	 * ended, and only the rest of it is waiting to be written.
+	 */
 	void (*stalled)(void *data, const char *name, bool rest);
 
 	/* In flight mode: called in a snapshot's process, to close descriptors. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads a recording's rings into packets. A pass reads all that they held when
- * it began. It pauses while the service has no room, so it can take many calls.
+ * Reads a recording's rings into packets for a tracing service (traced, or the
+ * embedded one). A pass reads all that the rings held when it began. It pauses
+ * while the service has no room, so it can take many calls.
  */
 #ifndef RECORDER_DRAIN_H
 #define RECORDER_DRAIN_H
@@ -33,7 +34,7 @@ struct drain {
 	bool stopped;
 	uint64_t end_time; /* of a snapshot; else 0 */
 
-	/* The owner may change these, to have the next pass do so. */
+	/* The owner may set these, and the next pass acts on them. */
 	uint64_t clocks_due; /* when to write the clocks again */
 	bool poll_due;	     /* poll the counters */
 };
@@ -45,8 +46,9 @@ struct drain *drain_new(struct control *control,
 void drain_free(struct drain *drain);
 
 /*
- * Begins a trace that stands alone: before the start, or after a whole pass, an
- * end and a flush. @earlier is NULL, or has struct clocks to write first.
+ * Begins a self-contained trace. Call it before drain_start(), or after a whole
+ * pass, drain_end() and a flush. @earlier is NULL, or an array of struct clocks
+ * to write first.
  */
 void drain_attach(struct drain *drain, struct smb_arbiter *arbiter,
 		  const uint32_t buffers[NR_STREAMS], const GArray *earlier);
@@ -58,7 +60,7 @@ bool drain_start(struct drain *drain, GError **error);
 bool drain_run(struct drain *drain, GError **error);
 /* Reads only the hot rings, up to their noted heads. False if it had to pause. */
 bool drain_hot(struct drain *drain);
-/* The count of passes at which all that the rings hold now will be read. */
+/* Once drain->passes reaches this, all that the rings hold now has been read. */
 uint64_t drain_ticket(const struct drain *drain);
 
 /* To finish: stop, run until no longer behind, end, and flush. */

@@ -29,7 +29,10 @@ void flight_advance(struct flight *flight);
 int flight_fd(const struct flight *flight);
 /* In how many ns the next snapshot is due, or 0 if none is waiting for that. */
 uint64_t flight_delay(const struct flight *flight);
-/* Call it every second, to look after the writers and the rings. */
+/*
+ * Call it every second. It sends waiting clients a heartbeat, reaps writers,
+ * deals with a stuck one, and checks how much history the rings hold.
+ */
 void flight_tick(struct flight *flight);
 
 /* Whether it is closed, and has no snapshot left. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The past that a flight recorder keeps, and how it becomes a trace. Replaying
- * it uses the tables up, so a child does that while the parent goes on:
+ * it changes the tables for good, so a child does that while the parent goes on:
  *
  *   parent: freeze, fork, thaw
  *   child:                rewind, attach, replay, finish
@@ -15,7 +15,7 @@
 struct history {
 	struct drain *drain;
 	uint64_t start_time; /* of the recording */
-	GArray *clocks;	     /* over the history, and once before it */
+	GArray *clocks; /* readings during the history, and one before it */
 	struct frozen *frozen;
 	uint64_t frozen_at;
 };
@@ -34,7 +34,7 @@ void history_thaw(struct history *history);
 /* Skips to where every CPU is covered, and sets @span to what is left. */
 bool history_rewind(struct history *history, struct control *control,
 		    uint64_t *span, GError **error);
-/* Whether @trigger came before that. */
+/* Whether @trigger came before the time that history_rewind() skipped to. */
 bool history_missed(const struct history *history,
 		    const struct trigger *trigger);
 /* False if it has to wait for the service, and be called again. */

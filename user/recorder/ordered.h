@@ -42,8 +42,8 @@ void ordered_free(struct ordered *ordered);
 
 /*
  * Reads the rings up to @until, and sets @done unless it had to wait. The first
- * time, and after a loss, it also dumps what their records would have said.
- * @now is a time just before the call.
+ * time, and after a loss, it also has the module dump the current state, in
+ * place of the records that were missed. @now is a time just before the call.
  */
 bool ordered_read(struct ordered *ordered, uint64_t now, uint64_t until,
 		  bool *done, GError **error);
@@ -59,9 +59,10 @@ void ordered_restart(struct ordered *ordered, uint64_t time);
 void ordered_restate(struct ordered *ordered, uint64_t time);
 
 /*
- * In flight mode tasks and profiles lag, and a journal holds the records since.
- * This follows those before @time, or more if it is too large. It returns the
- * time that the tables have come to.
+ * In flight mode, task and profile records wait in a journal, so that the
+ * tables describe the start of the history. This applies those before @time,
+ * and more if the journal is full. Returns the time that the tables have
+ * reached.
  */
 uint64_t ordered_age(struct ordered *ordered, uint64_t time);
 /* Takes the oldest of the triggers that have been read, if there is one. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * How long the recorder waits for a file that takes nothing: for ever, until
- * the user asks for the end, and then for a few seconds.
+ * How long the recorder waits for a blocked output: for ever, until the user
+ * asks for the end, and then for a few seconds.
  */
 #ifndef RECORDER_PATIENCE_H
 #define RECORDER_PATIENCE_H
@@ -17,7 +17,10 @@
 struct patience {
 	const struct recorder_callbacks *callbacks;
 	bool impatient; /* the user has asked for the end */
-	/* Where that shows while the main loop is not running. Each may be -1. */
+	/*
+	 * These signal that request while the main loop is not running: the
+	 * first turns readable, or the device hangs up. Each may be -1.
+	 */
 	int interrupt_fd;
 	int device;
 };

@@ -23,7 +23,7 @@ void pieces_free(struct pieces *pieces);
 /* Has @drain, which is borrowed, write to the first. */
 bool pieces_begin(struct pieces *pieces, struct drain *drain, GError **error);
 
-/* Whether more may be drained now. Moves the limit of the streams on. */
+/* Whether more may be drained now. Raises the streams' limit if there is room. */
 bool pieces_have_room(struct pieces *pieces);
 void pieces_flush(struct pieces *pieces);
 uint64_t pieces_bytes(const struct pieces *pieces);
@@ -42,7 +42,10 @@ bool pieces_are_over(struct pieces *pieces);
 
 /* What to watch for @slot, or -1. */
 int pieces_fd(const struct pieces *pieces, unsigned int slot);
-/* Call it when that is ready. False if only a batch has been written. */
+/*
+ * Call it when pieces_fd() is readable. Returns false if the only news is that
+ * more of the current piece has been written.
+ */
 bool pieces_hear(struct pieces *pieces, unsigned int slot);
 
 #endif

@@ -40,16 +40,19 @@ bool recorder_configure(struct recorder *recorder,
 /* Returns once the probes are live. */
 bool recorder_start(struct recorder *recorder, GError **error);
 
-/* These commands do what they can at once, and nothing after it is done. */
+/* These commands do what they can at once, and nothing to a finished recording. */
 void recorder_end(struct recorder *recorder, enum ending how);
 /* For flight mode. Takes @client, a socket that may bring a file; or -1. */
 void recorder_snapshot(struct recorder *recorder, const char *reason,
 		       int client);
 /* For the caller's service: commits all that the rings hold now. */
 void recorder_flush(struct recorder *recorder);
-/* The same: writes again all that later packets refer to. */
+/* For the caller's service: writes again all that later packets refer to. */
 void recorder_restate(struct recorder *recorder);
-/* The same: it may have room. Returns whether no flush or end is left to do. */
+/*
+ * Call it when the caller's service may have room again. Returns true if no
+ * flush or end is still pending.
+ */
 bool recorder_resume(struct recorder *recorder);
 
 /* Until it is done, this has only the ring size and what the rings cover. */

@@ -10,7 +10,8 @@
 
 /* Only what the profile points to has to outlive setup_init(). */
 struct setup_config {
-	struct capture_config capture; /* but for events, symbols and profiles */
+	/* setup_init() fills in its events, scheduler addresses and profile. */
+	struct capture_config capture;
 	struct profile_config profile;
 	const struct catalog *catalog;
 	GArray *selection;

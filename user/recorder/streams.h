@@ -38,7 +38,7 @@ void streams_unbind(struct streams *streams);
 /* Commits all that is written, and acknowledges @flush_id. */
 void streams_flush(struct streams *streams, uint64_t flush_id);
 
-/* At least what the packets since the binding take in a file, uncompressed. */
+/* An upper bound on the uncompressed size of the packets since streams_bind(). */
 uint64_t streams_size(const struct streams *streams);
 /* How far that is from the limit. */
 uint64_t streams_room(const struct streams *streams);

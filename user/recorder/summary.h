@@ -30,9 +30,9 @@ struct summary {
 	bool full;	    /* the limit on the size stopped it */
 	bool displaced;	    /* the file could not have the name asked for */
 
-	bool has_stacks; /* were asked for */
+	bool has_stacks; /* a profile was asked for */
 	struct stack_counts stacks;
-	uint64_t unread_files;	 /* of programs, as they did not come in time */
+	uint64_t unread_files;	 /* program files not read in time */
 	uint64_t unparsed_files; /* and those that the parser failed on */
 	bool silent_heaps; /* programs were to report theirs, and none did */
 

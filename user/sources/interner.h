@@ -19,7 +19,7 @@ enum interned_table {
 	INTERNED_BUILD_IDS,
 	INTERNED_PATH_PARTS,
 
-	/* Messages, where the others are strings. */
+	/* These hold encoded messages rather than strings. */
 	INTERNED_MAPPINGS,
 	INTERNED_FRAMES,
 	INTERNED_CALLSTACKS,

@@ -12,11 +12,11 @@
 #include "analysis/model/tasks.h"
 #include "analysis/read/event.h"
 
-/* The kind of row that a track gives. */
+/* A track's kind: the field of SphData that its rows are encoded as (rows.h). */
 #define KIND(name) SphData_##name##_tag
 #define BIN_NS 10000000
 
-/* What the data of a track's rows is. */
+/* What strip_row.data means in a track's strips. */
 enum track_form {
 	FORM_SLICES,  /* a slice's id */
 	FORM_RUNS,    /* a thread's id */
@@ -44,7 +44,12 @@ struct track {
 	uint32_t unit;
 	struct strip *strips;
 	unsigned int nr_strips;
-	struct strip *bins; /* or NULL: a figure, a count and a slice for each */
+	/*
+	 * NULL, or a span for each BIN_NS in which slices began. Its data
+	 * indexes three of the model's values: a sum or peak, a count, and the
+	 * first slice's id.
+	 */
+	struct strip *bins;
 	struct measure measures[MEASURES_MAX];
 	unsigned int nr_measures;
 	GArray *changes; /* of a heap, or NULL */
@@ -84,7 +89,7 @@ struct slice {
 	uint32_t args;	 /* the first, or 0 */
 	uint32_t stack;	 /* or 0 */
 	uint32_t parent; /* that was open around it, or that it derives from */
-	uint32_t link;	 /* another slice; its kind says which */
+	uint32_t link;	 /* of a frame, the compositor's slice; or 0 */
 	int16_t cpu;	 /* or -1 */
 	uint16_t level;	 /* its strip */
 	uint8_t sort;

@@ -8,9 +8,9 @@
 
 enum thread_state {
 	STATE_NONE,
-	STATE_RUNNING,	 /* on a CPU */
+	STATE_RUNNING,	 /* with the number of its CPU */
 	STATE_RUNNABLE,	 /* with the id of its waker, or 0, or WOKEN_BY_IRQ */
-	STATE_PREEMPTED, /* from a CPU */
+	STATE_PREEMPTED, /* with the CPU that it left */
 	STATE_SLEEPING,
 
 	/* These six have the name of a function, or 0. */

@@ -71,7 +71,7 @@ static inline void strip_add(struct strip *strip, int64_t time, uint32_t data)
 	strip->count = count + 1;
 	strip->last = time;
 	strip->rows[count] = (struct strip_row){ time, data };
-	/* Many strips grow at once, which is more than a CPU follows by itself. */
+	/* Too many strips grow at once for the hardware prefetcher to follow. */
 	__builtin_prefetch(&strip->rows[count] + 16, 1);
 }
 

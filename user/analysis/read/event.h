@@ -53,13 +53,14 @@ struct origin {
 	bool is_task; /* it is that thread's or process's own track */
 };
 
+/* The comments name the values that each type carries; see event_value(). */
 enum event_type {
 	EVENT_SWITCH,
 	EVENT_WAKING,
 	EVENT_KERNEL, /* any other event of the kernel's */
-	EVENT_LOSS,   /* count; and of kernel events, gap_ns, which ends here */
+	EVENT_LOSS,   /* count; for kernel events, gap_ns up to this time */
 
-	/* These are metadata, and do not count towards the trace's start and end. */
+	/* These three are metadata, which does not set the trace's bounds. */
 	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid and is_kthread */
 	EVENT_THREAD,  /* name */
 	EVENT_INODE,   /* dev, ino and path */
@@ -77,12 +78,14 @@ enum event_type {
 struct sched_event {
 	uint32_t tid; /* that comes next, or is woken */
 	uint32_t comm;
-	uint32_t own_comm; /* of a switch's task if no switch has named it, or 0 */
+	/* A switch's prev_comm, or 0 if the last switch was to that task. */
+	uint32_t own_comm;
 	int32_t prio;
 	uint32_t state; /* that a switch leaves its task in, as the kernel had it */
-	int32_t target;	 /* a waking's CPU */
-	bool in_irq;	 /* a waking's */
-	bool is_implied; /* the running task is the one last switched to */
+	int32_t target; /* a waking's CPU */
+	bool in_irq;	/* a waking's */
+	/* The event's tid was not recorded, but taken from the last switch. */
+	bool is_implied;
 };
 
 /* An event is valid only during the callback that receives it. */

@@ -66,7 +66,7 @@ struct run {
 	uint32_t offset; /* where it begins in the payload */
 };
 
-/* In a kernel event's flags: a hard or a soft one. */
+/* The bits of a kernel event's flags that mean a hard or a soft interrupt. */
 #define IN_INTERRUPT 0x18
 
 struct cursor {
@@ -75,7 +75,7 @@ struct cursor {
 	struct run run;
 	unsigned int leaf;	      /* its place in the merge */
 	const struct timeline *clock; /* NULL if it is the trace's own */
-	/* For compact events. These pass on to a later run's cursor. */
+	/* Buffers for decoding compact events, which later runs reuse. */
 	GByteArray *room;
 	GArray *comms;
 

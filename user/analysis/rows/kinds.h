@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How each kind of row is thinned, and how its fields are filled. */
+/* For each kind of row (rows.h): which ones a pixel keeps, and how to fill them. */
 #ifndef ANALYSIS_ROWS_KINDS_H
 #define ANALYSIS_ROWS_KINDS_H
 
@@ -23,7 +23,7 @@ struct pick {
 	const struct row_query *query;
 	const struct strip *strip;
 	struct span span;
-	int64_t start; /* from the trace's */
+	int64_t start; /* from the trace's start */
 	int64_t dur;
 	bool is_unfinished; /* never set with as_drawn */
 	bool is_bin;

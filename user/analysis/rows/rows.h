@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Picks the rows of a track that a window of pixels needs, and encodes them. */
+/*
+ * A row is one item of a track, such as a slice or a counter's value, as an
+ * SphData message. This thins a track to the rows that are needed to draw a
+ * window of time at a given width in pixels, and encodes them.
+ */
 #ifndef ANALYSIS_ROWS_ROWS_H
 #define ANALYSIS_ROWS_ROWS_H
 

@@ -6,7 +6,7 @@
 #include "analysis/json/describe.h"
 #include "cli/verbs.h"
 
-/* Each is a letter among the options that a verb takes. */
+/* A verb lists the options that it takes as a string of these letters. */
 enum {
 	ASK_JSON = 'j',
 	ASK_PID = 'p',
@@ -55,7 +55,7 @@ int question_ask(const struct verb *verb, const char *letters, int words,
 		 int argc, char **argv,
 		 int (*answer)(struct question *question));
 
-/* Says what is wrong with the trace. Returns NULL, having said why, if it cannot be read. */
+/* Loads the trace and prints its warnings. On failure, says why and returns NULL. */
 struct model *question_load(const struct question *question);
 void question_warn(const struct trace_facts *facts);
 bool question_selects(const struct question *question,

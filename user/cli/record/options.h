@@ -19,11 +19,12 @@ struct record_options {
 	bool only_command;
 	pid_t launcher;	    /* the command's parent, if not this process */
 	uint64_t ring_size; /* or 0 for the default */
-	struct capture_flight flight; /* its length as typed, and no holdoff */
-	GPtrArray *trigger_events;    /* then NULL */
-	uint64_t after;		      /* these two are in ns, or 0 */
+	/* Its length does not yet include @after, and its holdoff is not set. */
+	struct capture_flight flight;
+	GPtrArray *trigger_events; /* then NULL */
+	uint64_t after;		   /* these two are in ns, or 0 */
 	uint64_t cooldown;
-	struct profile_config profile; /* with no tag */
+	struct profile_config profile; /* its heap_tag is not set yet */
 	bool user_heap;
 	bool strict;
 	struct destination json; /* with no name, if there is none */

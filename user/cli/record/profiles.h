@@ -5,7 +5,10 @@
 
 #include "cli/record/options.h"
 
-/* Without its '=', a value may be the word @next. Taking it adds 1 to optind. */
+/*
+ * @text is the value after '=', or NULL. If it is NULL and the word @next looks
+ * like a value, these two take that and advance optind.
+ */
 bool take_profile(struct profile_config *profile, const char *text,
 		  const char *next, GError **error);
 bool take_off_cpu(struct profile_config *profile, const char *text,

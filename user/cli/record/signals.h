@@ -8,8 +8,9 @@
 #include "base/child.h"
 
 struct signals {
-	int fd;		  /* a signalfd for all that are taken */
-	int interrupt_fd; /* readable while one that asks for the end waits */
+	int fd; /* a signalfd for all that are taken */
+	/* Readable while a signal that asks for the end is pending. */
+	int interrupt_fd;
 	struct child witness; /* its pid is 0 if there is none */
 };
 
@@ -27,7 +28,7 @@ void signals_clear(struct signals *signals);
 bool signals_start_witness(struct signals *signals, GError **error);
 /* Has it forget those that came before the command was there to get them. */
 void signals_reset_witness(struct signals *signals);
-/* Sends it on to @command, unless that has had it, or has sent it. */
+/* Forwards the signal, unless @command got it too or was its sender. */
 void signals_forward(struct signals *signals,
 		     const struct signalfd_siginfo *info, pid_t command);
 

@@ -33,7 +33,10 @@ void proxy_disconnect(struct proxy *proxy);
 /* The same, for a child that is stuck. Its file stays. */
 void proxy_abandon(struct proxy *proxy);
 
-/* For an output's thread. Nothing may be asked while it has anything waiting. */
+/*
+ * The file for a struct output to write to from its thread. Make no other
+ * request of the proxy while that output has data waiting.
+ */
 struct output_file *proxy_file(struct proxy *proxy);
 
 /* Waits for a file to open, and returns a descriptor to pass on, or -1. */
@@ -48,7 +51,7 @@ bool proxy_answer(struct proxy *proxy, GError **error);
 
 /* What the file is called: its partial name, until it is kept. */
 const char *proxy_name(const struct proxy *proxy);
-/* It grows for as long as the child gets anywhere. */
+/* A counter that grows while the child makes progress. */
 uint64_t proxy_progress(const struct proxy *proxy);
 
 #endif

@@ -33,7 +33,7 @@ char **series_names(const struct series *series);
  * returned descriptor, which may be -1, is open.
  */
 int series_join(struct series *series);
-/* A name that was free just now, after all of the series that are there. */
+/* An unused name, numbered above all of the series' existing files. */
 char *series_next(struct series *series);
 /* Writes the start of the file that is to be called @name. */
 bool series_stamp(const struct series *series, int fd, const char *name);

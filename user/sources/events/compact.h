@@ -8,14 +8,17 @@
 #include "tables/tasks.h"
 #include "uapi/ring.h"
 
-/* Of each kind. The caller keeps count, so that adding one checks nothing. */
+/*
+ * The most switches, and the most wakings, in one bundle. The caller must stay
+ * within it, as compact_add() does not check.
+ */
 #define COMPACT_EVENTS_MAX 8192
 #define COMPACT_CACHE_SIZE 1024
 
 /* With room for the last compact_add() to overshoot. */
 #define COMPACT_COLUMN_SIZE ((COMPACT_EVENTS_MAX + 1) * VARINT_MAX + 64)
 
-/* The columns whose ends move together. */
+/* The columns whose write offsets one vector addition advances. */
 enum {
 	COMPACT_PID,
 	COMPACT_PRIO,
@@ -30,7 +33,11 @@ typedef uint32_t compact_vector
 /* What an event says about its task, encoded once and then copied whole. */
 struct compact_task {
 	compact_vector sizes;
-	uint32_t word; /* complemented, and so of another slot, unless it holds */
+	/*
+	 * The cache key, a ringside_task_word(). An invalid entry holds the
+	 * complement, which maps to another slot and so never matches.
+	 */
+	uint32_t word;
 	bool used;
 	uint8_t pid[4];
 	uint8_t comm[4];
@@ -76,7 +83,10 @@ __attribute__((cold)) void compact_look_up(struct compact *compact,
 #define COMPACT_PUT(column, bytes) \
 	memcpy(compact->storage + to->ends[column], bytes, sizeof(bytes))
 
-/* By the tid's low bits, which are scaled where they lie. */
+/*
+ * The cache is indexed by the tid's low bits. They are turned into a byte
+ * offset directly, which saves shifting them down and up again.
+ */
 static inline struct compact_task *compact_slot(struct compact *compact,
 						uint32_t word)
 {
@@ -96,7 +106,7 @@ G_ALWAYS_INLINE static inline void compact_add(struct compact *compact,
 	uint8_t *pos = compact->storage + to->ends[COMPACT_DETAIL];
 	uint64_t delta = time - to->last_time;
 
-	/* The task's sizes allow for one byte. */
+	/* task->sizes counts one byte for @detail, so add any more here. */
 	*pos = detail;
 	if (G_UNLIKELY(detail >= 0x80))
 		to->ends[COMPACT_DETAIL] += put_varint(pos, detail) - pos - 1;
@@ -104,7 +114,7 @@ G_ALWAYS_INLINE static inline void compact_add(struct compact *compact,
 	to->last_time = time;
 	to->time = put_delta(to->time, delta);
 
-	/* Or the compiler works its address out again for each member. */
+	/* Keep @task in a register, or its address is recomputed at each use. */
 	__asm__("" : "+r"(task));
 	if (G_UNLIKELY(task->word != word))
 		compact_look_up(compact, task, word, time);

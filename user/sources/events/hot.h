@@ -13,7 +13,8 @@ struct hot;
 struct hot_share {
 	unsigned int first;
 	unsigned int end;
-	GMutex *lock; /* of all that the encoder borrows; NULL if it is alone */
+	/* Guards what the threads' encoders share. NULL with only one thread. */
+	GMutex *lock;
 };
 
 /*
@@ -29,8 +30,8 @@ void hot_free(struct hot *hot);
 void hot_restate(struct hot *hot, bool new_file, uint64_t time);
 
 /*
- * Writes a bundle's worth of @cpu's ring, or if @sparingly a block's. False if
- * it was at its noted head.
+ * Writes one bundle from @cpu's ring; with @sparingly, from one ring block
+ * only. Returns false if the ring is already read up to its last noted head.
  */
 bool hot_read(struct hot *hot, unsigned int cpu, bool sparingly);
 /* Skips the records before @time, and notes only which task they leave running. */

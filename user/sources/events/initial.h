@@ -6,8 +6,9 @@
 #include "sources/events/plans.h"
 
 /*
- * The present values from sysfs and debugfs, as events of no task, for those in
- * @selection. They are dated @since, or @now if the trace shows a change.
+ * Writes the present values, from sysfs and debugfs, for the events in
+ * @selection. Each is dated @since, unless such an event has been recorded: the
+ * value may then have changed, so it is dated @now.
  */
 void initial_write(struct smb_writer *writer, const GArray *selection,
 		   const struct plans *plans, uint64_t since, uint64_t now);

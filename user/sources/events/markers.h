@@ -6,7 +6,10 @@
 #include "smb/writer.h"
 #include "uapi/records.h"
 
-/* @text as the importer should see it. The caller frees it. */
+/*
+ * Returns @text in atrace's format, for the caller to free. Plain text becomes
+ * an instant, and @own_tgid, the writer's pid in its namespace, becomes @tgid.
+ */
 char *marker_text(const char *text, uint32_t tgid, uint32_t own_tgid);
 /* As an event of the open bundle. @size is the record's. */
 void marker_write(struct smb_writer *writer, uint64_t time,

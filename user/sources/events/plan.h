@@ -30,7 +30,10 @@ struct plan {
 	bool is_log;	   /* its first step is a line of the kernel log */
 	bool has_functions;
 
-	/* A number, or the name of a disk's writeback device. */
+	/*
+	 * The device that @inodes are on, as a number or as the name of a
+	 * disk's writeback device. NULL if the record has no inodes.
+	 */
 	const struct field *device;
 	const struct field *inodes[PLAN_INODES_MAX + 1];
 

@@ -10,8 +10,8 @@
 
 /* Zeroes ask for no profile. Pointers are borrowed while the recording lasts. */
 struct profile_config {
-	struct capture_profile capture; /* with a tag, programs' heaps */
-	Timebase timebase;		/* with a rate, the CPUs */
+	struct capture_profile capture; /* a heap_tag turns on user heaps */
+	Timebase timebase;		/* a rate turns on CPU samples */
 	bool off_cpu;
 	bool kernel_heap;
 	uint64_t heap_period; /* in ns, or 0 for one dump at the end */

@@ -12,7 +12,7 @@
 struct profile_event {
 	struct ringside_sized sized;
 	bool in_user;
-	uint8_t in_scheduler; /* so many of the innermost frames */
+	uint8_t in_scheduler; /* how many innermost frames are the scheduler's */
 	uint32_t tgid;
 	uint32_t exec_id;
 	uint32_t waker;

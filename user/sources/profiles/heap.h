@@ -20,7 +20,7 @@ struct heap;
 struct heap *heap_new(void);
 void heap_free(struct heap *heap);
 
-/* Whatever it overlaps must have been freed. */
+/* Live allocations that @sample overlaps are counted as freed. */
 void heap_allocate(struct heap *heap, const struct profile_event *sample);
 /* With @size 0, all of the allocation at @address. */
 void heap_release(struct heap *heap, uint64_t address, uint64_t size);
@@ -28,7 +28,7 @@ void heap_release(struct heap *heap, uint64_t address, uint64_t size);
 /* Allocations that are live, and call stacks with a change to be taken. */
 size_t heap_nr_live(const struct heap *heap);
 size_t heap_nr_changes(const struct heap *heap);
-/* Returns a reference to the stack of one, which is then forgotten. */
+/* Moves one pending change to @change, and returns a reference to its stack. */
 struct stack *heap_take_change(struct heap *heap, struct change *change);
 /* Forgets the past, as if all that is live had just been allocated. */
 void heap_restart(struct heap *heap);

@@ -10,7 +10,7 @@ struct heaps_config {
 	struct smb_writer *writer; /* for nothing else */
 	const struct clocks *now;  /* a recent reading */
 	uint64_t period;	   /* of the dumps in ns, or 0 for none */
-	uint64_t interval;	   /* the least, between samples */
+	uint64_t interval;	   /* least sampling interval, in bytes */
 };
 
 struct heaps;

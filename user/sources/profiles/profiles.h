@@ -23,7 +23,7 @@ struct stack_counts {
 	uint64_t total;
 	uint64_t cut;
 	uint64_t failed;
-	uint64_t unkept; /* of a heap, with no room to follow it */
+	uint64_t unkept; /* heap samples dropped for lack of room */
 };
 
 struct profiles;
@@ -33,7 +33,7 @@ void profiles_free(struct profiles *profiles);
 
 /* Needed before the first record. A @new_file begins at @time. */
 void profiles_restate(struct profiles *profiles, bool new_file, uint64_t time);
-/* Its data is a struct profile_event. */
+/* @record's data is a struct profile_event. */
 void profiles_follow(struct profiles *profiles,
 		     const struct merged_record *record);
 /* All records before @time have been followed. */

@@ -29,7 +29,10 @@ struct resolver;
 struct resolver *resolver_new(const struct resolver_config *config);
 void resolver_free(struct resolver *resolver);
 
-/* Dumps what is mapped: at first, after a loss, and if some is found missing. */
+/*
+ * Has the module list every process's mappings, if ours may be out of date: at
+ * the start, after a loss, or when one was found missing.
+ */
 bool resolver_catch_up(struct resolver *resolver, struct control *control,
 		       GError **error);
 /* Fills in @event. Its type is 0 if nothing more comes of @record. */

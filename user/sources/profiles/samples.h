@@ -15,7 +15,7 @@ void samples_free(struct samples *samples);
 
 /* Needed before the first sample. */
 void samples_restate(struct samples *samples, bool new_sequence);
-/* Its data is a struct profile_event. */
+/* @record's data is a struct profile_event. */
 void samples_write(struct samples *samples, const struct merged_record *record);
 /* Reports that records of any profile were lost. */
 void samples_write_loss(struct samples *samples,

@@ -6,7 +6,7 @@
 #include "capture/merge.h"
 #include "sources/slices/tracks.h"
 
-/* Its data is a struct profile_event. What came before @start is left out. */
+/* @record's data is a struct profile_event. Time before @start is left out. */
 void waits_write(struct tracks *tracks, struct tasks *tasks,
 		 const struct merged_record *record, uint64_t start);
 

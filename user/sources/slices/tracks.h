@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes tracks (the rows of a timeline), and the slices, instants and counters on them. */
+/* Writes Perfetto tracks, and the slices, instants and counters on them. */
 #ifndef SOURCES_SLICES_TRACKS_H
 #define SOURCES_SLICES_TRACKS_H
 
@@ -49,7 +49,7 @@ struct note {
 /* Where in a program a slice began. */
 struct slice_origin {
 	const struct stack *stack;
-	const struct frame *site; /* the one that says most, or NULL */
+	const struct frame *site; /* the frame shown as its source, or NULL */
 	uint64_t weight;	  /* of the stack, in a flame graph */
 };
 
@@ -86,7 +86,7 @@ void tracks_label(struct tracks *tracks, uint64_t time,
 void tracks_begin(struct tracks *tracks, uint64_t track, uint64_t time,
 		  const char *category, const char *name,
 		  const struct note *notes);
-/* The same, for a @name that is as lasting as a literal. */
+/* The same, but @name is cached by its address, so it must never change or go. */
 void tracks_begin_literal(struct tracks *tracks, uint64_t track, uint64_t time,
 			  const char *category, const char *name,
 			  const struct note *notes);
