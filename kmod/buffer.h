@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Allocates a recording's rings, maps them for the reader, and closes them. */
 #ifndef _RINGSIDE_BUFFER_H
 #define _RINGSIDE_BUFFER_H
 
@@ -13,9 +14,9 @@
  * struct rs_buffer - all the rings of a recording, and the pages behind them
  * @rings: what the probes write through
  * @ring_size: of each hot ring
- * @flight: the rings of events overwrite
- * @file_names: the files ring will be busy
- * @profiles: it has the rings for those
+ * @flight: when full, the hot and detail rings overwrite their oldest block
+ * @file_names: paths are recorded, so the files ring needs its full size
+ * @profiles: the stacks and spaces rings are allocated too
  * @cursor_size: of the writable mapping
  * @map_size: of the read-only mapping, which follows it
  * @pages: of both

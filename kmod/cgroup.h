@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds a task's cgroup, and lists all cgroups with their paths. */
 #ifndef _RINGSIDE_CGROUP_H
 #define _RINGSIDE_CGROUP_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Keeps the probes' clock, in probes/clock.h, in step with the kernel's timekeeper. */
 #ifndef _RINGSIDE_CLOCK_H
 #define _RINGSIDE_CLOCK_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a recording was asked to be. */
+/* A recording's settings, parsed from its configure request. */
 #ifndef _RINGSIDE_CONFIG_H
 #define _RINGSIDE_CONFIG_H
 
@@ -32,7 +32,7 @@ struct rs_triggers {
  * @stack_size: the most that is copied of a user stack
  * @min_wait: in ns; a shorter wait is not sampled
  * @intervals: in bytes, between samples of the kernel's heap
- * @heap_tag: of the programs whose reports are wanted
+ * @heap_tag: only programs that report their heap with this tag are recorded
  */
 struct rs_profile {
 	u32 stack_size;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Sets up the perf counter that drives a CPU profile. probes/counter.h takes the samples. */
 #ifndef _RINGSIDE_COUNTER_H
 #define _RINGSIDE_COUNTER_H
 
@@ -11,11 +12,11 @@ struct rs_tracer;
 struct rs_counter *rs_counter_create(struct rs_tracer *tr, struct nlattr **attrs,
 				     struct netlink_ext_ack *extack);
 
-/* The rest are for the worker. This leaves it disabled, or on failure frees it. */
+/* Only the worker calls the rest. Opening leaves the counter disabled, or on failure frees it. */
 int rs_counter_open(struct rs_counter *counter, struct netlink_ext_ack *extack);
 void rs_counter_enable(struct rs_counter *counter);
 void rs_counter_disable(struct rs_counter *counter);
-/* If it has been enabled, a grace period after it was disabled. */
+/* If it was ever enabled, the caller must disable it and wait for a grace period first. */
 void rs_counter_destroy(struct rs_counter *counter);
 
 #endif

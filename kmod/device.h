@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The character device /dev/ringside. Each open file owns one recording. */
 #ifndef _RINGSIDE_DEVICE_H
 #define _RINGSIDE_DEVICE_H
 

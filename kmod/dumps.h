@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Answers the netlink dumps, which list recordings, tasks, cgroups, files and memory. */
 #ifndef _RINGSIDE_DUMPS_H
 #define _RINGSIDE_DUMPS_H
 
@@ -12,7 +13,7 @@ struct rs_dump_state {
 	long cursor;
 	struct cgroup_subsys_state *cgroup;
 	bool privileged;
-	/* Within the task @tid. */
+	/* A dump of files or mappings resumes at @fd or @address of the task @tid. */
 	pid_t tid;
 	unsigned int fd;
 	unsigned long address;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The fast lane's events: which this kernel has, and attaching a tracer to them. */
+/* The fast lane: events with probes of our own. Finds those this kernel has, and attaches them. */
 #ifndef _RINGSIDE_EVENTS_H
 #define _RINGSIDE_EVENTS_H
 

@@ -11,7 +11,7 @@
 int rs_filter_init(struct rs_filter *filter, const struct nlmsghdr *request,
 		   struct netlink_ext_ack *extack);
 void rs_filter_uninit(struct rs_filter *filter);
-/* Once its probes are attached: catches up with what they were too late for. */
+/* Call once the probes are attached, to pick up the forks and new cgroups since init. */
 void rs_filter_refresh(struct rs_filter *filter);
 /* At the stop: returns the filters that have let nothing through. */
 u32 rs_filter_finish(struct rs_filter *filter);

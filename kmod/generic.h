@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The generic lane: records trace events that have no probe of ours, through perf. */
 #ifndef _RINGSIDE_GENERIC_H
 #define _RINGSIDE_GENERIC_H
 
@@ -15,10 +16,10 @@
  * @list_lock: for changing @events and @count, and for a status to read them
  * @events: in order of adding
  * @count: how many have been added
- * @enabled: the counters are
+ * @enabled: the counters are enabled
  * @watching: @watch is registered
- * @watch: learns of CPUs that come online, having lost their counters
- * @revive: makes them new ones
+ * @watch: notices CPUs that come online; perf drops a CPU's counters when it goes offline
+ * @revive: creates new counters for those CPUs
  */
 struct rs_generic {
 	struct mutex lock; /* see above */
@@ -37,15 +38,18 @@ int rs_generic_put_status(struct sk_buff *skb, struct rs_generic *lane);
 struct rs_generic_event *rs_generic_event_create(u32 id, unsigned int flags,
 						 struct netlink_ext_ack *extack);
 
-/* The rest can wait without bound, and so are for the worker. This takes @event. */
+/* The rest can block indefinitely, so only the worker calls them. Adding consumes @event. */
 int rs_generic_add(struct rs_generic *lane, struct rs_generic_event *event,
 		   struct netlink_ext_ack *extack);
-/* The slow half of starting. Nothing is recorded until the other. */
+/* Enables the counters, which is slow. Nothing is recorded until rs_generic_start(). */
 int rs_generic_enable(struct rs_generic *lane);
 void rs_generic_start(struct rs_generic *lane, struct rs_tracer *tr);
 /* A grace period later, no sample is still being written. */
 void rs_generic_disable(struct rs_generic *lane);
-/* Empties the lane: releases what is worth waiting for, and moves the rest to @rest. */
+/*
+ * Empties the lane. Releasing is slow and a close waits for this, so it releases only a few
+ * events, first those that pin a module or a user's probe. The others are moved to @rest.
+ */
 void rs_generic_release_first(struct rs_generic *lane, struct list_head *rest);
 void rs_generic_release_rest(struct list_head *rest);
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Attaches hooks: kprobes on kernel functions that have no tracepoint. */
 #ifndef _RINGSIDE_HOOKS_H
 #define _RINGSIDE_HOOKS_H
 
@@ -7,10 +8,10 @@
 struct rs_hook_set;
 
 bool rs_hooks_available(const struct rs_hook *hooks);
-/* Returns memory that kfree() takes after the detach, or an ERR_PTR(). */
+/* Returns a set for the caller to kfree() after detaching it, or an ERR_PTR(). */
 struct rs_hook_set *rs_hooks_attach(struct rs_tracer *tr, const struct rs_hook *hooks);
 void rs_hooks_detach(struct rs_hook_set *set);
-/* Once, just before the rings close. */
+/* Counts the calls that kprobes missed as lost. Call it once, just before the rings close. */
 void rs_hooks_count_missed(struct rs_hook_set *set);
 
 #endif

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The generic netlink family, through which userspace controls recordings. */
 #ifndef _RINGSIDE_NETLINK_H
 #define _RINGSIDE_NETLINK_H
 

@@ -14,7 +14,7 @@
  *     with preemption off holds back a grace period just as well: read through
  *     rs_dereference().
  *  4. It reads memory that may be absent only with page faults disabled.
- *  5. It calls the kernel only from inside a ring that has admitted it. If the call
+ *  5. It calls the kernel only between rs_ring_admits() and rs_ring_leave(). If the call
  *     fires another probe, that one nests, and past RS_MAX_DEPTH it is counted as
  *     lost and does nothing. The macros below enter the ring before the body runs.
  *
@@ -46,12 +46,12 @@
  * @worker: the kernel thread that works for it; only compared
  * @quiet_until: no trigger fires before this time of the monotonic clock
  * @scratch: for unwinding stacks. Like the next three, NULL if no event needs it.
- * @mapped_files: hashes of the files that have been mapped lately
+ * @mapped_files: hashes of files mapped lately; a new one wakes the reader to open it
  * @slab: which of the kernel's objects have been sampled
  * @waits: which tasks are waiting, and since when
- * @burst_start: when a run of new file systems began, on the monotonic clock
- * @burst_size: how many it has had
- * @fs_seen: by hash, the file systems that records have named
+ * @burst_start: when the current burst of new file systems began, on the monotonic clock
+ * @burst_size: how many it has had; in a large burst, only some wake the reader
+ * @fs_seen: hashed set of the file systems seen so far; a new one wakes the reader
  */
 struct rs_tracer {
 	struct rs_rings __percpu *rings;
@@ -78,7 +78,7 @@ static __always_inline bool rs_skips_current(struct rs_tracer *tr)
 
 /*
  * The reader's own events would feed back: writing a trace would make more to write.
- * It writes through children and grandchildren, which it names as its helpers.
+ * Its children and grandchildren count too, if their names have RINGSIDE_HELPER_PREFIX.
  */
 static inline bool rs_is_reader(struct rs_tracer *tr, struct task_struct *task)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording, and the commands that configure, start and stop it. */
 #ifndef _RINGSIDE_RECORDING_H
 #define _RINGSIDE_RECORDING_H
 
@@ -18,7 +19,7 @@ struct rs_recording;
  * struct rs_job - a command that the worker has been left to finish
  * @run: or NULL if there is none. It owns @data.
  * @data: for @run
- * @cred: the sender's, since perf decides by them who may trace what
+ * @cred: the sender's credentials, which perf checks when a counter is created
  * @request: to be answered
  * @overdue: answers it with an error if the worker takes too long
  */
@@ -32,7 +33,7 @@ struct rs_job {
 
 /**
  * struct rs_recording - what an open file of the device owns
- * @tracer: valid once the state is past NEW, like all down to @uid
+ * @tracer: what the probes see. The fields from here to @uid are valid once it is configured.
  * @buffer: the rings
  * @worker: attaches and detaches the probes, and ends the recording on time
  * @id: for other openers to name it by
@@ -50,8 +51,8 @@ struct rs_job {
  * @attached: the fast lane's sources. Like the next two, changed only by @worker.
  * @generic: the events of the generic lane
  * @counter: that samples the CPUs; or NULL
- * @torn_down: @worker has let go of all that a close is willing to wait for
- * @lingers: by then, it still had generic events to release
+ * @torn_down: a close waits for this; @worker completes it after detaching the probes
+ * @lingers: @worker has generic events left to release after that, so a close does not join it
  * @wait: the reader sleeps here
  * @node: in the list of configured recordings
  */

@@ -36,20 +36,20 @@
 /**
  * struct rs_ring - the private state of a ring
  * @head: where the next record goes
- * @limit: up to which rs_ring_try() may move @head. One test of it rules out a
- *	full block, an old one, a loss to mark, a half-copied @clock and @closed.
+ * @limit: up to which rs_ring_try() may move @head: the end of the open block. It is 0,
+ *	which forces the slow path, after a loss, while @clock is renewed, and once @closed.
  * @depth: writers between enter and leave
  * @clock: renewed by the outermost writer alone
  * @data: the blocks
  * @mask: their size - 1
  * @shared: in the read-only mapping
- * @epoch: no later than the open block's time
+ * @epoch: the open block's time, or earlier; a record too long after it starts a new block
  * @size: as in @shared
  * @overwrite: when it is full, its oldest block goes and not the new record
  * @closed: the recording has stopped, so nothing is written or counted as lost
- * @cursor: in the writable mapping, so it may hold anything
- * @woken_tail: the reader is woken once for each position that it stops at
- * @urgent: the reader is wanted until it has passed this position
+ * @cursor: in the writable mapping, so its contents cannot be trusted
+ * @woken_tail: the reader's tail at its last wake-up; it is not woken again until that moves
+ * @urgent: poll reports the ring as readable until the reader has reached this position
  * @wakeup: probes run under scheduler locks, so they cannot wake it directly
  * @owner: for the handler of @wakeup
  */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Lists all tasks and reads their state for the dumps, without blocking on any. */
 #ifndef _RINGSIDE_TASK_H
 #define _RINGSIDE_TASK_H
 

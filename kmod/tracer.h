@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Allocates and frees the tables that a recording's probes use. */
 #ifndef _RINGSIDE_TRACER_H
 #define _RINGSIDE_TRACER_H
 

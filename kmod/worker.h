@@ -15,7 +15,7 @@
 /**
  * struct rs_worker - the thread
  * @task: with a reference, so that it can be woken even after its exit
- * @run: the thread's life. It may free this structure.
+ * @run: the thread's main function. It may free this structure.
  * @kicked: something has changed since the thread last slept
  */
 struct rs_worker {

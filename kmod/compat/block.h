@@ -12,7 +12,7 @@
 #define blk_opf_t	unsigned int
 #endif
 
-/* The count was never looked at. */
+/* Older kernels take a byte count too, and ignore it. */
 #ifndef HAVE_RWBS_WITHOUT_BYTES
 #define blk_fill_rwbs(rwbs, flags)	blk_fill_rwbs(rwbs, flags, 0)
 #endif

@@ -31,7 +31,7 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
-/* Where a page is marked as charged in its map count, it maps only by frame. */
+/* These kernels flag a memcg-charged page in its map count, so it can be mapped only by PFN. */
 #ifdef PG_kmemcg
 static inline int rs_insert_pages(struct vm_area_struct *vma, unsigned long address,
 				  struct page **pages, unsigned long *count)
@@ -54,7 +54,7 @@ static inline int rs_insert_pages(struct vm_area_struct *vma, unsigned long addr
 	get_user_pages_remote(mm, start, count, flags, pages, NULL, locked)
 #endif
 
-/* The nearest: it may start to read a page in, but never waits for it. */
+/* The closest older flag: it may start to read a page in, but never waits for it. */
 #ifndef HAVE_FOLL_NOFAULT
 #define FOLL_NOFAULT	FOLL_NOWAIT
 #endif
@@ -128,7 +128,7 @@ static inline unsigned char interrupt_context_level(void)
 #define system_dfl_wq	system_unbound_wq
 #endif
 
-/* Until then, an overlay's backing file had the overlay's path as its own. */
+/* On kernels without this, f_path of an overlay's backing file is already the overlay's path. */
 #ifndef HAVE_FILE_USER_PATH
 static inline const struct path *file_user_path(struct file *file)
 {
@@ -174,7 +174,7 @@ static inline bool rs_task_is_off_cpu(struct task_struct *task)
 #endif
 }
 
-/* Where kfree_rcu() can bypass a bulk free; else NULL, which ends a list of hooks. */
+/* The function to hook if kfree_rcu() can skip kmem_cache_free_bulk(). NULL ends a hook list. */
 #ifdef CONFIG_KVFREE_RCU_BATCHED
 #define RS_SHEAF_FREE_RCU	"kvfree_call_rcu"
 #else

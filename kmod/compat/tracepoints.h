@@ -132,7 +132,7 @@ static void fn(void *data, unsigned long caller, const void *object,	\
 
 #define RS_ALLOC_TRACEPOINTS	RS_TRACEPOINT
 #else
-/* Each had a twin, for allocations on a given node. */
+/* Older kernels have a second tracepoint, NAME_node, for allocations on a given node. */
 #define RS_CALL_ALLOC(fn, body, bytes)					\
 static void fn(void *data, unsigned long caller, const void *object,	\
 	       size_t asked, size_t size, gfp_t flags)			\

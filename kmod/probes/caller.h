@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the function in which the running task blocked. */
 #ifndef _RINGSIDE_PROBES_CALLER_H
 #define _RINGSIDE_PROBES_CALLER_H
 
 #include <linux/types.h>
 
-/* Our own frames, then the chain of __sched functions, then one. down() has the longest. */
+/* Enough for our own frames, the longest chain of __sched functions (down()'s), and its caller. */
 #define RS_MAX_FRAMES	32
 
 struct rs_search {
@@ -13,7 +14,7 @@ struct rs_search {
 	bool reached;
 };
 
-/* Takes the return addresses in order, until it says that @ip is the one. */
+/* Give it each return address, innermost first. True for the first past the scheduler's. */
 static inline bool rs_is_caller(struct rs_search *search, unsigned long ip)
 {
 	if (ip < search->start || ip >= search->end)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The boot clock, straight from the CPU's counter. Between two of its updates
- * the timekeeper's clock is a line, and a probe that has a copy of that line
- * gets the very nanosecond that ktime_get_boottime_ns() would, on every CPU.
+ * the timekeeper's clock is a linear function of cycles, here called a line. A probe with
+ * a copy of it gets the very nanosecond that ktime_get_boottime_ns() would, on every CPU.
  */
 #ifndef _RINGSIDE_PROBES_CLOCK_H
 #define _RINGSIDE_PROBES_CLOCK_H
@@ -11,7 +11,7 @@
 
 #include "compat/cycles.h"
 
-/* The longest that a line is followed, give or take NTP's tenth. */
+/* The longest that one line stays valid. NTP can change the rate, and so this, by about 10%. */
 #define RS_CLOCK_SPAN_NS	BIT_ULL(27)
 
 /**
@@ -20,7 +20,7 @@
  * @span: how many it covers; 0 if there is no line
  * @slope: for each cycle
  * @offset: at @start
- * @seq: of a copy, the count that rs_clock_seq had
+ * @seq: in a copy, the value of rs_clock_seq when it was made
  */
 struct rs_clock {
 	u64 start;

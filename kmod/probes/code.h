@@ -10,7 +10,7 @@
 /* Fills in all but the struct ringside_sized. */
 void rs_space_describe(struct ringside_space *record, struct task_struct *task);
 
-/* These two are a pair, and also need the mmap lock. */
+/* Measure a record to reserve it, then describe it. Both also need the mmap lock. */
 size_t rs_mapping_measure(struct vm_area_struct *vma);
 void rs_mapping_describe(struct ringside_mapping *record,
 			 struct vm_area_struct *vma, struct task_struct *task);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Takes a CPU profile's sample when its perf counter overflows. */
 #ifndef _RINGSIDE_PROBES_COUNTER_H
 #define _RINGSIDE_PROBES_COUNTER_H
 
@@ -13,11 +14,11 @@ struct rs_counter_cpu {
 } ____cacheline_aligned;
 
 /**
- * struct rs_counter - what a recording samples by
+ * struct rs_counter - the perf counter that triggers a recording's CPU samples
  * @tr: where the samples go
  * @attr: of each CPU's event, as it was asked for: perf rewrites its own copy
- * @watch: learns of CPUs that come online, having lost their events
- * @revive: makes them new ones
+ * @watch: notices CPUs that come online; perf drops a CPU's events when it goes offline
+ * @revive: creates new events for those CPUs
  * @lock: guards the events, and whether @attr is disabled
  * @cpus: by number
  */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Decides whether a recording wants a task's events. ../filter.h sets the filter up. */
 #ifndef _RINGSIDE_PROBES_FILTER_H
 #define _RINGSIDE_PROBES_FILTER_H
 
@@ -37,7 +38,7 @@ struct rs_filter {
 /* These only read memory, so a probe may ask them before it enters a ring. */
 bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
 		       unsigned int cpu);
-/* A bystander appears in the trace by name alone. */
+/* A bystander is a task that the filter leaves out. The trace has its name, but no arguments. */
 bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *task);
 /* These two are about the running task, and note that the filter has matched. */
 bool rs_filter_passes(struct rs_filter *filter);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Copies a generic-lane event from perf into the ring. ../generic.h sets it up. */
 #ifndef _RINGSIDE_PROBES_GENERIC_H
 #define _RINGSIDE_PROBES_GENERIC_H
 
@@ -17,7 +18,7 @@ struct perf_sample_data;
  * struct rs_generic_event - a trace event, as one perf counter on each CPU
  * @tr: where its samples go; NULL before the start and after the stop
  * @flags: RS_GENERIC_*
- * @nr_strings: how many fields only point to their text
+ * @nr_strings: how many fields are char pointers, whose text has to be copied
  * @strings: their offsets
  * @id: as in tracefs
  * @call: the kernel's description, which any counter keeps alive

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Records text from userspace: writes to trace_marker, and mark commands. */
 #ifndef _RINGSIDE_PROBES_MARKERS_H
 #define _RINGSIDE_PROBES_MARKERS_H
 

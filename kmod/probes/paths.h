@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes the records that give a file's path, without taking any lock. */
 #ifndef _RINGSIDE_PROBES_PATHS_H
 #define _RINGSIDE_PROBES_PATHS_H
 

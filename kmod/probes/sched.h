@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What the scheduler's probes offer to the rest of the module. */
 #ifndef _RINGSIDE_PROBES_SCHED_H
 #define _RINGSIDE_PROBES_SCHED_H
 

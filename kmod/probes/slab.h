@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel heap profile's table of sampled objects that have not been freed. */
 #ifndef _RINGSIDE_PROBES_SLAB_H
 #define _RINGSIDE_PROBES_SLAB_H
 
@@ -16,7 +17,7 @@ struct rs_slab_cpu {
 	unsigned long last_caller;
 } ____cacheline_aligned;
 
-/* Most frees read only a count, which is 0, and stay out of the larger table. */
+/* @counts has the number of objects in each bucket. Most frees see 0, and skip @objects. */
 struct rs_slab {
 	atomic_t counts[BIT(RS_BUCKET_BITS)];
 	const void *objects[BIT(RS_BUCKET_BITS)][RS_BUCKET_SIZE];

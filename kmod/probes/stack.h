@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes a profile's samples: the running task's kernel frames and user stack. */
 #ifndef _RINGSIDE_PROBES_STACK_H
 #define _RINGSIDE_PROBES_STACK_H
 
@@ -12,7 +13,7 @@ struct rs_scratch {
 };
 
 /**
- * struct rs_sample - what a probe says beside the running task's stacks
+ * struct rs_sample - what a probe passes to rs_stack_write(), which adds the stacks
  * @type: of the record
  * @in_user: the task was interrupted in user mode, and has no kernel frames
  * @kernel_only: its user stack is not wanted
@@ -36,8 +37,8 @@ struct rs_sample {
 };
 
 /*
- * The probes of profiles run inside the spaces ring, and these two enter the stacks
- * ring from there.
+ * These two enter the stacks ring themselves. The heap probes call them while
+ * still inside the spaces ring, where they write their frees.
  */
 void rs_stack_write(struct rs_tracer *tr, const struct rs_sample *sample);
 /* Counts a sample that could not be taken. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Fires a trigger: a record that tells a flight recorder's reader to take a snapshot. */
 #ifndef _RINGSIDE_PROBES_TRIGGER_H
 #define _RINGSIDE_PROBES_TRIGGER_H
 

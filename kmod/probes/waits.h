@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Times how long each task sleeps or waits for a CPU, for triggers and off-CPU profiles. */
 #ifndef _RINGSIDE_PROBES_WAITS_H
 #define _RINGSIDE_PROBES_WAITS_H
 
@@ -11,7 +12,7 @@
 #define RS_WAITS_SCAN_PERIOD_NS	NSEC_PER_SEC
 
 /**
- * struct rs_wait - what one task is waiting since
+ * struct rs_wait - when one task's current wait began
  * @slept: for the off-CPU profile, the boot clock as it went to sleep; or 0
  * @timed: for triggers, the monotonic clock as it blocked or became runnable, with
  *	bit 0 set if it is blocked; or 0
@@ -23,7 +24,7 @@ struct rs_wait {
 	u32 waker;
 };
 
-/* A task that is coming back to this CPU after a long wait, and is owed a sample. */
+/* A task being switched in after a long wait. @work samples its stacks once it is current. */
 struct rs_arrival {
 	struct irq_work work;
 	struct rs_tracer *tr;
@@ -33,7 +34,7 @@ struct rs_arrival {
 } ____cacheline_aligned;
 
 /**
- * struct rs_waits - a table of tasks, since a module can keep nothing in one
+ * struct rs_waits - a hash table by tid, since a module cannot add fields to task_struct
  * @start: of the recording, on the boot clock
  * @overflowed: some task has found its bucket full
  * @tids: who holds each slot, or 0. A bucket is one cache line.

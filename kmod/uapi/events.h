@@ -21,8 +21,8 @@
  *
  * Probes are attached in the order of the table, which has three rules. Identity
  * comes first, so that every task in a later record has a name. Hooks are slow to
- * attach, so they come before anything that could fill a ring. And an end comes
- * before its beginning, so that nothing is seen to begin and then missed ending.
+ * attach, so they come before anything that could fill a ring. And an exit event
+ * comes before its entry event, so that every recorded entry has its exit.
  */
 #ifndef RINGSIDE_EVENT
 #define RINGSIDE_EVENT(subsystem, name, flags, groups, summary)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
-/* The records of profiles. A change here needs a new RINGSIDE_RING_ABI. */
+/* The records of profiles. A change here needs a new RINGSIDE_RING_VERSION. */
 #ifndef _UAPI_RINGSIDE_PROFILE_H
 #define _UAPI_RINGSIDE_PROFILE_H
 
@@ -12,7 +12,7 @@
 /* A copy of a user stack begins this far below its pointer. */
 #define RINGSIDE_RED_ZONE	128
 
-/* The pieces of a copy come in order, before their sample. */
+/* Part of a copied user stack. The pieces come in order, before their sample. */
 struct ringside_stack_piece {
 	struct ringside_sized sized;
 	__u32 offset;
@@ -59,7 +59,7 @@ struct ringside_space {
 	struct ringside_sized sized;
 	__u32 tgid;
 	__u32 own_tgid;			/* in its own pid namespace */
-	__u32 parent;			/* that a new one is a copy of */
+	__u32 parent;			/* after a fork, the tgid it was copied from */
 	__u32 exec_id;
 	__u32 uid;
 	__u64 start_time;		/* boot clock */
@@ -75,7 +75,7 @@ struct ringside_version {
 
 #define RINGSIDE_BUILD_ID_MAX	32
 
-/* Of code. @path is as in struct ringside_file, or a name like [vdso], or empty. */
+/* An executable mapping. @path is as in struct ringside_file, a name like [vdso], or empty. */
 struct ringside_mapping {
 	struct ringside_space space;
 	__u64 start;

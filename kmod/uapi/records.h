@@ -8,7 +8,7 @@
 /* The flags of events.h. */
 #define RINGSIDE_ALWAYS		0x1	/* recorded whether or not it was asked for */
 #define RINGSIDE_FILTERED	0x2	/* a plain event that only selected tasks record */
-#define RINGSIDE_SWITCHES	0x4	/* it also needs the one probe of sched_switch */
+#define RINGSIDE_SWITCHES	0x4	/* it also needs sched_switch's probe attached */
 
 enum ringside_event_id {
 #define RINGSIDE_EVENT(subsystem, name, ...)	RINGSIDE_EVENT_##name,
@@ -36,7 +36,7 @@ enum ringside_context {
 };
 
 enum ringside_type {
-	/* The two hottest keep a field in their type: + state, + context. */
+	/* To save a byte, a switch adds its state to its type, and a waking its context. */
 	RINGSIDE_REC_SWITCH = 1,
 	RINGSIDE_REC_WAKING = RINGSIDE_REC_SWITCH + RINGSIDE_NR_STATES,
 
@@ -125,7 +125,7 @@ struct ringside_waking {
 	__u16 cpu;
 } __attribute__((packed));
 
-/* The rest name the running task, so they need no switches beside them. */
+/* The rest carry the running task's tid, so they can be decoded without switches. */
 struct ringside_wakeup {
 	struct ringside_header header;
 	__u32 tid;			/* 0 in an interrupt */
@@ -134,8 +134,8 @@ struct ringside_wakeup {
 } __attribute__((packed));
 
 /*
- * Follows its switch, but @tid is still current. If this record opens a block,
- * the task in that header is leaving, and @next is the one that runs.
+ * Written just after the switch record, while @tid, which is blocking, is still current.
+ * So if it opens a block, that header names @tid, though @next is the task that runs.
  */
 struct ringside_blocked {
 	struct ringside_header header;
@@ -225,7 +225,7 @@ struct ringside_text {
 
 #define RINGSIDE_TASK_KTHREAD	0x1
 #define RINGSIDE_TASK_EXITING	0x2
-#define RINGSIDE_TASK_NO_ARGS	0x4	/* they could not be read at once */
+#define RINGSIDE_TASK_NO_ARGS	0x4	/* they could not be read without blocking */
 #define RINGSIDE_TASK_THREADS	0x8	/* its other threads moved with it */
 #define RINGSIDE_TASK_BYSTANDER	0x10	/* not selected, so it has no arguments or path */
 
@@ -287,7 +287,7 @@ struct ringside_trigger {
 	char text[];			/* the event's name, or the mark */
 } __attribute__((packed));
 
-/* Only dumped. Sizes are in pages. */
+/* Sent in netlink dumps, never in a ring. Sizes are in pages. */
 struct ringside_memory {
 	__u32 tgid;
 	__s32 oom_score_adj;
@@ -306,7 +306,7 @@ struct ringside_block_request {
 	__u32 dev;
 	__u32 bytes;
 	__u64 sector;
-	__u64 request;			/* only to tell them apart */
+	__u64 request;			/* an opaque id */
 	__s16 error;
 	__u8 partial;			/* more of it is yet to complete */
 	__u8 passthrough;		/* a driver's command, with no sectors */
@@ -335,7 +335,7 @@ struct ringside_file {
 	char path[];
 } __attribute__((packed));
 
-/* Its number is free for another file. */
+/* The file is gone, and its inode number may be reused. */
 struct ringside_file_gone {
 	struct ringside_sized sized;
 	__u32 dev;

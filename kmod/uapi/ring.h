@@ -33,13 +33,16 @@
 #define RINGSIDE_RING_VERSION	4
 #define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
 
-/* A child of the reader that has not exec'd and is named so counts as the reader. */
+/* A child of the reader counts as the reader if it has not exec'd and its name begins so. */
 #define RINGSIDE_HELPER_PREFIX	"ringside-"
 
 #define RINGSIDE_BLOCK_SIZE	8192UL
 #define RINGSIDE_RING_SIZE_MAX	0x40000000UL
 
-/* One kind of record cannot crowd out another. */
+/*
+ * Each CPU has a ring of each kind, so that one kind of record cannot crowd out another.
+ * The hot ring takes the frequent events. enum ringside_type lists what the others take.
+ */
 enum ringside_ring_kind {
 	RINGSIDE_RING_HOT,
 	RINGSIDE_RING_IDENTITY,
@@ -70,7 +73,7 @@ struct ringside_ring {
 
 /**
  * struct ringside_cursor - what the reader says about a ring
- * @tail: records below this position are read; decides only if there is room
+ * @tail: records below this position are read; the kernel uses it only to find free space
  * @events: how many those were; only repeated in status replies
  */
 struct ringside_cursor {
@@ -83,7 +86,7 @@ enum ringside_clock {
 };
 
 /**
- * struct ringside_block - the start of a block, which decodes alone
+ * struct ringside_block - the header of a block, which can be decoded without any other
  * @seq: the block's position / RINGSIDE_BLOCK_SIZE
  * @time: of the first record; the others are within 2^31 ticks of it
  * @lost: the ring's lost count when the block was opened

@@ -104,7 +104,7 @@ static inline __u64 ringside_sampler_take(struct ringside_sampler *s, __u64 size
 	interval = interval < limits.least ? limits.least :
 		   interval > limits.most ? limits.most : interval;
 	s->interval = interval;
-	/* The process has no memory, so it can start afresh. */
+	/* A Poisson process is memoryless, so a new gap can be drawn at any point. */
 	s->left = ringside_sampler_gap(s, interval);
 	return weight;
 }

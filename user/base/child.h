@@ -22,7 +22,7 @@ struct child {
  */
 bool child_fork(struct child *child, const char *name, int file,
 		GError **error);
-/* Hangs up, and gives the child so long to exit. */
+/* Hangs up, and waits up to @patience_ms for the child to exit. It is not killed. */
 void child_end(struct child *child, unsigned int patience_ms);
 
 #endif

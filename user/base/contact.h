@@ -25,7 +25,7 @@ bool contact_send(int fd, uint8_t byte, const int *fds, size_t count);
 int contact_receive(int fd, int *fds, size_t count);
 /* Whether a byte has come. Its descriptors stay in the socket. */
 bool contact_peek(int fd);
-/* A space, to show a peer that waits for JSON that we live. Never blocks. */
+/* Sends a space as a keepalive to a peer that waits for JSON. Never blocks. */
 void contact_beat(int fd);
 /* Waits for a second at most, as the peer may be suspended. */
 void contact_reply(int fd, const char *text);

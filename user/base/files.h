@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Without the space around it; NULL if it cannot be read. @name may be NULL. */
+/* The file's text, trimmed; NULL if it cannot be read. @name may be NULL. */
 char *read_text(const char *folder, const char *name);
 bool read_number(const char *folder, const char *name, uint64_t *value);
 /* "major:minor" as stat() would give it; 0 if it is not that. */

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* Each thing begins with one, which is not empty. */
+/* The first member of each thing in the tree. It may not be empty. */
 struct range {
 	uint64_t start;
 	uint64_t end;

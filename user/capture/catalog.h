@@ -9,6 +9,7 @@
 #define ENERGY_METERS \
 	"/sys/class/{powercap/*/energy_uj,hwmon/*/energy[0-9]*_input}"
 
+/* How an event is recorded: by the module's own probe, through perf, or from files. */
 enum lane {
 	LANE_NONE, /* this kernel lacks it */
 	LANE_FAST,

@@ -105,9 +105,9 @@ struct recording_status {
 	uint64_t elapsed;
 	uint64_t delivered;
 	uint64_t lost;
-	char **events; /* with only the first of many generic ones */
+	char **events; /* of the generic ones, only as many as fit in the reply */
 	uint64_t flight;
-	uint64_t covered; /* 0 until a ring has overwritten */
+	uint64_t covered; /* ns of history held; 0 until a ring has overwritten */
 	uint32_t generic_events;
 	char **modules;
 };

@@ -29,8 +29,8 @@ void merge_choose(struct merge *merge, unsigned int kinds);
 void merge_restart(struct merge *merge);
 
 /*
- * Visits the records up to @until, which must be in the past. A later record
- * could have a cause on another CPU that is not visible yet; these cannot.
+ * Visits the records up to @until, which must be in the past. Otherwise a record
+ * could be visited before its cause, which another CPU has yet to publish.
  * Returns false if @visit stopped it.
  */
 bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,

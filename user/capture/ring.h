@@ -40,7 +40,7 @@ struct rings {
 struct tally {
 	uint64_t events;
 	uint64_t lost;
-	uint64_t marked; /* of those, how many the reader has come to */
+	uint64_t marked; /* of the lost, how many have been reported so far */
 };
 
 struct rings *rings_map(int device, const struct capture_layout *layout,

@@ -14,7 +14,7 @@ struct event_lists {
 struct chosen_event {
 	const char *name; /* interned */
 	enum lane lane;
-	bool required; /* named by itself, so it may not be skipped */
+	bool required; /* named exactly, not by a pattern, so never skipped */
 };
 
 /* The names that @lists match, whether or not this kernel has them. */

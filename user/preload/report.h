@@ -20,7 +20,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 extern HIDDEN THREAD_LOCAL struct ringside_sampler sampler;
-/* By bucket, the sampled blocks. Most frees read only one of these, as 0. */
+/* How many sampled blocks each hash bucket holds. Most frees see 0, and stop. */
 extern HIDDEN uint8_t bucket_counts[1 << BUCKET_BITS];
 
 /* For what the sampler did not skip. These all keep errno. */

@@ -16,7 +16,7 @@ struct output_status {
 	int error;	  /* the errno that ended all writing, or 0 */
 };
 
-/* A file that is not open in this process. See write_waiting() and take_back(). */
+/* A file that another process writes for us. See write_waiting() and take_back(). */
 struct output_file {
 	ssize_t (*write)(struct output_file *file, const void *data,
 			 size_t size);

@@ -14,7 +14,7 @@ struct sequence *sequence_new(uint32_t id, struct output *output,
 			      TraceStats *stats);
 void sequence_free(struct sequence *sequence);
 
-/* @header is a private copy, since the producer can still reach the other. */
+/* @header is a private copy, since the producer can still change the original. */
 void sequence_add(struct sequence *sequence,
 		  const struct smb_chunk_header *header, const uint8_t *payload,
 		  size_t size);

@@ -23,7 +23,7 @@ struct traced_handlers {
 	void (*flush)(void *data, uint64_t request, const uint64_t *instances,
 		      size_t count);
 	void (*clear)(void *data, const uint64_t *instances, size_t count);
-	/* After a command, and when a sync has come back: there may be room. */
+	/* Follows each command and each answered sync: congestion may have ended. */
 	void (*progress)(void *data);
 };
 

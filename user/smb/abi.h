@@ -50,7 +50,7 @@ struct smb_chunk_header {
 #define SMB_LAST_CONTINUES 0x0800
 #define SMB_NEEDS_PATCHES 0x1000
 
-/* Lengths are padded to the size of a patch. */
+/* A length is a varint padded to four bytes, so that it can be patched later. */
 #define SMB_LENGTH_SIZE 4
 /* As a fragment's length: the writer gave up on this packet. */
 #define SMB_LENGTH_DROPPED 0x0fffffff
@@ -64,7 +64,7 @@ struct smb_chunk {
 	uint32_t index;
 };
 
-/* With its header. */
+/* The size includes the chunk's header. */
 size_t smb_chunk_size(const struct smb *smb, enum smb_layout layout);
 
 /* Takes a free chunk of @page, unless that is in use with another layout. */

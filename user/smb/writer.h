@@ -23,7 +23,7 @@ struct smb_writer *smb_writer_new(struct smb_arbiter *arbiter, uint32_t buffer,
 void smb_writer_let_grow(struct smb_writer *writer);
 /*
  * After a flush: starts a new sequence. Without an @arbiter or with @buffer 0,
- * here or at first, all that is written is thrown away.
+ * here or in smb_writer_new(), all that is written is thrown away.
  */
 void smb_writer_bind(struct smb_writer *writer, struct smb_arbiter *arbiter,
 		     uint32_t buffer);

@@ -55,8 +55,8 @@ void inodes_settle(struct inodes *inodes, uint64_t time);
 /* Each file is reported again at its next use. */
 void inodes_restate(struct inodes *inodes);
 /*
- * The same, at the end of a trace. It also reports the used files that have no name,
- * and returns how many there have been so far.
+ * As inodes_restate(), at the end of a trace. It also reports the used files that have
+ * no name, and returns how many there have been so far.
  */
 uint64_t inodes_end(struct inodes *inodes);
 

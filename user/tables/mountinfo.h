@@ -10,19 +10,19 @@
 /* Zeroes are an empty one. */
 struct mountinfo {
 	GString *text;
-	/* Rises with each text that does more than add to the one before. */
+	/* Rises whenever the file has changed other than by new lines at its end. */
 	unsigned int version;
 };
 
 void mountinfo_clear(struct mountinfo *info);
 
 /*
- * Both return the mounts to add to @info's version, for mnt_unref_table(); or
- * NULL if there are none. The first reads all of @fd.
+ * Reads all of @fd. Returns the new mounts, or all of them if the version rose,
+ * for mnt_unref_table(); NULL if there are none.
  */
 struct libmnt_table *mountinfo_read(struct mountinfo *info, int fd);
 /*
- * Reads on from where @fd ended. From Linux 6.8, that gives what has been mounted
+ * The same, but from where @fd ended. From Linux 6.8, that gives what has been mounted
  * since, but says nothing of what was moved or unmounted. Before, it gives nothing.
  */
 struct libmnt_table *mountinfo_read_on(struct mountinfo *info, int fd);

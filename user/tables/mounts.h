@@ -14,13 +14,14 @@ struct mounts *mounts_new(const char *proc);
 void mounts_free(struct mounts *mounts);
 
 /*
- * Begins a pass, which must fix the time of its last record before it asks for a
- * path. Notices changes of our own mounts. What has been unmounted is remembered.
+ * Call it before each pass over the rings. Mounts are read about once in a pass, so
+ * the pass may handle only records that were written before its first mounts_path().
+ * What has been unmounted is remembered.
  */
 void mounts_refresh(struct mounts *mounts);
 /*
  * The full path of @inner, which starts at the root of the file system @device
- * and was used by @tid. @is_new says that the number may have changed hands.
+ * and was used by @tid. @is_new says that @device may now be another file system.
  */
 char *mounts_path(struct mounts *mounts, uint64_t device, const char *inner,
 		  uint32_t tid, bool is_new);

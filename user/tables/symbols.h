@@ -27,8 +27,9 @@ struct address_range symbols_scheduler(const struct symbols *symbols);
 
 /* The function that holds @address, or NULL. Valid until the next call. */
 const struct symbol *symbols_find(struct symbols *symbols, uint64_t address);
-/* Both check for newly loaded modules: now, or at the next lookup outside the core. */
+/* Checks for newly loaded modules now. */
 void symbols_refresh(struct symbols *symbols);
+/* Checks for them at the next lookup of an address outside the core kernel. */
 void symbols_expire(struct symbols *symbols);
 
 #endif

@@ -44,7 +44,7 @@ enum task_news {
 	TASK_UNCHANGED,
 	TASK_RENAMED, /* the thread's name, and nothing about its process */
 	TASK_CHANGED,
-	TASK_ONLY_FREED, /* the first record of this task is its last */
+	TASK_ONLY_FREED, /* an unknown task was freed */
 };
 
 struct tasks;

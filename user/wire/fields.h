@@ -22,7 +22,7 @@ struct wire_numbers {
 	size_t room;
 };
 
-/* Encodes if @in is NULL, which only a single string can be. */
+/* Decodes, or encodes if @in is NULL. Encoding fails on a list that is not empty. */
 bool wire_field(pb_istream_t *in, pb_ostream_t *out, const pb_field_t *field);
 /* Frees what wire_field() has decoded into @message. */
 void wire_clear(const pb_msgdesc_t *type, void *message);

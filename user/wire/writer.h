@@ -46,7 +46,7 @@ static inline uint8_t *put_wide_varint(uint8_t *pos, uint64_t value)
 	if (value < 1 << 14 || value >> 56)
 		return put_varint(pos, value);
 
-	/* Seven bits to a byte, by halves. Adding a part to itself shifts it. */
+	/* Spread into groups of 28, 14 and 7 bits. Adding 15 * x shifts x by 4. */
 	last = (63 - __builtin_clzll(value)) * 37 >> 8;
 	value += (value & 0x00fffffff0000000) * 15;
 	value += (value & 0x0fffc0000fffc000) * 3;

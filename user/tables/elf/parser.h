@@ -21,7 +21,7 @@ struct elf_file {
 
 bool parser_start(void);
 void parser_stop(void);
-/* Whether, since its last such call, this thread gave up on a file or a part of one. */
+/* Whether this thread has given up on a file, or part of one, since it last asked. */
 bool parser_gave_up(void);
 
 /* Sets @ranges to where @part is, in no order and not always inside the file. */

@@ -41,7 +41,7 @@ struct elf_info {
 
 /* The parts of a file that are read. The earlier ones tell where the next is. */
 enum elf_part {
-	PART_FIRST_SECTION, /* its header, which may hold the counts of others */
+	PART_FIRST_SECTION, /* its header, which may hold extended counts */
 	PART_HEADERS,
 	PART_NOTES, /* and the sections' names */
 	PART_TABLES /* of symbols and unwind rules */

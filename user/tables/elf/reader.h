@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The work of the ELF parser. It trusts its files, so it runs only in the sandbox. */
+/* The work of the ELF parser. A hostile file could exploit it, so it is sandboxed. */
 #ifndef TABLES_ELF_READER_H
 #define TABLES_ELF_READER_H
 

@@ -9,7 +9,7 @@
 #include "tables/elf/protocol.h"
 #include "tables/fetch/walk.h"
 
-/* Who maps a file, and where. The parent may outlive it, in the same root. */
+/* Who maps a file, and where. If it has exited, its parent's root is tried. */
 struct mapper {
 	uint32_t tgid;
 	uint32_t parent; /* or 0 */
@@ -26,7 +26,7 @@ struct identity {
 /* A process's /tmp/perf-PID.map, and how far it has been read. */
 struct jit_list {
 	struct ringside_space owner;
-	uint64_t born; /* when the owner was, by the real-time clock */
+	uint64_t born; /* when the owner started, by the real-time clock */
 	uint64_t ino;
 	uint64_t read; /* up to here, which ends a line */
 	uint64_t size;

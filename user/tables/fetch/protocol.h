@@ -22,7 +22,7 @@ enum fetch_operation {
 	FETCH_LOOK_UP,
 	/* list -> list, and an excerpt of what is yet to be read */
 	FETCH_JIT_LIST,
-	/* handle, file; whose descriptors are the helper's, and stay open until then */
+	/* handle, file -> nothing; closes their descriptors, which the helper holds */
 	FETCH_RELEASE,
 };
 

@@ -14,13 +14,13 @@ enum stall_kind {
 	STALL_DEVICE = 1, /* a file system */
 	STALL_MAPPINGS,	  /* a process's mmap lock */
 	STALL_ROOT,	  /* a process's root, whose device is not known yet */
-	STALL_ENTRY,	  /* the same for a name in a folder */
+	STALL_ENTRY,	  /* a directory entry, whose device is not known yet */
 };
 
 /* One for each thread. */
 struct stall_watch {
 	_Atomic uint64_t risk; /* what it depends on, or 0 */
-	uint64_t stall;	       /* that, when it was given up on */
+	uint64_t stall;	       /* @risk when the thread was given up on */
 	bool refused;
 };
 
@@ -31,8 +31,9 @@ bool stalls_enter(enum stall_kind kind, uint64_t id);
 /* Ends a request, and returns whether any step of it was refused. */
 bool stalls_leave(void);
 
-/* Any thread may call these two, once each and in this order. */
+/* Marks what @watch's thread depends on as stalled. Any thread may call it, once. */
 void stalls_blame(struct stall_watch *watch);
+/* Undoes that, once the stuck thread has come back. */
 void stalls_clear(struct stall_watch *watch);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* An O_PATH descriptor: its file system hears of neither its open nor its close. */
+/* An O_PATH descriptor, which is opened and closed without calling its file system. */
 struct handle {
 	int fd; /* or -1 */
 	uint32_t mode;

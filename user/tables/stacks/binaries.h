@@ -20,7 +20,7 @@ struct binary *binaries_get(struct binaries *binaries,
 struct binary *binary_get(struct binary *binary);
 void binary_put(struct binary *binary);
 
-/* Makes sure that it can be read later, when it and @mapper may be gone. */
+/* Opens or reads the file now if it, or @mapper, may be gone when it is needed. */
 void binary_secure(struct binary *binary, const struct mapper *mapper);
 /* Reads it if that is yet to be tried, or ran out of time a while ago. */
 struct locations *binary_locations(struct binary *binary,

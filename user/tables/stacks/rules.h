@@ -7,7 +7,7 @@
 
 #include "tables/elf/protocol.h"
 
-/* A thread, as far as a sample has it. Registers go by DWARF's numbers. */
+/* A sampled thread's registers, by DWARF's numbers, and its copied stack. */
 struct machine {
 	uint64_t regs[RINGSIDE_REGS_MAX];
 	unsigned int pc; /* these three are registers' numbers */
@@ -22,7 +22,7 @@ struct machine {
 
 enum step {
 	STEP_CALLER,
-	STEP_INTERRUPTED, /* to code that a signal stopped, and made no call */
+	STEP_INTERRUPTED, /* to interrupted code: pc is no return address */
 	STEP_OUTERMOST,
 	STEP_BEYOND, /* it needs memory that was not copied */
 	STEP_UNKNOWN

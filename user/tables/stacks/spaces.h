@@ -18,7 +18,7 @@ struct space {
 	uint32_t parent;   /* or 0 */
 	GArray *regions;   /* by address */
 	struct jit *jit;   /* or NULL */
-	unsigned int dump; /* the last that it was known to be alive at */
+	unsigned int dump; /* the count of dumps when it was last seen alive */
 };
 
 struct spaces;

@@ -12,7 +12,7 @@
 
 #include "tables/elf/protocol.h"
 
-/* A stack has kernel frames and user frames, and each part may end in a mark. */
+/* The kernel's frames and the user's may each end in one such as [stack cut]. */
 #define USER_FRAMES_MAX 512
 #define STACK_DEPTH_MAX (RINGSIDE_FRAMES_MAX + USER_FRAMES_MAX + 2)
 

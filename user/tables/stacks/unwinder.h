@@ -16,7 +16,7 @@ void unwinder_free(struct unwinder *unwinder);
 /* The kernel may have a new module. */
 void unwinder_refresh(struct unwinder *unwinder);
 
-/* @space is NULL if it is not known. The copy of the user stack has @size. */
+/* @space is NULL if it is not known. @copy is @size bytes of the user stack. */
 struct stack *unwind(struct unwinder *unwinder,
 		     const struct ringside_sample *sample, struct space *space,
 		     const uint8_t *copy, size_t size);
