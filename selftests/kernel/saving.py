@@ -86,6 +86,26 @@ def test_a_power_cut():
     assert json.loads(read("disk/json"))["ok"]
 
 
+def test_a_link_that_a_stranger_planted():
+    sh("mkdir -m 1777 shared")
+    write("precious", "kept")
+    for target in "precious", "absent":
+        os.symlink(f"../{target}", f"shared/{target}")
+        os.lchown(f"shared/{target}", 1000, 1000)
+        os.symlink(f"shared/{target}", f"via-{target}")
+        for name in f"shared/{target}", f"via-{target}":
+            for option in "-o ", "-o /dev/null --json=":
+                done = ringside(f"record {QUICK} -t 1ms {option}{name}")
+                equal(done.returncode, 1)
+                assert "Permission denied" in done.stderr, done.stderr
+    equal(read("precious"), "kept")
+    assert not os.path.exists("absent")
+
+    os.symlink("../mine", "shared/mine")
+    sh(f"ringside record {QUICK} -t 1ms -o shared/mine 2>&1")
+    assert_whole("mine")
+
+
 def test_standard_output_by_other_names():
     record = f"ringside record {QUICK}"
     sh(f"{record} -o /dev/stdout -- echo hello 2>said | cat >piped")

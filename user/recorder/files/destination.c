@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -17,15 +16,31 @@ static bool is_in_proc(const char *folder)
 	return !statfs(folder, &info) && info.f_type == PROC_SUPER_MAGIC;
 }
 
+bool is_planted(const char *path, const struct stat *link)
+{
+	g_autofree char *name = g_path_get_dirname(path);
+	struct stat folder;
+
+	return stat(name, &folder) ||
+	       (folder.st_mode & S_ISVTX && folder.st_mode & S_IWOTH &&
+		link->st_uid != geteuid() && link->st_uid != folder.st_uid);
+}
+
 char *follow_links(const char *name)
 {
 	char *path = g_strdup(name);
 
 	for (int i = 0; i < LINKS_MAX; i++) {
-		g_autofree char *target = g_file_read_link(path, NULL);
 		g_autofree char *folder = g_path_get_dirname(path);
+		g_autofree char *target = NULL;
+		struct stat link;
 
-		if (!target || is_in_proc(folder))
+		/* In this order, as a stranger cannot replace our own link. */
+		if (lstat(path, &link) || !S_ISLNK(link.st_mode) ||
+		    is_in_proc(folder) || is_planted(path, &link))
+			break;
+		target = g_file_read_link(path, NULL);
+		if (!target)
 			break;
 		g_free(path);
 		path = g_path_is_absolute(target) ?

@@ -3,6 +3,8 @@
 #ifndef RECORDER_FILES_DESTINATION_H
 #define RECORDER_FILES_DESTINATION_H
 
+#include <sys/stat.h>
+
 #include "base/error.h"
 
 struct series;
@@ -23,9 +25,14 @@ bool destinations_collide(const struct destination *a,
 
 /*
  * Unlike realpath(), this follows a link to a file that is yet to be made. It
- * stops at a link in /proc, whose text need not be a path.
+ * stops at a planted link, and at one in /proc, whose text need not be a path.
  */
 char *follow_links(const char *name);
+/*
+ * Whether another user has left this link in a shared folder such as /tmp, where
+ * it could steer our output over any file. The rule is fs.protected_symlinks'.
+ */
+bool is_planted(const char *path, const struct stat *link);
 
 static inline bool is_stdout(const char *name)
 {

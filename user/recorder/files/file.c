@@ -37,7 +37,12 @@ static int open_named(struct new_file *file)
 	if (lstat(file->path, &file->earlier))
 		return errno == ENOENT ? open_partial(file) : -1;
 
-	/* A link that is left is another process's descriptor, in /proc. */
+	if (S_ISLNK(file->earlier.st_mode) &&
+	    is_planted(file->path, &file->earlier)) {
+		errno = EACCES;
+		return -1;
+	}
+	/* Any other link that is left is another process's descriptor, in /proc. */
 	if (!S_ISREG(file->earlier.st_mode))
 		return open(file->path,
 			    O_WRONLY | O_CLOEXEC | O_NOCTTY |
