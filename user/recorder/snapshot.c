@@ -88,8 +88,9 @@ static char *write_file(const struct snapshot *s, struct history *history,
 	if (!file)
 		return NULL;
 	piece = piece_new(to, output_new(file->fd, compress), error);
-	if (piece && replay(s, history, piece, error))
-		name = new_file_keep(file, true, error);
+	if (piece && replay(s, history, piece, error) &&
+	    new_file_keep(file, true, error))
+		name = g_strdup(file->name);
 	g_clear_pointer(&piece, piece_free);
 	new_file_close(file);
 	return name;

@@ -53,9 +53,9 @@ static struct new_file *begin(const struct destination *to, const char *text)
 
 static void keep_as(struct new_file *file, bool whole, const char *wanted)
 {
-	g_autofree char *name = new_file_keep(file, whole, NULL);
+	bool kept = new_file_keep(file, whole, NULL);
 
-	assert_string_equal(name ?: "(nothing)", wanted);
+	assert_string_equal(kept ? file->name : "(nothing)", wanted);
 	new_file_close(file);
 }
 

@@ -250,28 +250,28 @@ static char *take_name(struct new_file *file, bool whole)
 	return errno == EEXIST ? take_other_name(file) : NULL;
 }
 
-char *new_file_keep(struct new_file *file, bool whole, GError **error)
+bool new_file_keep(struct new_file *file, bool whole, GError **error)
 {
-	g_autofree char *name = NULL;
+	if (!file->partial) {
+		file->name = g_strdup(file->to.name);
+		return true;
+	}
 
-	if (!file->partial)
-		return g_strdup(file->to.name);
-
-	name = file->to.series ? take_number(file) : take_name(file, whole);
-	if (!name)
+	file->name = file->to.series ? take_number(file) :
+				       take_name(file, whole);
+	if (!file->name)
 		set_errno_error(error, "left %s, as it cannot be saved as %s",
 				file->partial, file->path);
 	g_clear_pointer(&file->partial, g_free);
-	if (!name)
-		return NULL;
+	if (!file->name)
+		return false;
 
-	if (!sync_folder(file)) {
-		set_errno_error(error, "cannot get %s onto the disk", name);
-		return NULL;
-	}
+	if (!sync_folder(file))
+		return fail_errno(error, "cannot get %s onto the disk",
+				  file->name);
 	if (file->to.series && whole)
 		series_prune(file->to.series);
-	return g_steal_pointer(&name);
+	return true;
 }
 
 void new_file_close(struct new_file *file)
@@ -280,6 +280,7 @@ void new_file_close(struct new_file *file)
 		unlink(file->partial);
 	if (file->fd >= 0)
 		close(file->fd);
+	g_free(file->name);
 	g_free(file->partial);
 	g_free(file->path);
 	g_free(file);

@@ -18,17 +18,18 @@ struct new_file {
 	struct destination to;
 	char *path;		    /* the name, with links followed */
 	char *partial;		    /* NULL if written directly */
+	char *name;		    /* that it got in the end, or NULL */
 	struct stat earlier;	    /* what was at the path; zero if nothing */
 	_Atomic uint64_t *progress; /* if set, it grows while a sync goes on */
 };
 
 struct new_file *new_file_open(const struct destination *to, GError **error);
 /*
- * Returns the name that it got, which the caller frees. That is NAME-2 or so
- * where the file in its way must stay: one that has come since the opening, or
- * any if this one is not @whole. A file that cannot be named is left.
+ * Syncs the file and gives it its name. That is NAME-2 or so where the file in
+ * its way must stay: one that has come since the opening, or any if this one is
+ * not @whole. A file that cannot be named is left.
  */
-char *new_file_keep(struct new_file *file, bool whole, GError **error);
+bool new_file_keep(struct new_file *file, bool whole, GError **error);
 /* Removes it, unless new_file_keep() was called. */
 void new_file_close(struct new_file *file);
 

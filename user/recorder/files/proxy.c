@@ -93,20 +93,19 @@ static bool serve_write(struct server *s, GError **error)
 
 static bool serve_keep(struct server *s, bool whole, GError **error)
 {
-	g_autofree char *name = NULL;
+	bool ok;
 
 	if (!serve_open(s, error))
 		return false;
 
 	/* All is written, so finish this even if the recorder stops waiting. */
 	prctl(PR_SET_PDEATHSIG, 0);
-	name = new_file_keep(s->file, whole, error);
+	ok = new_file_keep(s->file, whole, error);
+	if (s->file->name)
+		set_name(s->shared, s->file->name);
 	g_clear_pointer(&s->file, new_file_close);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-
-	if (name)
-		set_name(s->shared, name);
-	return name;
+	return ok;
 }
 
 static bool serve(struct server *s, enum proxy_request request, GError **error)
