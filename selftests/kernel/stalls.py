@@ -88,6 +88,21 @@ def test_a_suspended_caller_holds_nobody_up():
     caller.wait()
 
 
+def test_a_snapshot_outlasts_a_stall():
+    make_filesystem("ext4", "disk")
+    flight = start(f"record {QUICK} -o disk/flight --flight 1s")
+    wait_until_live(flight.pid)
+
+    sh("fsfreeze -f disk")
+    try:
+        assert_ends(start("snapshot"), 1, "follows if it recovers")
+    finally:
+        sh("fsfreeze -u disk")
+    flight.terminate()
+    assert_ends(flight, 0, "waiting for")
+    equal(len(glob.glob("disk/flight.0001")), 1)
+
+
 def test_a_frozen_file_system():
     make_filesystem("ext4", "disk")
     plain = start(f"record {QUICK} -o disk/plain --json=disk/json")

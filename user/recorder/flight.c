@@ -229,12 +229,24 @@ static void drop(struct flight *f, struct snapshot *snapshot)
 	conclude(f, snapshot, NULL, "gave up, as the output takes no more");
 }
 
+static void dismiss_client(struct flight *f, struct snapshot *snapshot)
+{
+	const struct recorder_callbacks *callbacks = &f->config->callbacks;
+
+	callbacks->snapshot(
+		callbacks->data, &snapshot->trigger, snapshot->client, NULL,
+		"gave up waiting, as the output takes no more; the snapshot follows if it recovers");
+	close(snapshot->client);
+	snapshot->client = -1;
+}
+
 /*
- * Clients are not kept waiting for a writer that is stuck. What a trigger has
- * caught is kept in case the file system comes back, until the end is wanted.
+ * Clients are not kept waiting for a writer that is stuck. What it has caught
+ * is kept in case the file system comes back, until the end is wanted.
  */
 static void check_writer(struct flight *f)
 {
+	const struct recorder_callbacks *callbacks = &f->config->callbacks;
 	struct snapshot *first = f->writing;
 	bool impatient = f->patience->impatient;
 
@@ -243,10 +255,16 @@ static void check_writer(struct flight *f)
 		return;
 
 	/* It may be that client's own pipe, and then the others can go on. */
-	if (first->client >= 0 && !impatient) {
+	if (snapshot_is_for_client(first) && !impatient) {
 		drop(f, first);
 		return;
 	}
+	if (!impatient && first->client >= 0)
+		dismiss_client(f, first);
+	if (!impatient && !first->told_of_stall)
+		callbacks->stalled(callbacks->data, f->output, true);
+	first->told_of_stall = true;
+
 	for (GList *each = f->asked.head, *next; each; each = next) {
 		struct snapshot *snapshot = each->data;
 

@@ -60,6 +60,7 @@ struct recorder {
 	struct patience patience;
 	struct summary summary;
 	enum phase phase;
+	bool interrupted; /* a second time gives up on snapshots */
 
 	GMainContext *context;
 	struct watch watches[NR_WATCHES];
@@ -280,12 +281,13 @@ static void advance(struct recorder *r)
 
 void recorder_end(struct recorder *r, enum ending how)
 {
-	bool again = r->patience.impatient && how == END_NOW;
+	bool again = r->interrupted && how == END_NOW;
 	bool writing = r->flight && flight_fd(r->flight) >= 0;
 
 	if (r->phase == DONE)
 		return;
-	r->patience.impatient |= how == END_NOW;
+	r->interrupted |= how == END_NOW;
+	r->patience.impatient |= r->interrupted;
 	stop(r);
 
 	if (r->phase == READY || (how == END_AND_DISCARD && !writing)) {
@@ -359,7 +361,8 @@ static gboolean on_ready(int fd, GIOCondition condition, void *data)
 	case WATCH_HANGUP:
 		watch(r, id, -1);
 		r->summary.hung_up = true;
-		recorder_end(r, END_NOW);
+		r->patience.impatient = true;
+		recorder_end(r, END_PATIENTLY);
 		break;
 	case WATCH_RINGS:
 	case WATCH_SNAPSHOT:

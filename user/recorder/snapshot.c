@@ -15,6 +15,7 @@
 
 /* Memory shared with the writer. The summary's pointers stay inside it. */
 struct snapshot_result {
+	_Atomic bool to_client; /* it goes to a file that the client sent */
 	_Atomic bool complete;
 	struct summary summary;
 	char file[PATH_MAX];
@@ -107,7 +108,8 @@ static void write_snapshot(const struct snapshot *s, struct history *history,
 	if (s->client >= 0)
 		contact_receive(s->client, &sent.fd, 1);
 	/* A client's pipe may stall for good, so do not outlive the recorder. */
-	if (sent.fd >= 0)
+	result->to_client = sent.fd >= 0;
+	if (result->to_client)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 
 	result->summary = (struct summary){
@@ -175,6 +177,11 @@ bool snapshot_begin(struct snapshot *s, struct history *history,
 	     fork_writer(s, history, config, numbered, error);
 	history_thaw(history);
 	return ok;
+}
+
+bool snapshot_is_for_client(const struct snapshot *s)
+{
+	return s->result->to_client;
 }
 
 bool snapshot_has_ended(const struct snapshot *s)

@@ -19,6 +19,7 @@ struct snapshot {
 	struct snapshot_result *result;
 	size_t result_size;
 	struct stall stall;
+	bool told_of_stall;
 };
 
 /* Takes @client. */
@@ -29,6 +30,8 @@ void snapshot_free(struct snapshot *snapshot);
 bool snapshot_begin(struct snapshot *snapshot, struct history *history,
 		    const struct recorder_config *config,
 		    const struct destination *numbered, GError **error);
+/* Once it has begun: whether it goes to a file that the client has sent. */
+bool snapshot_is_for_client(const struct snapshot *snapshot);
 /* Never waits. */
 bool snapshot_has_ended(const struct snapshot *snapshot);
 /* Once it has ended. Returns NULL and sets @failure if there is no file. */
