@@ -164,7 +164,7 @@ static bool make_recorder(struct recording *r, struct control *control,
 		.arbiter = arbiter,
 		.tick_period = (r->drain_ms ?: PERIOD_DEFAULT_MS) * NS_PER_MS,
 		.poll_period = r->poll_ms * NS_PER_MS,
-		.interrupt_fd = -1,
+		.interrupt_fds = { -1, -1 },
 		.callbacks = { r, .done = on_done },
 	};
 

@@ -60,7 +60,7 @@ struct recorder_config {
 	uint64_t duration;
 	uint64_t tick_period; /* the rings are read at least this often */
 	uint64_t poll_period; /* of the counters */
-	int interrupt_fd;     /* readable when the user wants the end; or -1 */
+	int interrupt_fds[2]; /* readable when the user wants the end; or -1 */
 	struct recorder_callbacks callbacks;
 };
 

@@ -8,7 +8,8 @@
 static bool is_end_wanted(const struct patience *p)
 {
 	struct pollfd causes[] = {
-		{ .fd = p->interrupt_fd, .events = POLLIN },
+		{ .fd = p->interrupt_fds[0], .events = POLLIN },
+		{ .fd = p->interrupt_fds[1], .events = POLLIN },
 		{ .fd = p->device }, /* for its hangup */
 	};
 

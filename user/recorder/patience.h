@@ -18,10 +18,10 @@ struct patience {
 	const struct recorder_callbacks *callbacks;
 	bool impatient; /* the user has asked for the end */
 	/*
-	 * These signal that request while the main loop is not running: the
-	 * first turns readable, or the device hangs up. Each may be -1.
+	 * These signal that request while the main loop is not running: one
+	 * of the first turns readable, or the device hangs up. Each may be -1.
 	 */
-	int interrupt_fd;
+	const int *interrupt_fds; /* two */
 	int device;
 };
 

@@ -238,7 +238,7 @@ static struct recorder_config config_of(struct local *l)
 		.tick_period = is_live(options) ? LIVE_TICK_NS : NS_PER_SECOND,
 		.poll_period = options->flight.length ? 0 :
 							options->poll_period,
-		.interrupt_fd = options->interrupt_fd,
+		.interrupt_fds = { options->interrupt_fd, options->front_fd },
 		.callbacks = { l, on_tick, on_stopping, on_done, on_stalled,
 			       on_forked, on_snapshot },
 	};

@@ -38,6 +38,7 @@ struct record_options {
 	int nr_typed;
 	const char *front; /* see elevate.h */
 	int interrupt_fd; /* readable when the user wants the recorder to end */
+	int front_fd;	  /* the same, for the ringside that ran sudo; or -1 */
 };
 
 /* Even after an error, @options says whether there was a command. */

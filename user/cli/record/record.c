@@ -74,8 +74,8 @@ static bool take_signals(struct run *run, GError **error)
 	if (!signals_take(&run->signals, error))
 		return false;
 	g_unix_fd_add(run->signals.fd, G_IO_IN, on_signal, run);
-	run->options.interrupt_fd = run->front >= 0 ? run->front :
-						      run->signals.interrupt_fd;
+	run->options.interrupt_fd = run->signals.interrupt_fd;
+	run->options.front_fd = run->front;
 	return true;
 }
 

@@ -194,7 +194,7 @@ void start_with_tasks(struct recorder_config config, unsigned int tasks,
 	config.files.output.name = config.files.output.name ?: "t.pftrace";
 	config.files.output.fd = config.files.output.fd ?: -1;
 	config.tick_period = config.tick_period ?: SECOND;
-	config.interrupt_fd = -1;
+	config.interrupt_fds[0] = config.interrupt_fds[1] = -1;
 	config.callbacks = (struct recorder_callbacks){
 		.done = on_done,
 		.stalled = on_stalled,
