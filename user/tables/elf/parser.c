@@ -123,6 +123,9 @@ bool parser_describe(int fd, struct elf_info *info)
 		return false;
 	*info = reply.info;
 	info->debug_link[NAME_MAX] = '\0';
+	/* The link is a file's name. A path could lead us to any file at all. */
+	if (strchr(info->debug_link, '/'))
+		*info->debug_link = '\0';
 	return info->class && info->nr_segments <= SEGMENTS_MAX &&
 	       info->build_id.size <= RINGSIDE_BUILD_ID_MAX;
 }

@@ -7,6 +7,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -60,21 +61,27 @@ static bool limit_memory(rlim_t soft, rlim_t hard)
 static bool limit_calls(void)
 {
 	static const int allowed[] = {
-		SCMP_SYS(recvmsg),     SCMP_SYS(sendmsg), SCMP_SYS(pread64),
-		SCMP_SYS(newfstatat),  SCMP_SYS(fstat),	  SCMP_SYS(close),
-		SCMP_SYS(brk),	       SCMP_SYS(mmap),	  SCMP_SYS(mremap),
-		SCMP_SYS(munmap),      SCMP_SYS(madvise), SCMP_SYS(exit_group),
-		SCMP_SYS(sigaltstack),
+		SCMP_SYS(recvmsg),    SCMP_SYS(sendmsg),
+		SCMP_SYS(pread64),    SCMP_SYS(newfstatat),
+		SCMP_SYS(fstat),      SCMP_SYS(close),
+		SCMP_SYS(brk),	      SCMP_SYS(mremap),
+		SCMP_SYS(munmap),     SCMP_SYS(madvise),
+		SCMP_SYS(exit_group), SCMP_SYS(sigaltstack),
 	};
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
 	bool done = filter;
 
 	for (size_t i = 0; done && i < G_N_ELEMENTS(allowed); i++)
 		done = !seccomp_rule_add(filter, SCMP_ACT_ALLOW, allowed[i], 0);
-	/* Only its own limits, which it has no right to raise past the hard ones. */
+	/*
+	 * Only its own limits, which it has no right to raise past the hard ones,
+	 * and no mapping that would write to a file.
+	 */
 	done = done &&
 	       !seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), 1,
 				 SCMP_A0(SCMP_CMP_EQ, 0)) &&
+	       !seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 1,
+				 SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_SHARED, 0)) &&
 	       !seccomp_load(filter);
 	seccomp_release(filter);
 	return done;
@@ -146,6 +153,7 @@ static __attribute__((constructor)) void enter(int argc, char **argv)
 
 	prctl(PR_SET_NAME, NAME);
 	closefrom(SOCKET + 1);
+	setpriority(PRIO_PROCESS, 0, MAX(getpriority(PRIO_PROCESS, 0), 0));
 	if (drop_privileges())
 		supervise();
 	_exit(EXIT_SUCCESS);

@@ -95,8 +95,12 @@ static bool has_checksum(int fd, uint32_t wanted)
 {
 	uint8_t data[16384];
 	uint32_t crc = 0;
+	struct stat info;
 	ssize_t size;
 
+	/* Files in /proc have no size, and a read of one can use up its data. */
+	if (fstat(fd, &info) || !info.st_size)
+		return false;
 	for (off_t done = 0; done < READ_SIZE_MAX; done += size) {
 		size = pread(fd, data, sizeof(data), done);
 		if (size <= 0)
