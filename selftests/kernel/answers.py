@@ -7,9 +7,9 @@ import os
 import shutil
 
 from asking import agreement, ask, every_row, report, rows, tracks
-from harness import (TESTS, Skip, defer, equal, load_module, main, make_cgroup,
-                     mount, need_cpus, read, sh, spawn, trace_quiet_log_lines,
-                     write)
+from harness import (TESTS, Skip, counted, defer, equal, load_module, main,
+                     make_cgroup, mount, need_cpus, read, sh, spawn,
+                     trace_quiet_log_lines, write)
 from recorder import record
 from timeline_rows_pb2 import SphData
 
@@ -169,6 +169,30 @@ def check_markers(app):
     assert late.dur in [row.dur for row in own("process_func_data")]
 
 
+def user_loads(trace):
+    """In percent, between each poll of /proc/stat and the next."""
+    def total(poll, prefix=""):
+        return sum(value for cpu in poll.cpu_stat
+                   for field, value in cpu.ListFields()
+                   if field.name.startswith(prefix)
+                   and field.name.endswith("_ns"))
+
+    sums = [(total(poll, "user"), total(poll))
+            for poll in trace.payloads("sys_stats") if poll.cpu_stat]
+    assert len(sums) > 2, sums
+    return [f"{100 * (user - last_user) / (whole - last_whole):.2f}"
+            for (last_user, last_whole), (user, whole) in zip(sums, sums[1:])
+            if whole > last_whole]
+
+
+@counted
+def test_the_load_of_a_busy_cpu():
+    record("-e @default --poll-every 50ms -- subject split 200")
+    assert max(float(row["value"])
+               for row in rows("cpu_ability_data", "--width 0")
+               if row["resolved"]["name"].startswith("user")) > 80
+
+
 def check_machine(trace):
     def named(kind, name, field="value"):
         return [row[field] for row in rows(kind, "--width 0")
@@ -193,7 +217,7 @@ def check_machine(trace):
     equal(named("ability_data", "mem_total")[0],
           int(read("/proc/meminfo").split()[1]))
     assert sum(named("virtual_mem_data", "pgfault", "delta")) > 1000
-    assert max(map(float, named("cpu_ability_data", "user"))) > 10
+    equal(named("cpu_ability_data", "user"), user_loads(trace))
     equal(named("ebpf_data", f"fsync {os.getcwd()}/file", "dur"),
           [each.end - each.start
            for each in trace.slices(f"fsync {os.getcwd()}/file")])
