@@ -61,6 +61,7 @@ static void release_event(struct rs_generic_event *event)
 {
 	int cpu;
 
+	rs_wait_out_srcu_stall();
 	for_each_possible_cpu(cpu)
 		if (event->counters[cpu])
 			perf_event_release_kernel(event->counters[cpu]);

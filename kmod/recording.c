@@ -17,6 +17,7 @@
 #include "counter.h"
 #include "events.h"
 #include "filter.h"
+#include "compat/tracing.h"
 #include "probes/sched.h"
 #include "probes/waits.h"
 #include "recording.h"
@@ -28,6 +29,9 @@
 #define RS_EVENT_TIMEOUT	(HZ / 10)
 /* How long a close waits. Enough for PREEMPT_RT, which expedites no grace period. */
 #define RS_CLOSE_TIMEOUT	(3 * HZ)
+
+/* Recordings that have removed probes, and still wait for the grace period. */
+static atomic_t nr_detaching;
 
 static void set_state(struct rs_recording *rec, enum ringside_recording_state state)
 {
@@ -74,11 +78,7 @@ static void watch(struct rs_recording *rec)
 	}
 }
 
-/*
- * The counters are switched off first, since the rest can stall. They are released
- * last, as that waits for a grace period under a global lock: if grace periods have
- * stalled, the detach has found that out while it held none.
- */
+/* The counters are switched off first, since the rest can stall. */
 static void tear_down(struct rs_recording *rec)
 {
 	bool started = !list_empty(&rec->attached);
@@ -89,11 +89,23 @@ static void tear_down(struct rs_recording *rec)
 	if (started)
 		rs_clock_put();
 
+	atomic_inc(&nr_detaching);
 	rs_events_detach(&rec->attached);
 	rs_tracer_sync(&rec->tracer);
 	rs_buffer_sync(&rec->buffer);
-	if (rec->counter)
+	atomic_dec(&nr_detaching);
+
+	if (rec->counter) {
+		rs_wait_out_srcu_stall();
 		rs_counter_destroy(rec->counter);
+	}
+}
+
+/* A new probe waits for the grace period of one that was removed, if that is pending. */
+static void wait_for_detaches(void)
+{
+	if (atomic_read(&nr_detaching))
+		rs_wait_out_srcu_stall();
 }
 
 static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *extack)
@@ -136,6 +148,7 @@ static void serve(struct rs_recording *rec)
 	if (!smp_load_acquire(&job->run))
 		return;
 
+	wait_for_detaches();
 	own = override_creds(job->cred);
 	err = job->run(rec, job->data, &extack);
 	revert_creds(own);
@@ -194,7 +207,7 @@ static bool takes_job(struct rs_recording *rec)
 }
 
 static int defer(struct rs_recording *rec, const struct rs_request *request,
-		 typeof(rec->job.run) run, void *data)
+		 rs_job_fn *run, void *data)
 {
 	struct rs_job *job = &rec->job;
 

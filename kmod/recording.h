@@ -15,6 +15,8 @@
 
 struct rs_recording;
 
+typedef int rs_job_fn(struct rs_recording *rec, void *data, struct netlink_ext_ack *extack);
+
 /**
  * struct rs_job - a command that the worker has been left to finish
  * @run: or NULL if there is none. It owns @data.
@@ -24,7 +26,7 @@ struct rs_recording;
  * @overdue: answers it with an error if the worker takes too long
  */
 struct rs_job {
-	int (*run)(struct rs_recording *rec, void *data, struct netlink_ext_ack *extack);
+	rs_job_fn *run;
 	void *data;
 	const struct cred *cred;
 	struct rs_request request;

@@ -22,6 +22,19 @@ static inline struct module *rs_call_module(const struct trace_event_call *call)
 #endif
 }
 
+/*
+ * perf waits for the tracepoints' SRCU with event_mutex held, and the readers of
+ * tracefs then wait for that mutex, unkillably. SRCU stalls for good once its work
+ * has landed on a CPU that a real-time loop owns, which any removal of a probe can
+ * bring about. So call this right before perf, to meet a stall with no lock held.
+ */
+static inline void rs_wait_out_srcu_stall(void)
+{
+#ifdef HAVE_TRACEPOINT_SRCU
+	synchronize_srcu_expedited(&tracepoint_srcu);
+#endif
+}
+
 /* Without kretprobes none can be registered, so no handler ever asks. */
 #ifndef CONFIG_KRETPROBES
 #define get_kretprobe(instance)	((void)(instance), NULL)

@@ -45,9 +45,24 @@ def own_cpu(cpu):
 
 
 def test_a_real_time_loop_on_the_last_cpu():
+    # As on a tuned machine. Otherwise SRCU's work follows its timer there.
+    set_for_test("/proc/sys/kernel/timer_migration", 0)
     own_cpu(max(os.sched_getaffinity(0)))
     for options in "", "--profile --off-cpu -e power/cpu_frequency":
         equal(ringside(f"record {BRIEF} {options}").returncode, 0)
+
+
+def test_a_real_time_loop_that_draws_timers():
+    """SRCU can stall at any point, and perf waits for it under a lock."""
+    loop = own_cpu(max(os.sched_getaffinity(0)))
+    for options in "", "--profile -e power/cpu_frequency":
+        result = ringside(f"record {BRIEF} {options}")
+        assert not result.returncode or "stalled" in result.stderr, result
+        reader = spawn("cat /sys/kernel/tracing/events/power/cpu_idle/format",
+                       stdout=subprocess.DEVNULL)
+        equal(reader.wait(30), 0)
+    loop.kill()
+    wait_until(lambda: not workers())
 
 
 def test_a_real_time_loop_on_the_first_cpu():
