@@ -3,20 +3,22 @@
 
 #include "analysis/json/describe.h"
 
-typedef void row_printer(json_t *to, const struct model *model,
-			 const void *row);
-
-static json_t *array_of(const struct model *model, const GPtrArray *list,
-			row_printer *put)
+static json_t *add_object(json_t *array)
 {
-	json_t *array = json_array();
+	json_t *object = json_object();
 
-	for (unsigned int i = 0; i < list->len; i++) {
-		json_array_append_new(array, json_object());
-		put(json_array_get(array, i), model, list->pdata[i]);
-	}
-	return array;
+	json_array_append_new(array, object);
+	return object;
 }
+
+/* A macro, so that each @put_row can name the type of its row. */
+#define put_list(to, key, model, list, put_row)                              \
+	do {                                                                 \
+		json_t *array = json_put(to, key, json_array());             \
+                                                                             \
+		for (unsigned int i = 0; i < (list)->len; i++)               \
+			put_row(add_object(array), model, (list)->pdata[i]); \
+	} while (0)
 
 static void put_period(json_t *to, int64_t start, int64_t duration)
 {
@@ -70,45 +72,39 @@ static void put_traffic(json_t *to, const char *key,
 	json_put_number(to, "written_bytes", traffic->written);
 }
 
-static void put_loss(json_t *to, const struct model *model, const void *row)
+static void put_loss(json_t *to, const struct model *model,
+		     const struct loss *loss)
 {
-	const struct loss *loss = row;
-
 	put_period(to, loss->start, loss->duration);
 	json_put_number(to, "cpu", loss->cpu);
 	json_put_number(to, "count", loss->count);
 }
 
-static void put_thread(json_t *to, const struct model *model, const void *row)
+static void put_thread(json_t *to, const struct model *model,
+		       const struct tally *tally)
 {
-	const struct tally *tally = row;
-
 	put_times(describe_thread(to, model, tally->thread), &tally->times);
 }
 
-static void put_process(json_t *to, const struct model *model, const void *row)
+static void put_process(json_t *to, const struct model *model,
+			const struct process_times *busy)
 {
-	const struct process_times *busy = row;
-
 	put_command(to, model, busy->process);
 	put_times(to, &busy->times);
-	json_put(to, "threads", array_of(model, busy->threads, put_thread));
+	put_list(to, "threads", model, busy->threads, put_thread);
 }
 
 static void put_executable(json_t *to, const struct model *model,
-			   const void *row)
+			   const struct tally *tally)
 {
-	const struct tally *tally = row;
-
 	json_put_text(to, "name", tally->name);
 	json_put_number(to, "count", tally->count);
 	put_times(to, &tally->times);
 }
 
-static void put_step(json_t *to, const struct model *model, const void *row)
+static void put_step(json_t *to, const struct model *model,
+		     const struct job_step *step)
 {
-	const struct job_step *step = row;
-
 	put_command(to, model, step->process);
 	put_period(to, step->start, step->duration);
 	put_times(to, &step->times);
@@ -122,14 +118,12 @@ static void put_job(json_t *to, const struct model *model,
 	put_command(to, model, job->root);
 	json_put_number(to, "processes", job->processes);
 	put_period(to, job->start, job->duration);
-	json_put(to, "executables",
-		 array_of(model, job->executables, put_executable));
-	json_put(to, "longest", array_of(model, job->longest, put_step));
+	put_list(to, "executables", model, job->executables, put_executable);
+	put_list(to, "longest", model, job->longest, put_step);
 	part = json_put(to, "parallelism", json_array());
 	for (int i = 0; i < JOB_PERIODS; i++)
 		json_array_append_new(part, json_real(job->parallelism[i]));
-	json_put(to, "critical_path",
-		 array_of(model, job->critical_path, put_step));
+	put_list(to, "critical_path", model, job->critical_path, put_step);
 	part = json_put(to, "serial", job->alone ? json_object() : json_null());
 	if (job->alone) {
 		put_step(part, model, &job->serial);
@@ -137,34 +131,32 @@ static void put_job(json_t *to, const struct model *model,
 	}
 }
 
-static void put_holder(json_t *to, const struct model *model, const void *row)
+static void put_holder(json_t *to, const struct model *model,
+		       const struct tally *tally)
 {
-	const struct tally *tally = row;
-
 	describe_thread(to, model, tally->thread);
 	json_put_number(to, "duration_ns", tally->total);
 }
 
-static void put_latency(json_t *to, const struct model *model, const void *row)
+static void put_latency(json_t *to, const struct model *model,
+			const struct latency *latency)
 {
 	static const char *const causes[] = { "throttled", "contention",
 					      "idle" };
-	const struct latency *latency = row;
 
 	put_wait(to, model, &latency->wait);
 	json_put_number(to, "cpu", latency->cpu);
 	json_put_number(to, "throttled_ns", latency->throttled);
 	json_put_text(to, "cgroup", latency->cgroup);
-	json_put(to, "holders", array_of(model, latency->holders, put_holder));
+	put_list(to, "holders", model, latency->holders, put_holder);
 	json_put_text(to, "cause", causes[latency->cause]);
 	json_put_number(to, "waits", latency->waits);
 	put_times(json_put(to, "total", json_object()), &latency->total);
 }
 
-static void put_waker(json_t *to, const struct model *model, const void *row)
+static void put_waker(json_t *to, const struct model *model,
+		      const struct waker *waker)
 {
-	const struct waker *waker = row;
-
 	if (!waker->wait.thread) {
 		json_put(to, "interrupt", json_true());
 		return;
@@ -177,79 +169,71 @@ static void put_waker(json_t *to, const struct model *model, const void *row)
 	put_times(to, &waker->times);
 }
 
-static void put_stall(json_t *to, const struct model *model, const void *row)
+static void put_stall(json_t *to, const struct model *model,
+		      const struct stall *stall)
 {
-	const struct stall *stall = row;
-
 	put_wait(to, model, &stall->wait);
-	json_put(to, "chain", array_of(model, stall->chain, put_waker));
+	put_list(to, "chain", model, stall->chain, put_waker);
 }
 
-static void put_function(json_t *to, const struct model *model, const void *row)
+static void put_function(json_t *to, const struct model *model,
+			 const struct tally *tally)
 {
-	const struct tally *tally = row;
-
 	put_tally(to, "function", tally);
 	json_put_number(to, "io_ns", tally->times.of[USE_IO]);
 }
 
 static void put_interrupt(json_t *to, const struct model *model,
-			  const void *row)
+			  const struct tally *tally)
 {
-	put_tally(to, "name", row);
+	put_tally(to, "name", tally);
 }
 
-static void put_state(json_t *to, const struct model *model, const void *row)
+static void put_state(json_t *to, const struct model *model,
+		      const struct tally *tally)
 {
-	const struct tally *tally = row;
-
 	describe_state(to, model, tally->state);
 	json_put_number(to, "duration_ns", tally->total);
 }
 
-static void put_writer(json_t *to, const struct model *model, const void *row)
+static void put_writer(json_t *to, const struct model *model,
+		       const struct writer *writer)
 {
-	const struct writer *writer = row;
-
 	describe_process(to, model, writer->process);
 	json_put_number(to, "written_bytes", writer->written);
 	json_put_number(to, "io_ns", writer->waited);
 }
 
-static void put_file(json_t *to, const struct model *model, const void *row)
+static void put_file(json_t *to, const struct model *model,
+		     const struct traffic *file)
 {
-	const struct traffic *file = row;
-
 	put_traffic(to, "path", file);
 	if (!file->fsync.thread)
 		return;
 	to = json_put(to, "worst", json_object());
 	put_wait(to, model, &file->fsync);
-	json_put(to, "waits", array_of(model, file->states, put_state));
-	json_put(to, "writers", array_of(model, file->writers, put_writer));
+	put_list(to, "waits", model, file->states, put_state);
+	put_list(to, "writers", model, file->writers, put_writer);
 }
 
-static void put_device(json_t *to, const struct model *model, const void *row)
+static void put_device(json_t *to, const struct model *model,
+		       const struct traffic *device)
 {
-	const struct traffic *device = row;
-
 	put_traffic(to, "device", device);
 	json_put_number(to, "read_bytes", device->read);
 }
 
-static void put_stack(json_t *to, const struct model *model, const void *row)
+static void put_stack(json_t *to, const struct model *model,
+		      const struct stack_weight *stack)
 {
-	const struct stack_weight *stack = row;
-
 	json_put_text(to, "process", stack->program);
 	json_put(to, "stack", describe_stack(model->names, stack->stack));
 	json_put_number(to, "weight", stack->weight);
 }
 
-static void put_finding(json_t *to, const struct model *model, const void *row)
+static void put_finding(json_t *to, const struct model *model,
+			const struct finding *finding)
 {
-	const struct finding *finding = row;
-
 	json_put_text(to, "kind", finding->kind);
 	json_put_text(to, "text", finding->text);
 	if (finding->duration >= 0)
@@ -266,7 +250,12 @@ static void put_finding(json_t *to, const struct model *model, const void *row)
 
 json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
 {
-	return array_of(model, stacks, put_stack);
+	json_t *array = json_array();
+	const struct stack_weight *stack;
+
+	for_each_of(stack, stacks, 0)
+		put_stack(add_object(array), model, stack);
+	return array;
 }
 
 static void put_facts(json_t *to, const struct model *model)
@@ -292,23 +281,21 @@ json_t *describe_report(const struct report *r)
 
 	put_period(to, r->start, r->duration);
 	put_facts(to, model);
-	json_put(to, "losses", array_of(model, r->losses, put_loss));
+	put_list(to, "losses", model, r->losses, put_loss);
 	json_put_number(to, "lost", r->lost);
-	json_put(to, "processes", array_of(model, r->processes, put_process));
+	put_list(to, "processes", model, r->processes, put_process);
 	put_times(json_put(to, "total", json_object()), &r->total);
 	if (r->job.root)
 		put_job(json_put(to, "job", json_object()), model, &r->job);
 	else
 		json_put(to, "job", json_null());
-	json_put(to, "latencies", array_of(model, r->latencies, put_latency));
-	json_put(to, "stalls", array_of(model, r->stalls, put_stall));
-	json_put(to, "blocking_functions",
-		 array_of(model, r->functions, put_function));
-	json_put(to, "files", array_of(model, r->files, put_file));
-	json_put(to, "devices", array_of(model, r->devices, put_device));
-	json_put(to, "interrupts",
-		 array_of(model, r->interrupts, put_interrupt));
-	json_put(to, "stacks", array_of(model, r->stacks, put_stack));
-	json_put(to, "findings", array_of(model, r->findings, put_finding));
+	put_list(to, "latencies", model, r->latencies, put_latency);
+	put_list(to, "stalls", model, r->stalls, put_stall);
+	put_list(to, "blocking_functions", model, r->functions, put_function);
+	put_list(to, "files", model, r->files, put_file);
+	put_list(to, "devices", model, r->devices, put_device);
+	put_list(to, "interrupts", model, r->interrupts, put_interrupt);
+	put_list(to, "stacks", model, r->stacks, put_stack);
+	put_list(to, "findings", model, r->findings, put_finding);
 	return to;
 }
