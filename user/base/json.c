@@ -18,6 +18,15 @@ json_t *json_texts(char **texts)
 	return array;
 }
 
+json_t *json_text_list(const GPtrArray *texts)
+{
+	json_t *array = json_array();
+
+	for (unsigned int i = 0; i < texts->len; i++)
+		json_array_append_new(array, json_text(texts->pdata[i]));
+	return array;
+}
+
 char *json_line(const json_t *value)
 {
 	char *text = json_dumps(value, JSON_ENSURE_ASCII);

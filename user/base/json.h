@@ -11,6 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 json_t *json_text(const char *bytes);
 /* An array of strings. @texts ends in NULL. */
 json_t *json_texts(char **texts);
+json_t *json_text_list(const GPtrArray *texts);
 /* One line of ASCII, with its newline. */
 char *json_line(const json_t *value);
 

@@ -12,15 +12,10 @@ static const char *const severity_names[] = {
 
 static json_t *verdict_as_json(const struct verdict *v)
 {
-	json_t *commands = json_array();
-
-	for (unsigned int i = 0; i < v->commands->len; i++)
-		json_array_append_new(commands,
-				      json_text(v->commands->pdata[i]));
 	return json_pack("{ss ss ss? so so}", "check", v->check, "status",
 			 severity_names[v->severity], "cause", v->cause,
 			 "message", json_text(v->message), "commands",
-			 commands);
+			 json_text_list(v->commands));
 }
 
 static void show_json(const struct verdict *all, size_t count, bool ok)

@@ -61,11 +61,6 @@ static json_t *describe(const struct catalog *catalog, const char *list,
 	return json_pack("{so so}", "events", events, "groups", groups);
 }
 
-static const char *text_of(json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
 static const char *remark(json_t *entry)
 {
 	if (!json_is_true(json_object_get(entry, "available")))
@@ -82,8 +77,8 @@ static void print_text(json_t *list)
 
 	puts("Events:");
 	json_array_foreach(json_object_get(list, "events"), i, entry) {
-		g_autofree char *name = printable(text_of(entry, "name"));
-		const char *summary = text_of(entry, "summary");
+		g_autofree char *name = printable(json_text_at(entry, "name"));
+		const char *summary = json_text_at(entry, "summary");
 
 		printf("  %-*s%s%s%s\n", *summary ? 34 : 0, name,
 		       *summary ? " " : "", summary, remark(entry));
@@ -92,7 +87,7 @@ static void print_text(json_t *list)
 	if (json_array_size(groups))
 		puts("\nGroups, whose members 'ringside list @GROUP' shows:");
 	json_array_foreach(groups, i, entry)
-		printf("  %-11s%3zu events%s\n", text_of(entry, "name"),
+		printf("  %-11s%3zu events%s\n", json_text_at(entry, "name"),
 		       json_array_size(json_object_get(entry, "events")),
 		       remark(entry));
 }

@@ -121,7 +121,7 @@ static int snapshot(const struct request *request)
 	    format_time(
 		    json_integer_value(json_object_get(summary, "duration_ns")))
 		    .text);
-	file = printable(json_string_value(json_object_get(summary, "file")));
+	file = printable(json_text_at(summary, "file"));
 	if (request->json)
 		print_json(summary);
 	else if (!is_stdout(request->output.name))

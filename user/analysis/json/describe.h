@@ -27,7 +27,6 @@ json_t *describe_state(json_t *object, const struct model *model,
 
 json_t *describe_stack(const struct names *names, uint32_t stack);
 json_t *describe_track(const struct model *model, const struct track *track);
-json_t *describe_warnings(const struct trace_facts *facts);
 
 /* docs/reading.md lists the keys. */
 json_t *describe_report(const struct report *report);

@@ -52,8 +52,7 @@ json_t *describe_stack(const struct names *names, uint32_t stack)
 {
 	g_autoptr(GPtrArray) functions = names_stack(names, stack);
 
-	g_ptr_array_add(functions, NULL);
-	return json_texts((char **)functions->pdata);
+	return json_text_list(functions);
 }
 
 json_t *describe_slice(json_t *object, const struct model *model,
@@ -118,14 +117,4 @@ json_t *describe_track(const struct model *model, const struct track *track)
 		json_put(object, "most", json_real(track->most));
 	}
 	return object;
-}
-
-json_t *describe_warnings(const struct trace_facts *facts)
-{
-	json_t *array = json_array();
-	const char *warning;
-
-	for_each_of(warning, facts->warnings, 0)
-		json_array_append_new(array, json_text(warning));
-	return array;
 }

@@ -266,7 +266,7 @@ static void put_facts(json_t *to, const struct model *model)
 	json_put_number(to, "cpus", model->facts.cpus);
 	json_put_number(to, "events", (json_int_t)model->facts.events);
 	json_put_text(to, "kernel", model_text(model, model->facts.release));
-	json_put(to, "warnings", describe_warnings(&model->facts));
+	json_put(to, "warnings", json_text_list(model->facts.warnings));
 	if (trigger) {
 		to = json_put(to, "trigger", json_object());
 		describe_slice(to, model, trigger);

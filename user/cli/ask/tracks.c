@@ -52,7 +52,7 @@ static int answer(struct question *q)
 	all = describe_time(json_object(), model, model->facts.start,
 			    model->facts.end);
 	json_put_number(all, "trace_start_ns", model->facts.start);
-	json_put(all, "warnings", describe_warnings(&model->facts));
+	json_put(all, "warnings", json_text_list(model->facts.warnings));
 	list = json_put(all, "tracks", json_array());
 
 	if (!q->json)
