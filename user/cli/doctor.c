@@ -47,12 +47,12 @@ static void show_text(const struct verdict *all, size_t count, bool ok)
 		  "\nRingside cannot record here as it is.");
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(GArray) all = NULL;
 	bool json = false, ok = true;
 	struct facts facts;
-	int status = parse_plain_options(&doctor_verb, argc, argv, &json, NULL);
+	int status = parse_plain_options(verb, argc, argv, &json, NULL);
 
 	if (status >= 0)
 		return status;

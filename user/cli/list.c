@@ -92,7 +92,7 @@ static void print_text(json_t *list)
 		       remark(entry));
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(json_t) list = NULL;
 	const char *events = NULL;
@@ -100,8 +100,7 @@ static int run(int argc, char **argv)
 	struct catalog catalog;
 	GError *error = NULL;
 	bool json = false;
-	int status =
-		parse_plain_options(&list_verb, argc, argv, &json, &events);
+	int status = parse_plain_options(verb, argc, argv, &json, &events);
 
 	if (status >= 0)
 		return status;

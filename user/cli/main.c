@@ -7,9 +7,9 @@
 #include "cli/text.h"
 #include "cli/verbs.h"
 
-static int run_help(int argc, char **argv);
+static int run_help(const struct verb *self, int argc, char **argv);
 
-static int run_version(int argc, char **argv)
+static int run_version(const struct verb *self, int argc, char **argv)
 {
 	puts("ringside " RINGSIDE_VERSION);
 	return EXIT_SUCCESS;
@@ -60,7 +60,7 @@ static void print_usage(FILE *to)
 	      to);
 }
 
-static int run_help(int argc, char **argv)
+static int run_help(const struct verb *self, int argc, char **argv)
 {
 	const struct verb *verb;
 
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
 	if (!verb)
 		return EXIT_MISUSE;
 
-	status = verb->run(argc - 1, argv + 1);
+	status = verb->run(verb, argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout)) {
 		say("cannot write to standard output: %s", g_strerror(errno));
 		return status ?: EXIT_FAILURE;

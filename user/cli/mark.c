@@ -26,14 +26,14 @@ static bool mark(const char *text, GError **error)
 	       (count || fail_with(error, ESRCH, "nothing is being recorded"));
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autofree char *text = NULL;
 	GError *error = NULL;
 
 	if (argc == 2 &&
 	    (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {
-		fputs(mark_verb.help, stdout);
+		fputs(verb->help, stdout);
 		return EXIT_SUCCESS;
 	}
 

@@ -42,11 +42,8 @@ static bool parse(int argc, char **argv, struct producer_options *options,
 			return refuse_option(code, argv, error);
 	}
 
-	if (optind < argc)
-		return misuse(
-			error,
-			"unexpected argument '%s'; see 'ringside help producer'",
-			argv[optind]);
+	if (!check_arguments(argc, argv, 0, error))
+		return false;
 	if (!*options->name || strlen(options->name) > NAME_MAX_SIZE)
 		return misuse(error, "--name takes 1 to %d bytes",
 			      NAME_MAX_SIZE);
@@ -70,7 +67,7 @@ static gboolean on_signal(void *producer)
 	return G_SOURCE_CONTINUE;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	struct producer_options options = {
 		.name = DEFAULT_NAME,
@@ -84,7 +81,7 @@ static int run(int argc, char **argv)
 	if (!parse(argc, argv, &options, &help, &error))
 		return report(error);
 	if (help) {
-		fputs(producer_verb.help, stdout);
+		fputs(verb->help, stdout);
 		return EXIT_SUCCESS;
 	}
 

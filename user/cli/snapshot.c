@@ -152,11 +152,8 @@ static bool parse(struct request *request, int argc, char **argv, bool *help,
 	}
 
 	request->name = argv[optind];
-	if (argc > optind + 1)
-		return misuse(
-			error,
-			"unexpected argument '%s'; see 'ringside help snapshot'",
-			argv[optind + 1]);
+	if (!check_arguments(argc, argv, 1, error))
+		return false;
 	if (!request->output.name)
 		return true;
 	if (!*request->output.name)
@@ -168,7 +165,7 @@ static bool parse(struct request *request, int argc, char **argv, bool *help,
 		      "the trace and the JSON cannot both go to standard output");
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	struct request request = {};
 	GError *error = NULL;
@@ -178,7 +175,7 @@ static int run(int argc, char **argv)
 		return report(error);
 	if (!help)
 		return snapshot(&request);
-	fputs(snapshot_verb.help, stdout);
+	fputs(verb->help, stdout);
 	return EXIT_SUCCESS;
 }
 

@@ -108,13 +108,13 @@ static void show_text(const char *version, const struct recording_status *all,
 	}
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(GArray) all = NULL;
 	struct control *control;
 	GError *error = NULL;
 	bool json = false;
-	int status = parse_plain_options(&status_verb, argc, argv, &json, NULL);
+	int status = parse_plain_options(verb, argc, argv, &json, NULL);
 
 	if (status >= 0)
 		return status;

@@ -53,14 +53,14 @@ static bool stop(struct control *control, const char *name, json_t **summary,
 	return ok && wait_until_gone(control, chosen->id, &watch, error);
 }
 
-static int run(int argc, char **argv)
+static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(json_t) summary = NULL;
 	struct control *control;
 	const char *name = NULL;
 	GError *error = NULL;
 	bool json = false;
-	int status = parse_plain_options(&stop_verb, argc, argv, &json, &name);
+	int status = parse_plain_options(verb, argc, argv, &json, &name);
 
 	if (status >= 0)
 		return status;

@@ -29,6 +29,13 @@ bool refuse_option(int code, char **argv, GError **error)
 		      argv[0]);
 }
 
+bool check_arguments(int argc, char **argv, int most, GError **error)
+{
+	return argc - optind <= most ||
+	       misuse(error, "unexpected argument '%s'; see 'ringside help %s'",
+		      argv[optind + most], argv[0]);
+}
+
 int parse_plain_options(const struct verb *verb, int argc, char **argv,
 			bool *json, const char **argument)
 {
@@ -52,11 +59,9 @@ int parse_plain_options(const struct verb *verb, int argc, char **argv,
 		*json = true;
 	}
 
-	if (argument && optind < argc)
-		*argument = argv[optind++];
-	if (optind == argc)
-		return -1;
-	say("unexpected argument '%s'; see 'ringside help %s'", argv[optind],
-	    verb->name);
-	return EXIT_MISUSE;
+	if (!check_arguments(argc, argv, argument ? 1 : 0, &error))
+		return report(error);
+	if (argument)
+		*argument = argv[optind];
+	return -1;
 }

@@ -10,12 +10,19 @@
 #define EXIT_MISUSE 2
 #define DEFAULT_TRACE "ringside.pftrace"
 
+struct question;
+
 struct verb {
 	const char *name;
 	const char *summary;
 	const char *help;
 	/* argv[0] is the verb. Returns the exit status. */
-	int (*run)(int argc, char **argv);
+	int (*run)(const struct verb *verb, int argc, char **argv);
+
+	/* For a verb that reads a trace, whose @run is question_ask(). */
+	char options[16]; /* the ASK_ codes of those that it takes */
+	int max_arguments;
+	int (*answer)(struct question *question);
 };
 
 extern const struct verb doctor_verb, dump_verb, list_verb, mark_verb,
@@ -26,6 +33,8 @@ extern const struct verb doctor_verb, dump_verb, list_verb, mark_verb,
 int report(GError *error);
 /* For getopt_long()'s '?' and ':'. */
 bool refuse_option(int code, char **argv, GError **error);
+/* After the options: fails if more than @most words are left. */
+bool check_arguments(int argc, char **argv, int most, GError **error);
 
 /*
  * For a verb whose only options are --json and --help, with at most one

@@ -15,10 +15,13 @@ static int answer(struct question *q)
 static void run(struct proto input, char *text)
 {
 	g_auto(GStrv) argv = arguments_in("report", text);
+	const struct verb verb = { .help = report_verb.help,
+				   .options = EVERY_OPTION,
+				   .max_arguments = 2,
+				   .answer = answer };
 
 	optind = 0;
-	question_ask(&report_verb, EVERY_OPTION, 2, (int)g_strv_length(argv),
-		     argv, answer);
+	question_ask(&verb, (int)g_strv_length(argv), argv);
 }
 
 const struct target question_target = { .name = "question", .run = run };

@@ -104,7 +104,7 @@ static void run(struct proto input, char *text)
 
 	if (proto_size(input) % 8 == 0) {
 		optind = 0;
-		dump_verb.run(2, argv);
+		dump_verb.run(&dump_verb, 2, argv);
 	}
 	model = model_load(argv[1], &permille, &error);
 	require(!model != !error);

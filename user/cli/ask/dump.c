@@ -285,15 +285,6 @@ static int answer(struct question *q)
 	return error ? report(error) : EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
-{
-	return question_ask(&dump_verb,
-			    (const char[]){ ASK_JSON, ASK_PID, ASK_COMM,
-					    ASK_CGROUP, ASK_START, ASK_END,
-					    ASK_EVENTS, ASK_CPU, 0 },
-			    1, argc, argv, answer);
-}
-
 const struct verb dump_verb = {
 	.name = "dump",
 	.summary = "print a trace's events, in order of time",
@@ -302,5 +293,9 @@ const struct verb dump_verb = {
 		"  -e, --events LIST       names, globs, or types such as sample\n"
 		"  -C, --cpu N\n" FILTERS_HELP
 		"      --json              one object a line\n",
-	.run = run,
+	.run = question_ask,
+	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
+		     ASK_END, ASK_EVENTS, ASK_CPU },
+	.max_arguments = 1,
+	.answer = answer,
 };

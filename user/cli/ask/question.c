@@ -140,7 +140,7 @@ static bool take_option(struct question *q, int code, char **argv,
 }
 
 /* Returns false with no error if help is wanted. */
-static bool parse(struct question *q, const char *letters, int words, int argc,
+static bool parse(struct question *q, const struct verb *verb, int argc,
 		  char **argv, GError **error)
 {
 	int code;
@@ -151,7 +151,7 @@ static bool parse(struct question *q, const char *letters, int words, int argc,
 			return false;
 		if (code == '?' || code == ':')
 			return refuse_option(code, argv, error);
-		if (!strchr(letters, code))
+		if (!strchr(verb->options, code))
 			return misuse(
 				error,
 				"%s takes no --%s; see 'ringside help %s'",
@@ -160,11 +160,8 @@ static bool parse(struct question *q, const char *letters, int words, int argc,
 			return false;
 	}
 
-	if (argc - optind > words)
-		return misuse(
-			error,
-			"unexpected argument '%s'; see 'ringside help %s'",
-			argv[optind + words], *argv);
+	if (!check_arguments(argc, argv, verb->max_arguments, error))
+		return false;
 	q->file = argv[optind] ?: q->file;
 	q->word = optind < argc ? argv[optind + 1] : NULL;
 	q->end = MIN(q->end, TIME_MAX);
@@ -172,9 +169,7 @@ static bool parse(struct question *q, const char *letters, int words, int argc,
 	       misuse(error, "--end must come after --start");
 }
 
-int question_ask(const struct verb *verb, const char *letters, int words,
-		 int argc, char **argv,
-		 int (*answer)(struct question *question))
+int question_ask(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
 	struct question q = { .file = DEFAULT_TRACE,
@@ -190,8 +185,8 @@ int question_ask(const struct verb *verb, const char *letters, int words,
 	GError *error = NULL;
 	int status = EXIT_SUCCESS;
 
-	if (parse(&q, letters, words, argc, argv, &error))
-		status = answer(&q);
+	if (parse(&q, verb, argc, argv, &error))
+		status = verb->answer(&q);
 	else if (error)
 		status = report(error);
 	else

@@ -50,10 +50,8 @@ struct question {
 	"      --cgroup PATH|UNIT  the tasks in that subtree\n"                         \
 	"      --start TIME, --end TIME  from the trace's start\n"
 
-/* Parses @argv, with up to @words arguments, and has @answer return the exit status. */
-int question_ask(const struct verb *verb, const char *letters, int words,
-		 int argc, char **argv,
-		 int (*answer)(struct question *question));
+/* Parses @argv, and has @verb's answer() return the exit status. */
+int question_ask(const struct verb *verb, int argc, char **argv);
 
 /* Loads the trace and prints its warnings. On failure, says why and returns NULL. */
 struct model *question_load(const struct question *question);

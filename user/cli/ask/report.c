@@ -97,15 +97,6 @@ static int answer(struct question *q)
 	return EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
-{
-	return question_ask(&report_verb,
-			    (const char[]){ ASK_JSON, ASK_PID, ASK_COMM,
-					    ASK_CGROUP, ASK_START, ASK_END,
-					    ASK_TOP, ASK_FOLDED, 0 },
-			    1, argc, argv, answer);
-}
-
 const struct verb report_verb = {
 	.name = "report",
 	.summary = "say where a trace's time went",
@@ -115,5 +106,9 @@ const struct verb report_verb = {
 		"      --top N             so many of each list, even past one screen\n"
 		"      --folded[=WHICH]    stacks for a flame graph: cpu, off-cpu or heap\n"
 		"      --json\n",
-	.run = run,
+	.run = question_ask,
+	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
+		     ASK_END, ASK_TOP, ASK_FOLDED },
+	.max_arguments = 1,
+	.answer = answer,
 };

@@ -129,15 +129,6 @@ static int answer(struct question *q)
 	return error ? report(error) : EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
-{
-	return question_ask(&rows_verb,
-			    (const char[]){ ASK_JSON, ASK_TRACK, ASK_CPU,
-					    ASK_PID, ASK_TID, ASK_START,
-					    ASK_END, ASK_WIDTH, ASK_DRAWN, 0 },
-			    2, argc, argv, answer);
-}
-
 const struct verb rows_verb = {
 	.name = "rows",
 	.summary = "write a timeline's rows, thinned to a width",
@@ -152,5 +143,9 @@ const struct verb rows_verb = {
 		"      --width PIXELS      default 2000; 0 thins nothing\n"
 		"      --as-drawn          thin every kind, and keep unfinished rows\n"
 		"      --json              with names and arguments beside their ids\n",
-	.run = run,
+	.run = question_ask,
+	.options = { ASK_JSON, ASK_TRACK, ASK_CPU, ASK_PID, ASK_TID, ASK_START,
+		     ASK_END, ASK_WIDTH, ASK_DRAWN },
+	.max_arguments = 2,
+	.answer = answer,
 };

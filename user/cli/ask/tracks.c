@@ -73,18 +73,13 @@ static int answer(struct question *q)
 	return EXIT_SUCCESS;
 }
 
-static int run(int argc, char **argv)
-{
-	return question_ask(&tracks_verb,
-			    (const char[]){ ASK_JSON, ASK_CPU, ASK_PID, ASK_TID,
-					    0 },
-			    1, argc, argv, answer);
-}
-
 const struct verb tracks_verb = {
 	.name = "tracks",
 	.summary = "list what a trace has rows for",
 	.help = "usage: ringside tracks [FILE] [--cpu N] [--pid PIDS] [--tid N] [--json]\n\n"
 		"Lists each track with the KIND and the --track that 'ringside rows' takes.\n",
-	.run = run,
+	.run = question_ask,
+	.options = { ASK_JSON, ASK_CPU, ASK_PID, ASK_TID },
+	.max_arguments = 1,
+	.answer = answer,
 };

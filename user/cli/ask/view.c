@@ -26,12 +26,6 @@ static int answer(struct question *q)
 		       report(error);
 }
 
-static int run(int argc, char **argv)
-{
-	return question_ask(&view_verb, (const char[]){ ASK_PORT, 0 }, 1, argc,
-			    argv, answer);
-}
-
 const struct verb view_verb = {
 	.name = "view",
 	.summary = "show a trace as a timeline, in a browser",
@@ -39,5 +33,8 @@ const struct verb view_verb = {
 		"Prints the address of a timeline, and serves it until it is interrupted.\n"
 		"It listens on 127.0.0.1 alone, by default on any free port, and the address\n"
 		"holds a secret. Nothing is fetched from anywhere else.\n",
-	.run = run,
+	.run = question_ask,
+	.options = { ASK_PORT },
+	.max_arguments = 1,
+	.answer = answer,
 };

@@ -179,7 +179,7 @@ static bool prepare(struct run *run, GError **error)
 	return !options->user_heap || run->command.environment;
 }
 
-static int run_record(int argc, char **argv)
+static int run_record(const struct verb *verb, int argc, char **argv)
 {
 	struct run run = { .signals = { -1, -1 }, .front = -1, .parent = -1 };
 	GError *error = NULL;
@@ -189,7 +189,7 @@ static int run_record(int argc, char **argv)
 	    (!run.options.help && !prepare(&run, &error)))
 		status = own_status(&run, report(error));
 	else if (run.options.help)
-		fputs(record_verb.help, stdout);
+		fputs(verb->help, stdout);
 	else
 		status = record(&run);
 
