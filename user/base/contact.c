@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/contact.h"
+#include "base/message.h"
 
 #define SOCKET_TYPE (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
 
@@ -78,58 +79,16 @@ int contact_connect(const char *name, uid_t uid)
 	return fd;
 }
 
-struct parcel {
-	struct msghdr message;
-	struct iovec vector;
-	uint8_t byte;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
-};
-
-static void wrap(struct parcel *p, uint8_t byte, size_t control_size)
-{
-	*p = (struct parcel){
-		.message = { .msg_iov = &p->vector,
-			     .msg_iovlen = 1,
-			     .msg_control = p->control,
-			     .msg_controllen = control_size },
-		.vector = { &p->byte, sizeof(p->byte) },
-		.byte = byte,
-	};
-}
-
 bool contact_send(int fd, uint8_t byte, const int *fds, size_t count)
 {
-	struct cmsghdr *header;
-	struct parcel parcel;
-
-	wrap(&parcel, byte, count ? CMSG_SPACE(count * sizeof(*fds)) : 0);
-	header = CMSG_FIRSTHDR(&parcel.message);
-	if (header && count) {
-		header->cmsg_level = SOL_SOCKET;
-		header->cmsg_type = SCM_RIGHTS;
-		header->cmsg_len = CMSG_LEN(count * sizeof(*fds));
-		memcpy(CMSG_DATA(header), fds, count * sizeof(*fds));
-	}
-	return sendmsg(fd, &parcel.message, MSG_NOSIGNAL) == 1;
+	return send_with_fds(fd, &byte, 1, fds, count, 0) == 1;
 }
 
 int contact_receive(int fd, int *fds, size_t count)
 {
-	const struct cmsghdr *header;
-	struct parcel parcel;
+	uint8_t byte;
 
-	for (size_t i = 0; i < count; i++)
-		fds[i] = -1;
-
-	wrap(&parcel, 0, count ? CMSG_LEN(count * sizeof(*fds)) : 0);
-	if (TEMP_FAILURE_RETRY(
-		    recvmsg(fd, &parcel.message, MSG_CMSG_CLOEXEC)) != 1)
-		return -1;
-
-	header = CMSG_FIRSTHDR(&parcel.message);
-	if (header && count)
-		memcpy(fds, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
-	return parcel.byte;
+	return receive_with_fds(fd, &byte, 1, fds, count) == 1 ? byte : -1;
 }
 
 bool contact_peek(int fd)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <errno.h>
+#include <glib.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -10,42 +11,65 @@
 
 union rights {
 	struct cmsghdr header;
-	char room[CMSG_SPACE(sizeof(int))];
+	char room[CMSG_SPACE(MESSAGE_FDS_MAX * sizeof(int))];
 };
+
+ssize_t send_with_fds(int socket, const void *data, size_t size, const int *fds,
+		      size_t count, int flags)
+{
+	union rights rights = { .header = { .cmsg_len = CMSG_LEN(count *
+								 sizeof(*fds)),
+					    .cmsg_level = SOL_SOCKET,
+					    .cmsg_type = SCM_RIGHTS } };
+	struct iovec part = { (void *)data, size };
+	struct msghdr all = { .msg_iov = &part, .msg_iovlen = 1 };
+
+	if (count) {
+		memcpy(CMSG_DATA(&rights.header), fds, count * sizeof(*fds));
+		all.msg_control = &rights;
+		all.msg_controllen = CMSG_SPACE(count * sizeof(*fds));
+	}
+	return sendmsg(socket, &all, flags | MSG_NOSIGNAL);
+}
+
+ssize_t receive_with_fds(int socket, void *data, size_t size, int *fds,
+			 size_t count)
+{
+	union rights rights = {};
+	struct iovec part = { data, size };
+	struct msghdr all = {
+		.msg_iov = &part,
+		.msg_iovlen = 1,
+		.msg_control = &rights,
+		/* Without the padding, where one more would fit. */
+		.msg_controllen = count ? CMSG_LEN(count * sizeof(*fds)) : 0,
+	};
+	ssize_t received =
+		TEMP_FAILURE_RETRY(recvmsg(socket, &all, MSG_CMSG_CLOEXEC));
+
+	for (size_t i = 0; i < count; i++)
+		fds[i] = -1;
+	if (count && received > 0 && rights.header.cmsg_level == SOL_SOCKET &&
+	    rights.header.cmsg_type == SCM_RIGHTS)
+		memcpy(fds, CMSG_DATA(&rights.header),
+		       rights.header.cmsg_len - CMSG_LEN(0));
+	return received;
+}
 
 bool message_send(int socket, const void *message, size_t size, int fd)
 {
-	union rights rights = { .header = { .cmsg_len = CMSG_LEN(sizeof(fd)),
-					    .cmsg_level = SOL_SOCKET,
-					    .cmsg_type = SCM_RIGHTS } };
-	struct iovec part = { (void *)message, size };
-	struct msghdr all = { .msg_iov = &part,
-			      .msg_iovlen = 1,
-			      .msg_control = &rights,
-			      .msg_controllen = fd < 0 ? 0 : sizeof(rights) };
-
-	memcpy(CMSG_DATA(&rights.header), &fd, sizeof(fd));
-	return sendmsg(socket, &all, MSG_NOSIGNAL | MSG_DONTWAIT) ==
-	       (ssize_t)size;
+	return send_with_fds(socket, message, size, &fd, fd >= 0,
+			     MSG_DONTWAIT) == (ssize_t)size;
 }
 
 bool message_receive(int socket, void *message, size_t size, int *fd)
 {
-	union rights rights;
-	struct iovec part = { message, size };
-	struct msghdr all = { .msg_iov = &part,
-			      .msg_iovlen = 1,
-			      .msg_control = &rights,
-			      .msg_controllen = fd ? sizeof(rights) : 0 };
-
-	if (fd)
-		*fd = -1;
-	if (TEMP_FAILURE_RETRY(recvmsg(socket, &all, MSG_CMSG_CLOEXEC)) !=
+	if (receive_with_fds(socket, message, size, fd, fd != NULL) ==
 	    (ssize_t)size)
-		return false;
-	if (fd && CMSG_FIRSTHDR(&all))
-		memcpy(fd, CMSG_DATA(&rights.header), sizeof(*fd));
-	return true;
+		return true;
+	if (fd && *fd >= 0)
+		close(g_steal_fd(fd));
+	return false;
 }
 
 bool message_wait(int socket, int timeout_ms)

@@ -5,6 +5,7 @@
 #include <ipc.pb.h>
 #include <sys/socket.h>
 
+#include "base/message.h"
 #include "service/ipc.h"
 
 #define LENGTH_SIZE sizeof(uint32_t)
@@ -227,41 +228,24 @@ static void follow_frames(struct ipc *ipc)
 	memmove(ipc->in, ipc->in + done, ipc->in_size);
 }
 
-static void keep_fd(struct ipc *ipc, const struct cmsghdr *control)
-{
-	if (!control || control->cmsg_level != SOL_SOCKET ||
-	    control->cmsg_type != SCM_RIGHTS)
-		return;
-
-	if (ipc->received_fd >= 0)
-		close(ipc->received_fd);
-	memcpy(&ipc->received_fd, CMSG_DATA(control), sizeof(int));
-}
-
 static gboolean on_readable(int fd, GIOCondition condition, void *data)
 {
 	struct ipc *ipc = data;
-	union {
-		struct cmsghdr header;
-		char bytes[CMSG_SPACE(sizeof(int))];
-	} control;
-	struct msghdr message = {
-		.msg_iov = &(struct iovec){ ipc->in + ipc->in_size,
-					    FRAME_MAX - ipc->in_size },
-		.msg_iovlen = 1,
-		.msg_control = &control,
-		/* Without the padding, where a second one would fit. */
-		.msg_controllen = CMSG_LEN(sizeof(int)),
-	};
-	ssize_t size = recvmsg(fd, &message, MSG_CMSG_CLOEXEC);
+	int passed;
+	ssize_t size = receive_with_fds(fd, ipc->in + ipc->in_size,
+					FRAME_MAX - ipc->in_size, &passed, 1);
 
+	if (passed >= 0) {
+		if (ipc->received_fd >= 0)
+			close(ipc->received_fd);
+		ipc->received_fd = passed;
+	}
 	if (size > 0) {
-		keep_fd(ipc, CMSG_FIRSTHDR(&message));
 		ipc->in_size += size;
 		follow_frames(ipc);
 	} else if (!size) {
 		ipc_fail(ipc, "it hung up");
-	} else if (errno != EAGAIN && errno != EINTR) {
+	} else if (errno != EAGAIN) {
 		ipc_fail(ipc, "%s", g_strerror(errno));
 	}
 	return G_SOURCE_CONTINUE;
