@@ -91,8 +91,7 @@ static void on_progress(void *data)
 		struct session *session = at->data;
 
 		next = at->next;
-		session_advance(session);
-		busy |= session_is_busy(session);
+		busy |= session_advance(session);
 		if (session_is_over(session)) {
 			link->sessions = g_list_delete_link(link->sessions, at);
 			session_free(session);

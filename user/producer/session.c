@@ -52,7 +52,6 @@ struct session {
 	bool allowed;
 	bool start_asked;
 	bool stop_asked;
-	bool busy;
 };
 
 #define for_each_instance(each, session)                         \
@@ -229,27 +228,29 @@ static void answer(struct session *s, struct instance *instance)
 	}
 }
 
-void session_advance(struct session *s)
+bool session_advance(struct session *s)
 {
+	bool busy;
+
 	if (s->phase == GATHERING && s->allowed &&
 	    traced_reached(s->traced, s->gathered))
 		prepare(s);
 	if (s->phase == READY && s->start_asked)
 		run(s);
 
-	s->busy = s->recording.recorder &&
-		  !recorder_resume(s->recording.recorder);
+	busy = s->recording.recorder && !recorder_resume(s->recording.recorder);
 
 	/* One that was never started must leave its trace empty. */
-	if (s->phase == ENDING && !s->busy && s->start_asked) {
+	if (s->phase == ENDING && !busy && s->start_asked) {
 		write_notes(s);
 		s->log("session %" PRIu64 ": ended%s", s->id, which(s));
 	}
-	if (s->phase == ENDING && !s->busy && (s->start_asked || s->stop_asked))
+	if (s->phase == ENDING && !busy && (s->start_asked || s->stop_asked))
 		s->phase = ENDED;
 
 	for_each_instance(instance, s)
 		answer(s, instance);
+	return busy;
 }
 
 void session_allow(struct session *s)
@@ -315,11 +316,6 @@ void session_restate(struct session *s)
 		recorder_restate(s->recording.recorder);
 	if (!smb_arbiter_congested(s->arbiter))
 		write_notes(s);
-}
-
-bool session_is_busy(const struct session *s)
-{
-	return s->busy;
 }
 
 bool session_is_over(const struct session *s)

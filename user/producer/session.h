@@ -40,10 +40,11 @@ void session_restate(struct session *session);
 /* Ends it before traced has asked. */
 void session_leave(struct session *session);
 
-/* Does what can be done by now, and answers traced. */
-void session_advance(struct session *session);
-/* Whether a flush or an end is still waiting for room. */
-bool session_is_busy(const struct session *session);
+/*
+ * Does what can be done by now, and answers traced. Returns whether a flush or
+ * an end is still waiting for room.
+ */
+bool session_advance(struct session *session);
 /* Whether it has ended and traced has stopped all of it. */
 bool session_is_over(const struct session *session);
 
