@@ -97,7 +97,7 @@ static void assert_sums(struct heap *heap, int64_t *live, const int *owners)
 static void mappings_are_split_and_replaced(void **state)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(5);
-	struct image *image = image_new("program", NULL, 0);
+	struct image *image = image_new("program", NULL);
 	struct heap *heap = heap_new();
 	int64_t live[NR_SITES + 1] = {};
 	int owners[SPACE] = {};

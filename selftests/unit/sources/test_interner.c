@@ -185,7 +185,7 @@ static void the_importer_follows_large_ids(void **folder)
 		skip();
 
 	s = open_sequence(UINT32_MAX);
-	image = image_new("/bin/shop", &(struct build_id){ 2, "\xab\xcd" }, 0);
+	image = image_new("/bin/shop", &(struct build_id){ 2, "\xab\xcd" });
 	outer = frame_new(image, 16, "main");
 	inner = frame_new(image, 32, "sell");
 	write_sample(&s, outer, outer);

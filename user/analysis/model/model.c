@@ -82,27 +82,13 @@ struct value slice_arg_value(const struct model *model,
 	return value;
 }
 
-static struct value find_arg(const struct model *model,
-			     const struct slice *slice, const char *key)
-{
-	slice_for_each_arg(arg, model, slice)
-		if (!strcmp(model_text(model, arg->key), key))
-			return slice_arg_value(model, arg);
-	return (struct value){};
-}
-
 const char *slice_text(const struct model *model, const struct slice *slice,
 		       const char *key)
 {
-	struct value value = find_arg(model, slice, key);
-
-	return value.type == VALUE_TEXT ? value.text : "";
-}
-
-int64_t slice_number(const struct model *model, const struct slice *slice,
-		     const char *key)
-{
-	struct value value = find_arg(model, slice, key);
-
-	return value.type <= VALUE_UNSIGNED ? value.number : 0;
+	slice_for_each_arg(arg, model, slice)
+		if (!strcmp(model_text(model, arg->key), key))
+			return arg->type == VALUE_TEXT ?
+				       model_text(model, arg->bits) :
+				       "";
+	return "";
 }

@@ -198,10 +198,8 @@ static inline int64_t slice_end(const struct model *model,
 
 struct value slice_arg_value(const struct model *model,
 			     const struct slice_arg *arg);
-/* Empty, or 0, if it has no such argument. */
+/* Empty if it has no such argument. */
 const char *slice_text(const struct model *model, const struct slice *slice,
 		       const char *key);
-int64_t slice_number(const struct model *model, const struct slice *slice,
-		     const char *key);
 
 #endif

@@ -37,7 +37,7 @@ struct locations *locations_unknown(const char *path,
 {
 	struct locations *l = g_new0(struct locations, 1);
 
-	l->image = image_new(path, build_id, 0);
+	l->image = image_new(path, build_id);
 	l->by_offset = g_hash_table_new_full(NULL, NULL, NULL, free_location);
 	l->spans = ranges_new();
 	return l;

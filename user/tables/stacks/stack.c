@@ -2,15 +2,13 @@
 
 #include "tables/stacks/stack.h"
 
-struct image *image_new(const char *path, const struct build_id *build_id,
-			uint64_t load_bias)
+struct image *image_new(const char *path, const struct build_id *build_id)
 {
 	size_t size = strlen(path) + 1;
 	struct image *image = g_rc_box_alloc0(sizeof(*image) + size);
 
 	if (build_id)
 		image->build_id = *build_id;
-	image->load_bias = load_bias;
 	memcpy(image->path, path, size);
 	return image;
 }

@@ -53,8 +53,7 @@ struct stack {
 };
 
 /* @build_id may be NULL. */
-struct image *image_new(const char *path, const struct build_id *build_id,
-			uint64_t load_bias);
+struct image *image_new(const char *path, const struct build_id *build_id);
 void image_unref(struct image *image);
 
 struct frame *frame_new(struct image *image, uint64_t offset,

@@ -29,7 +29,7 @@ struct unwinder {
 
 static struct frame *new_mark(const char *text)
 {
-	struct image *image = image_new("[ringside]", NULL, 0);
+	struct image *image = image_new("[ringside]", NULL);
 	struct frame *frame = frame_new(image, 0, text);
 
 	image_unref(image);
@@ -49,8 +49,8 @@ struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
 			NULL, NULL, NULL, (GDestroyNotify)frame_unref),
 		.modules = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 (GDestroyNotify)image_unref),
-		.jit = image_new("[jit]", NULL, 0),
-		.memory = image_new("[anon]", NULL, 0),
+		.jit = image_new("[jit]", NULL),
+		.memory = image_new("[anon]", NULL),
 		.marks = { [STACK_CUT] = new_mark("[stack cut]"),
 			   [STACK_FAILED] = new_mark("[unwind failed]") },
 		.draft = g_malloc(stack_size(STACK_DEPTH_MAX)),
@@ -97,7 +97,7 @@ static struct image *module_image(struct unwinder *u, const char *module)
 	struct image *image = g_hash_table_lookup(u->modules, path);
 
 	if (!image) {
-		image = image_new(path, NULL, 0);
+		image = image_new(path, NULL);
 		g_hash_table_insert(u->modules, image->path, image);
 	}
 	return image;
