@@ -23,6 +23,13 @@ bool read_number(const char *folder, const char *name, uint64_t *value)
 	       g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, value, NULL);
 }
 
+bool file_has(const char *folder, const char *name, const char *words)
+{
+	g_autofree char *text = read_text(folder, name);
+
+	return text && strstr(text, words);
+}
+
 uint64_t parse_device(const char *text)
 {
 	unsigned int major, minor;

@@ -9,6 +9,7 @@
 /* The file's text, trimmed; NULL if it cannot be read. @name may be NULL. */
 char *read_text(const char *folder, const char *name);
 bool read_number(const char *folder, const char *name, uint64_t *value);
+bool file_has(const char *folder, const char *name, const char *words);
 /* "major:minor" as stat() would give it; 0 if it is not that. */
 uint64_t parse_device(const char *text);
 /* Empty if it cannot be read. */

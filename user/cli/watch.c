@@ -20,13 +20,6 @@ static char *read_proc(pid_t pid, const char *name)
 	return read_text(folder, name);
 }
 
-static bool file_has(const char *folder, const char *name, const char *words)
-{
-	g_autofree char *text = read_text(folder, name);
-
-	return text && strstr(text, words);
-}
-
 /* The folder of the cgroup on this line of /proc/PID/cgroup, if it is frozen. */
 static char *frozen_cgroup(const char *line)
 {

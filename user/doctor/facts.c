@@ -23,13 +23,6 @@ static bool exists(const char *path)
 	return !access(path, F_OK);
 }
 
-static bool holds(const char *path, const char *words)
-{
-	g_autofree char *text = read_text(path, NULL);
-
-	return text && strstr(text, words);
-}
-
 static void examine_system(struct facts *facts)
 {
 	g_autofree char *headers = NULL;
@@ -48,7 +41,7 @@ static void examine_system(struct facts *facts)
 	facts->source =
 		exists("/usr/src/ringside-" RINGSIDE_VERSION "/dkms.conf");
 	/* DKMS moves the log of a build that succeeds. */
-	if (holds(BUILD_LOG, names.release))
+	if (file_has(BUILD_LOG, NULL, names.release))
 		facts->build_log = g_strdup(BUILD_LOG);
 }
 
@@ -78,14 +71,15 @@ static void examine_trust(struct facts *facts)
 {
 	const char *lockdown = "/sys/kernel/security/lockdown";
 
-	if (holds(lockdown, "[confidentiality]"))
+	if (file_has(lockdown, NULL, "[confidentiality]"))
 		facts->lockdown = LOCKDOWN_CONFIDENTIALITY;
-	else if (holds(lockdown, "[integrity]"))
+	else if (file_has(lockdown, NULL, "[integrity]"))
 		facts->lockdown = LOCKDOWN_INTEGRITY;
 
 	facts->needs_signature =
 		facts->lockdown ||
-		holds("/sys/module/module/parameters/sig_enforce", "Y");
+		file_has("/sys/module/module/parameters/sig_enforce", NULL,
+			 "Y");
 	facts->secure_boot = has_secure_boot();
 	facts->certificate = exists(UBUNTU_CERTIFICATE) ? UBUNTU_CERTIFICATE :
 							  DKMS_CERTIFICATE;
@@ -135,7 +129,7 @@ static void examine_tracefs(struct facts *facts)
 	facts->tracefs = catalog_open(NULL).tracefs;
 	facts->tracefs_mounted = tracefs_tracing_dir_is_mounted(false, NULL) >
 				 0;
-	facts->has_tracefs = holds("/proc/filesystems", "\ttracefs");
+	facts->has_tracefs = file_has("/proc/filesystems", NULL, "\ttracefs");
 }
 
 void facts_gather(struct facts *facts)
