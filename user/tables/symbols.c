@@ -13,8 +13,8 @@ struct symbols {
 	char *proc;
 	GArray *functions; /* by address */
 	GStringChunk *names;
-	struct address_range scheduler;
-	struct address_range core;
+	struct range scheduler;
+	struct range core;
 	char *modules; /* that were loaded at the last check */
 	bool expired;
 };
@@ -150,7 +150,7 @@ void symbols_free(struct symbols *symbols)
 	g_free(symbols);
 }
 
-struct address_range symbols_scheduler(const struct symbols *symbols)
+struct range symbols_scheduler(const struct symbols *symbols)
 {
 	return symbols->scheduler;
 }

@@ -3,14 +3,9 @@
 #ifndef TABLES_SYMBOLS_H
 #define TABLES_SYMBOLS_H
 
-#include <stdint.h>
+#include "base/ranges.h"
 
 struct symbols;
-
-struct address_range {
-	uint64_t start;
-	uint64_t end;
-};
 
 struct symbol {
 	uint64_t address;
@@ -23,7 +18,7 @@ struct symbols *symbols_new(const char *proc);
 void symbols_free(struct symbols *symbols);
 
 /* The scheduler's own functions; empty if unknown. */
-struct address_range symbols_scheduler(const struct symbols *symbols);
+struct range symbols_scheduler(const struct symbols *symbols);
 
 /* The function that holds @address, or NULL. Valid until the next call. */
 const struct symbol *symbols_find(struct symbols *symbols, uint64_t address);

@@ -125,7 +125,7 @@ static void take_sample(struct resolver *r, const struct merged_record *record,
 			struct profile_event *event)
 {
 	const struct ringside_sample *sample = record->data;
-	struct address_range scheduler = symbols_scheduler(r->c.symbols);
+	struct range scheduler = symbols_scheduler(r->c.symbols);
 	struct copy *copy = copy_of(r, record->cpu, sample->level);
 	size_t size = MIN(copy->size, sample->stack_size);
 	struct space *space;
