@@ -107,7 +107,8 @@ bench:
 	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)
-	$(Q)ICOUNT=$(filter instructions,$(UNIT)) TIMEOUT=$${TIMEOUT:-7200} \
+	$(Q)ICOUNT=$(filter instructions,$(UNIT)) $(if $(filter instructions,$(UNIT)),CPUS=1) \
+		TIMEOUT=$${TIMEOUT:-7200} \
 		$(call run-guest,$(KERNEL),$(BENCH_OUT)) '$(BENCH_ENV); . $(BENCH)/steady.sh; . $(BENCH)/files.sh; \
 		. $(BENCH)/use-peers.sh; use_peers $(PEERS) $(LTTNG); $(BENCH)/measure.sh /out'
 	$(if $(BENCH_SCALES),$(Q)ICOUNT=1 CPUS=8 $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
