@@ -152,9 +152,10 @@ static uint64_t bytes_read(void)
 {
 	g_autofree char *text = read_text("/proc/self", "io");
 
-	if (!text)
-		skip();
-	return strtoull(text + strlen("rchar:"), NULL, 10);
+	if (text)
+		return strtoull(text + strlen("rchar:"), NULL, 10);
+	skip();
+	return 0;
 }
 
 /* @count mounts are ours, and as many are in one container and in one each. */
