@@ -82,8 +82,9 @@ json_t *describe_state(json_t *object, const struct model *model, uint32_t data)
 	uint32_t detail = state_detail(data);
 
 	json_put_text(object, "state", state_code(state));
-	if (state_function(data))
-		json_put_text(object, "function", model_text(model, detail));
+	if (state_function(model, data))
+		json_put_text(object, "function",
+			      model_text(model, state_function(model, data)));
 	if (state == STATE_RUNNABLE && detail == WOKEN_BY_IRQ)
 		json_put(object, "woken_by_interrupt", json_true());
 	else if (state == STATE_RUNNABLE && detail)

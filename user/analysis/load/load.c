@@ -6,6 +6,7 @@
 
 #include "analysis/load/load.h"
 #include "analysis/load/loader.h"
+#include "analysis/model/quota.h"
 
 #define LARGE_ARRAY (128 << 10)
 #define HUGE_ARRAY (32 << 20)
@@ -67,15 +68,21 @@ static void place_slices(struct loader *l)
 	}
 
 	/* Strips no longer move in memory, so pointers to them can be kept. */
-	for_each_of(slice, l->model->slices, 1)
-		if (slice->sort == SLICE_MARKER && slice->track->key.thread)
-			slice->track->key.thread->markers =
-				slice->track->strips;
+	for_each_of(slice, l->model->slices, 1) {
+		struct thread *thread =
+			slice->track ? slice->track->key.thread : NULL;
+
+		if (thread && slice->sort == SLICE_MARKER)
+			thread->markers = slice->track->strips;
+		else if (thread && slice->sort == SLICE_FSYNC)
+			thread->fsyncs = slice->track->strips;
+	}
 }
 
 static void finish(struct loader *l)
 {
 	struct trace_facts *facts = &l->model->facts;
+	struct thread *thread;
 	struct track *track;
 
 	facts->start = MAX(facts->start, 0);
@@ -85,6 +92,8 @@ static void finish(struct loader *l)
 	applications_finish(l);
 	place_slices(l);
 	stacks_finish(l);
+	for_each_of(thread, l->model->threads, 1)
+		thread->quota = quota_find(l->model, thread);
 
 	/* A rate's measure reads one past its value. */
 	g_array_set_size(l->model->values, l->model->values->len + 1);
@@ -106,6 +115,7 @@ static void build(struct model *model, struct reader *reader)
 	g_autoptr(GHashTable) open = slices_open_new();
 	g_autoptr(GHashTable) inodes = storage_inodes_new();
 	g_autoptr(GHashTable) heap_totals = stacks_totals_new();
+	g_autoptr(GHashTable) wait_ids = waits_ids_new();
 	struct loader l = {
 		.model = model,
 		.names = model->names,
@@ -116,6 +126,7 @@ static void build(struct model *model, struct reader *reader)
 		.open = open,
 		.inodes = inodes,
 		.heap_totals = heap_totals,
+		.wait_ids = wait_ids,
 	};
 
 	/*

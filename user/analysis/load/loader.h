@@ -26,6 +26,7 @@ struct loader {
 	GHashTable *open;     /* slices that have begun */
 	GHashTable *inodes;
 	GHashTable *heap_totals;
+	GHashTable *wait_ids;
 	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
 	struct load_poll load;
 	struct load_poll last_load;
@@ -110,6 +111,10 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 		   uint32_t tid);
 void schedule_explain(struct loader *l, const struct trace_event *event);
 void schedule_finish(struct loader *l);
+
+/* waits.c */
+GHashTable *waits_ids_new(void);
+uint32_t waits_id(struct loader *l, const struct wait *wait);
 
 /* kernel.c */
 GHashTable *kernel_handlers_new(void);

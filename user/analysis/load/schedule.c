@@ -78,6 +78,7 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 		strip_add(states_of(l, next), event->time,
 			  state_data(STATE_RUNNING, event->cpu));
 		next->blocked_row = 0;
+		next->prio = (int16_t)event->sched.prio;
 		next->state = STATE_RUNNING;
 	}
 }
@@ -108,6 +109,7 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 	struct thread *thread =
 		tracker_thread(l->tracker, event_number(event, "pid"));
 	enum thread_state state;
+	struct wait wait;
 	uint32_t *data;
 
 	if (!thread->blocked_row)
@@ -117,8 +119,11 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 	state = state_in(*data);
 	if (state != STATE_BLOCKED && state != STATE_KILLABLE)
 		return;
-	*data = state_data(state + (event_number(event, "io_wait") ? 1 : 2),
-			   names_id(l->names, event_text(event, "caller")));
+
+	wait = *state_wait(l->model, *data);
+	wait.function = names_id(l->names, event_text(event, "caller"));
+	wait.is_io = event_number(event, "io_wait");
+	*data = state_data(state + (wait.is_io ? 1 : 2), waits_id(l, &wait));
 }
 
 /* A process's strips are made CPU by CPU, so its newest is the one for this CPU. */

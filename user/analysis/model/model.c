@@ -40,6 +40,8 @@ struct model *model_new(void)
 	model->tracks_by_key = g_hash_table_new(hash_key, same_key);
 	model->slices = from_one(g_free);
 	model->files = from_one(g_free);
+	model->waits = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(model->waits, g_new0(struct wait, 1));
 	model->args = g_array_set_size(
 		g_array_new(FALSE, TRUE, sizeof(struct slice_arg)), 1);
 	model->values =
@@ -56,6 +58,7 @@ void model_free(struct model *model)
 	g_ptr_array_unref(model->tracks);
 	g_ptr_array_unref(model->slices);
 	g_ptr_array_unref(model->files);
+	g_ptr_array_unref(model->waits);
 	g_array_unref(model->args);
 	g_array_unref(model->values);
 	g_array_unref(model->writes);

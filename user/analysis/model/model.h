@@ -8,8 +8,8 @@
 
 #include <timeline_rows.pb.h>
 
-#include "analysis/model/states.h"
 #include "analysis/model/tasks.h"
+#include "analysis/model/waits.h"
 #include "analysis/read/event.h"
 
 /* A track's kind: the field of SphData that its rows are encoded as (rows.h). */
@@ -125,6 +125,13 @@ struct file_write {
 	uint64_t bytes;
 };
 
+/* What the recorder was asked to record, as far as the trace says. */
+struct recorded {
+	struct process *command;   /* or NULL */
+	struct process *recorder;  /* or NULL */
+	struct task_filter filter; /* the model owns its members */
+};
+
 /* Ids index these arrays. Entry 0 is unused, except as the idle task and the kernel. */
 struct model {
 	struct names *names;
@@ -138,9 +145,11 @@ struct model {
 	GArray *values;
 	GArray *writes;
 	GPtrArray *files;
+	GPtrArray *waits;	      /* entry 0 says nothing */
 	GHashTable *throttles;	      /* by the name of a cgroup, its track */
 	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */
+	struct recorded recorded;
 };
 
 /* An empty one. reader_open() fills in its facts. */
@@ -166,6 +175,21 @@ static inline struct thread *model_thread(const struct model *model,
 					  uint32_t id)
 {
 	return model->threads->pdata[id];
+}
+
+/* @data is that of any state. */
+static inline const struct wait *state_wait(const struct model *model,
+					    uint32_t data)
+{
+	return model->waits
+		->pdata[state_is_waiting(state_in(data)) ? state_detail(data) :
+							   0];
+}
+
+/* The name of the function that it is blocked in, or 0. */
+static inline uint32_t state_function(const struct model *model, uint32_t data)
+{
+	return state_wait(model, data)->function;
 }
 
 static inline const double *model_values(const struct model *model,

@@ -11,16 +11,15 @@ enum thread_state {
 	STATE_RUNNING,	 /* with the number of its CPU */
 	STATE_RUNNABLE,	 /* with the id of its waker, or 0, or WOKEN_BY_IRQ */
 	STATE_PREEMPTED, /* with the CPU that it left */
-	STATE_SLEEPING,
 
-	/* These six have the name of a function, or 0. */
+	/* From here to STATE_UNKNOWN, each has the id of its wait, or 0. */
+	STATE_SLEEPING,
 	STATE_BLOCKED,
 	STATE_BLOCKED_IO,
 	STATE_BLOCKED_NO_IO,
 	STATE_KILLABLE,
 	STATE_KILLABLE_IO,
 	STATE_KILLABLE_NO_IO,
-
 	STATE_STOPPED,
 	STATE_TRACED,
 	STATE_TRACED_KILLABLE,
@@ -60,10 +59,9 @@ static inline bool state_is_blocked(enum thread_state state)
 	return state >= STATE_BLOCKED && state <= STATE_KILLABLE_NO_IO;
 }
 
-/* The name of the function that it is blocked in, or 0. */
-static inline uint32_t state_function(uint32_t data)
+static inline bool state_is_waiting(enum thread_state state)
 {
-	return state_is_blocked(state_in(data)) ? state_detail(data) : 0;
+	return state >= STATE_SLEEPING && state <= STATE_UNKNOWN;
 }
 
 static inline bool state_is_io(enum thread_state state)

@@ -30,9 +30,13 @@ struct thread {
 	struct process *process;
 	bool is_placed; /* the trace has named its process */
 	uint8_t state;	/* its last, while the trace is loading */
+	int16_t prio; /* its last, as the kernel counts: below 100 is real time */
 	int64_t cgroup_since;
-	struct strip *states;  /* or NULL */
-	struct strip *markers; /* its outermost slices, or NULL */
+	struct strip *states;	   /* or NULL */
+	struct strip *markers;	   /* its outermost slices, or NULL */
+	struct strip *fsyncs;	   /* those slices, or NULL */
+	struct strip *detours;	   /* see detours.h; or NULL */
+	const struct track *quota; /* see quota_find() */
 	/* Row + 1 of its last wait, to which a blocked reason applies; 0 if none. */
 	uint32_t blocked_row;
 };

@@ -97,8 +97,8 @@ static void find_latencies(struct report *report)
 
 const char *report_place(const struct model *model, uint32_t state)
 {
-	return state_function(state) ?
-		       model_text(model, state_function(state)) :
+	return state_function(model, state) ?
+		       model_text(model, state_function(model, state)) :
 	       state_in(state) == STATE_RUNNING	 ? "running" :
 	       state_wants_cpu(state_in(state))	 ? "waiting for a CPU" :
 	       state_is_blocked(state_in(state)) ? "blocked" :
@@ -120,7 +120,8 @@ static bool find_slow_fsync(struct report *report)
 	if (mostly)
 		where = g_strdup_printf(
 			", %s of it %s%s", format_duration(mostly->total).text,
-			state_function(mostly->state) ? "in " : "",
+			state_function(report->model, mostly->state) ? "in " :
+								       "",
 			report_place(report->model, mostly->state));
 
 	/* A writer is no cause if the time went on the CPU, or on waiting for one. */
@@ -143,7 +144,7 @@ static void find_stall(struct report *report)
 
 	for_each_of(stall, report->stalls, 0) {
 		const struct thread_wait *wait = &stall->wait;
-		uint32_t function = state_function(wait->state);
+		uint32_t function = state_function(report->model, wait->state);
 
 		if (!state_is_blocked(state_in(wait->state)) ||
 		    !is_news(wait, STALL_MIN_NS))

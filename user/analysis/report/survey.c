@@ -50,25 +50,6 @@ GPtrArray *tallies_rank(GHashTable *tallies, unsigned int top)
 	return ranked;
 }
 
-/* A cgroup with no CPU controller of its own is throttled with the nearest that has. */
-static const struct track *throttle_of(const struct model *model,
-				       const struct thread *thread)
-{
-	g_autofree char *path = NULL;
-	const struct track *track = NULL;
-	uint32_t name;
-
-	if (!g_hash_table_size(model->throttles))
-		return NULL;
-
-	path = g_strdup(model_text(model, thread->cgroup));
-	for (char *end; !track && (end = strrchr(path, '/')); *end = '\0')
-		if ((name = names_find(model->names, path)))
-			track = g_hash_table_lookup(model->throttles,
-						    GUINT_TO_POINTER(name));
-	return track;
-}
-
 void survey_init(struct survey *s, const struct model *model,
 		 const struct report_query *query)
 {
@@ -84,11 +65,9 @@ void survey_init(struct survey *s, const struct model *model,
 		.threads = g_new0(struct thread_survey, model->threads->len),
 		.processes = g_new0(struct times, model->processes->len),
 	};
-	for_each_of(thread, model->threads, 0) {
+	for_each_of(thread, model->threads, 0)
 		s->threads[thread->id].is_wanted =
 			filter_wants(&query->filter, model->names, thread);
-		s->threads[thread->id].throttle = throttle_of(model, thread);
-	}
 }
 
 void survey_clear(struct survey *s)
@@ -120,42 +99,6 @@ void *list_add(GPtrArray *list, const void *row, size_t size)
 	return list->pdata[list->len - 1];
 }
 
-static int cpu_of_row(const struct strip *states, uint32_t row)
-{
-	uint32_t data = row < states->count ? states->rows[row].data : 0;
-
-	return state_in(data) == STATE_RUNNING ? (int)state_detail(data) : -1;
-}
-
-int cpu_after(const struct thread *thread, const struct span *wait)
-{
-	int cpu = cpu_of_row(thread->states, wait->row + 1);
-
-	return cpu >= 0 ? cpu : cpu_of_row(thread->states, wait->row - 1);
-}
-
-/* A throttled task can be moved, so either end's CPU may be the one that held it. */
-static int64_t throttled_in(const struct survey *s, const struct thread *thread,
-			    const struct span *wait, int64_t from, int64_t to)
-{
-	const struct track *track = s->threads[thread->id].throttle;
-	int cpus[] = { cpu_after(thread, wait),
-		       cpu_of_row(thread->states, wait->row - 1) };
-	int64_t sums[] = { 0, 0 };
-
-	from = MAX(from, thread->cgroup_since);
-	for (unsigned int i = 0; track && i < track->nr_strips; i++)
-		strip_for_each(walk, &track->strips[i], from, to)
-			for (int end = 0; end < 2; end++)
-				if (model_slice(s->model, walk.span.data)->cpu ==
-				    cpus[end])
-					accumulate(&sums[end],
-						   overlap(walk.span.start,
-							   walk.span.end, from,
-							   to));
-	return MAX(sums[0], sums[1]);
-}
-
 void times_add(const struct survey *s, struct times *times,
 	       const struct thread *thread, const struct span *span,
 	       int64_t from, int64_t to)
@@ -166,10 +109,10 @@ void times_add(const struct survey *s, struct times *times,
 	if (state == STATE_RUNNING) {
 		accumulate(&times->of[USE_RUNNING], time);
 	} else if (state_wants_cpu(state)) {
-		if (s->threads[thread->id].throttle)
-			throttled = throttled_in(s, thread, span,
-						 MAX(span->start, from),
-						 MIN(span->end, to));
+		if (thread->quota)
+			throttled = quota_held(s->model, thread, span,
+					       MAX(span->start, from),
+					       MIN(span->end, to));
 		accumulate(&times->of[USE_THROTTLED], MIN(throttled, time));
 		accumulate(&times->of[USE_RUNNABLE],
 			   time - MIN(throttled, time));
@@ -233,7 +176,7 @@ static void survey_latency(struct survey *s, const struct thread *thread,
 	else
 		t->waits_for_cpu++;
 
-	if (t->throttle) {
+	if (thread->quota) {
 		times_add(s, &times, thread, &wait, wait.start, wait.end);
 		if (times.of[USE_THROTTLED] > times.of[USE_RUNNABLE])
 			worst = &t->throttled;
@@ -259,10 +202,12 @@ static void survey_thread(struct survey *s, const struct thread *thread)
 			 is_stall(s, thread, span))
 			t->stall = *span;
 
-		if (state_function(span->data)) {
+		if (state_function(s->model, span->data)) {
 			function = tally_add(
 				s->functions,
-				model_text(s->model, state_detail(span->data)),
+				model_text(s->model,
+					   state_function(s->model,
+							  span->data)),
 				surveyed(s, span->start, span->end));
 			times_add(s, &function->times, thread, span, s->from,
 				  s->to);

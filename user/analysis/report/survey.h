@@ -6,12 +6,12 @@
 #ifndef ANALYSIS_REPORT_SURVEY_H
 #define ANALYSIS_REPORT_SURVEY_H
 
+#include "analysis/model/quota.h"
 #include "analysis/report/report.h"
 
 struct thread_survey {
 	bool is_wanted;
 	struct times times;
-	const struct track *throttle; /* of its cgroup, or NULL */
 	/* Its longest wait of each kind. The data is 0 if it had none. */
 	struct span latency;
 	struct span throttled; /* a wait for a CPU, mostly throttled */
@@ -88,8 +88,6 @@ void times_add(const struct survey *s, struct times *times,
 	       int64_t from, int64_t to);
 void times_sum(struct times *sum, const struct times *more);
 int64_t times_awake(const struct times *times);
-/* The CPU that a wait for one ended on, or else began on; or -1. */
-int cpu_after(const struct thread *thread, const struct span *wait);
 
 void report_job(struct survey *s);
 void report_latencies(struct survey *s);

@@ -223,7 +223,7 @@ static void thread_state(const struct pick *p, SphData *row)
 	enum thread_state state = state_in(p->span.data);
 	uint32_t detail = state_detail(p->span.data);
 	bool has_args = detail &&
-			(state == STATE_RUNNABLE || state_is_blocked(state));
+			(state == STATE_RUNNABLE || state_is_waiting(state));
 
 	ROW(process_thread_data,
 	    .cpu = state == STATE_RUNNING ? (int32_t)detail : NONE,

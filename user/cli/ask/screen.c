@@ -196,7 +196,7 @@ static void note_chain(const struct model *model, GString *text,
 							   wait->thread));
 		else
 			g_string_append(text, " <- interrupt");
-		if (state_function(wait->state))
+		if (state_function(model, wait->state))
 			g_string_append_printf(text, " in %s",
 					       report_place(model,
 							    wait->state));
