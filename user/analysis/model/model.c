@@ -48,6 +48,7 @@ struct model *model_new(void)
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), 1);
 	model->writes = g_array_new(FALSE, FALSE, sizeof(struct file_write));
 	model->throttles = g_hash_table_new(NULL, NULL);
+	fates_init(&model->fates);
 	return model;
 }
 
@@ -55,6 +56,7 @@ void model_free(struct model *model)
 {
 	g_hash_table_unref(model->tracks_by_key);
 	g_hash_table_unref(model->throttles);
+	fates_clear(&model->fates);
 	g_ptr_array_unref(model->tracks);
 	g_ptr_array_unref(model->slices);
 	g_ptr_array_unref(model->files);

@@ -8,6 +8,7 @@
 
 #include <timeline_rows.pb.h>
 
+#include "analysis/model/fates.h"
 #include "analysis/model/tasks.h"
 #include "analysis/model/waits.h"
 #include "analysis/read/event.h"
@@ -150,6 +151,7 @@ struct model {
 	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */
 	struct recorded recorded;
+	struct fates fates;
 };
 
 /* An empty one. reader_open() fills in its facts. */
