@@ -395,6 +395,7 @@ static const struct genl_ops ops[] = {
 	{ DUMP(FILES) },
 	{ DUMP(MEMORY) },
 	{ DUMP(MAPPINGS) },
+	{ DUMP(SLEEPERS) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -223,3 +223,4 @@ RS_DEFINE_SOURCES(sched_blocked_reason,
 		  { .tracepoint_name = "sched_switch", .choose = choose_switch });
 RS_DEFINE_SOURCES(sched_waking, { .tracepoint_name = "sched_waking", .choose = choose_waking });
 RS_DEFINE_SOURCES(sched_wakeup, RS_TRACEPOINT(sched_wakeup, probe_wakeup));
+RS_DEFINE_SOURCES(waits, {});

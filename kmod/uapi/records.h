@@ -35,12 +35,30 @@ enum ringside_context {
 	RINGSIDE_NR_CONTEXTS
 };
 
+/* What ended a wait. Only ringside/waits tells. */
+enum ringside_ending {
+	RINGSIDE_ENDING_UNKNOWN,
+	RINGSIDE_ENDING_THREAD,		/* the running task */
+	RINGSIDE_ENDING_SENDER,		/* a packet that the running task has just sent */
+	RINGSIDE_ENDING_SIGNAL,		/* from the running task, if in its context */
+	RINGSIDE_ENDING_TIMEOUT,	/* the sleeper's own timer */
+	RINGSIDE_ENDING_TIMER,		/* any other */
+	RINGSIDE_ENDING_PACKET,		/* from a device, or from an unknown sender */
+	RINGSIDE_ENDING_DEVICE,
+	RINGSIDE_ENDING_INTERRUPT,	/* any other */
+	RINGSIDE_NR_ENDINGS
+};
+
+#define ringside_waking_type(ending, context) \
+	(RINGSIDE_REC_WAKING + (ending) * RINGSIDE_NR_CONTEXTS + (context))
+
 enum ringside_type {
-	/* To save a byte, a switch adds its state to its type, and a waking its context. */
+	/* To save a byte, a switch adds its state to its type, and a waking its cause. */
 	RINGSIDE_REC_SWITCH = 1,
 	RINGSIDE_REC_WAKING = RINGSIDE_REC_SWITCH + RINGSIDE_NR_STATES,
+	RINGSIDE_REC_SLEEP = ringside_waking_type(RINGSIDE_NR_ENDINGS, 0),	/* waits.h */
 
-	RINGSIDE_REC_WAKING_BY = RINGSIDE_REC_WAKING + RINGSIDE_NR_CONTEXTS,
+	RINGSIDE_REC_WAKING_BY = RINGSIDE_REC_SLEEP + RINGSIDE_NR_STATES,
 	RINGSIDE_REC_WAKEUP,
 	RINGSIDE_REC_BLOCKED,
 	RINGSIDE_REC_IDLE,
@@ -61,6 +79,7 @@ enum ringside_type {
 	/* From here on, each begins as a struct ringside_sized. */
 	RINGSIDE_REC_GENERIC,
 	RINGSIDE_REC_PRINT,
+	RINGSIDE_REC_LONG_WAKING,	/* waits.h */
 
 	/* The identity ring's. */
 	RINGSIDE_REC_TASK_NEW,

@@ -30,7 +30,7 @@
 #include "records.h"
 
 /* Covers this file and the records, which change freely between versions. */
-#define RINGSIDE_RING_VERSION	4
+#define RINGSIDE_RING_VERSION	5
 #define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
 
 /* A child of the reader counts as the reader if it has not exec'd and its name begins so. */

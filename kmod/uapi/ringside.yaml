@@ -318,6 +318,10 @@ attribute-sets:
         name: stop-time
         type: u64
         doc: The boot clock when the recording stopped. Absent until it has.
+      -
+        name: sleeper
+        type: binary
+        doc: A struct ringside_sleeper and its objects, in the layout of ring-abi.
 
 operations:
   list:
@@ -536,3 +540,14 @@ operations:
       do:
         request:
           attributes: [ fd, duration ]
+    -
+      name: sleepers
+      doc: |
+        Every task that is asleep, with what it waits for and the time of that
+        description. It works in any state of the recording.
+      attribute-set: ringside
+      dump:
+        request:
+          attributes: [ fd ]
+        reply:
+          attributes: [ boottime, sleeper ]
