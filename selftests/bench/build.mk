@@ -9,9 +9,10 @@
 #   UNIT=ns		time the guest, which makes sense only under KVM
 #   EVENTS, REPEATS	how much longer the long run is, and how often all are run
 
-TRACERS	  ?= ringside generic producer ringside-z no-reasons ftrace perf lttng perfetto \
-	perfetto-z bpf
-WORKLOADS ?= sched syscalls irq softirq workqueue block faults hackbench compile fsync
+TRACERS	  ?= ringside generic producer ringside-z no-reasons defaults no-waits \
+	ftrace perf lttng perfetto perfetto-z bpf
+WORKLOADS ?= sched tcp tcp-pairs syscalls irq softirq workqueue block faults \
+	hackbench compile fsync
 PROFILES  ?= 1
 SOAK	  ?= 2
 READ_EVENTS ?= 5000000 50000000
@@ -27,8 +28,8 @@ PEERS	    := $(abspath $(CACHE))/peers
 LTTNG	    := $(abspath $(CACHE))/$(KERNEL)/lttng
 
 BENCH_PACKAGES := jq time procps python3-protobuf rt-tests clang libbpf-dev
-BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons bpf 0,$(TRACERS) $(PROFILES)), \
-	$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
+BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons defaults no-waits bpf 0, \
+	$(TRACERS) $(PROFILES)),$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
 BENCH_ENV = export LC_ALL=C PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
 	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPLAY_RATE SOAK UNIT EVENTS \
@@ -37,7 +38,7 @@ BENCH_SCALES = $(and $(filter ringside,$(TRACERS)),$(filter sched,$(WORKLOADS)),
 	$(filter instructions,$(UNIT)))
 BENCH_REPORT = $(BENCH_ENV); $(foreach step,native reading report,$(BENCH)/$(step).sh $(BENCH_OUT) &&) :
 
-.PHONY: bench bench-host bench-tools native-headers
+.PHONY: bench bench-lead bench-host bench-tools native-headers
 
 bench-tools: $(BENCH_TOOLS) $(KTEST)/trace_pb2.py
 
@@ -116,6 +117,15 @@ bench:
 	$(if $(BENCH_SOAKS),$(Q)ICOUNT= $(call run-guest,$(KERNEL),$(BENCH_OUT)) \
 		'$(BENCH_ENV); $(BENCH)/soak.sh /out /scratch; $(BENCH)/churn.sh /out /scratch')
 	$(Q)$(BENCH_REPORT)
+
+# Only the probes' cost in the kernel against ftrace's, which is much quicker.
+bench-lead: WORKLOADS := $(filter sched tcp tcp-pairs syscalls,$(WORKLOADS))
+bench-lead:
+	$(call install-packages,$(VM_PACKAGES) jq)
+	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) $(BENCH_BIN)/workload
+	$(Q)ICOUNT=1 CPUS=1 $(call part,lead) env $(call run-guest,$(KERNEL),$(RESULTS)/lead) \
+		'PATH=$(BENCH_BIN):$$PATH $(BENCH)/lead.sh $(WORKLOADS)'
+	$(Q)selftests/tap.sh count $(RESULTS)/lead.tap
 
 # As root, with the module loaded. It takes the peers that are installed.
 bench-host: override UNIT = ns

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# usage: lead.sh [sched|tcp|tcp-pairs|syscalls]...
 # A test, for a guest that counts instructions: the probes keep their lead on ftrace.
 set -eu -o pipefail
 
@@ -7,6 +8,7 @@ set -eu -o pipefail
 . "$(dirname "$0")/probes.sh"
 
 events=40000
+scheduler=sched/sched_switch,sched/sched_waking
 
 # The least of two runs, as the first also fills caches.
 instructions() {
@@ -15,17 +17,31 @@ instructions() {
 		sort -n | sed -n 1p
 }
 
-# check WORKLOAD EVENT,... TIMES_LIGHTER
+# check WORKLOAD EVENT,... TIMES_LIGHTER [TIMES_LIGHTER_WITH_THE_DEFAULT_SET]
 check() {
-	local bare ours theirs
+	local bare theirs
 
 	bare=$(instructions none "$1" "$2")
-	ours=$((($(instructions ringside "$1" "$2") - bare) / events))
 	theirs=$((($(instructions ftrace "$1" "$2") - bare) / events))
+
+	[ -z "$3" ] || judge "$1" "$(instructions ringside "$1" "$2")" "$3"
+	[ -z "${4-}" ] || judge "$1, the default set" "$(instructions ringside "$1" '')" "$4"
+}
+
+# judge NAME INSTRUCTIONS TIMES_LIGHTER, against check's $bare and $theirs.
+judge() {
+	local ours=$(((${2:?} - bare) / events))
 
 	((ours > 0 && ours * $3 <= theirs)) || printf 'not '
 	echo "ok $1: $ours instructions an event, at most 1/$3 of ftrace's $theirs"
 }
 
-check sched sched/sched_switch,sched/sched_waking 10
-check syscalls raw_syscalls/sys_enter,raw_syscalls/sys_exit 6
+(($#)) || set -- sched syscalls
+for workload; do
+	case $workload in
+	sched) check sched $scheduler 10 8 ;;
+	tcp | tcp-pairs) check "$workload" $scheduler '' 5 ;;
+	syscalls) check syscalls raw_syscalls/sys_enter,raw_syscalls/sys_exit 6 ;;
+	*) echo "not ok $workload: it has no limit" ;;
+	esac
+done

@@ -19,7 +19,9 @@ fi
 is_measured() {
 	case $2:$1 in
 	*:none | *:ringside | fsync:no-reasons) ;;
-	*:no-reasons) false ;;
+	sched:defaults | tcp*:defaults) ;;
+	*:no-waits) [[ $2 = @(sched|tcp*|hackbench|compile|fsync) ]] ;;
+	*:no-reasons | *:defaults) false ;;
 	sched:*) ;;
 	syscalls:*) [[ $1 != @(producer|bpf|*-z) ]] ;;
 	hackbench:* | compile:* | fsync:*) [ "$1" = perfetto ] ;;

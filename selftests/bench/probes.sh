@@ -18,10 +18,11 @@ with_ftrace() {
 	rmdir $instance
 }
 
+# With no events, it records the default set.
 with_ringside() {
 	local summary=/dev/shm/summary.$$
 
-	ringside record -o /dev/null -b "$1K" -e "$2" --json=$summary -- \
+	ringside record -o /dev/null -b "$1K" ${2:+-e "$2"} --json=$summary -- \
 		"$(dirname "${BASH_SOURCE[0]}")/frozen.sh" parent "${@:3}" 2>/dev/null
 	# shellcheck disable=SC2034
 	held=$(jq .events $summary)

@@ -11,7 +11,7 @@ out=$1
 touch "$out"/{trials.tsv,runs.tsv,soak.tsv,churn.tsv,profiles.tsv,flight,failures.tsv,release} \
 	"$out"/{reading,capacity,scaling,native}.json
 dumps=$([ -s "$out/heap.pftrace" ] && "$here/dumps.py" "$out/heap.pftrace" || echo null)
-ours='["ringside", "generic", "producer", "ringside-z", "no-reasons"]'
+ours='["ringside", "generic", "producer", "ringside-z", "no-reasons", "defaults", "no-waits"]'
 peers=$(basename -s .sh "$here"/tracers/*.sh | jq -Rn "[inputs] - [\"none\", \"perfetto-z\", \"bpf\"] - $ours")
 
 jq -n -f "$here/results.jq" --rawfile runs "$out/runs.tsv" --rawfile soak "$out/soak.tsv" \

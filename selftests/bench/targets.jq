@@ -71,6 +71,13 @@ def bounded($target; $limit; $unit; figures):
     $all_peers - ["lttng"]),
   (("kernel", "to_file") as $column
    | against("sched: \($column | sub("_"; " ")) at most 1/2 of BPF"; "ringside"; "sched"; $column; 1 / 2; ["bpf"])),
+  against("defaults, sched: kernel at most 1/8"; "defaults"; "sched"; "kernel"; 1 / 8; ["ftrace"]),
+  (("tcp", "tcp-pairs") as $workload
+   | against("defaults, \($workload): kernel at most 1/5"; "defaults"; $workload; "kernel"; 1 / 5; ["ftrace"])),
+  (("sched", "tcp", "tcp-pairs") as $workload | ("no-waits", "ringside") as $less
+   | against("defaults, \($workload): bytes at most 1.5"; "defaults"; $workload; "bytes"; 1.5; [$less])),
+  (("hackbench", "compile", "fsync") as $job
+   | against("defaults, \($job): bytes at most 1.5"; "ringside"; $job; "bytes"; 1.5; ["no-waits"])),
   (("hackbench", "compile") as $job
    | against("defaults, \($job): at most 1/4"; "ringside"; $job; "to_file"; 1 / 4; ["perfetto"])),
   against("defaults, fsync: at most 1/2"; "ringside"; "fsync"; "to_file"; 1 / 2; ["perfetto"]),

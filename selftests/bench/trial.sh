@@ -27,7 +27,7 @@ runner=workload
 # A job has no list of events, and gets each tracer's nearest to our default set.
 # shellcheck disable=SC2034
 case $workload in
-sched) events=(sched/sched_switch sched/sched_waking) ;;
+sched | tcp | tcp-pairs) events=(sched/sched_switch sched/sched_waking) ;;
 syscalls) events=(raw_syscalls/sys_enter raw_syscalls/sys_exit) ;;
 irq) events=(irq/irq_handler_{entry,exit}) ;;
 softirq) events=(irq/softirq_{raise,entry,exit}) ;;

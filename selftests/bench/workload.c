@@ -7,10 +7,12 @@
 #include <err.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -19,6 +21,8 @@
 #define PAGE 4096
 #define FAULT_PAGES 100
 #define BATCH 200
+/* A thread sleeps through one turn of each other pair: over 100 us in all. */
+#define MANY_PAIRS 50
 
 static long long now(void)
 {
@@ -93,6 +97,105 @@ static long long ping_pong(long long events)
 	close(ping[1]);
 	waitpid(partner, NULL, 0);
 	return took;
+}
+
+/* One end of a TCP connection, and the epoll set that watches it. */
+struct endpoint {
+	int socket, epoll;
+};
+
+static struct endpoint watch(int socket)
+{
+	struct endpoint end = { socket, must(epoll_create1(0), "epoll") };
+	struct epoll_event readable = { .events = EPOLLIN };
+
+	must(epoll_ctl(end.epoll, EPOLL_CTL_ADD, socket, &readable), "watch");
+	return end;
+}
+
+static void connect_pair(struct endpoint pair[2])
+{
+	struct sockaddr_in self = { .sin_family = AF_INET,
+				    .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int listener = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
+	int client = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
+	socklen_t size = sizeof(self);
+
+	must(bind(listener, (struct sockaddr *)&self, size), "bind");
+	must(getsockname(listener, (struct sockaddr *)&self, &size), "name");
+	must(listen(listener, 1), "listen");
+	must(connect(client, (struct sockaddr *)&self, size), "connect");
+	pair[0] = watch(client);
+	pair[1] = watch(must(accept(listener, NULL, NULL), "accept"));
+	close(listener);
+}
+
+static void send_ball(const struct endpoint *end)
+{
+	must(write(end->socket, "", 1), "write");
+}
+
+static void await_ball(const struct endpoint *end)
+{
+	struct epoll_event event;
+	char ball;
+
+	must(epoll_wait(end->epoll, &event, 1, -1), "epoll_wait");
+	must(read(end->socket, &ball, 1), "read");
+}
+
+static void *return_balls(void *end)
+{
+	for (;;) {
+		await_ball(end);
+		send_ball(end);
+	}
+	return NULL;
+}
+
+static long long tcp_rally(const struct endpoint *end, long long rounds)
+{
+	long long start = now();
+
+	while (rounds--) {
+		send_ball(end);
+		await_ball(end);
+	}
+	return now() - start;
+}
+
+/*
+ * Real-time threads of one priority take strict turns. So while this thread
+ * plays a round, each pair plays one, with two wakings and two switches.
+ */
+static long long tcp_rallies(long long events, int count)
+{
+	struct sched_param lowest = { .sched_priority = 1 };
+	static struct endpoint ends[2 * MANY_PAIRS];
+	pthread_t thread;
+
+	must(sched_setscheduler(0, SCHED_FIFO, &lowest), "become real-time");
+	for (int i = 0; i < 2 * count; i += 2)
+		connect_pair(&ends[i]);
+	for (int i = 1; i < 2 * count; i++)
+		if (pthread_create(&thread, NULL, return_balls, &ends[i]))
+			errx(1, "cannot start a thread");
+	for (int i = 2; i < 2 * count; i += 2)
+		send_ball(&ends[i]);
+
+	/* The threads' first page faults stay out of the time. */
+	tcp_rally(ends, 16);
+	return tcp_rally(ends, (events - 1) / (4LL * count) + 1);
+}
+
+static long long tcp(long long events)
+{
+	return tcp_rallies(events, 1);
+}
+
+static long long tcp_pairs(long long events)
+{
+	return tcp_rallies(events, MANY_PAIRS);
 }
 
 static long long syscalls(long long events)
@@ -216,6 +319,8 @@ static const struct workload {
 	long long (*run)(long long events);
 } workloads[] = {
 	{ "sched", ping_pong },
+	{ "tcp", tcp },
+	{ "tcp-pairs", tcp_pairs },
 	{ "syscalls", syscalls },
 	{ "irq", irq },
 	{ "softirq", softirq },
