@@ -146,7 +146,8 @@ static bool waits_to_write(const struct model *model, uint32_t data)
 
 	for (size_t i = 0;
 	     state_is_blocked(state_in(data)) && i < G_N_ELEMENTS(signs); i++)
-		if (strstr(model_text(model, state_detail(data)), signs[i]))
+		if (strstr(model_text(model, state_function(model, data)),
+			   signs[i]))
 			return true;
 	return false;
 }
