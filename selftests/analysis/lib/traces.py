@@ -65,6 +65,94 @@ def block(time, out, function, into=0, cpu=0, io=1):
         sched_blocked_reason=dict(pid=out, caller=function, io_wait=io)))
 
 
+class _Waits:
+    """Builds a WaitTable from waits whose texts and objects are in place."""
+
+    TEXTS = ("call", "waker_call", "interrupt", "name", "local_address",
+             "remote_address", "network")
+    ENUMS = ("place", "ending", "type", "role")
+
+    def __init__(self):
+        self.table = dict(texts=[], objects=[], waits=[])
+
+    def add(self, kind, entry):
+        if kind != "texts":
+            entry = {key: self.stored(key, value)
+                     for key, value in entry.items() if value is not None}
+        if entry not in self.table[kind]:
+            self.table[kind].append(entry)
+        return self.table[kind].index(entry) + 1
+
+    def stored(self, key, value):
+        if key == "objects":
+            return [self.add("objects", each) for each in value]
+        if key in self.ENUMS:
+            return f"{key}_{value}".upper()
+        return self.add("texts", value) if key in self.TEXTS else value
+
+
+def _described(cpu, kind, wait, **columns):
+    waits = _Waits()
+    waits.table[f"{kind}_wait"] = [waits.add("waits", wait)]
+    return dict(ftrace_events=dict(cpu=cpu, waits=waits.table, compact_sched={
+        "intern_table": [""],
+        **{f"{kind}_{key}": [value] for key, value in columns.items()}}))
+
+
+def sleep(time, call=None, into=0, cpu=0, state=SLEEPING, **wait):
+    """The CPU's task sleeps. wait has more fields of Wait: place="fault"."""
+    return _described(cpu, "switch", dict(call=call, **wait),
+                      timestamp=START + time, prev_state=state, next_pid=into,
+                      next_prio=120, next_comm_index=0)
+
+
+def woken(time, tid, ending="thread", *objects, cpu=0, irq=None, **wait):
+    """The CPU's task wakes tid, or an interrupt does. That CPU must have had
+    a switch. Give call= too if the sleep began before the trace."""
+    if irq is None:
+        irq = ending not in ("thread", "signal")
+    return _described(cpu, "waking",
+                      dict(ending=ending, objects=objects, **wait),
+                      timestamp=START + time, pid=tid, target_cpu=cpu,
+                      prio=120, comm_index=0, common_flags=0x10 * irq)
+
+
+def sleeper(time, tid, call=None, *objects, **wait):
+    waits = _Waits()
+    waits.table["sleepers"] = [dict(
+        timestamp=START + time, tid=tid,
+        wait=waits.add("waits", dict(call=call, objects=objects, **wait)))]
+    return dict(timestamp=START + time, process_tree=dict(waits=waits.table))
+
+
+def subject(command=None, recorder=2000000, **wanted):
+    """wanted is the filter: pids, cgroup and comm."""
+    return dict(timestamp=START, process_tree=dict(subject=dict(
+        command_pid=command, recorder_pid=recorder, **wanted)))
+
+
+def futex(pid, address, is_mutex=False):
+    return dict(type="futex", pid=pid, address=address, is_mutex=is_mutex)
+
+
+def inode(kind, number, name=None, **more):
+    """kind is "pipe", "file", "file_lock", "terminal", "unix" and so on."""
+    return dict(type=kind, inode=number, name=name, **more)
+
+
+def child(pid=0):
+    return dict(type="child", pid=pid)
+
+
+def inet(role, port, client_port=0, kind="tcp", address="127.0.0.1", **more):
+    """One end of a connection to port, or without client_port a server."""
+    ends = ("remote", "local") if role == "client" else ("local", "remote")
+    return dict(type=kind, role=role, **more, **{
+        f"{ends[0]}_address": address, f"{ends[0]}_port": port,
+        f"{ends[1]}_address": address if client_port else None,
+        f"{ends[1]}_port": client_port})
+
+
 def interned(names):
     return [dict(iid=iid, str=name) for iid, name in enumerate(names, 1)]
 

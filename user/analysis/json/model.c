@@ -76,6 +76,19 @@ json_t *describe_slice(json_t *object, const struct model *model,
 	return object;
 }
 
+static void describe_wait(json_t *object, const struct model *model,
+			  const struct wait *wait)
+{
+	struct value values[WAIT_VALUES_MAX];
+	size_t count = wait_list(model->names, wait, values);
+
+	for (size_t i = 0; i < count; i++)
+		describe_value(object, &values[i]);
+	if (wait->owner)
+		json_put(object, "owner",
+			 describe_thread(json_object(), model, wait->owner));
+}
+
 json_t *describe_state(json_t *object, const struct model *model, uint32_t data)
 {
 	enum thread_state state = state_in(data);
@@ -85,6 +98,7 @@ json_t *describe_state(json_t *object, const struct model *model, uint32_t data)
 	if (state_function(model, data))
 		json_put_text(object, "function",
 			      model_text(model, state_function(model, data)));
+	describe_wait(object, model, state_wait(model, data));
 	if (state == STATE_RUNNABLE && detail == WOKEN_BY_IRQ)
 		json_put(object, "woken_by_interrupt", json_true());
 	else if (state == STATE_RUNNABLE && detail)

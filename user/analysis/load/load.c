@@ -22,6 +22,10 @@ static void follow_other(struct loader *l, const struct trace_event *event)
 		break;
 	case EVENT_LOSS:
 		loss_follow(l, event);
+		waits_watch(l, event->time);
+		break;
+	case EVENT_SLEEPER:
+		waits_follow_sleeper(l, event);
 		break;
 	case EVENT_INODE:
 		storage_name(l, event);
@@ -86,7 +90,9 @@ static void finish(struct loader *l)
 	struct track *track;
 
 	facts->start = MAX(facts->start, 0);
+	waits_finish(l);
 	tracker_finish(l->tracker);
+	subject_finish(l->model);
 	polls_finish(l);
 	schedule_finish(l);
 	applications_finish(l);
@@ -115,18 +121,21 @@ static void build(struct model *model, struct reader *reader)
 	g_autoptr(GHashTable) open = slices_open_new();
 	g_autoptr(GHashTable) inodes = storage_inodes_new();
 	g_autoptr(GHashTable) heap_totals = stacks_totals_new();
-	g_autoptr(GHashTable) wait_ids = waits_ids_new();
+	g_autoptr(GArray) sleepers = waits_sleepers_new();
+	struct tracker *tracker = tracker_new(model, reader);
 	struct loader l = {
 		.model = model,
 		.names = model->names,
-		.tracker = tracker_new(model, reader),
+		.tracker = tracker,
 		.has_old_states =
 			states_are_old(model_text(model, model->facts.release)),
 		.handlers = handlers,
 		.open = open,
 		.inodes = inodes,
 		.heap_totals = heap_totals,
-		.wait_ids = wait_ids,
+		.waits = wait_table_new(tracker),
+		.sleepers = sleepers,
+		.watched_since = -1,
 	};
 
 	/*
@@ -140,7 +149,8 @@ static void build(struct model *model, struct reader *reader)
 	reader_free(reader);
 	mallopt(M_MMAP_THRESHOLD, HUGE_ARRAY);
 	finish(&l);
-	tracker_free(l.tracker);
+	wait_table_free(l.waits);
+	tracker_free(tracker);
 }
 
 struct model *model_load(const char *path, int *permille, GError **error)

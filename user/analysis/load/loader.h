@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_LOAD_LOADER_H
 #define ANALYSIS_LOAD_LOADER_H
 
-#include "analysis/load/tracker.h"
+#include "analysis/load/wait_table.h"
 
 #define SYSCALLS_MAX 1024
 
@@ -26,7 +26,9 @@ struct loader {
 	GHashTable *open;     /* slices that have begun */
 	GHashTable *inodes;
 	GHashTable *heap_totals;
-	GHashTable *wait_ids;
+	struct wait_table *waits;
+	GArray *sleepers;      /* that were dumped before any switch */
+	int64_t watched_since; /* with no loss; -1 before any switch */
 	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
 	struct load_poll load;
 	struct load_poll last_load;
@@ -59,6 +61,14 @@ struct track *track_counter(struct loader *l, struct track_key key,
 /* The counter of the CPU that the event's "cpu_id" names. */
 struct track *cpu_counter(struct loader *l, const struct trace_event *event,
 			  uint16_t kind, const char *name, const char *unit);
+struct strip *track_add_states(struct loader *l, struct thread *thread);
+
+static inline struct strip *states_of(struct loader *l, struct thread *thread)
+{
+	return G_LIKELY(thread->states) ? thread->states :
+					  track_add_states(l, thread);
+}
+
 struct strip *track_strip(struct track *track, unsigned int index);
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value);
@@ -113,8 +123,17 @@ void schedule_explain(struct loader *l, const struct trace_event *event);
 void schedule_finish(struct loader *l);
 
 /* waits.c */
-GHashTable *waits_ids_new(void);
-uint32_t waits_id(struct loader *l, const struct wait *wait);
+GArray *waits_sleepers_new(void);
+void waits_watch(struct loader *l, int64_t time);
+/* Each of these comes before the event changes the thread's state. */
+void waits_end(struct loader *l, struct thread *thread,
+	       const struct stored_wait *stored);
+void waits_end_early(struct loader *l, struct thread *thread);
+void waits_follow_sleeper(struct loader *l, const struct trace_event *event);
+void waits_finish(struct loader *l);
+
+/* subject.c */
+void subject_finish(struct model *model);
 
 /* kernel.c */
 GHashTable *kernel_handlers_new(void);

@@ -3,22 +3,6 @@
 
 #include "analysis/load/loader.h"
 
-G_GNUC_NO_INLINE static struct strip *add_states(struct loader *l,
-						 struct thread *thread)
-{
-	thread->states =
-		track_strip(TRACK(l, process_thread_data, "state",
-				  .form = FORM_STATES, .thread = thread),
-			    0);
-	return thread->states;
-}
-
-static inline struct strip *states_of(struct loader *l, struct thread *thread)
-{
-	return G_LIKELY(thread->states) ? thread->states :
-					  add_states(l, thread);
-}
-
 static struct strip *runs_of(struct loader *l, int cpu)
 {
 	struct strip **runs = &l->model->runs[cpu];
@@ -36,13 +20,16 @@ static void leave(struct loader *l, const struct trace_event *event,
 	enum thread_state state =
 		state_of_switch(event->sched.state, l->has_old_states);
 	struct strip *states = states_of(l, thread);
+	uint32_t detail = state == STATE_PREEMPTED ? event->cpu : 0;
+
+	if (event->wait && state_is_waiting(state))
+		detail = wait_table_merge(l->waits, 0, event->wait);
 
 	/* It got onto the CPU unseen, so its last state has no known end. */
 	if (states->count && thread->state != STATE_RUNNING)
 		states->rows[states->count - 1].data = 0;
 
-	strip_add(states, event->time,
-		  state_data(state, state == STATE_PREEMPTED ? event->cpu : 0));
+	strip_add(states, event->time, state_data(state, detail));
 	thread->blocked_row = states->count;
 	thread->state = state;
 
@@ -65,6 +52,9 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 	if (event->is_early)
 		return;
 
+	if (G_UNLIKELY(l->watched_since < 0))
+		waits_watch(l, event->time);
+
 	previous = tracker_thread(l->tracker, event->tid);
 	runs = runs_of(l, event->cpu);
 	if (!event->sched.is_implied && runs->count &&
@@ -75,12 +65,23 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 	if (previous->id)
 		leave(l, event, previous);
 	if (next->id) {
+		if (G_UNLIKELY(next->early_wait))
+			waits_end_early(l, next);
 		strip_add(states_of(l, next), event->time,
 			  state_data(STATE_RUNNING, event->cpu));
 		next->blocked_row = 0;
 		next->prio = (int16_t)event->sched.prio;
 		next->state = STATE_RUNNING;
 	}
+}
+
+/* A waking by the idle task can only have come from an interrupt. */
+static uint32_t waker_of(struct loader *l, const struct trace_event *event)
+{
+	if (event->sched.in_irq &&
+	    !(event->wait && event->wait->ending == ENDING_SENDER))
+		return WOKEN_BY_IRQ;
+	return tracker_thread(l->tracker, event->tid)->id ?: WOKEN_BY_IRQ;
 }
 
 void schedule_wake(struct loader *l, const struct trace_event *event,
@@ -91,17 +92,21 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 
 	if (!thread->name)
 		thread->name = event->sched.comm;
-	if (event->is_early || !thread->id || thread->state == STATE_RUNNING ||
-	    thread->state == STATE_RUNNABLE)
+	if (event->is_early || !thread->id || thread->state == STATE_RUNNABLE)
 		return;
 
-	/* A waking by the idle task can only have come from an interrupt. */
-	waker = event->sched.in_irq ?
-			0 :
-			tracker_thread(l->tracker, event->tid)->id;
+	waker = waker_of(l, event);
+	if (thread->state == STATE_RUNNING) {
+		thread->early_waker = waker;
+		thread->early_wait = event->wait;
+		return;
+	}
+
+	if (event->wait)
+		waits_end(l, thread, event->wait);
 	thread->state = STATE_RUNNABLE;
 	strip_add(states_of(l, thread), event->time,
-		  state_data(STATE_RUNNABLE, waker ?: WOKEN_BY_IRQ));
+		  state_data(STATE_RUNNABLE, waker));
 }
 
 void schedule_explain(struct loader *l, const struct trace_event *event)
@@ -123,7 +128,8 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 	wait = *state_wait(l->model, *data);
 	wait.function = names_id(l->names, event_text(event, "caller"));
 	wait.is_io = event_number(event, "io_wait");
-	*data = state_data(state + (wait.is_io ? 1 : 2), waits_id(l, &wait));
+	*data = state_data(state + (wait.is_io ? 1 : 2),
+			   wait_table_id(l->waits, &wait));
 }
 
 /* A process's strips are made CPU by CPU, so its newest is the one for this CPU. */

@@ -65,6 +65,15 @@ struct strip *track_strip(struct track *track, unsigned int index)
 }
 
 /* Of two values at one time, the later stands. */
+struct strip *track_add_states(struct loader *l, struct thread *thread)
+{
+	thread->states =
+		track_strip(TRACK(l, process_thread_data, "state",
+				  .form = FORM_STATES, .thread = thread),
+			    0);
+	return thread->states;
+}
+
 void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value)
 {

@@ -42,6 +42,7 @@ struct model *model_new(void)
 	model->files = from_one(g_free);
 	model->waits = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_add(model->waits, g_new0(struct wait, 1));
+	model->objects = g_ptr_array_new_with_free_func(g_free);
 	model->args = g_array_set_size(
 		g_array_new(FALSE, TRUE, sizeof(struct slice_arg)), 1);
 	model->values =
@@ -61,10 +62,12 @@ void model_free(struct model *model)
 	g_ptr_array_unref(model->slices);
 	g_ptr_array_unref(model->files);
 	g_ptr_array_unref(model->waits);
+	g_ptr_array_unref(model->objects);
 	g_array_unref(model->args);
 	g_array_unref(model->values);
 	g_array_unref(model->writes);
 	g_ptr_array_unref(model->facts.warnings);
+	g_clear_pointer(&model->facts.subject.pids, g_array_unref);
 	g_ptr_array_unref(model->threads);
 	g_ptr_array_unref(model->processes);
 	names_free(model->names);

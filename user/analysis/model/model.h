@@ -147,6 +147,7 @@ struct model {
 	GArray *writes;
 	GPtrArray *files;
 	GPtrArray *waits;	      /* entry 0 says nothing */
+	GPtrArray *objects;	      /* of those waits */
 	GHashTable *throttles;	      /* by the name of a cgroup, its track */
 	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */

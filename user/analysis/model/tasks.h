@@ -39,6 +39,9 @@ struct thread {
 	const struct track *quota; /* see quota_find() */
 	/* Row + 1 of its last wait, to which a blocked reason applies; 0 if none. */
 	uint32_t blocked_row;
+	/* A waking that came during its last run, if it describes a wait. */
+	uint32_t early_waker;
+	const struct stored_wait *early_wait;
 };
 
 const char *process_name(const struct names *names,

@@ -8,6 +8,8 @@
 #define ANALYSIS_MODEL_WAITS_H
 
 #include "analysis/model/states.h"
+#include "analysis/read/event.h"
+#include "analysis/read/names.h"
 
 #define WAIT_OBJECTS_MAX 4
 
@@ -49,9 +51,11 @@ struct wait_object {
 	 * goes by its server's address from either end: "tcp 127.0.0.1:5432".
 	 */
 	uint32_t name;
-	uint8_t type;	 /* enum object_type */
-	uint8_t role;	 /* enum socket_role */
-	bool is_writing; /* the wait is for room, and not for data */
+	uint32_t client;  /* of TCP or UDP, the other address, if it is known */
+	uint32_t network; /* of those, its namespace's number, as a name */
+	uint8_t type;	  /* enum object_type */
+	uint8_t role;	  /* enum socket_role */
+	bool is_writing;  /* the wait is for room, and not for data */
 	bool is_mutex; /* a futex that is used as a lock, and not as a condition */
 };
 
@@ -96,5 +100,18 @@ struct wait {
 	bool is_io;	     /* the kernel counted it as waiting for I/O */
 	bool is_memory_stall; /* and this, for memory: reclaim, swap or thrashing */
 };
+
+/* Such as "file_lock" and "timeout". */
+const char *object_type_code(enum object_type type);
+const char *ending_code(enum wait_ending ending);
+/* Its name or, if it has none, its type's. */
+const char *object_text(const struct names *names,
+			const struct wait_object *object);
+
+#define WAIT_VALUES_MAX 20
+
+/* Lists what is known of @wait, but for its function. Returns how many values. */
+size_t wait_list(const struct names *names, const struct wait *wait,
+		 struct value values[static WAIT_VALUES_MAX]);
 
 #endif

@@ -13,8 +13,9 @@
 struct compact_event {
 	int64_t time; /* on the bundle's clock */
 	uint32_t tid;
-	uint32_t comm; /* an index */
 	int32_t prio;
+	uint16_t comm;	 /* an index */
+	uint16_t wait;	 /* a reference */
 	uint16_t detail; /* a switch's state, or a waking's target */
 	uint8_t flags;
 	bool is_waking;
@@ -41,7 +42,7 @@ static inline uint64_t next_in(struct proto *column)
 }
 
 struct columns {
-	struct proto times, tids, prios, comms, details, flags;
+	struct proto times, tids, prios, comms, details, waits, flags;
 	bool is_waking;
 };
 
@@ -63,6 +64,7 @@ static size_t decode(struct compact_event *events, const struct columns *c)
 	DECODE(events, count, c->prios, prio);
 	DECODE(events, count, c->comms, comm);
 	DECODE(events, count, c->details, detail);
+	DECODE(events, count, c->waits, wait);
 	if (c->is_waking)
 		DECODE(events, count, c->flags, flags);
 	return count;
@@ -91,20 +93,24 @@ static struct compact_event *room_for(GByteArray **room, size_t events)
 		->data;
 }
 
-static struct compact_event *
-decode_both(struct reader *r, struct cursor *cursor, const struct proto *all)
+static struct compact_event *decode_both(struct reader *r,
+					 struct cursor *cursor,
+					 const struct proto *all,
+					 struct wait_columns waits)
 {
 	struct columns switches = { all[COMPACT(switch_timestamp)],
 				    all[COMPACT(switch_next_pid)],
 				    all[COMPACT(switch_next_prio)],
 				    all[COMPACT(switch_next_comm_index)],
 				    all[COMPACT(switch_prev_state)],
+				    waits.switches,
 				    .is_waking = false };
 	struct columns wakings = { all[COMPACT(waking_timestamp)],
 				   all[COMPACT(waking_pid)],
 				   all[COMPACT(waking_prio)],
 				   all[COMPACT(waking_comm_index)],
 				   all[COMPACT(waking_target_cpu)],
+				   waits.wakings,
 				   all[COMPACT(waking_common_flags)],
 				   .is_waking = true };
 	struct compact_event *apart, *merged;
@@ -132,14 +138,16 @@ static bool open_run(struct reader *r, struct cursor *cursor)
 {
 	GArray *comms = cursor->comms ?:
 				g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct proto bundle = held_bytes(cursor->run.held);
 	struct proto columns[NR_COLUMNS] = {};
+	struct wait_columns waits;
 
 	/* It was read long ago, and finding its columns would miss one at a time. */
 	for (size_t at = 0; at < cursor->run.held->size; at += CACHE_LINE)
 		__builtin_prefetch(cursor->run.held->bytes + at);
 
 	cursor->comms = g_array_set_size(comms, 0);
-	proto_for_all(field, proto_bytes(held_bytes(cursor->run.held),
+	proto_for_all(field, proto_bytes(bundle,
 					 FtraceEventBundle_compact_sched_tag)) {
 		if (field.tag == COMPACT(intern_table))
 			g_array_append_vals(comms,
@@ -149,7 +157,10 @@ static bool open_run(struct reader *r, struct cursor *cursor)
 		else if (field.tag < NR_COLUMNS)
 			columns[field.tag] = field.bytes;
 	}
-	cursor->compact = decode_both(r, cursor, columns);
+	waits = wait_store_read(
+		r->waits, proto_bytes(bundle, FtraceEventBundle_waits_tag),
+		cursor->waits);
+	cursor->compact = decode_both(r, cursor, columns, waits);
 	return is_at_event(cursor);
 }
 
@@ -180,6 +191,7 @@ static void play(struct reader *r, struct cursor *cursor)
 	event->cpu = (int32_t)cpu;
 	event->tid = running - 1;
 	event->is_early = cursor->time < r->covered;
+	event->wait = entry_at(cursor->waits, next->wait);
 	event->sched = (struct sched_event){
 		.tid = next->tid,
 		.comm = next->comm < cursor->comms->len ?

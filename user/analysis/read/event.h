@@ -12,6 +12,15 @@
 
 #define CPUS_MAX 4096
 
+/* What Ringside was asked to record. Each is 0 or NULL if the trace does not say. */
+struct trace_subject {
+	uint32_t recorder; /* pids */
+	uint32_t command;
+	GArray *pids;
+	uint32_t cgroup; /* names */
+	uint32_t comm;
+};
+
 struct trace_facts {
 	uint32_t release; /* the kernel's, or 0 */
 	uint32_t machine;
@@ -19,6 +28,7 @@ struct trace_facts {
 	bool has_wakings;
 	uint64_t lost; /* events, by the kernel's last statistics */
 	GPtrArray *warnings;
+	struct trace_subject subject;
 
 	/* These grow during the replay. @start is -1 before its first event. */
 	int64_t start;
@@ -60,9 +70,10 @@ enum event_type {
 	EVENT_KERNEL, /* any other event of the kernel's */
 	EVENT_LOSS,   /* count; for kernel events, gap_ns up to this time */
 
-	/* These three are metadata, which does not set the trace's bounds. */
+	/* These four are metadata, which does not set the trace's bounds. */
 	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid and is_kthread */
 	EVENT_THREAD,  /* name */
+	EVENT_SLEEPER, /* only its wait */
 	EVENT_INODE,   /* dev, ino and path */
 
 	EVENT_POLL, /* meminfo, vmstat, cpu, disk, pressure, cpufreq or memory */
@@ -96,6 +107,8 @@ struct trace_event {
 	uint32_t tid;  /* or 0, which is also the idle task */
 	bool is_early; /* from before every CPU was covered */
 	struct sched_event sched;
+	/* Of a switch's outgoing task, a waking's target or a sleeper; or NULL. */
+	const struct stored_wait *wait;
 
 	/* The rest is not set for a switch or a waking. */
 	uint32_t pid; /* or 0 if the event does not say */

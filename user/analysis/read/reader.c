@@ -209,6 +209,7 @@ struct reader *reader_open(const char *path, struct names *names,
 		g_hash_table_new_full(hash_uint64, g_int64_equal, NULL, g_free);
 	r->messages = g_hash_table_new(NULL, NULL);
 	r->described = g_ptr_array_new_with_free_func(g_free);
+	r->waits = wait_store_new(names);
 	r->event.values =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct value), 16);
 	r->texts = g_ptr_array_new_with_free_func(g_free);
@@ -248,6 +249,7 @@ void reader_free(struct reader *r)
 	g_hash_table_unref(r->descriptors);
 	g_hash_table_unref(r->messages);
 	g_ptr_array_unref(r->described);
+	wait_store_free(r->waits);
 	g_array_unref(r->event.values);
 	g_ptr_array_unref(r->texts);
 	g_clear_pointer(&r->room, g_byte_array_unref);

@@ -70,6 +70,7 @@ static struct cursor *take_cursor(struct replay *p)
 	if (p->cursors->len == p->size)
 		double_tree(p);
 	cursor = g_new0(struct cursor, 1);
+	cursor->waits = g_ptr_array_new();
 	cursor->leaf = p->cursors->len;
 	g_ptr_array_add(p->cursors, cursor);
 	return cursor;
@@ -82,6 +83,7 @@ static void free_cursor(void *data)
 	g_clear_pointer(&cursor->run.held, held_release);
 	g_clear_pointer(&cursor->room, g_byte_array_unref);
 	g_clear_pointer(&cursor->comms, g_array_unref);
+	g_ptr_array_unref(cursor->waits);
 	g_free(cursor);
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/read/reader.h"
 #include "analysis/read/tables.h"
 #include "analysis/read/timelines.h"
+#include "analysis/read/waits.h"
 
 /* Shares of the progress, in thousandths. The rest is the caller's. */
 #define READ_SHARE 150
@@ -78,6 +79,7 @@ struct cursor {
 	/* Buffers for decoding compact events, which later runs reuse. */
 	GByteArray *room;
 	GArray *comms;
+	GPtrArray *waits; /* by the bundle's references */
 
 	/* Where it is, in one form or the other. */
 	const struct compact_event *compact;
@@ -98,10 +100,11 @@ struct reader {
 	struct timeline *last_clock;
 	int64_t last_time;
 
-	GHashTable *first_pids;	    /* by tid */
-	GHashTable *descriptors;    /* of tracks, by uuid */
-	GHashTable *messages;	    /* of kernel events, by their field */
-	GPtrArray *described;	    /* those of them that the trace defined */
+	GHashTable *first_pids;	 /* by tid */
+	GHashTable *descriptors; /* of tracks, by uuid */
+	GHashTable *messages;	 /* of kernel events, by their field */
+	GPtrArray *described;	 /* those of them that the trace defined */
+	struct wait_store *waits;
 	uint32_t running[CPUS_MAX]; /* a tid + 1, or 0 before any switch */
 
 	/* On the boot clock until the file ends; 0 if the trace does not say. */
@@ -197,6 +200,9 @@ void heap_dump_take(struct reader *r, struct packet *packet);
 
 /* compact.c */
 void compact_add_run(struct reader *r, struct held *held);
+
+/* sleepers.c: takes a ProcessTree's. */
+void sleepers_take(struct reader *r, struct packet *packet);
 
 /* kernel.c: emits one FtraceEvent. */
 void kernel_event_play(struct reader *r, const struct cursor *cursor,

@@ -270,6 +270,29 @@ static void take_utsname(struct reader *r, struct proto utsname)
 		r->names, proto_bytes(utsname, Utsname_machine_tag));
 }
 
+/* Each file of a recording repeats it, and the first one stands. */
+static void take_subject(struct reader *r, struct proto message)
+{
+	struct trace_subject *subject = &r->facts->subject;
+
+	if (!message.pos || subject->recorder)
+		return;
+
+	subject->recorder = proto_number(message, Subject_recorder_pid_tag);
+	subject->command = proto_number(message, Subject_command_pid_tag);
+	subject->cgroup =
+		names_id_of(r->names, proto_bytes(message, Subject_cgroup_tag));
+	subject->comm =
+		names_id_of(r->names, proto_bytes(message, Subject_comm_tag));
+	proto_for_each(pid, message, Subject_pids_tag) {
+		if (!subject->pids)
+			subject->pids =
+				g_array_new(FALSE, FALSE, sizeof(uint32_t));
+		g_array_append_vals(subject->pids, &(uint32_t){ pid.number },
+				    1);
+	}
+}
+
 void system_take(struct reader *r, struct packet *packet)
 {
 	static const struct player tree = { .play = play_tree },
@@ -282,6 +305,8 @@ void system_take(struct reader *r, struct packet *packet)
 	case TracePacket_process_tree_tag:
 		note_pids(r, payload);
 		reader_keep(r, packet, &tree);
+		sleepers_take(r, packet);
+		take_subject(r, proto_bytes(payload, ProcessTree_subject_tag));
 		break;
 	case TracePacket_inode_file_map_tag:
 		reader_keep(r, packet, &inodes);

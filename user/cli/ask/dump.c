@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/load/tracker.h"
+#include "analysis/load/wait_table.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
 #include "cli/text.h"
@@ -15,6 +15,7 @@ struct dump {
 	const struct question *q;
 	struct model *model;
 	struct tracker *tracker;
+	struct wait_table *waits;
 	bool has_old_states;
 };
 
@@ -32,11 +33,11 @@ static const char *name_of(const struct trace_event *event)
 
 static const char *type_of(const struct trace_event *event)
 {
-	static const char *const types[] = { "kernel", "kernel",  "kernel",
-					     "loss",   "process", "thread",
-					     "inode",  "poll",	  "begin",
-					     "end",    "instant", "counter",
-					     "sample", "heap" };
+	static const char *const types[] = { "kernel",	"kernel",  "kernel",
+					     "loss",	"process", "thread",
+					     "sleeper", "inode",   "poll",
+					     "begin",	"end",	   "instant",
+					     "counter", "sample",  "heap" };
 
 	return types[event->type];
 }
@@ -100,6 +101,20 @@ static void list_sched(const struct dump *d, const struct trace_event *event,
 		values[2] = NUMBER("next_pid", sched->tid);
 		values[3] = NUMBER("next_prio", sched->prio);
 	}
+}
+
+static size_t list_wait(const struct dump *d, const struct trace_event *event,
+			struct value values[static 1 + WAIT_VALUES_MAX])
+{
+	uint32_t id = wait_table_merge(d->waits, 0, event->wait);
+	size_t count = 0;
+
+	if (event->type == EVENT_SLEEPER)
+		values[count++] = TEXT(
+			"state",
+			state_code(state_of_switch(event->wait->state, false)));
+	return count + wait_list(d->model->names, d->model->waits->pdata[id],
+				 values + count);
 }
 
 static void print_object(const struct model *model, const struct line *line)
@@ -228,12 +243,16 @@ static void print_event(const struct dump *d, const struct trace_event *event,
 			     time,
 			     (void *)event->values->data,
 			     event->values->len };
-	struct value sched[SCHED_VALUES];
+	struct value values[SCHED_VALUES + 1 + WAIT_VALUES_MAX];
 
 	if (is_sched(event)) {
-		list_sched(d, event, sched);
-		line.values = sched;
+		list_sched(d, event, values);
+		line.values = values;
 		line.nr_values = SCHED_VALUES;
+	}
+	if (event->wait) {
+		line.values = values;
+		line.nr_values += list_wait(d, event, values + line.nr_values);
 	}
 	(d->q->json ? print_object : print_line)(d->model, &line);
 }
@@ -275,9 +294,11 @@ static int answer(struct question *q)
 	if (reader) {
 		question_warn(&d.model->facts);
 		d.tracker = tracker_new(d.model, reader);
+		d.waits = wait_table_new(d.tracker);
 		d.has_old_states = states_are_old(
 			names_text(d.model->names, d.model->facts.release));
 		reader_replay(reader, take, &d);
+		wait_table_free(d.waits);
 		tracker_free(d.tracker);
 		reader_free(reader);
 	}

@@ -25,6 +25,14 @@ function wakerOf({ waker, woken_by_interrupt }, jump) {
   return waker.place ? button('link', () => jump(waker.place), `${threadName(waker)} →`) : threadName(waker);
 }
 
+/** @param {Json} wait */
+function objectsOf({ object, object2, object3, object4, objects, object_type }) {
+  const names = [object, object2, object3, object4].filter(Boolean);
+
+  if (objects > names.length) names.push(`${objects} in all`);
+  return object_type && !object.startsWith(object_type) ? `${object_type.replace('_', ' ')} ${object}` : names.join(', ');
+}
+
 /**
  * @param {HTMLElement} panel
  * @param {Json} detail
@@ -32,6 +40,7 @@ function wakerOf({ waker, woken_by_interrupt }, jump) {
  */
 export function showDetails(panel, detail, jump) {
   const { place, before, tid } = detail;
+  const wait = before || detail;
   const task = tid !== undefined && threadName({ thread: detail.thread, tid });
 
   panel.replaceChildren(
@@ -42,6 +51,11 @@ export function showDetails(panel, detail, jump) {
         ['Start', moment(place.start_ns, 1)],
         ['Duration', place.duration_ns > 0 && duration(place.duration_ns) + (detail.unfinished ? ', until the trace ends' : '')],
         ['CPU', 'cpu' in detail && String(detail.cpu)],
+        ['System call', wait.call],
+        ['Waiting for', objectsOf(wait)],
+        ['Client', wait.client],
+        ['Owner', wait.owner && threadName(wait.owner)],
+        ['Ended by', [wait.ended_by, wait.interrupt, wait.waker_call && `in ${wait.waker_call}`].filter(Boolean).join(' ')],
         ['Blocked in', detail.function],
         ['File', detail.file],
         ['Before this', before && `${whereOf(before)}, for ${duration(before.duration_ns)}`],
