@@ -48,7 +48,7 @@
  * @scratch: for unwinding stacks. Like the next three, NULL if no event needs it.
  * @mapped_files: hashes of files mapped lately; a new one wakes the reader to open it
  * @slab: which of the kernel's objects have been sampled
- * @waits: which tasks are waiting, and since when
+ * @timing: which tasks are waiting, and since when
  * @burst_start: when the current burst of new file systems began, on the monotonic clock
  * @burst_size: how many it has had; in a large burst, only some wake the reader
  * @fs_seen: hashed set of the file systems seen so far; a new one wakes the reader
@@ -64,7 +64,7 @@ struct rs_tracer {
 	struct rs_scratch *scratch;
 	u32 *mapped_files;
 	struct rs_slab *slab;
-	struct rs_waits *waits;
+	struct rs_timing *timing;
 	u64 burst_start;
 	unsigned int burst_size;
 	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));

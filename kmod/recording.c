@@ -19,7 +19,7 @@
 #include "filter.h"
 #include "compat/tracing.h"
 #include "probes/sched.h"
-#include "probes/waits.h"
+#include "probes/timing.h"
 #include "recording.h"
 #include "registry.h"
 #include "tracer.h"
@@ -71,8 +71,8 @@ static void watch(struct rs_recording *rec)
 			return;
 		}
 		if (scans) {
-			rs_waits_scan(&rec->tracer);
-			until = min(until, ktime_add_ns(now, RS_WAITS_SCAN_PERIOD_NS));
+			rs_timing_scan(&rec->tracer);
+			until = min(until, ktime_add_ns(now, RS_TIMING_SCAN_PERIOD_NS));
 		}
 		rs_worker_sleep(&rec->worker, until);
 	}
@@ -114,8 +114,8 @@ static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *e
 	int err = rs_generic_enable(&rec->generic);
 
 	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
-	if (tr->waits)
-		tr->waits->start = rec->start_time;
+	if (tr->timing)
+		tr->timing->start = rec->start_time;
 
 	err = err ?: rs_events_attach(&rec->attached, tr);
 	if (err) {

@@ -6,7 +6,7 @@
 
 #include "probes/slab.h"
 #include "probes/stack.h"
-#include "probes/waits.h"
+#include "probes/timing.h"
 #include "tracer.h"
 
 static int alloc_stacks(struct rs_tracer *tr)
@@ -30,17 +30,17 @@ static int alloc_slab(struct rs_tracer *tr)
 	return 0;
 }
 
-static int alloc_waits(struct rs_tracer *tr)
+static int alloc_timing(struct rs_tracer *tr)
 {
 	int cpu;
 
-	tr->waits = kvzalloc(struct_size(tr->waits, arrivals, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
-	if (!tr->waits)
+	tr->timing = kvzalloc(struct_size(tr->timing, arrivals, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	if (!tr->timing)
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu) {
-		tr->waits->arrivals[cpu].work = IRQ_WORK_INIT_HARD(rs_waits_arrive);
-		tr->waits->arrivals[cpu].tr = tr;
+		tr->timing->arrivals[cpu].work = IRQ_WORK_INIT_HARD(rs_timing_arrive);
+		tr->timing->arrivals[cpu].tr = tr;
 	}
 	return 0;
 }
@@ -56,7 +56,7 @@ int rs_tracer_init(struct rs_tracer *tr)
 	if (rs_wants(config, slab))
 		err = err ?: alloc_slab(tr);
 	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
-		err = err ?: alloc_waits(tr);
+		err = err ?: alloc_timing(tr);
 
 	if (err)
 		rs_tracer_uninit(tr);
@@ -68,8 +68,8 @@ void rs_tracer_sync(struct rs_tracer *tr)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (tr->waits)
-			irq_work_sync(&tr->waits->arrivals[cpu].work);
+		if (tr->timing)
+			irq_work_sync(&tr->timing->arrivals[cpu].work);
 }
 
 void rs_tracer_uninit(struct rs_tracer *tr)
@@ -77,5 +77,5 @@ void rs_tracer_uninit(struct rs_tracer *tr)
 	kvfree(tr->scratch);
 	kvfree(tr->mapped_files);
 	kvfree(tr->slab);
-	kvfree(tr->waits);
+	kvfree(tr->timing);
 }

@@ -10,7 +10,7 @@
 
 #include "probes/caller.h"
 #include "probes/sched.h"
-#include "probes/waits.h"
+#include "probes/timing.h"
 
 static_assert(sizeof(struct ringside_switch) +
 	      sizeof(struct ringside_waking) <= 20);
@@ -125,8 +125,8 @@ static __always_inline void follow_switch(struct rs_tracer *tr, bool preempt,
 	/* A task that has run is a match for the filter, even if it caused no event. */
 	if (READ_ONCE(filter->unmatched) & RINGSIDE_FILTER_TASKS)
 		rs_filter_passes(filter);
-	if (tr->waits)
-		rs_waits_switch(tr, preempt, prev, next, prev_state);
+	if (tr->timing)
+		rs_timing_switch(tr, preempt, prev, next, prev_state);
 }
 
 RS_CALL_sched_switch(probe_switch, write_switch)

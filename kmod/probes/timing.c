@@ -17,47 +17,47 @@
 
 #include "probes/stack.h"
 #include "probes/trigger.h"
-#include "probes/waits.h"
+#include "probes/timing.h"
 
 #define RS_BLOCKED	1
 
-static u32 *bucket_of(struct rs_waits *waits, u32 tid)
+static u32 *bucket_of(struct rs_timing *timing, u32 tid)
 {
-	return waits->tids + tid % RS_WAITS_BUCKETS * RS_WAITS_WAYS;
+	return timing->tids + tid % RS_TIMING_BUCKETS * RS_TIMING_WAYS;
 }
 
-static struct rs_wait *find_wait(struct rs_waits *waits, u32 tid)
+static struct rs_wait *find_wait(struct rs_timing *timing, u32 tid)
 {
-	u32 *bucket = bucket_of(waits, tid);
+	u32 *bucket = bucket_of(timing, tid);
 	int way;
 
-	for (way = 0; way < RS_WAITS_WAYS; way++)
+	for (way = 0; way < RS_TIMING_WAYS; way++)
 		if (READ_ONCE(bucket[way]) == tid)
-			return &waits->slots[bucket + way - waits->tids];
+			return &timing->slots[bucket + way - timing->tids];
 	return NULL;
 }
 
 /* The scheduler's locks keep two CPUs from adding the same task. */
 static struct rs_wait *add_wait(struct rs_tracer *tr, struct task_struct *task)
 {
-	struct rs_waits *waits = tr->waits;
-	u32 *bucket = bucket_of(waits, task->pid);
+	struct rs_timing *timing = tr->timing;
+	u32 *bucket = bucket_of(timing, task->pid);
 	int way;
 
-	for (way = 0; way < RS_WAITS_WAYS; way++)
+	for (way = 0; way < RS_TIMING_WAYS; way++)
 		if (!READ_ONCE(bucket[way]) && !cmpxchg(&bucket[way], 0, task->pid))
-			return &waits->slots[bucket + way - waits->tids];
+			return &timing->slots[bucket + way - timing->tids];
 
-	WRITE_ONCE(waits->overflowed, true);
+	WRITE_ONCE(timing->overflowed, true);
 	rs_stack_drop(tr);
 	return NULL;
 }
 
-static void remove_wait(struct rs_waits *waits, struct rs_wait *wait)
+static void remove_wait(struct rs_timing *timing, struct rs_wait *wait)
 {
 	*wait = (struct rs_wait){};
 	/* Pairs with the cmpxchg() in add_wait(), so that the next holder finds zeroes. */
-	smp_store_release(&waits->tids[wait - waits->slots], 0);
+	smp_store_release(&timing->tids[wait - timing->slots], 0);
 }
 
 static bool is_selected(struct rs_tracer *tr, struct task_struct *task)
@@ -98,18 +98,18 @@ static void end_timing(struct rs_tracer *tr, struct rs_wait *wait,
 	try_fire(tr, task->pid, timed, now);
 }
 
-void rs_waits_scan(struct rs_tracer *tr)
+void rs_timing_scan(struct rs_tracer *tr)
 {
-	struct rs_waits *waits = tr->waits;
+	struct rs_timing *timing = tr->timing;
 	u64 now = ktime_get_mono_fast_ns(), timed;
 	u32 i, tid;
 
-	for (i = 0; i < ARRAY_SIZE(waits->tids); i++) {
-		tid = READ_ONCE(waits->tids[i]);
-		timed = tid ? READ_ONCE(waits->slots[i].timed) : 0;
+	for (i = 0; i < ARRAY_SIZE(timing->tids); i++) {
+		tid = READ_ONCE(timing->tids[i]);
+		timed = tid ? READ_ONCE(timing->slots[i].timed) : 0;
 		/* Once for each wait. */
 		if (timed && try_fire(tr, tid, timed, now))
-			cmpxchg64(&waits->slots[i].timed, timed, 0);
+			cmpxchg64(&timing->slots[i].timed, timed, 0);
 	}
 }
 
@@ -120,7 +120,7 @@ static bool is_asleep(struct rs_tracer *tr, struct task_struct *task, unsigned i
 	       !(state & TASK_NOLOAD) && is_selected(tr, task);
 }
 
-void rs_waits_arrive(struct irq_work *work)
+void rs_timing_arrive(struct irq_work *work)
 {
 	struct rs_arrival *arrival = container_of(work, struct rs_arrival, work);
 	const struct rs_config *config = &arrival->tr->config;
@@ -154,7 +154,7 @@ static void end_sleep(struct rs_tracer *tr, struct rs_wait *wait, struct task_st
 	if (waited <= 0 || waited < tr->config.profile.min_wait || !cpu_active(cpu))
 		return;
 
-	arrival = &tr->waits->arrivals[cpu];
+	arrival = &tr->timing->arrivals[cpu];
 	if (arrival->task)
 		rs_stack_drop(tr);
 	arrival->task = task;
@@ -166,13 +166,13 @@ static void end_sleep(struct rs_tracer *tr, struct rs_wait *wait, struct task_st
 static void leave_cpu(struct rs_tracer *tr, struct task_struct *task, unsigned int state,
 		      u64 now)
 {
-	struct rs_wait *wait = find_wait(tr->waits, task->pid);
+	struct rs_wait *wait = find_wait(tr->timing, task->pid);
 	unsigned int index = __task_state_index(state, 0);
 
 	/* Not only at its last switch: a dead leader's tid can pass to a thread that execs. */
 	if (task->exit_state) {
 		if (wait)
-			remove_wait(tr->waits, wait);
+			remove_wait(tr->timing, wait);
 		return;
 	}
 
@@ -192,7 +192,7 @@ RS_DEFINE_PROBE(probe_switch, SPACES,
 		TP_ARGS(prev, next, state))
 {
 	u64 now = rs_wants(&tr->config, wait_triggers) ? ktime_get_mono_fast_ns() : 0;
-	struct rs_wait *wait = next->pid ? find_wait(tr->waits, next->pid) : NULL;
+	struct rs_wait *wait = next->pid ? find_wait(tr->timing, next->pid) : NULL;
 
 	if (prev->pid)
 		leave_cpu(tr, prev, state, now);
@@ -202,8 +202,8 @@ RS_DEFINE_PROBE(probe_switch, SPACES,
 	}
 }
 
-void rs_waits_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
-		     struct task_struct *next, unsigned int prev_state)
+void rs_timing_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
 {
 	probe_switch_guarded(tr, prev, next, preempt ? TASK_RUNNING : prev_state);
 }
@@ -212,13 +212,13 @@ RS_DEFINE_PROBE(probe_waking, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 {
 	/* In this order: once it is off its CPU, its switch has added it. */
 	bool off_cpu = task->pid && rs_task_is_off_cpu(task);
-	struct rs_wait *wait = task->pid ? find_wait(tr->waits, task->pid) : NULL;
+	struct rs_wait *wait = task->pid ? find_wait(tr->timing, task->pid) : NULL;
 
 	/* It has not run since the start, which is as far back as we know. */
-	if (!wait && off_cpu && !task->exit_state && !READ_ONCE(tr->waits->overflowed)) {
+	if (!wait && off_cpu && !task->exit_state && !READ_ONCE(tr->timing->overflowed)) {
 		wait = add_wait(tr, task);
 		if (wait && is_asleep(tr, task, rs_task_state(task)))
-			WRITE_ONCE(wait->slept, tr->waits->start);
+			WRITE_ONCE(wait->slept, tr->timing->start);
 	}
 	if (wait)
 		WRITE_ONCE(wait->waker, in_task() ? current->pid : RINGSIDE_WOKEN_BY_IRQ);
@@ -233,7 +233,7 @@ RS_DEFINE_PROBE(probe_wakeup, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 	if (!task->pid || task->exit_state || !rs_task_is_off_cpu(task))
 		return;
 
-	wait = find_wait(tr->waits, task->pid) ?: add_wait(tr, task);
+	wait = find_wait(tr->timing, task->pid) ?: add_wait(tr, task);
 	timed = wait ? READ_ONCE(wait->timed) : 0;
 	if (!wait || (timed && !(timed & RS_BLOCKED)))
 		return;
@@ -248,10 +248,10 @@ RS_DEFINE_PROBE(probe_exec, SPACES,
 		TP_PROTO(struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm),
 		TP_ARGS(task, old_pid, bprm))
 {
-	struct rs_wait *wait = old_pid != task->pid ? find_wait(tr->waits, old_pid) : NULL;
+	struct rs_wait *wait = old_pid != task->pid ? find_wait(tr->timing, old_pid) : NULL;
 
 	if (wait)
-		remove_wait(tr->waits, wait);
+		remove_wait(tr->timing, wait);
 }
 
 RS_DEFINE_SOURCES(off_cpu, RS_TRACEPOINT(sched_process_exec, probe_exec),

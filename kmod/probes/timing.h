@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Times how long each task sleeps or waits for a CPU, for triggers and off-CPU profiles. */
-#ifndef _RINGSIDE_PROBES_WAITS_H
-#define _RINGSIDE_PROBES_WAITS_H
+#ifndef _RINGSIDE_PROBES_TIMING_H
+#define _RINGSIDE_PROBES_TIMING_H
 
 #include "probe.h"
 
-#define RS_WAITS_BUCKETS	8192
-#define RS_WAITS_WAYS		16
+#define RS_TIMING_BUCKETS	8192
+#define RS_TIMING_WAYS		16
 
-/* How often rs_waits_scan() should be called. */
-#define RS_WAITS_SCAN_PERIOD_NS	NSEC_PER_SEC
+/* How often rs_timing_scan() should be called. */
+#define RS_TIMING_SCAN_PERIOD_NS	NSEC_PER_SEC
 
 /**
  * struct rs_wait - when one task's current wait began
@@ -34,26 +34,26 @@ struct rs_arrival {
 } ____cacheline_aligned;
 
 /**
- * struct rs_waits - a hash table by tid, since a module cannot add fields to task_struct
+ * struct rs_timing - a hash table by tid, since a module cannot add fields to task_struct
  * @start: of the recording, on the boot clock
  * @overflowed: some task has found its bucket full
  * @tids: who holds each slot, or 0. A bucket is one cache line.
  * @slots: in the same order
  * @arrivals: by CPU
  */
-struct rs_waits {
+struct rs_timing {
 	u64 start;
 	bool overflowed;
-	u32 tids[RS_WAITS_BUCKETS * RS_WAITS_WAYS] ____cacheline_aligned;
-	struct rs_wait slots[RS_WAITS_BUCKETS * RS_WAITS_WAYS];
+	u32 tids[RS_TIMING_BUCKETS * RS_TIMING_WAYS] ____cacheline_aligned;
+	struct rs_wait slots[RS_TIMING_BUCKETS * RS_TIMING_WAYS];
 	struct rs_arrival arrivals[];
 };
 
-void rs_waits_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
-		     struct task_struct *next, unsigned int prev_state);
+void rs_timing_switch(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state);
 /* The handler of an arrival's irq_work. */
-void rs_waits_arrive(struct irq_work *work);
+void rs_timing_arrive(struct irq_work *work);
 /* Fires the triggers of waits that have not ended, and may never. */
-void rs_waits_scan(struct rs_tracer *tr);
+void rs_timing_scan(struct rs_tracer *tr);
 
 #endif
