@@ -83,7 +83,7 @@ def test_the_critical_path():
                 wake(end * MS, pid, 10, cpu),
                 switch(end * MS, pid, 32, 0, cpu),
                 switch(end * MS + 1, 0, 0, 10),
-                switch((end + 1) * MS + 1, 10, SLEEPING, 0)]
+                switch((end + 1) * MS, 10, 32 if end == 99 else SLEEPING, 0)]
 
     save(LINUX, kernel(0, 1, task_newtask=dict(pid=10, comm="make")),
          switch(0, 0, 0, 10), switch(2 * MS, 10, SLEEPING, 0),

@@ -121,6 +121,8 @@ static void add_state(struct detail *detail, const struct model *model,
 	detail->thread = thread;
 	detail->state = span.data;
 	detail->latency = -1;
+	if (state == STATE_UNKNOWN)
+		return;
 	if (state == STATE_RUNNING && state_wants_cpu(state_in(woken.data)))
 		detail->latency = woken.end - woken.start;
 	add_waker(detail, model, &woken);
@@ -149,7 +151,9 @@ static struct detail inspect_span(const struct model *model,
 {
 	struct detail detail = {
 		.place = { track, strip->level, span.start, span.end,
-			   span_is_unfinished(strip, &span) }
+			   track->key.form == FORM_STATES ?
+				   state_is_cut(strip, &span) :
+				   span_is_unfinished(strip, &span) }
 	};
 	struct thread *thread = track->key.thread;
 

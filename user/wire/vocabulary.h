@@ -20,6 +20,7 @@
 #define ARG_BYTES "bytes"
 #define ARG_CGROUP "cgroup"
 #define ARG_CPU "cpu"
+#define ARG_CUT_BY_LOSS "cut_by_loss"
 #define ARG_DEVICE "device"
 #define ARG_NAME "name"
 #define ARG_PATH "path"

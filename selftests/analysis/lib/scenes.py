@@ -61,4 +61,5 @@ def ages():
         kernel(0, 30, generic=move), switch(0, 0, 0, 30),
         switch(1, 30, PREEMPTED, 0), track(2, "/a"),
         *(event(1, 2, "TYPE_SLICE_BEGIN", "throttled", "throttle", cpu=0,
-                cgroup="/a") for _ in tids)]
+                cgroup="/a") for _ in tids),
+        switch(end, 0, 0, 30)]

@@ -30,7 +30,8 @@ static void put_times(json_t *to, const struct times *times)
 {
 	static const char *const keys[] = { "running_ns",   "runnable_ns",
 					    "throttled_ns", "io_ns",
-					    "blocked_ns",   "sleeping_ns" };
+					    "blocked_ns",   "sleeping_ns",
+					    "unknown_ns" };
 
 	for (int use = 0; use < NR_USES; use++)
 		json_put_number(to, keys[use], times->of[use]);
@@ -263,7 +264,7 @@ static void put_facts(json_t *to, const struct model *model)
 	const struct slice *trigger = model->trigger;
 
 	json_put_number(to, "trace_start_ns", model->facts.start);
-	json_put_number(to, "cpus", model->facts.cpus);
+	json_put_number(to, "cpus", model->coverage.online);
 	json_put_number(to, "events", (json_int_t)model->facts.events);
 	json_put_text(to, "kernel", model_text(model, model->facts.release));
 	json_put(to, "warnings", json_text_list(model->facts.warnings));
@@ -281,6 +282,7 @@ json_t *describe_report(const struct report *r)
 
 	put_period(to, r->start, r->duration);
 	put_facts(to, model);
+	json_put_number(to, "cpu_time_ns", r->cpu_time);
 	put_list(to, "losses", model, r->losses, put_loss);
 	json_put_number(to, "lost", r->lost);
 	put_list(to, "processes", model, r->processes, put_process);

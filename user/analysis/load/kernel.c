@@ -311,9 +311,15 @@ void loss_follow(struct loader *l, const struct trace_event *event)
 			  track_of_cpu(l, KIND(process_func_data), FORM_SLICES,
 				       event->cpu, event->name),
 			  SLICE_LOSS, event->name);
+	const struct period *gap;
 
 	slice->start = MAX(event->time - event_number(event, "gap_ns"),
 			   l->model->facts.start);
+	/* One that no event follows lasts for the rest of the recording. */
+	gap = periods_find(l->model->coverage.cpus[event->cpu].gaps,
+			   event->time, event->time + 1);
+	if (gap && gap->start == slice->start && gap->end == TIME_MAX)
+		slice->end = l->model->facts.end;
 	slice->value = event_number(event, "count");
 	slice_set_all(l, slice, event);
 }

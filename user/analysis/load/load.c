@@ -83,18 +83,29 @@ static void place_slices(struct loader *l)
 	}
 }
 
+static void end_replay(struct loader *l)
+{
+	struct trace_facts *facts = &l->model->facts;
+
+	if (facts->start < 0)
+		facts->start = facts->end;
+	facts->end = MAX(facts->start, facts->end);
+	polls_finish(l);
+	coverage_find_offline(l);
+	waits_finish(l);
+	schedule_end(l);
+}
+
 static void finish(struct loader *l)
 {
 	struct trace_facts *facts = &l->model->facts;
 	struct thread *thread;
 	struct track *track;
 
-	facts->start = MAX(facts->start, 0);
-	waits_finish(l);
 	tracker_finish(l->tracker);
 	subject_finish(l->model);
-	polls_finish(l);
 	schedule_finish(l);
+	coverage_finish(l);
 	applications_finish(l);
 	place_slices(l);
 	stacks_finish(l);
@@ -145,7 +156,9 @@ static void build(struct model *model, struct reader *reader)
 	 */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 	mallopt(M_TRIM_THRESHOLD, -1);
+	coverage_begin(&l, reader);
 	reader_replay(reader, follow, &l);
+	end_replay(&l);
 	reader_free(reader);
 	mallopt(M_MMAP_THRESHOLD, HUGE_ARRAY);
 	finish(&l);

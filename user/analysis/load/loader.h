@@ -32,6 +32,9 @@ struct loader {
 	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
 	struct load_poll load;
 	struct load_poll last_load;
+	int64_t last_poll;
+	int64_t polled[CPUS_MAX]; /* the time + 1 of the last poll that listed it */
+	int64_t first_gap;	  /* after the start of the coverage */
 
 	/* The trace has these as slices, so the raw kernel events are ignored. */
 	bool has_requests;
@@ -115,11 +118,23 @@ void slice_place(struct loader *l, struct track *track, struct slice *slice);
 void slice_bin(struct loader *l, struct track *track, const struct slice *slice,
 	       double figure, bool is_peak);
 
+/* coverage.c */
+void coverage_begin(struct loader *l, const struct reader *reader);
+/* All CPUs of the poll at @time have been followed. */
+void coverage_follow_poll(struct loader *l, int64_t time);
+/* This one needs the reader, and the next needs the threads' last states. */
+void coverage_find_offline(struct loader *l);
+void coverage_finish(struct loader *l);
+
 /* schedule.c */
+/* Ends the thread's last state at the first gap that hides it, if one is before @time. */
+void schedule_settle(struct loader *l, struct thread *thread, int64_t time);
 void schedule_switch(struct loader *l, const struct trace_event *event);
 void schedule_wake(struct loader *l, const struct trace_event *event,
 		   uint32_t tid);
 void schedule_explain(struct loader *l, const struct trace_event *event);
+/* After the last event, while the reader is still there. */
+void schedule_end(struct loader *l);
 void schedule_finish(struct loader *l);
 
 /* waits.c */

@@ -27,16 +27,22 @@ void polls_finish(struct loader *l)
 		count_load(l, "total",
 			   now->user - last->user + now->system - last->system);
 	}
+	if (now->all)
+		coverage_follow_poll(l, now->time);
 	l->last_load = l->load;
 }
 
 static void follow_cpu(struct loader *l, const struct trace_event *event)
 {
+	uint64_t cpu = event_number(event, "cpu_id");
+
 	if (event->time != l->load.time) {
 		polls_finish(l);
 		l->load = (struct load_poll){ .time = event->time };
 	}
 
+	if (cpu < CPUS_MAX)
+		l->polled[cpu] = event->time + 1;
 	event_for_each_value(value, event) {
 		if (value->type == VALUE_TEXT ||
 		    !g_str_has_suffix(value->key, "_ns"))
@@ -131,6 +137,7 @@ static void follow_keyed(struct loader *l, const struct trace_event *event,
 
 void polls_follow(struct loader *l, const struct trace_event *event)
 {
+	l->last_poll = event->time;
 	if (!strcmp(event->name, "cpu")) {
 		follow_cpu(l, event);
 	} else if (!strcmp(event->name, "disk")) {

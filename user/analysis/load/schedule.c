@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The runs of CPUs and the states of threads, by the same rules as Perfetto's. */
+/*
+ * The runs of CPUs and the states of threads, by the same rules as Perfetto's, except
+ * that none reaches across a gap in the data.
+ */
 
 #include "analysis/load/loader.h"
 
@@ -14,6 +17,85 @@ static struct strip *runs_of(struct loader *l, int cpu)
 	return *runs;
 }
 
+static inline bool may_be_hidden(const struct loader *l, int64_t since,
+				 int64_t time)
+{
+	return G_UNLIKELY(time > l->first_gap ||
+			  since < l->model->coverage.start);
+}
+
+static const GArray *gaps_of(const struct loader *l, unsigned int cpu)
+{
+	return l->model->coverage.cpus[cpu].gaps;
+}
+
+static bool has_known_waker(const struct strip *states)
+{
+	uint32_t data = strip_last_data(states);
+
+	return state_in(data) == STATE_RUNNABLE && state_detail(data) &&
+	       states->count > 1 &&
+	       state_is_waiting(state_in(states->rows[states->count - 2].data));
+}
+
+/* Nothing is known of it from @time on, or from the start of its last state. */
+static void lose_sight(struct thread *thread, int64_t time)
+{
+	struct strip *states = thread->states;
+
+	/* A waking stays even with no length, since it tells who ended the wait. */
+	if (time > states->last || has_known_waker(states))
+		strip_add(states, MAX(time, states->last),
+			  state_data(STATE_UNKNOWN, true));
+	else
+		states->rows[states->count - 1].data = STATE_UNKNOWN;
+	thread->state = STATE_UNKNOWN;
+	thread->early_wait = NULL;
+	thread->blocked_row = 0;
+}
+
+static bool is_in_sight(const struct thread *thread)
+{
+	enum thread_state state =
+		thread->states ? state_in(strip_last_data(thread->states)) :
+				 STATE_NONE;
+
+	return state > STATE_UNKNOWN && state < STATE_DEAD;
+}
+
+void schedule_settle(struct loader *l, struct thread *thread, int64_t time)
+{
+	const struct period *gap;
+	uint32_t data;
+
+	if (!is_in_sight(thread))
+		return;
+	data = strip_last_data(thread->states);
+	gap = periods_find(state_in(data) == STATE_RUNNING ?
+				   gaps_of(l, state_detail(data)) :
+				   l->model->coverage.gaps,
+			   thread->states->last, time);
+	if (gap)
+		lose_sight(thread, gap->start);
+}
+
+static inline void settle(struct loader *l, struct thread *thread, int64_t time)
+{
+	if (thread->states && may_be_hidden(l, thread->states->last, time))
+		schedule_settle(l, thread, time);
+}
+
+/* The first gap since the CPU's last switch, after which another task may have it. */
+static inline const struct period *
+gap_since_switch(const struct loader *l, unsigned int cpu, int64_t time)
+{
+	const struct strip *runs = l->model->runs[cpu];
+
+	return runs && may_be_hidden(l, runs->last, time) ?
+		       periods_find(gaps_of(l, cpu), runs->last, time) :
+		       NULL;
+}
+
 static void leave(struct loader *l, const struct trace_event *event,
 		  struct thread *thread)
 {
@@ -25,26 +107,83 @@ static void leave(struct loader *l, const struct trace_event *event,
 	if (event->wait && state_is_waiting(state))
 		detail = wait_table_merge(l->waits, 0, event->wait);
 
+	settle(l, thread, event->time);
 	/* It got onto the CPU unseen, so its last state has no known end. */
-	if (states->count && thread->state != STATE_RUNNING)
-		states->rows[states->count - 1].data = 0;
+	if (thread->state != STATE_RUNNING && is_in_sight(thread))
+		lose_sight(thread, 0);
 
 	strip_add(states, event->time, state_data(state, detail));
 	thread->blocked_row = states->count;
 	thread->state = state;
 
-	/* For a trace with no events of exits. */
-	if (state >= STATE_DEAD && thread == thread->process->leader &&
-	    thread->process->end < 0)
-		thread->process->end = event->time;
+	/* It runs on after the event of its exit, and some traces have no such events. */
+	if (state >= STATE_DEAD) {
+		thread->end = event->time;
+		if (thread == thread->process->leader &&
+		    thread->process->end < 0)
+			thread->process->end = event->time;
+	}
 	if (!thread->name)
 		thread->name = event->sched.own_comm;
+}
+
+/*
+ * It has not been woken since the last gap ended, and has not run. So it has wanted
+ * a CPU ever since.
+ */
+static void recover_wait(struct loader *l, struct thread *thread, int64_t time)
+{
+	const GArray *gaps = l->model->coverage.gaps;
+	const struct period *gap = periods_find(gaps, time - 1, TIME_MAX);
+
+	if (!l->model->facts.resumes_in_step || !l->model->facts.has_wakings ||
+	    !gap || gap->start < time || gap == (void *)gaps->data)
+		return;
+	if (gap[-1].end > thread->states->last)
+		strip_add(thread->states, gap[-1].end,
+			  state_data(STATE_RUNNABLE, 0));
+}
+
+static void enter(struct loader *l, const struct trace_event *event,
+		  struct thread *thread)
+{
+	settle(l, thread, event->time);
+	if (G_UNLIKELY(thread->state == STATE_UNKNOWN))
+		recover_wait(l, thread, event->time);
+	if (G_UNLIKELY(thread->early_wait))
+		waits_end_early(l, thread);
+
+	strip_add(states_of(l, thread), event->time,
+		  state_data(STATE_RUNNING, event->cpu));
+	thread->blocked_row = 0;
+	thread->prio = (int16_t)event->sched.prio;
+	thread->state = STATE_RUNNING;
+}
+
+static void cut_run(struct strip *runs, int64_t time)
+{
+	if (time > runs->last && strip_last_data(runs))
+		strip_add(runs, time, 0);
+	else
+		runs->rows[runs->count - 1].data = 0;
+}
+
+/* The switch is from another task than the last was to, though no loss is marked. */
+static void disown_run(struct loader *l, struct strip *runs)
+{
+	struct thread *thread = model_thread(l->model, strip_last_data(runs));
+
+	if (thread->state == STATE_RUNNING &&
+	    thread->states->last == runs->last)
+		lose_sight(thread, 0);
+	cut_run(runs, 0);
 }
 
 void schedule_switch(struct loader *l, const struct trace_event *event)
 {
 	struct thread *next = tracker_thread(l->tracker, event->sched.tid),
 		      *previous;
+	const struct period *gap;
 	struct strip *runs;
 
 	if (next->id && event->sched.comm)
@@ -56,23 +195,19 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 		waits_watch(l, event->time);
 
 	previous = tracker_thread(l->tracker, event->tid);
+	gap = gap_since_switch(l, event->cpu, event->time);
 	runs = runs_of(l, event->cpu);
-	if (!event->sched.is_implied && runs->count &&
-	    strip_last_data(runs) != previous->id)
-		runs->rows[runs->count - 1].data = 0;
+	if (gap)
+		cut_run(runs, gap->start);
+	else if (!event->sched.is_implied && runs->count &&
+		 strip_last_data(runs) != previous->id)
+		disown_run(l, runs);
 	strip_add(runs, event->time, next->id);
 
-	if (previous->id)
+	if (previous->id && !(gap && event->sched.is_implied))
 		leave(l, event, previous);
-	if (next->id) {
-		if (G_UNLIKELY(next->early_wait))
-			waits_end_early(l, next);
-		strip_add(states_of(l, next), event->time,
-			  state_data(STATE_RUNNING, event->cpu));
-		next->blocked_row = 0;
-		next->prio = (int16_t)event->sched.prio;
-		next->state = STATE_RUNNING;
-	}
+	if (next->id)
+		enter(l, event, next);
 }
 
 /* A waking by the idle task can only have come from an interrupt. */
@@ -81,6 +216,9 @@ static uint32_t waker_of(struct loader *l, const struct trace_event *event)
 	if (event->sched.in_irq &&
 	    !(event->wait && event->wait->ending == ENDING_SENDER))
 		return WOKEN_BY_IRQ;
+	if (event->sched.is_implied &&
+	    gap_since_switch(l, event->cpu, event->time))
+		return 0;
 	return tracker_thread(l->tracker, event->tid)->id ?: WOKEN_BY_IRQ;
 }
 
@@ -92,7 +230,10 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 
 	if (!thread->name)
 		thread->name = event->sched.comm;
-	if (event->is_early || !thread->id || thread->state == STATE_RUNNABLE)
+	if (event->is_early || !thread->id)
+		return;
+	settle(l, thread, event->time);
+	if (thread->state == STATE_RUNNABLE)
 		return;
 
 	waker = waker_of(l, event);
@@ -117,6 +258,7 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 	struct wait wait;
 	uint32_t *data;
 
+	settle(l, thread, event->time);
 	if (!thread->blocked_row)
 		return;
 
@@ -130,6 +272,81 @@ void schedule_explain(struct loader *l, const struct trace_event *event)
 	wait.is_io = event_number(event, "io_wait");
 	*data = state_data(state + (wait.is_io ? 1 : 2),
 			   wait_table_id(l->waits, &wait));
+}
+
+/*
+ * A recorder that does not count its losses may also leave events out. Then a wait
+ * that is never seen to end more likely ended unseen, unless it is a plain sleep or
+ * the trace describes it.
+ */
+static bool may_never_end(const struct trace_facts *facts, uint32_t data)
+{
+	enum thread_state state = state_in(data);
+
+	if (!facts->has_switches)
+		return state_is_waiting(state);
+	return facts->counts_losses ||
+	       !(state_wants_cpu(state) ||
+		 (state_is_blocked(state) && !state_detail(data)));
+}
+
+static void end_thread(struct loader *l, struct thread *thread)
+{
+	const struct trace_facts *facts = &l->model->facts;
+	struct process *process = thread->process;
+	struct strip *states = thread->states;
+
+	if (is_in_sight(thread) &&
+	    !may_never_end(facts, strip_last_data(states)))
+		lose_sight(thread, 0);
+	schedule_settle(l, thread, facts->end);
+	/* It must have run to exit. */
+	if (is_in_sight(thread) && thread->state != STATE_RUNNING &&
+	    thread->end > states->last)
+		lose_sight(thread, 0);
+
+	if (thread->end && thread->state == STATE_UNKNOWN)
+		strip_add(states, MAX(thread->end, states->last), 0);
+	else if (thread->end && is_in_sight(thread))
+		thread->end = facts->end;
+
+	/* A process lasts as long as any of its threads. */
+	if (is_in_sight(thread) && !thread->end)
+		process->end = -1;
+	else if (process->end >= 0)
+		process->end =
+			MAX(process->end, MAX(states->last, thread->end));
+}
+
+static void end_cpu(struct loader *l, unsigned int cpu)
+{
+	int64_t tid = reader_running(l->tracker->reader, cpu),
+		end = l->model->facts.end;
+	const struct period *gap = gap_since_switch(l, cpu, end);
+	struct strip *runs = l->model->runs[cpu];
+	struct thread *thread;
+
+	if (gap && gap->start <= runs->last)
+		cut_run(runs, 0);
+	if (runs) {
+		strip_close(runs, gap ? gap->start : end);
+	} else if (tid > 0) {
+		/* Its one compact switch was left out, as it is from no known task. */
+		thread = tracker_thread(l->tracker, tid);
+		if (is_in_sight(thread) && thread->state != STATE_RUNNING)
+			lose_sight(thread, 0);
+	}
+}
+
+void schedule_end(struct loader *l)
+{
+	struct thread *thread;
+
+	for (unsigned int cpu = 0; cpu < l->model->facts.cpus; cpu++)
+		end_cpu(l, cpu);
+	for_each_of(thread, l->model->threads, 1)
+		if (thread->states)
+			end_thread(l, thread);
 }
 
 /* A process's strips are made CPU by CPU, so its newest is the one for this CPU. */
@@ -156,6 +373,7 @@ void schedule_finish(struct loader *l)
 			continue;
 		strip_for_each(run, runs, 0, INT64_MAX) {
 			struct track **track = &tracks[run.span.data];
+			struct strip *own;
 
 			if (!*track)
 				*track = TRACK(
@@ -164,11 +382,14 @@ void schedule_finish(struct loader *l)
 					.process = model_thread(model,
 								run.span.data)
 							   ->process);
-			strip_add_timed(strip_of_process(*track, cpu),
-					run.span.start,
-					run.span.row + 1 < runs->count ?
-						run.span.end :
-						-1);
+			own = strip_of_process(*track, cpu);
+			if (span_is_unfinished(runs, &run.span)) {
+				strip_add_timed(own, run.span.start, -1);
+				strip_close(own, run.span.end);
+			} else {
+				strip_add_timed(own, run.span.start,
+						run.span.end);
+			}
 		}
 	}
 }

@@ -133,7 +133,8 @@ void slice_place(struct loader *l, struct track *track, struct slice *slice)
 
 	if (track == slice->track)
 		slice->level = level;
-	strip_add_span(track_strip(track, level), slice->start, slice->end,
+	strip_add_span(track_strip(track, level), slice->start,
+		       slice->end == -1 ? -1 : slice_end(l->model, slice),
 		       slice->id);
 }
 

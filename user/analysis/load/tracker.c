@@ -167,9 +167,11 @@ static void follow_task(struct tracker *tracker,
 		set_name(tracker, &process->program, event, "filename");
 		process->exec = event->time;
 		process->end = -1;
-	} else if (!strcmp(event->name, "sched_process_exit") &&
-		   (thread == process->leader || process->end >= 0)) {
-		process->end = event->time;
+		thread->end = 0;
+	} else if (!strcmp(event->name, "sched_process_exit")) {
+		thread->end = event->time;
+		if (thread == process->leader || process->end >= 0)
+			process->end = event->time;
 	}
 }
 

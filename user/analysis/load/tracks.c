@@ -78,7 +78,19 @@ void track_count(struct loader *l, struct track *track, int64_t time,
 		 double value)
 {
 	struct strip *strip = track_strip(track, 0);
-	GArray *values = l->model->values;
+	const struct model *model = l->model;
+	GArray *values = model->values;
+	const struct period *gap = NULL;
+
+	/* The last poll comes just after the trace's end. */
+	time = MIN(time, MAX(model->facts.end, strip->last));
+	if (strip->count && track->key.cpu >= 0 &&
+	    track->key.cpu < (int)model->facts.cpus)
+		gap = periods_find(model->coverage.cpus[track->key.cpu].gaps,
+				   strip->last, time);
+	/* A value that was read in a gap came from a poll, which the gap does not hide. */
+	if (gap && gap->start >= strip->last)
+		strip_add(strip, gap->start, 0);
 
 	if (strip->count && strip->last == time)
 		strip->rows[strip->count - 1].data = values->len;

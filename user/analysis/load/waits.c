@@ -99,6 +99,7 @@ void waits_follow_sleeper(struct loader *l, const struct trace_event *event)
 	if (event->is_early)
 		return;
 	if (l->watched_since >= 0) {
+		schedule_settle(l, sleeper.thread, event->time);
 		waits_end(l, sleeper.thread, event->wait);
 	} else {
 		sleeper.data = state_of(l, event->wait);

@@ -34,6 +34,7 @@ struct model *model_new(void)
 	struct model *model = g_new0(struct model, 1);
 
 	model->names = names_new();
+	model->coverage.gaps = periods_new();
 	model->threads = g_ptr_array_new_with_free_func(g_free);
 	model->processes = g_ptr_array_new_with_free_func(g_free);
 	model->tracks = from_one(track_free);
@@ -55,6 +56,7 @@ struct model *model_new(void)
 
 void model_free(struct model *model)
 {
+	coverage_clear(&model->coverage, model->facts.cpus);
 	g_hash_table_unref(model->tracks_by_key);
 	g_hash_table_unref(model->throttles);
 	fates_clear(&model->fates);

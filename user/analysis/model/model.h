@@ -8,6 +8,7 @@
 
 #include <timeline_rows.pb.h>
 
+#include "analysis/model/coverage.h"
 #include "analysis/model/fates.h"
 #include "analysis/model/tasks.h"
 #include "analysis/model/waits.h"
@@ -81,7 +82,7 @@ enum slice_sort {
 
 struct slice {
 	int64_t start;
-	int64_t end; /* -1 if it never did */
+	int64_t end; /* negative if it is not seen to; see slice_end() */
 	int64_t value;
 	struct track *track;   /* or NULL */
 	struct thread *thread; /* the idle task if there is none */
@@ -137,6 +138,7 @@ struct recorded {
 struct model {
 	struct names *names;
 	struct trace_facts facts;
+	struct coverage coverage;
 	GPtrArray *threads;
 	GPtrArray *processes;
 	GPtrArray *tracks;
@@ -211,10 +213,19 @@ static inline struct process *track_process(const struct track *track)
 /* Tracks are made as soon as they might be needed, so some stay empty. */
 bool track_has_rows(const struct track *track);
 
+/* Takes away its end: it is known to have lasted until @time, and no more. */
+static inline void slice_cut(struct slice *slice, int64_t time)
+{
+	slice->end = -2 - MAX(time, slice->start);
+}
+
+/* For one with no end, the last time at which it is known to be open. */
 static inline int64_t slice_end(const struct model *model,
 				const struct slice *slice)
 {
-	return slice->end < 0 ? model->facts.end : slice->end;
+	if (slice->end >= 0)
+		return slice->end;
+	return slice->end == -1 ? model->facts.end : -2 - slice->end;
 }
 
 #define slice_for_each_arg(arg, model, slice)                         \

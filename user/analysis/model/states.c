@@ -49,16 +49,16 @@ enum thread_state state_of_switch(uint32_t bits, bool old)
 	case 0x200:
 		return STATE_PARKED;
 	default:
-		return STATE_UNKNOWN;
+		return STATE_OTHER;
 	}
 }
 
 const char *state_code(enum thread_state state)
 {
 	static const char *const codes[] = {
-		"",	 "Running", "R",     "R+",     "S", "D", "D-IO",
-		"D-NIO", "DK",	    "DK-IO", "DK-NIO", "T", "t", "TK",
-		"P",	 "I",	    "U",     "X",      "Z",
+		"",	"Unknown", "Running", "R",     "R+",	 "S", "D",
+		"D-IO", "D-NIO",   "DK",      "DK-IO", "DK-NIO", "T", "t",
+		"TK",	"P",	   "I",	      "U",     "X",	 "Z",
 	};
 
 	return codes[state];

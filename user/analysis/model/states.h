@@ -8,11 +8,12 @@
 
 enum thread_state {
 	STATE_NONE,
+	STATE_UNKNOWN, /* see coverage.h; with 1 if it cuts the state before it */
 	STATE_RUNNING,	 /* with the number of its CPU */
 	STATE_RUNNABLE,	 /* with the id of its waker, or 0, or WOKEN_BY_IRQ */
 	STATE_PREEMPTED, /* with the CPU that it left */
 
-	/* From here to STATE_UNKNOWN, each has the id of its wait, or 0. */
+	/* From here to STATE_OTHER, each has the id of its wait, or 0. */
 	STATE_SLEEPING,
 	STATE_BLOCKED,
 	STATE_BLOCKED_IO,
@@ -25,7 +26,7 @@ enum thread_state {
 	STATE_TRACED_KILLABLE,
 	STATE_PARKED,
 	STATE_IDLE,
-	STATE_UNKNOWN,
+	STATE_OTHER, /* bits that we have no name for */
 	STATE_DEAD,
 	STATE_ZOMBIE,
 };
@@ -61,7 +62,7 @@ static inline bool state_is_blocked(enum thread_state state)
 
 static inline bool state_is_waiting(enum thread_state state)
 {
-	return state >= STATE_SLEEPING && state <= STATE_UNKNOWN;
+	return state >= STATE_SLEEPING && state <= STATE_OTHER;
 }
 
 static inline bool state_is_io(enum thread_state state)

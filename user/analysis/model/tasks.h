@@ -32,6 +32,7 @@ struct thread {
 	uint8_t state;	/* its last, while the trace is loading */
 	int16_t prio; /* its last, as the kernel counts: below 100 is real time */
 	int64_t cgroup_since;
+	int64_t end;		   /* when it exited, or 0 */
 	struct strip *states;	   /* or NULL */
 	struct strip *markers;	   /* its outermost slices, or NULL */
 	struct strip *fsyncs;	   /* those slices, or NULL */

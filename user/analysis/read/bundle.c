@@ -114,8 +114,11 @@ static void add_events(struct reader *r, struct held *held)
 	}
 }
 
-/* A loss ends at its bundle's first event, and is played before that. */
-static void add_runs(struct reader *r, struct held *held)
+/*
+ * A loss ends at its bundle's first event, and is played before that. Returns the time
+ * of that event, or -1.
+ */
+static int64_t add_runs(struct reader *r, struct held *held)
 {
 	struct proto bundle = held_bytes(held);
 	bool follows_loss =
@@ -132,13 +135,14 @@ static void add_runs(struct reader *r, struct held *held)
 	for (unsigned int i = first + follows_loss; i < r->runs->len; i++)
 		start = MIN(start, g_array_index(r->runs, struct run, i).time);
 	if (start == INT64_MAX)
-		return;
+		return -1;
 	if (follows_loss)
 		g_array_index(r->runs, struct run, first).time = start;
 	if (start > r->last_time) {
 		r->last_clock = held->clock;
 		r->last_time = start;
 	}
+	return start;
 }
 
 bool bundle_take(struct reader *r, struct packet *packet, GError **error)
@@ -159,7 +163,19 @@ bool bundle_take(struct reader *r, struct packet *packet, GError **error)
 	packet->clock = clock_of(r, packet);
 	held = reader_hold(packet, packet->payload);
 	held->number = cpu;
-	add_runs(r, held);
+	reach_note_bundle(r->reach,
+			  &(struct bundle_note){
+				  .sequence = packet->sequence->id,
+				  .cpu = cpu,
+				  .clock = packet->clock,
+				  .bytes = held_bytes(held),
+				  .first = add_runs(r, held),
+				  .previous_end = previous_end(packet->payload),
+				  .follows_loss = proto_number(
+					  packet->payload,
+					  FtraceEventBundle_lost_events_tag),
+				  .drops = &packet->sequence->drops,
+			  });
 	if (!held->runs)
 		g_free(held);
 	return true;

@@ -21,16 +21,27 @@ struct trace_subject {
 	uint32_t comm;
 };
 
+struct period {
+	int64_t start;
+	int64_t end;
+};
+
 struct trace_facts {
 	uint32_t release; /* the kernel's, or 0 */
 	uint32_t machine;
 	unsigned int cpus;
+	bool has_switches;
 	bool has_wakings;
-	uint64_t lost; /* events, by the kernel's last statistics */
+	bool is_stated; /* the recorder says what time each CPU's data covers */
+	bool is_cut;	/* the file ends before the recording did */
+	bool counts_losses;   /* so where none is marked, no event is missing */
+	bool resumes_in_step; /* it says who is running as each gap ends */
+	uint64_t recorded_events; /* by the recorder's own count, or 0 */
+	uint64_t lost;		  /* events, by the kernel's last statistics */
 	GPtrArray *warnings;
 	struct trace_subject subject;
 
-	/* These grow during the replay. @start is -1 before its first event. */
+	/* These grow during the replay. @start is -1 until it is known. */
 	int64_t start;
 	int64_t end;
 	uint64_t events;

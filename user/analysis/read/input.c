@@ -32,6 +32,12 @@ struct input {
 	uint64_t damaged;
 };
 
+static void note_damage(struct input *in)
+{
+	in->damaged++;
+	in->c.take_damage(false, in->c.data);
+}
+
 static const char *other_format(const GByteArray *start)
 {
 	static const char *const formats[][2] = {
@@ -175,7 +181,8 @@ static bool take_compressed(struct input *in, uint32_t tag, struct proto bytes,
 	while (proto_next_of(&field, Trace_packet_tag))
 		if (!take_packet(in, field.bytes, true, error))
 			return false;
-	in->damaged += bytes.pos || proto_size(field.rest);
+	if (bytes.pos || proto_size(field.rest))
+		note_damage(in);
 	return true;
 }
 
@@ -196,7 +203,7 @@ static bool take_packet(struct input *in, struct proto packet, bool inner,
 	}
 
 	if (proto_size(field.rest)) {
-		in->damaged++;
+		note_damage(in);
 		return true;
 	}
 	in->packets++;
@@ -292,13 +299,15 @@ static void warn_of_end(struct input *in, size_t left, bool is_cut)
 	int code;
 
 	gzerror(in->file, &code);
-	if (left || code != Z_OK)
+	if (left || code != Z_OK) {
+		in->c.take_damage(true, in->c.data);
 		g_ptr_array_add(
 			in->c.warnings,
 			g_strdup_printf("the trace is %s after %" PRIu64
 					" bytes; all before that has been read",
 					is_cut ? "truncated" : "damaged",
 					in->read - left));
+	}
 	if (in->damaged)
 		g_ptr_array_add(in->c.warnings,
 				g_strdup_printf("%" PRIu64

@@ -10,6 +10,8 @@ struct input_config {
 	const char *path; /* "-" is standard input */
 	/* @packet is well formed at its top level, and lasts for the call. */
 	bool (*take)(struct proto packet, void *data, GError **error);
+	/* Something is left out here: a packet, or with @is_end all the rest. */
+	void (*take_damage)(bool is_end, void *data);
 	void *data;
 	GPtrArray *warnings;
 	/* Goes from 0 to @share as the file is read, atomically. */

@@ -48,10 +48,12 @@ static struct packet_sequence *sequence_of(struct reader *r, uint32_t id)
 static void follow_state(struct reader *r, struct packet_sequence *sequence,
 			 const struct envelope *e)
 {
+	sequence->drops += e->follows_loss;
 	if (e->flags & TracePacket_SequenceFlags_SEQ_INCREMENTAL_STATE_CLEARED)
 		*sequence = (struct packet_sequence){
 			.id = sequence->id,
 			.is_valid = true,
+			.drops = sequence->drops,
 			.context.tables = reader_new_tables(r, NULL),
 			.context.pid = sequence->context.pid,
 			.context.tid = sequence->context.tid,
@@ -179,6 +181,16 @@ static bool take_packet(struct proto bytes, void *data, GError **error)
 	return true;
 }
 
+static void take_damage(bool is_end, void *data)
+{
+	struct reader *r = data;
+
+	if (is_end)
+		r->facts->is_cut = true;
+	else
+		reach_note_damage(r->reach);
+}
+
 static void warn_of(struct reader *r, uint64_t count, const char *what)
 {
 	if (count)
@@ -200,6 +212,7 @@ struct reader *reader_open(const char *path, struct names *names,
 	r->facts = facts;
 	r->permille = permille;
 	r->clocks = timelines_new();
+	r->reach = reach_new();
 	r->last_clock = timelines_get(r->clocks, 0, 0);
 	r->sequences = g_hash_table_new_full(NULL, NULL, NULL, free_sequence);
 	r->tables = g_ptr_array_new_with_free_func((GDestroyNotify)tables_free);
@@ -215,8 +228,8 @@ struct reader *reader_open(const char *path, struct names *names,
 	r->texts = g_ptr_array_new_with_free_func(g_free);
 	typed_index(r->messages);
 
-	if (!input_read(&(struct input_config){ path, take_packet, r,
-						facts->warnings, permille,
+	if (!input_read(&(struct input_config){ path, take_packet, take_damage,
+						r, facts->warnings, permille,
 						READ_SHARE },
 			error)) {
 		g_prefix_error(error, "cannot read %s: ",
@@ -227,6 +240,7 @@ struct reader *reader_open(const char *path, struct names *names,
 	}
 
 	reader_sort_runs(r);
+	reach_finish(r->reach, facts, MAX(r->started, r->covered));
 	warn_of(r, r->dropped_chunks,
 		"chunks were dropped or overwritten by the tracing service");
 	warn_of(r, r->stateless,
@@ -237,12 +251,23 @@ struct reader *reader_open(const char *path, struct names *names,
 	return r;
 }
 
+void reader_gaps(const struct reader *r, unsigned int cpu, GArray *gaps)
+{
+	reach_gaps(r->reach, cpu, gaps);
+}
+
+int64_t reader_running(const struct reader *r, unsigned int cpu)
+{
+	return (int64_t)r->running[cpu] - 1;
+}
+
 void reader_free(struct reader *r)
 {
 	for (unsigned int i = 0; i < r->runs->len; i++)
 		held_release(g_array_index(r->runs, struct run, i).held);
 	g_array_unref(r->runs);
 	timelines_free(r->clocks);
+	reach_free(r->reach);
 	g_hash_table_unref(r->sequences);
 	g_ptr_array_unref(r->tables);
 	g_hash_table_unref(r->first_pids);

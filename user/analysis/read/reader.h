@@ -22,6 +22,10 @@ void reader_free(struct reader *reader);
 void reader_replay(struct reader *reader,
 		   bool (*take)(const struct trace_event *event, void *data),
 		   void *data);
+/* Appends the periods that @cpu's data does not cover, in no order. */
+void reader_gaps(const struct reader *reader, unsigned int cpu, GArray *gaps);
+/* The tid that @cpu last switched to, even in an event that was left out; or -1. */
+int64_t reader_running(const struct reader *reader, unsigned int cpu);
 /* The first process that the file names for @tid, anywhere in it; or 0. */
 uint32_t reader_first_pid(const struct reader *reader, uint32_t tid);
 

@@ -8,6 +8,7 @@
 
 #include <trace.pb.h>
 
+#include "analysis/read/reach.h"
 #include "analysis/read/reader.h"
 #include "analysis/read/tables.h"
 #include "analysis/read/timelines.h"
@@ -29,6 +30,7 @@ struct packet_context {
 struct packet_sequence {
 	uint32_t id;
 	bool is_valid;
+	uint64_t drops; /* how often the service has lost its packets */
 	struct packet_context context;
 	uint32_t clock;		    /* for packets that name none */
 	int64_t legacy_time;	    /* the base of a TrackEvent's own delta */
@@ -93,6 +95,7 @@ struct reader {
 	int *permille;
 
 	struct timelines *clocks;
+	struct reach *reach;
 	GHashTable *sequences;
 	GPtrArray *tables;
 	GArray *runs;
@@ -171,10 +174,13 @@ static inline void emit(struct reader *r)
 	struct trace_facts *facts = r->facts;
 
 	if (!event_describes(&r->event)) {
-		if (facts->start < 0)
+		if ((uint64_t)facts->start > (uint64_t)r->event.time)
 			facts->start = r->event.time;
-		facts->end = r->event.time;
-		facts->events++;
+		/* The last poll comes after the stop, and is of the time before it. */
+		if (r->event.type != EVENT_POLL || !facts->is_stated) {
+			facts->end = MAX(facts->end, r->event.time);
+			facts->events++;
+		}
 	}
 	r->is_stopped = r->is_stopped || !r->take(&r->event, r->data);
 }

@@ -319,11 +319,16 @@ void system_take(struct reader *r, struct packet *packet)
 		break;
 	case TracePacket_ftrace_stats_tag:
 		take_kernel_stats(r, payload);
+		reach_note_kernel_stats(r->reach, payload,
+					packet->has_time ? packet->clock : NULL,
+					packet->time);
 		break;
 	case TracePacket_trace_stats_tag:
 		take_service_stats(r, payload);
+		reach_note_service_stats(r->reach, payload);
 		break;
 	case TracePacket_system_info_tag:
+		reach_note_machine(r->reach, payload);
 		if (proto_has(payload, SystemInfo_utsname_tag))
 			take_utsname(r, proto_bytes(payload,
 						    SystemInfo_utsname_tag));

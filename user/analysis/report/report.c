@@ -96,6 +96,24 @@ static void report_losses(struct survey *s)
 		report->lost = MAX(report->lost, (int64_t)facts->lost);
 }
 
+static int64_t cpu_time(const struct survey *s)
+{
+	int64_t sum = 0;
+
+	for (unsigned int i = 0; i < s->model->facts.cpus; i++) {
+		const struct cpu_coverage *cpu = &s->model->coverage.cpus[i];
+		g_autoptr(GArray) absent = g_array_copy(cpu->gaps);
+
+		g_array_append_vals(absent, cpu->offline->data,
+				    cpu->offline->len);
+		periods_join(absent);
+		accumulate(&sum,
+			   s->to - s->from -
+				   periods_length(absent, s->from, s->to));
+	}
+	return sum;
+}
+
 struct report *report_make(const struct model *model,
 			   const struct report_query *query)
 {
@@ -108,6 +126,7 @@ struct report *report_make(const struct model *model,
 	report->model = model;
 	report->start = s.from - model->facts.start;
 	report->duration = s.to - s.from;
+	report->cpu_time = cpu_time(&s);
 	report->lists = g_ptr_array_new_with_free_func(
 		(GDestroyNotify)g_ptr_array_unref);
 

@@ -21,7 +21,7 @@ struct report_query {
 	unsigned int top; /* the most rows that a list may have */
 };
 
-/* What a thread's time went on. All but the last count as being awake. */
+/* What a thread's time went on. Those before USE_SLEEPING count as being awake. */
 enum use {
 	USE_RUNNING,
 	USE_RUNNABLE,
@@ -29,6 +29,7 @@ enum use {
 	USE_IO,
 	USE_BLOCKED,
 	USE_SLEEPING,
+	USE_UNKNOWN,
 	NR_USES
 };
 
@@ -162,6 +163,7 @@ struct report {
 	const struct model *model;
 	int64_t start;
 	int64_t duration;
+	int64_t cpu_time; /* of all CPUs, while they were online and covered */
 	int64_t lost;
 	struct times total;
 	struct job job;

@@ -120,8 +120,10 @@ void times_add(const struct survey *s, struct times *times,
 		accumulate(
 			&times->of[state_is_io(state) ? USE_IO : USE_BLOCKED],
 			time);
-	} else if (state != STATE_NONE && state < STATE_DEAD) {
+	} else if (state_is_waiting(state)) {
 		accumulate(&times->of[USE_SLEEPING], time);
+	} else if (state == STATE_UNKNOWN) {
+		accumulate(&times->of[USE_UNKNOWN], time);
 	}
 }
 

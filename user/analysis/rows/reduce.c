@@ -42,12 +42,20 @@ static void give(const struct reduction *r, const struct strip *strip,
 	};
 	struct row row;
 
+	/* Importers have no row for unknown time, and no length for a state that it cuts. */
+	if (r->track->key.form == FORM_STATES && !r->query->as_drawn &&
+	    (state_in(span.data) == STATE_UNKNOWN ||
+	     state_is_cut(strip, &span)))
+		return;
+
 	if (pick.is_bin || r->track->key.form >= FORM_COUNTER)
 		pick.values = model_values(model, span.data);
 	if (r->track->key.form == FORM_SLICES)
 		pick.slice = model_slice(
 			model,
 			pick.is_bin ? (uint32_t)pick.values[2] : span.data);
+	if (pick.slice && !pick.is_bin && !r->query->as_drawn)
+		pick.is_unfinished = pick.slice->end < 0;
 
 	row.model = model;
 	row.track = r->track;

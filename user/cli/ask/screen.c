@@ -330,13 +330,14 @@ static void add_report(struct screen *s, const struct report *report,
 {
 	const struct trace_facts *facts = &s->model->facts;
 	const struct slice *trigger = s->model->trigger;
-	double room = (double)report->duration * facts->cpus;
+	double room = (double)report->cpu_time;
 	const struct finding *finding;
 
 	add_format(s,
 		   "%s: %s on %u CPUs, %.0f%% busy; %s events, %" PRId64
 		   " lost",
-		   file, format_duration(report->duration).text, facts->cpus,
+		   file, format_duration(report->duration).text,
+		   s->model->coverage.online,
 		   100 * (double)report->total.of[USE_RUNNING] / MAX(room, 1),
 		   format_count(facts->events).text, report->lost);
 	if (trigger)

@@ -152,7 +152,7 @@ void fsyncs_abandon(struct fsyncs *fsyncs, uint64_t time)
 
 		if (open->depth)
 			tracks_end(fsyncs->tracks, open->track, time,
-				   NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+				   NOTES(NUMBER_NOTE(ARG_CUT_BY_LOSS, 1)));
 		g_hash_table_iter_remove(&iter);
 	}
 }

@@ -324,7 +324,7 @@ void requests_abandon(struct requests *requests, uint64_t time)
 
 			if (slot->free_since == UINT64_MAX)
 				end(requests, slot, time,
-				    NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+				    NOTES(NUMBER_NOTE(ARG_CUT_BY_LOSS, 1)));
 		}
 	}
 }

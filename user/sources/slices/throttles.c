@@ -121,6 +121,6 @@ void throttles_abandon(struct throttles *throttles, uint64_t cgroup,
 	g_hash_table_iter_init(&iter, throttles->all);
 	while (g_hash_table_iter_next(&iter, NULL, &queues))
 		end_all(throttles, queues, time,
-			NOTES(NUMBER_NOTE("cut_by_loss", 1)));
+			NOTES(NUMBER_NOTE(ARG_CUT_BY_LOSS, 1)));
 	g_hash_table_remove_all(throttles->all);
 }
