@@ -21,6 +21,7 @@ include selftests/analysis/build.mk
 include selftests/fuzz/build.mk
 include selftests/races/build.mk
 include selftests/faults/build.mk
+include selftests/programs/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1-old := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
