@@ -4,6 +4,7 @@
 #   TRACERS, WORKLOADS	which to measure
 #   PROFILES		0 leaves the profilers out
 #   READ_EVENTS		the sizes of the generated traces, which are read on this machine
+#   REPORT_EVENTS	the size of those on which the whole report is timed
 #   REPLAY_RATE		events a second of each replayed CPU; 0 leaves the replays out
 #   SOAK		seconds of the shorter soak; 0 leaves the soak out
 #   UNIT=ns		time the guest, which makes sense only under KVM
@@ -16,6 +17,7 @@ WORKLOADS ?= sched tcp tcp-pairs syscalls irq softirq workqueue block faults \
 PROFILES  ?= 1
 SOAK	  ?= 2
 READ_EVENTS ?= 5000000 50000000
+REPORT_EVENTS ?= $(if $(READ_EVENTS),10000000)
 REPLAY_RATE ?= 100000
 UNIT	  ?= instructions
 
@@ -32,11 +34,12 @@ BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons defaults 
 	$(TRACERS) $(PROFILES)),$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
 BENCH_ENV = export LC_ALL=C PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
-	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPLAY_RATE SOAK UNIT EVENTS \
-	REPEATS,$(name)="$($(name))")
+	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPORT_EVENTS REPLAY_RATE SOAK \
+	UNIT EVENTS REPEATS,$(name)="$($(name))")
 BENCH_SCALES = $(and $(filter ringside,$(TRACERS)),$(filter sched,$(WORKLOADS)), \
 	$(filter instructions,$(UNIT)))
-BENCH_REPORT = $(BENCH_ENV); $(foreach step,native reading report,$(BENCH)/$(step).sh $(BENCH_OUT) &&) :
+BENCH_REPORT = $(BENCH_ENV); \
+	$(foreach step,native reading explaining report,$(BENCH)/$(step).sh $(BENCH_OUT) &&) :
 
 .PHONY: bench bench-lead bench-host bench-tools native-headers
 
@@ -50,11 +53,13 @@ $(BENCH_BIN)/%: $(BENCH)/%.c
 	@mkdir -p $(@D)
 	$(Q)$(CC) -D_GNU_SOURCE $(USER_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
 
-$(addprefix $(BENCH_BIN)/,generate read-trace): $(BENCH_BIN)/%: $(BENCH)/%.c \
-	$(filter-out %/main.o,$(USER_OBJ))
+$(BENCH_BIN)/generate: $(wildcard $(BENCH)/generate/*)
+$(BENCH_BIN)/read-trace: $(BENCH)/read-trace.c
+
+$(addprefix $(BENCH_BIN)/,generate read-trace): $(filter-out %/main.o,$(USER_OBJ))
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
-	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $(filter %.c %.o,$^) $(USER_LIBS)
 
 BPF_FLAGS = -target bpf -idirafter /usr/include/$(shell $(CC) -dumpmachine)
 

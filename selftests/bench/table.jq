@@ -61,6 +61,9 @@ def target:
   + "\(.kernel_ns / 1e9 | fixed(2)) s of it in the kernel; "
   + "\(.peak_bytes / 1048576 | fixed(1)) MiB; the slowest rows, \(.rows) of \(.kind), "
   + "\(.rows_ns / 1e6 | fixed(2)) ms"),
+(.explaining[] | "Report\(" " + .options | rtrimstr(" ")), \(.shape) of \(.threads) threads: "
+  + "\(.report_ns / 1e9 | fixed(2)) s and \(.report_bytes / 1048576 | round) MiB; "
+  + "loading alone, \(.load_ns / 1e9 | fixed(2)) s and \(.load_bytes / 1048576 | round) MiB"),
 (.soak[] | "Defaults for \(.seconds) s on \(.cpus) busy CPUs: \(.events) events, \(.lost) lost, "
   + "\(.bridge_mib | fixed(1)) MiB beside \(.rings_kib / 1024 | fixed(1)) MiB of rings"),
 (.churn[] | "Churn for \(.seconds) s, \(.mode): \(.bridge_kib / 1024 | fixed(1)) MiB, "

@@ -105,5 +105,11 @@ def bounded($target; $limit; $unit; figures):
   dumped("heap: 100 dumps at most 1/4"; 1 / 4),
   bounded("reading: 10 million events a second"; -10; "million"; .reading[] | .events / .load_ns * 1000),
   bounded("reading: at most 32 bytes an event"; 32; "bytes"; .reading[] | .peak_bytes / .events),
-  bounded("rows: any track and zoom in 10 ms"; 10; "ms"; .reading[] | .rows_ns / 1e6)
+  bounded("rows: any track and zoom in 10 ms"; 10; "ms"; .reading[] | .rows_ns / 1e6),
+  bounded("report: at most twice loading's time"; 2; "times"; .explaining[] | .report_ns / .load_ns),
+  bounded("report: at most twice loading's memory"; 2; "times"; .explaining[] | .report_bytes / .load_bytes),
+  (("report_ns", "report_bytes") as $column
+   | bounded("5,000 threads: \($column | {report_ns: "time", report_bytes: "memory"}[.]) at most twice 500's"; 2; "times";
+     .explaining | group_by([.shape, .options])[] | select(length == 2) | sort_by(.threads)
+     | .[1][$column] / .[0][$column]))
 ]
