@@ -72,6 +72,7 @@ static int dump_task(struct task_struct *task, void *data)
 
 	return put_entry(dump, rs_put_u64(dump->skb, RINGSIDE_A_BOOTTIME,
 					  ktime_get_boottime_ns()) ?:
+			       nla_put_u32(dump->skb, RINGSIDE_A_PID, task_pid_vnr(task)) ?:
 			       rs_task_put(dump->skb, RINGSIDE_A_TASK, task, bystander));
 }
 

@@ -120,7 +120,7 @@ attribute-sets:
       -
         name: pid
         type: u32
-        doc: The owner, in the asker's pid namespace, or 0 outside it.
+        doc: The owner or the task, in the asker's pid namespace; 0 outside it.
       -
         name: uid
         type: u32
@@ -440,7 +440,7 @@ operations:
         request:
           attributes: [ fd ]
         reply:
-          attributes: [ boottime, task ]
+          attributes: [ boottime, pid, task ]
     -
       name: status
       doc: Every recording that has been configured.

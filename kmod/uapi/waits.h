@@ -30,6 +30,7 @@ enum ringside_place {
 #define RINGSIDE_SITE_32		0x0400	/* in the table of 32-bit calls */
 #define RINGSIDE_SITE_IOWAIT		0x0800
 #define RINGSIDE_SITE_MEMSTALL		0x1000
+#define RINGSIDE_SITE_LASTED		0x1000	/* a waker's: the wait took 10 ms or more */
 #define RINGSIDE_SITE_PLACE_SHIFT	13
 
 #define ringside_site_at(place)		((place) << RINGSIDE_SITE_PLACE_SHIFT)

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include "base/files.h"
@@ -28,6 +29,16 @@ bool file_has(const char *folder, const char *name, const char *words)
 	g_autofree char *text = read_text(folder, name);
 
 	return text && strstr(text, words);
+}
+
+bool in_namespace(const char *proc, const char *kind)
+{
+	/* The kernel gives its first namespaces these inode numbers. */
+	ino_t initial = !strcmp(kind, "pid") ? 0xeffffffc : 0xeffffffb;
+	g_autofree char *path = g_build_filename(proc, "self/ns", kind, NULL);
+	struct stat status;
+
+	return !stat(path, &status) && status.st_ino != initial;
 }
 
 uint64_t parse_device(const char *text)

@@ -119,6 +119,8 @@ enum capture_dump {
 	DUMP_FILES,    /* struct ringside_file */
 	DUMP_MEMORY,   /* struct ringside_memory */
 	DUMP_MAPPINGS, /* struct ringside_mapping */
+	DUMP_PIDS,     /* struct ringside_task, and its tid as we see it or 0 */
+	DUMP_SLEEPERS, /* struct ringside_sleeper, and the time */
 };
 
 typedef void dump_visitor(const void *item, uint64_t number, void *data);

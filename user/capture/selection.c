@@ -219,6 +219,18 @@ static void complete_block_requests(const struct catalog *catalog,
 	}
 }
 
+/* It only adds to the fast lane's switches and wakings. */
+static void complete_waits(const struct catalog *catalog, GTree *chosen,
+			   bool prefer_generic)
+{
+	if (prefer_generic) {
+		g_tree_remove(chosen, "ringside/waits");
+	} else if (g_tree_lookup_node(chosen, "ringside/waits")) {
+		choose_word(catalog, "sched/sched_switch", chosen, NULL);
+		choose_word(catalog, "sched/sched_waking", chosen, NULL);
+	}
+}
+
 static enum lane choose_lane(const struct catalog *catalog, const char *name,
 			     bool prefer_generic)
 {
@@ -246,6 +258,7 @@ GArray *selection_new(const struct catalog *catalog,
 		if (**word && !choose_word(catalog, *word, chosen, error))
 			return NULL;
 	complete_block_requests(catalog, chosen, lists->prefer_generic);
+	complete_waits(catalog, chosen, lists->prefer_generic);
 
 	excluded = selection_names(catalog, lists->excluded, error);
 	if (!excluded)

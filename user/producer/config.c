@@ -191,7 +191,7 @@ static void review_values(const DataSourceConfig *config, struct notes *notes)
 	if (ftrace->compact_sched.has_enabled && !ftrace->compact_sched.enabled)
 		notes_add(
 			notes,
-			"ftrace_config.compact_sched is ignored: switches are always compact");
+			"ftrace_config.compact_sched only leaves ringside/waits out: switches are always compact");
 	if (ftrace->has_symbolize_ksyms && !ftrace->symbolize_ksyms)
 		notes_add(
 			notes,

@@ -4,6 +4,7 @@
 #include "producer/events.h"
 
 #define FILE_NAMES "ringside/file_names"
+#define WAITS "ringside/waits"
 #define BLOCK_SLICES "ringside/block_requests"
 
 /* The categories of atrace that mean events of a mainline kernel. */
@@ -127,6 +128,13 @@ void events_add(const struct catalog *catalog, const FtraceConfig *config,
 		    !add_matches(catalog, "@syscalls", names))
 			notes_add_unknown_event(
 				notes, config->syscall_events.items[i]);
+
+	/* It costs about a byte for each of their events, and Perfetto passes over it. */
+	if (g_tree_lookup_node(names, "sched/sched_switch") &&
+	    g_tree_lookup_node(names, "sched/sched_waking") &&
+	    (config->compact_sched.enabled ||
+	     !config->compact_sched.has_enabled))
+		add_matches(catalog, WAITS, names);
 }
 
 GArray *events_select(const struct catalog *catalog, GTree *names,
@@ -139,6 +147,10 @@ GArray *events_select(const struct catalog *catalog, GTree *names,
 	if (g_tree_lookup_node(names, BLOCK_SLICES)) {
 		add_matches(catalog, "block/block_rq_issue", names);
 		add_matches(catalog, "block/block_rq_complete", names);
+	}
+	if (g_tree_lookup_node(names, WAITS)) {
+		add_matches(catalog, "sched/sched_switch", names);
+		add_matches(catalog, "sched/sched_waking", names);
 	}
 	if (!file_names && g_tree_remove(names, FILE_NAMES))
 		notes_add(notes, FILE_NAMES " needs linux.inode_file_map");

@@ -15,7 +15,9 @@ struct drain *drain_new(struct control *control,
 	struct drain *d = g_new0(struct drain, 1);
 
 	if (!setup_init(&d->setup, control, config, warnings, error) ||
-	    !control_clocks(control, &d->now, error)) {
+	    !control_clocks(control, &d->now, error) ||
+	    !subject_init(&d->sources.subject, control, &config->capture.filter,
+			  config->launcher, error)) {
 		drain_free(d);
 		return NULL;
 	}
@@ -61,11 +63,44 @@ bool drain_hot(struct drain *d)
 	return true;
 }
 
+/* Long after the stop, a poll or a dump would describe a time with no events. */
+static bool is_too_late(const struct drain *d)
+{
+	return d->now.boottime - recorded_time(&d->now) >
+	       LAST_POLL_DELAY_MAX_NS;
+}
+
+bool drain_take_sleepers(struct drain *d, GError **error)
+{
+	struct control *control = d->setup.control;
+
+	if (!d->sources.sleepers)
+		return true;
+	if (!control_clocks(control, &d->now, error))
+		return false;
+	d->has_sleepers = !is_too_late(d);
+	return !d->has_sleepers ||
+	       sleepers_take(d->sources.sleepers, control, error);
+}
+
+static void write_sleepers(struct drain *d)
+{
+	if (d->has_sleepers)
+		sleepers_write(d->sources.sleepers,
+			       d->streams.writers[STREAM_ORDERED],
+			       streams_room(&d->streams));
+}
+
+static void write_subject(struct drain *d)
+{
+	subject_write(&d->sources.subject, d->streams.writers[STREAM_ORDERED],
+		      d->settled);
+}
+
 static bool poll_counters(struct drain *d, GError **error)
 {
 	d->poll_due = false;
-	/* Long after the stop, the values would describe a time with no events. */
-	if (d->now.boottime - recorded_time(&d->now) > LAST_POLL_DELAY_MAX_NS)
+	if (is_too_late(d))
 		return true;
 	return counters_poll(d->sources.counters, d->setup.control,
 			     d->now.boottime, error);
@@ -98,6 +133,8 @@ static bool read_ordered(struct drain *d, GError **error)
 	if (!pass->ordered)
 		return true;
 
+	if (!d->sources.subject.is_written)
+		write_subject(d);
 	if (d->sources.profiles)
 		profiles_advance(d->sources.profiles,
 				 MIN(pass->until, recorded_time(&d->now)));
@@ -162,6 +199,7 @@ static void restate(struct drain *d, bool new_file)
 	pool_restate(s->pool, new_file, d->settled);
 	inodes_restate(s->inodes);
 	counters_restate(s->counters);
+	write_subject(d);
 	if (s->profiles)
 		profiles_restate(s->profiles, new_file, d->settled);
 	if (!d->started)
@@ -176,6 +214,9 @@ void drain_restate(struct drain *d)
 {
 	write_clocks(d);
 	restate(d, false);
+	/* A failure here will recur in the next pass, which reports it. */
+	if (d->started && !d->stopped && drain_take_sleepers(d, NULL))
+		write_sleepers(d);
 }
 
 void drain_attach(struct drain *d, struct smb_arbiter *arbiter,
@@ -198,6 +239,9 @@ void drain_attach(struct drain *d, struct smb_arbiter *arbiter,
 			   FtraceStats_Phase_START_OF_TRACE);
 	streams_flush(&d->streams, 0);
 	restate(d, true);
+	/* Those that the last file ended with. */
+	if (!d->stopped)
+		write_sleepers(d);
 }
 
 bool drain_start(struct drain *d, GError **error)
@@ -213,9 +257,12 @@ bool drain_start(struct drain *d, GError **error)
 	d->settled = d->now.boottime;
 	inodes_settle(d->sources.inodes, d->settled);
 	write_initial(d);
-	return ordered_read(d->sources.ordered, d->settled, d->settled, &done,
-			    error) &&
-	       control_clocks(control, &d->now, error) &&
+	if (!ordered_read(d->sources.ordered, d->settled, d->settled, &done,
+			  error) ||
+	    (!d->setup.flight && !drain_take_sleepers(d, error)))
+		return false;
+	write_sleepers(d);
+	return control_clocks(control, &d->now, error) &&
 	       poll_counters(d, error);
 }
 
@@ -223,6 +270,9 @@ void drain_stop(struct drain *d, struct summary *summary)
 {
 	struct capture_outcome outcome = {};
 
+	/* First, so that whatever wakes a sleeper afterwards is still recorded. */
+	if (d->started && !d->setup.flight)
+		drain_take_sleepers(d, first_error(summary));
 	d->stopped = true;
 	d->clocks_due = 0;
 	d->poll_due = true;
@@ -240,7 +290,12 @@ void drain_end(struct drain *d, struct summary *summary)
 	if (d->stopped) {
 		pool_end(s->pool);
 		ordered_end(s->ordered);
+	} else {
+		drain_take_sleepers(d, first_error(summary));
 	}
+	/* If events are left unread, the file ends long before that dump. */
+	if (!d->behind)
+		write_sleepers(d);
 	if (s->profiles) {
 		profiles_end(s->profiles, d->end_time ?: now, &summary->stacks);
 		summary->unread_files = fetcher_unread(d->setup.fetcher);

@@ -32,6 +32,7 @@ struct drain {
 	bool behind; /* the last call left some for when there is room */
 	bool started;
 	bool stopped;
+	bool has_sleepers; /* their last dump is of the recorded time */
 	uint64_t end_time; /* of a snapshot; else 0 */
 
 	/* The owner may set these, and the next pass acts on them. */
@@ -60,6 +61,8 @@ bool drain_start(struct drain *drain, GError **error);
 bool drain_run(struct drain *drain, GError **error);
 /* Reads only the hot rings, up to their noted heads. False if it had to pause. */
 bool drain_hot(struct drain *drain);
+/* Dumps the sleeping threads, for the end of a trace. */
+bool drain_take_sleepers(struct drain *drain, GError **error);
 /* Once drain->passes reaches this, all that the rings hold now has been read. */
 uint64_t drain_ticket(const struct drain *drain);
 

@@ -67,7 +67,9 @@ bool history_freeze(struct history *h, uint64_t since, GError **error)
 {
 	struct drain *d = h->drain;
 
-	if (!control_clocks(d->setup.control, &d->now, error))
+	/* First, so that whatever wakes a sleeper afterwards is in the copies. */
+	if (!drain_take_sleepers(d, error) ||
+	    !control_clocks(d->setup.control, &d->now, error))
 		return false;
 
 	/* Copy first, so that the update names every task in the copies. */

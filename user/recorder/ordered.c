@@ -226,6 +226,8 @@ static bool take(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
 
+	if (record->type == RINGSIDE_REC_TASK_EXEC && record->data)
+		subject_follow_exec(o->c.subject, record->data);
 	if (ringside_is_for_profiles(record->kind))
 		take_for_profiles(o, record);
 	else if (o->c.flight && record->kind == RINGSIDE_RING_IDENTITY &&

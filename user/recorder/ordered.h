@@ -8,6 +8,7 @@
 
 #include "capture/merge.h"
 #include "recorder/streams.h"
+#include "recorder/subject.h"
 #include "sources/profiles/resolver.h"
 #include "sources/profiles/profiles.h"
 #include "tables/inodes.h"
@@ -20,6 +21,7 @@ struct ordered_config {
 	struct tasks *tasks;
 	struct tracks *tracks;
 	struct inodes *inodes;
+	struct subject *subject;
 	struct resolver *resolver; /* these two are NULL without profiles */
 	struct profiles *profiles;
 	bool block_slices;

@@ -142,6 +142,9 @@ bool setup_init(struct setup *s, struct control *control,
 		.flight = config->capture.flight.length,
 		.shared_trace = config->shared_trace,
 	};
+	s->waits = setup_is_fast(s, "ringside/waits") &&
+		   setup_is_fast(s, "sched/sched_switch") &&
+		   setup_is_fast(s, "sched/sched_waking");
 	if (profiles_anything(&s->profile))
 		s->fetcher = fetcher_new(warnings);
 	return configure(s, config, warnings, error);

@@ -16,6 +16,7 @@ struct setup_config {
 	const struct catalog *catalog;
 	GArray *selection;
 	GTree *trigger_events; /* by name, or NULL */
+	pid_t launcher;	       /* that will start a command, or 0 */
 	bool shared_trace;     /* with programs that write track events */
 };
 
@@ -30,6 +31,7 @@ struct setup {
 	struct symbols *symbols; /* NULL if nothing needs them */
 	uint64_t flight;	 /* ns of history, or 0 */
 	bool file_names;
+	bool waits;
 	bool shared_trace;
 };
 

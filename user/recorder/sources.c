@@ -29,6 +29,14 @@ static void add_profiles(struct sources *s, const struct setup *setup,
 	});
 }
 
+static enum hot_schedule schedule_of(const struct setup *setup)
+{
+	if (setup->waits)
+		return HOT_WAITS;
+	return setup_is_fast(setup, "sched/sched_switch") ? HOT_SWITCHES :
+							    HOT_NO_SWITCHES;
+}
+
 void sources_init(struct sources *s, const struct setup *setup,
 		  const struct streams *streams, const struct clocks *now)
 {
@@ -51,6 +59,7 @@ void sources_init(struct sources *s, const struct setup *setup,
 		.tasks = s->tasks,
 		.tracks = s->tracks,
 		.inodes = s->inodes,
+		.subject = &s->subject,
 		.resolver = s->resolver,
 		.profiles = s->profiles,
 		.block_slices =
@@ -63,14 +72,19 @@ void sources_init(struct sources *s, const struct setup *setup,
 			   writers + STREAM_HOT,
 			   &(struct encoder){ .symbols = setup->symbols,
 					      .inodes = s->inodes,
-					      .tracks = s->tracks },
-			   setup_is_fast(setup, "sched/sched_switch"));
+					      .tracks = s->tracks,
+					      .mounts = s->mounts },
+			   schedule_of(setup));
+	if (setup->waits)
+		s->sleepers = sleepers_new(s->tasks, s->mounts);
 	if (setup->shared_trace)
 		tracks_leave_tasks(s->tracks);
 }
 
 void sources_clear(struct sources *s)
 {
+	subject_clear(&s->subject);
+	g_clear_pointer(&s->sleepers, sleepers_free);
 	g_clear_pointer(&s->pool, pool_free);
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);

@@ -6,6 +6,7 @@
 #include "recorder/ordered.h"
 #include "recorder/setup.h"
 #include "sources/counters/counters.h"
+#include "sources/waits/sleepers.h"
 
 struct sources {
 	struct tasks *tasks;
@@ -17,6 +18,8 @@ struct sources {
 	struct profiles *profiles;
 	struct ordered *ordered;
 	struct pool *pool;
+	struct sleepers *sleepers; /* NULL without waits */
+	struct subject subject;	   /* the owner initialises it */
 };
 
 /* All is borrowed. The caller keeps @now up to date. */

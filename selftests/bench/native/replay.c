@@ -74,7 +74,7 @@ static void build(struct bridge *b, unsigned int cpus)
 	for (unsigned int i = 0; i < pool_size(cpus); i++)
 		b->writers[i] = smb_writer_new(NULL, 0, SMB_LAYOUT_1);
 	b->pool = pool_new(b->rings, make_tasks(cpus), plans_new(), b->writers,
-			   &(struct encoder){}, true);
+			   &(struct encoder){}, HOT_SWITCHES);
 	pool_restate(b->pool, true, 0);
 }
 

@@ -42,7 +42,7 @@ static int set_up(void **state)
 	w->tasks = tasks_new();
 	w->plans = plans_new();
 	w->hot = hot_new(w->rings, w->tasks, w->plans,
-			 &(struct encoder){ .writer = w->writer }, true,
+			 &(struct encoder){ .writer = w->writer }, HOT_SWITCHES,
 			 (struct hot_share){ .end = 1 });
 	hot_restate(w->hot, true, 0);
 	w->bundles = g_ptr_array_new_with_free_func((void *)g_bytes_unref);

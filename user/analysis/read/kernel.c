@@ -188,6 +188,13 @@ static void read_waking(struct reader *r, struct proto body)
 		body, SchedWakingFtraceEvent_target_cpu_tag);
 }
 
+/* It is for Perfetto's UI, and only repeats what its waking says. */
+static bool is_label(const struct typed_message *message, struct proto body)
+{
+	return message->tag == FtraceEvent_sched_blocked_reason_tag &&
+	       proto_has(body, SchedBlockedReasonFtraceEvent_is_label_tag);
+}
+
 void kernel_event_play(struct reader *r, const struct cursor *cursor,
 		       struct proto bytes)
 {
@@ -209,7 +216,7 @@ void kernel_event_play(struct reader *r, const struct cursor *cursor,
 			body = field.bytes;
 		}
 	}
-	if (!message)
+	if (!message || is_label(message, body))
 		return;
 
 	if (message->tag == FtraceEvent_sched_switch_tag)

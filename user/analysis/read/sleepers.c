@@ -36,7 +36,7 @@ static void play(struct reader *r, struct cursor *cursor)
 		emit(r);
 }
 
-void sleepers_take(struct reader *r, struct packet *packet)
+void sleepers_add_run(struct reader *r, struct packet *packet)
 {
 	static const struct player player = { play, open_run, advance };
 	struct proto table =

@@ -208,7 +208,7 @@ void heap_dump_take(struct reader *r, struct packet *packet);
 void compact_add_run(struct reader *r, struct held *held);
 
 /* sleepers.c: takes a ProcessTree's. */
-void sleepers_take(struct reader *r, struct packet *packet);
+void sleepers_add_run(struct reader *r, struct packet *packet);
 
 /* kernel.c: emits one FtraceEvent. */
 void kernel_event_play(struct reader *r, const struct cursor *cursor,

@@ -270,16 +270,20 @@ static void take_utsname(struct reader *r, struct proto utsname)
 		r->names, proto_bytes(utsname, Utsname_machine_tag));
 }
 
-/* Each file of a recording repeats it, and the first one stands. */
+/* It is repeated, and gains its command once that has begun. */
 static void take_subject(struct reader *r, struct proto message)
 {
 	struct trace_subject *subject = &r->facts->subject;
 
-	if (!message.pos || subject->recorder)
+	if (!message.pos)
+		return;
+	if (!subject->command)
+		subject->command =
+			proto_number(message, Subject_command_pid_tag);
+	if (subject->recorder)
 		return;
 
 	subject->recorder = proto_number(message, Subject_recorder_pid_tag);
-	subject->command = proto_number(message, Subject_command_pid_tag);
 	subject->cgroup =
 		names_id_of(r->names, proto_bytes(message, Subject_cgroup_tag));
 	subject->comm =
@@ -305,7 +309,7 @@ void system_take(struct reader *r, struct packet *packet)
 	case TracePacket_process_tree_tag:
 		note_pids(r, payload);
 		reader_keep(r, packet, &tree);
-		sleepers_take(r, packet);
+		sleepers_add_run(r, packet);
 		take_subject(r, proto_bytes(payload, ProcessTree_subject_tag));
 		break;
 	case TracePacket_inode_file_map_tag:

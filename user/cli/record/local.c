@@ -203,6 +203,7 @@ static bool choose(const struct record_options *options,
 					 .filter = options->filter,
 					 .ring_size = options->ring_size,
 					 .name = options->name };
+	what->launcher = options->has_command ? launcher : 0;
 	filter->cgroup = NULL;
 	if (options->user_heap)
 		what->profile.capture.heap_tag = launcher;

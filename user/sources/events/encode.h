@@ -81,6 +81,20 @@ static inline void encode_blocked(struct smb_writer *writer, uint64_t time,
 	event_end(writer, open, pos);
 }
 
+/* @label is an interned id. */
+static inline void encode_label(struct smb_writer *writer, uint64_t time,
+				uint32_t tid, uint64_t label)
+{
+	struct open_event open = event_begin(
+		writer, time, tid, FtraceEvent_sched_blocked_reason_tag);
+	uint8_t *pos = open.body;
+
+	pos = put_field(pos, SchedBlockedReasonFtraceEvent_pid_tag, tid);
+	pos = put_field(pos, SchedBlockedReasonFtraceEvent_caller_tag, label);
+	pos = put_field(pos, SchedBlockedReasonFtraceEvent_is_label_tag, true);
+	event_end(writer, open, pos);
+}
+
 static inline void encode_idle(struct smb_writer *writer, uint64_t time,
 			       const struct ringside_idle *record)
 {

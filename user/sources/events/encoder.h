@@ -10,13 +10,14 @@
 #include "sources/slices/tracks.h"
 #include "tables/symbols.h"
 
-/* The last three may be NULL, if no record will need them. */
+/* The last four may be NULL, if no record will need them. */
 struct encoder {
 	struct smb_writer *writer;
 	struct interner *interner;
 	struct symbols *symbols;
 	struct inodes *inodes;
 	struct tracks *tracks;
+	struct mounts *mounts;
 };
 
 /* Where and when a record was written. */

@@ -13,6 +13,7 @@
 #include "sources/events/hot.h"
 #include "sources/events/markers.h"
 #include "sources/events/syscalls32.h"
+#include "sources/waits/columns.h"
 
 #define SPANS_PER_BUNDLE 8
 #define CALLERS_BITS 6
@@ -40,6 +41,7 @@ struct hot {
 	struct rings *rings;
 	struct smb_writer *writer;
 	struct compact *compact;
+	struct wait_columns *waits; /* or NULL */
 	const struct plans *plans;
 	struct encoder encoder;
 	bool switches;
@@ -59,16 +61,26 @@ static void open_bundle(struct hot *hot, unsigned int cpu, uint64_t lost)
 static void close_bundle(struct hot *hot)
 {
 	compact_write(hot->compact, hot->writer);
+	if (hot->waits)
+		wait_columns_write(hot->waits, hot->writer);
 	smb_message_end(hot->writer);
 	interner_write(hot->encoder.interner);
 	smb_packet_end(hot->writer);
+}
+
+static void add_switch(struct hot *hot, uint64_t time,
+		       enum ringside_state state, uint32_t next)
+{
+	compact_switch(hot->compact, time, state, next);
+	if (hot->waits)
+		wait_columns_skip(hot->waits);
 }
 
 static void make_up_switch(struct hot *hot, struct cpu *cpu, uint64_t time,
 			   enum ringside_state state, uint32_t next)
 {
 	if (ringside_word_tid(next) != ringside_word_tid(cpu->running))
-		compact_switch(hot->compact, time, state, next);
+		add_switch(hot, time, state, next);
 	cpu->running = next;
 }
 
@@ -104,8 +116,7 @@ static void get_in_step(struct hot *hot, struct cpu *cpu, uint64_t time,
 	/* Importers drop a CPU's first switch, having no outgoing task. */
 	cpu->time = MAX(cpu->time, time);
 	if (!cpu->begun) {
-		compact_switch(hot->compact, cpu->time, RINGSIDE_STATE_RUNNABLE,
-			       IDLE_TASK);
+		add_switch(hot, cpu->time, RINGSIDE_STATE_RUNNABLE, IDLE_TASK);
 		cpu->running = IDLE_TASK;
 	}
 	make_up_switch(hot, cpu, cpu->time, RINGSIDE_STATE_RUNNABLE, running);
@@ -128,8 +139,10 @@ static void write_wakeup(struct hot *hot, uint64_t time,
 static const uint8_t record_sizes[UINT8_MAX + 1] = {
 	[RINGSIDE_REC_SWITCH... RINGSIDE_REC_WAKING - 1] =
 		sizeof(struct ringside_switch),
-	[RINGSIDE_REC_WAKING... RINGSIDE_REC_WAKING_BY - 1] =
+	[RINGSIDE_REC_WAKING... RINGSIDE_REC_SLEEP - 1] =
 		sizeof(struct ringside_waking),
+	[RINGSIDE_REC_SLEEP... RINGSIDE_REC_WAKING_BY - 1] =
+		sizeof(struct ringside_sleep),
 	[RINGSIDE_REC_WAKING_BY] = sizeof(struct ringside_wakeup),
 	[RINGSIDE_REC_WAKEUP] = sizeof(struct ringside_wakeup),
 	[RINGSIDE_REC_BLOCKED] = sizeof(struct ringside_blocked),
@@ -148,10 +161,13 @@ static const uint8_t record_sizes[UINT8_MAX + 1] = {
 static size_t own_size(const uint8_t *pos, const uint8_t *end)
 {
 	const struct ringside_sized *sized = (const void *)pos;
-	size_t least =
-		*pos == RINGSIDE_REC_GENERIC ? sizeof(struct ringside_generic) :
-		*pos == RINGSIDE_REC_PRINT   ? sizeof(struct ringside_text) :
-					       SIZE_MAX;
+	size_t least = *pos == RINGSIDE_REC_GENERIC ?
+			       sizeof(struct ringside_generic) :
+		       *pos == RINGSIDE_REC_PRINT ?
+			       sizeof(struct ringside_text) :
+		       *pos == RINGSIDE_REC_LONG_WAKING ?
+			       sizeof(struct ringside_long_waking) :
+			       SIZE_MAX;
 	size_t room = end - pos;
 
 	return room >= least && sized->size >= least && room >= sized->size ?
@@ -257,7 +273,12 @@ static bool is_switch(uint8_t type)
 
 static bool is_waking(uint8_t type)
 {
-	return type >= RINGSIDE_REC_WAKING && type < RINGSIDE_REC_WAKING_BY;
+	return type >= RINGSIDE_REC_WAKING && type < ringside_waking_type(1, 0);
+}
+
+static bool is_sleep(uint8_t type)
+{
+	return type >= RINGSIDE_REC_SLEEP && type < RINGSIDE_REC_WAKING_BY;
 }
 
 /* @time is the last record's in its block. A nested one can be stamped earlier. */
@@ -308,6 +329,72 @@ G_NO_INLINE static uint64_t write_compact(struct compact *compact,
 	return events;
 }
 
+static void write_long_waking(struct hot *hot, uint64_t time,
+			      const struct ringside_long_waking *record,
+			      size_t size)
+{
+	compact_waking(hot->compact, time,
+		       MIN(record->context, RINGSIDE_IN_SOFTIRQ), record->task,
+		       record->cpu);
+	wait_columns_wake_long(hot->waits, record, size);
+	if (G_UNLIKELY(record->waker_site & RINGSIDE_SITE_LASTED))
+		wait_columns_label(hot->waits, hot->writer,
+				   hot->encoder.interner, time, record, size);
+}
+
+/* The same, for a recording with waits. */
+G_NO_INLINE static uint64_t write_waits(struct hot *hot, struct cpu *cpu,
+					struct span *span)
+{
+	const uint8_t *pos = span->pos, *end = span->end;
+	struct wait_columns *waits = hot->waits;
+	struct compact *compact = hot->compact;
+	uint64_t time = cpu->time, events = 0;
+
+	for (; pos + sizeof(struct ringside_switch) <= end; events++) {
+		const struct ringside_sleep *sleep = (const void *)pos;
+		const struct ringside_waking *woken = (const void *)pos;
+		uint8_t type = *pos, cause = type - RINGSIDE_REC_WAKING;
+		size_t size;
+
+		if (is_sleep(type) && pos + sizeof(*sleep) <= end) {
+			time = next_time(time, &sleep->sw.header);
+			cpu->running = sleep->sw.next;
+			compact_switch(compact, time, type - RINGSIDE_REC_SLEEP,
+				       cpu->running);
+			wait_columns_sleep(waits, sleep->site);
+			pos += sizeof(*sleep);
+		} else if (cause < RINGSIDE_REC_SLEEP - RINGSIDE_REC_WAKING &&
+			   pos + sizeof(*woken) <= end) {
+			time = next_time(time, &woken->header);
+			compact_waking(compact, time,
+				       cause % RINGSIDE_NR_CONTEXTS,
+				       woken->task, woken->cpu);
+			wait_columns_wake(waits, cause / RINGSIDE_NR_CONTEXTS);
+			pos += sizeof(*woken);
+		} else if (is_switch(type)) {
+			time = next_time(time, &sleep->sw.header);
+			cpu->running = sleep->sw.next;
+			compact_switch(compact, time,
+				       type - RINGSIDE_REC_SWITCH,
+				       cpu->running);
+			wait_columns_skip(waits);
+			pos += sizeof(sleep->sw);
+		} else if (type == RINGSIDE_REC_LONG_WAKING &&
+			   (size = own_size(pos, end))) {
+			time = next_time(time, &woken->header);
+			write_long_waking(hot, time, (const void *)pos, size);
+			pos += size;
+		} else {
+			break;
+		}
+	}
+
+	cpu->time = time;
+	span->pos = pos;
+	return events;
+}
+
 /* 0 if no whole record is at the start of @span. */
 static size_t whole_size(const struct span *span)
 {
@@ -318,31 +405,42 @@ static size_t whole_size(const struct span *span)
 	return own_size(span->pos, span->end);
 }
 
+/* Damage costs the rest of the block. */
+static void drop_span(struct cpu *cpu, struct span *span)
+{
+	cpu->in_step = false;
+	span->pos = span->end;
+}
+
 /* Returns the number of events. */
 static uint64_t write_span(struct hot *hot, struct cpu *cpu, struct span *span)
 {
-	uint64_t events = 0;
+	uint64_t events = 0, taken;
 
 	while (span->pos < span->end) {
 		size_t size = whole_size(span);
 		uint8_t type = *span->pos;
 
 		if (!size) {
-			/* Damage costs the rest of the block. */
-			cpu->in_step = false;
-			span->pos = span->end;
+			drop_span(cpu, span);
 			break;
 		}
 
 		cpu->time =
 			MAX(cpu->time, record_time(span->block->time,
 						   (const void *)span->pos));
-		if (type < RINGSIDE_REC_WAKING_BY) {
-			events += write_compact(hot->compact, cpu, span);
-		} else {
+		if (type >= RINGSIDE_REC_WAKING_BY &&
+		    type != RINGSIDE_REC_LONG_WAKING) {
 			events += write_record(hot, cpu, type, span->pos, size);
 			span->pos += size;
+			continue;
 		}
+
+		taken = hot->waits ? write_waits(hot, cpu, span) :
+				     write_compact(hot->compact, cpu, span);
+		if (!taken)
+			drop_span(cpu, span);
+		events += taken;
 	}
 	return events;
 }
@@ -381,7 +479,8 @@ static bool skip_span(struct cpu *cpu, struct span *span, uint64_t time)
 			break;
 		if (record_time(span->block->time, &to->header) >= time)
 			return false;
-		if (is_switch(*span->pos) || *span->pos == RINGSIDE_REC_RUNNING)
+		if (is_switch(*span->pos) || is_sleep(*span->pos) ||
+		    *span->pos == RINGSIDE_REC_RUNNING)
 			cpu->running = to->next;
 		span->pos += size;
 	}
@@ -443,7 +542,7 @@ void hot_end(struct hot *hot)
 
 struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 		    const struct plans *plans, const struct encoder *encoder,
-		    bool switches, struct hot_share share)
+		    enum hot_schedule schedule, struct hot_share share)
 {
 	struct hot *hot =
 		g_malloc0(sizeof(*hot) + rings->cpus * sizeof(struct cpu));
@@ -454,7 +553,10 @@ struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 	hot->plans = plans;
 	hot->encoder = *encoder;
 	hot->encoder.interner = interner_new(hot->writer);
-	hot->switches = switches;
+	hot->switches = schedule != HOT_NO_SWITCHES;
+	if (schedule == HOT_WAITS)
+		hot->waits = wait_columns_new(COMPACT_EVENTS_MAX,
+					      encoder->mounts, share.lock);
 	hot->share = share;
 	return hot;
 }
@@ -463,5 +565,6 @@ void hot_free(struct hot *hot)
 {
 	interner_free(hot->encoder.interner);
 	compact_free(hot->compact);
+	g_clear_pointer(&hot->waits, wait_columns_free);
 	g_free(hot);
 }

@@ -17,13 +17,17 @@ struct hot_share {
 	GMutex *lock;
 };
 
-/*
- * @encoder is copied and given an interner, and all else is borrowed. @switches
- * says whether the recording has the fast lane's sched_switch.
- */
+/* How much of the scheduler the fast lane records. */
+enum hot_schedule {
+	HOT_NO_SWITCHES,
+	HOT_SWITCHES,
+	HOT_WAITS, /* with switches and wakings */
+};
+
+/* @encoder is copied and given an interner, and all else is borrowed. */
 struct hot *hot_new(struct rings *rings, struct tasks *tasks,
 		    const struct plans *plans, const struct encoder *encoder,
-		    bool switches, struct hot_share share);
+		    enum hot_schedule schedule, struct hot_share share);
 void hot_free(struct hot *hot);
 
 /* Needed before the first read. A new file is told who runs at @time. */

@@ -126,7 +126,7 @@ void pool_end(struct pool *pool)
 
 struct pool *pool_new(struct rings *rings, struct tasks *tasks,
 		      const struct plans *plans, struct smb_writer **writers,
-		      const struct encoder *encoder, bool switches)
+		      const struct encoder *encoder, enum hot_schedule schedule)
 {
 	unsigned int size = pool_size(rings->cpus);
 	struct pool *pool =
@@ -148,7 +148,7 @@ struct pool *pool_new(struct rings *rings, struct tasks *tasks,
 			.end = rings->cpus * (i + 1) / size,
 			.lock = size > 1 ? &pool->encoder_lock : NULL,
 		};
-		member->hot = hot_new(rings, tasks, plans, &own, switches,
+		member->hot = hot_new(rings, tasks, plans, &own, schedule,
 				      member->share);
 	}
 	return pool;

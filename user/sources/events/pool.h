@@ -16,7 +16,8 @@ unsigned int pool_size(unsigned int cpus);
 /* As hot_new(), with pool_size() @writers in place of @encoder's. */
 struct pool *pool_new(struct rings *rings, struct tasks *tasks,
 		      const struct plans *plans, struct smb_writer **writers,
-		      const struct encoder *encoder, bool switches);
+		      const struct encoder *encoder,
+		      enum hot_schedule schedule);
 void pool_free(struct pool *pool);
 
 /* For the caller's own thread, since the others work only inside pool_read(). */
