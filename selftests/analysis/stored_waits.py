@@ -7,9 +7,9 @@ import os
 from asking import TRACE, ask, dump, rows, tracks
 from harness import Skip, equal, main
 from pftrace import ask_importer
-from traces import (BLOCKED, LINUX, MS, child, futex, inet, inode, kernel,
-                    process, save, sleep, sleeper, subject, switch, symbols,
-                    woken)
+from traces import (BLOCKED, LINUX, MS, START, child, futex, inet, inode,
+                    kernel, process, save, sleep, sleeper, subject, switch,
+                    symbols, woken)
 
 BEGIN = [LINUX, process(10, "app", threads=[11, 12]), process(20, "db"),
          switch(0, 0, 0, 10), switch(0, 0, 0, 20, cpu=1)]
@@ -95,6 +95,29 @@ def test_threads_that_never_run():
          sleeper(10 * MS, 11, "futex", futex(10, 0x1000, True), owner_tid=12))
     equal(sorted(each["tid"] for each in tracks() if each["name"] == "state"),
           [10, 11, 20])
+
+
+def test_a_restarted_call_keeps_its_name():
+    def story(call):
+        save(*BEGIN, sleep(1, call), woken(2, 10, "signal", cpu=1),
+             switch(3, 0, 0, 10), sleep(4, state=4), woken(5, 10, cpu=1),
+             switch(6, 0, 0, 10), sleep(7, "restart_syscall"),
+             woken(8, 10, "timeout", call="restart_syscall", cpu=1),
+             switch(9, 0, 0, 10))
+        return states(10, "call", "ended_by")[-2][3:]
+
+    equal(story("nanosleep"), ("nanosleep", "timeout"))
+    equal(story("read"), ("restart_syscall", "timeout"))
+
+
+def test_a_sleep_is_known_again_after_a_loss():
+    loss = dict(ftrace_events=dict(
+        cpu=1, lost_events=3, previous_bundle_end_timestamp=START + 4,
+        event=switch(10, 20, 0, 20, cpu=1)["ftrace_events"]["event"]))
+    save(*BEGIN, sleep(1, "read"), loss, switch(20, 0, 0, 10),
+         woken(15, 10, "thread", inode("pipe", 1), call="read", cpu=1))
+    equal([each for each in states(10, "object") if each[0] == "S"],
+          [("S", 10, 5, "pipe")])
 
 
 def test_an_owners_number_is_reused():

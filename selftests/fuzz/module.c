@@ -5,6 +5,7 @@
 
 #include "capture/ring.h"
 #include "module.h"
+#include "uapi/waits.h"
 
 #define BLOCKS 8
 #define START_NS 100000000000
@@ -330,13 +331,30 @@ bool __wrap_control_clocks(struct control *control, struct clocks *clocks,
 	return true;
 }
 
-/* Only tasks are dumped: the rings can say all that the other dumps would. */
+/* Every task but the first waits for a child. */
+static void dump_sleepers(dump_visitor *visit, void *data)
+{
+	struct {
+		struct ringside_sleeper sleeper;
+		struct ringside_child child;
+	} one = { .sleeper.wait = { .total = 1, .state = 1, .nr_objects = 1 },
+		  .child.object = { RINGSIDE_OBJECT_CHILD, 0,
+				    sizeof(one.child) } };
+
+	for (one.sleeper.tid = 2; one.sleeper.tid <= state.tasks;
+	     one.sleeper.tid++)
+		visit(&one, state.now, data);
+}
+
+/* Only tasks and sleepers are dumped: the rings can say all that the other dumps would. */
 bool __wrap_control_dump(struct control *control, enum capture_dump which,
 			 dump_visitor *visit, void *data, GError **error)
 {
 	size_t size = sizeof(struct ringside_task) + state.args_size;
 	g_autofree struct ringside_task *task = g_malloc0(size);
 
+	if (which == DUMP_SLEEPERS)
+		dump_sleepers(visit, data);
 	for (uint32_t tid = 1; which == DUMP_TASKS && tid <= state.tasks;
 	     tid++) {
 		*task = (struct ringside_task){

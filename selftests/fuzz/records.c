@@ -7,6 +7,7 @@
 #include "records.h"
 #include "uapi/profile.h"
 #include "uapi/ring.h"
+#include "uapi/waits.h"
 
 #define STEP_NS 1000
 #define TID 1
@@ -44,6 +45,57 @@ static void add_schedule(void)
 	ADD(WAKING_BY, wakeup, .task = WORD);
 	ADD(WAKEUP, wakeup, .task = WORD);
 	ADD(SWITCH, switch, .next = WORD);
+}
+
+#define OBJECT(kind, name, bits, tail_size)                          \
+	{                                                            \
+		RINGSIDE_OBJECT_##kind, bits,                        \
+			sizeof(struct ringside_##name) + (tail_size) \
+	}
+#define ADD_WAKING(objects, count)                                      \
+	ADD_WITH(&(objects), sizeof(objects), LONG_WAKING, long_waking, \
+		 .task = WORD, .ending = RINGSIDE_ENDING_THREAD,        \
+		 .waker_site = RINGSIDE_SITE_LASTED,                    \
+		 .wait = { .owner = TID,                                \
+			   .total = (count),                            \
+			   .state = 1,                                  \
+			   .nr_objects = (count) })
+
+static void add_waits(void)
+{
+	struct {
+		struct ringside_futex futex;
+		struct ringside_child child;
+		struct ringside_inet inet;
+		char interrupt[2];
+	} __attribute__((packed)) several = {
+		{ OBJECT(FUTEX, futex, RINGSIDE_OBJECT_MUTEX, 0), CODE, TID,
+		  CODE },
+		{ OBJECT(CHILD, child, 0, 0), 2 },
+		{ .object = OBJECT(TCP, inet, RINGSIDE_OBJECT_CLIENT, 0),
+		  .remote_port = 1 },
+		"a",
+	};
+	uint8_t file[sizeof(struct ringside_inode) + 5] = {};
+	uint8_t socket[sizeof(struct ringside_unix) + 2] = {};
+
+	memcpy(mempcpy(file,
+		       &(struct ringside_inode){
+			       OBJECT(FILE, inode, RINGSIDE_OBJECT_PATH, 5), 1,
+			       1, 2 },
+		       sizeof(struct ringside_inode)),
+	       "/a/b", 5);
+	memcpy(socket,
+	       &(struct ringside_unix){ OBJECT(UNIX, unix, 0, 2), 1, 2 },
+	       sizeof(struct ringside_unix));
+
+	ADD(RUNNING, switch, .next = WORD);
+	ADD(SLEEP + 1, sleep, .site = RINGSIDE_SITE_32 | 3);
+	ADD(WAKING + RINGSIDE_NR_CONTEXTS, waking, .task = WORD);
+	ADD(SWITCH, switch, .next = WORD);
+	ADD_WAKING(several, 3);
+	ADD_WAKING(file, 1);
+	ADD_WAKING(socket, 1);
 }
 
 static void add_events(void)
@@ -132,18 +184,19 @@ static void add_troubles(void)
 
 void seed_records(void)
 {
-	static void (*const scenes[])(void) = { add_schedule, add_events,
-						add_tasks, add_storage,
-						add_profiles };
+	static void (*const scenes[])(void) = { add_schedule, add_waits,
+						add_events,   add_tasks,
+						add_storage,  add_profiles };
 
 	for (size_t i = 0; i < 2 * G_N_ELEMENTS(scenes); i++) {
 		g_autoptr(GByteArray) bytes = steps = g_byte_array_new();
 
-		append_number(steps, STEP_MODE,
-			      (i % 2 ? MODE_FLIGHT : 0) |
-				      (scenes[i / 2] == add_profiles ?
-					       MODE_PROFILES :
-					       0));
+		append_number(
+			steps, STEP_MODE,
+			(i % 2 ? MODE_FLIGHT : 0) |
+				(scenes[i / 2] == add_waits ? MODE_WAITS : 0) |
+				(scenes[i / 2] == add_profiles ? MODE_PROFILES :
+								 0));
 		ADD_TEXT("/a", CGROUP, cgroup, .id = 1);
 		ADD(TASK_NEW, task, IDS);
 		scenes[i / 2]();

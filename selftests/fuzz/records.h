@@ -24,6 +24,7 @@ enum {
 #define MODE_PROFILES 1
 #define MODE_FLIGHT 2
 #define MODE_SHARED 4
+#define MODE_WAITS 8
 
 /* The two events of the generic lane that the seeds have records of. */
 #define FORMAT(name, id, fields)                                             \

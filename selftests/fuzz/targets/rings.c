@@ -71,20 +71,19 @@ struct symbols *__wrap_symbols_new(const char *proc)
 	return __real_symbols_new(unless_real(proc));
 }
 
-static GArray *select_events(const struct catalog *catalog)
+static GArray *select_events(const struct catalog *catalog, bool waits)
 {
 	char *wanted[] = { "sched_switch,sched_blocked_reason,block_requests,"
 			   "block_rq_complete,console,ext4_sync_file_enter",
-			   NULL };
-	static GArray *selection;
+			   waits ? "waits" : NULL, NULL };
+	static GArray *selections[2];
 
-	selection =
-		selection ?:
-			    selection_new(catalog,
-					  &(struct event_lists){ .wanted = wanted },
-					  NULL);
-	require(selection);
-	return selection;
+	if (!selections[waits])
+		selections[waits] = selection_new(
+			catalog, &(struct event_lists){ .wanted = wanted },
+			NULL);
+	require(selections[waits]);
+	return selections[waits];
 }
 
 static struct drain *open_drain(uint64_t mode)
@@ -95,13 +94,15 @@ static struct drain *open_drain(uint64_t mode)
 				"block/block_rq_complete",
 				"ringside/block_requests",
 				"ringside/file_names",
+				"sched/sched_waking",
+				"ringside/waits",
 				NULL };
 	struct catalog catalog = { fast, (char *)small_kernel() };
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
 	struct setup_config config = {
 		.capture.flight.length = mode & MODE_FLIGHT ? FLIGHT_NS : 0,
 		.catalog = &catalog,
-		.selection = select_events(&catalog),
+		.selection = select_events(&catalog, mode & MODE_WAITS),
 		.shared_trace = mode & MODE_SHARED,
 	};
 	struct drain *drain;

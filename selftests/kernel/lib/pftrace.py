@@ -142,6 +142,8 @@ class Trace:
                 name = event.WhichOneof("event")
                 if name == "generic":
                     name = event.generic.event_name
+                elif event.sched_blocked_reason.is_label:
+                    continue
                 found[name].append((cpu, event))
         return found
 

@@ -22,7 +22,6 @@ static void follow_other(struct loader *l, const struct trace_event *event)
 		break;
 	case EVENT_LOSS:
 		loss_follow(l, event);
-		waits_watch(l, event->time);
 		break;
 	case EVENT_SLEEPER:
 		waits_follow_sleeper(l, event);
@@ -92,7 +91,7 @@ static void end_replay(struct loader *l)
 	facts->end = MAX(facts->start, facts->end);
 	polls_finish(l);
 	coverage_find_offline(l);
-	waits_finish(l);
+	waits_begin(l, TIME_MAX);
 	schedule_end(l);
 }
 
@@ -146,7 +145,6 @@ static void build(struct model *model, struct reader *reader)
 		.heap_totals = heap_totals,
 		.waits = wait_table_new(tracker),
 		.sleepers = sleepers,
-		.watched_since = -1,
 	};
 
 	/*

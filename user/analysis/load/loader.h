@@ -27,8 +27,7 @@ struct loader {
 	GHashTable *inodes;
 	GHashTable *heap_totals;
 	struct wait_table *waits;
-	GArray *sleepers;      /* that were dumped before any switch */
-	int64_t watched_since; /* with no loss; -1 before any switch */
+	GArray *sleepers;		 /* see waits_begin() */
 	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
 	struct load_poll load;
 	struct load_poll last_load;
@@ -139,13 +138,15 @@ void schedule_finish(struct loader *l);
 
 /* waits.c */
 GArray *waits_sleepers_new(void);
-void waits_watch(struct loader *l, int64_t time);
-/* Each of these comes before the event changes the thread's state. */
+/* Once every CPU is covered, gives their states to the sleepers of an earlier dump. */
+void waits_begin(struct loader *l, int64_t time);
+/* These come before the event adds its state. The first gives the wait's id. */
+uint32_t waits_start(struct loader *l, const struct strip *states,
+		     const struct stored_wait *stored);
 void waits_end(struct loader *l, struct thread *thread,
-	       const struct stored_wait *stored);
+	       const struct stored_wait *stored, int64_t time);
 void waits_end_early(struct loader *l, struct thread *thread);
 void waits_follow_sleeper(struct loader *l, const struct trace_event *event);
-void waits_finish(struct loader *l);
 
 /* subject.c */
 void subject_finish(struct model *model);

@@ -105,7 +105,7 @@ static void leave(struct loader *l, const struct trace_event *event,
 	uint32_t detail = state == STATE_PREEMPTED ? event->cpu : 0;
 
 	if (event->wait && state_is_waiting(state))
-		detail = wait_table_merge(l->waits, 0, event->wait);
+		detail = waits_start(l, states, event->wait);
 
 	settle(l, thread, event->time);
 	/* It got onto the CPU unseen, so its last state has no known end. */
@@ -191,8 +191,8 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 	if (event->is_early)
 		return;
 
-	if (G_UNLIKELY(l->watched_since < 0))
-		waits_watch(l, event->time);
+	if (G_UNLIKELY(l->sleepers->len))
+		waits_begin(l, event->time);
 
 	previous = tracker_thread(l->tracker, event->tid);
 	gap = gap_since_switch(l, event->cpu, event->time);
@@ -244,7 +244,7 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 	}
 
 	if (event->wait)
-		waits_end(l, thread, event->wait);
+		waits_end(l, thread, event->wait, event->time);
 	thread->state = STATE_RUNNABLE;
 	strip_add(states_of(l, thread), event->time,
 		  state_data(STATE_RUNNABLE, waker));

@@ -3,6 +3,11 @@
 
 #include "analysis/load/loader.h"
 
+#define DUMP_DELAY_MAX_NS 1000000000
+/* Of the runs, preemptions and stops between a call's sleep and its restart. */
+#define RESTART_ROWS_MAX 32
+
+/* One that was dumped before every CPU was covered. */
 struct sleeper {
 	struct thread *thread;
 	uint32_t data;
@@ -25,43 +30,98 @@ static uint32_t state_of(struct loader *l, const struct stored_wait *stored)
 	return state_data(state, wait_table_merge(l->waits, 0, stored));
 }
 
-/* A thread that no event has named since every CPU was watched slept all that time. */
-static void sleep_from_start(struct loader *l, struct thread *thread,
-			     uint32_t data)
+/* Since when every CPU has been covered at @time; or -1 if they are not. */
+static int64_t covered_since(const struct model *model, int64_t time)
 {
+	const GArray *gaps = model->coverage.gaps;
+	const struct period *first = (void *)gaps->data;
+	const struct period *next = periods_find(gaps, time, TIME_MAX) ?:
+					    first + gaps->len;
+
+	if (model->facts.start < 0 ||
+	    (next != first + gaps->len && next->start < time))
+		return -1;
+	return MAX(next != first ? next[-1].end : 0, model->facts.start);
+}
+
+/* A thread that no event has named since the last gap has slept all that time. */
+static void sleep_since_gap(struct loader *l, struct thread *thread,
+			    uint32_t data, int64_t time)
+{
+	int64_t since = covered_since(l->model, time);
 	struct strip *states;
 
-	if (!data || thread->state != STATE_NONE)
+	if (!data || thread->state > STATE_UNKNOWN || since < 0)
 		return;
 
 	states = states_of(l, thread);
-	strip_add(states, MAX(l->watched_since, states->last), data);
+	strip_add(states, MAX(since, states->last), data);
 	thread->state = state_in(data);
 }
 
-/* No event is missing from @time on. */
-void waits_watch(struct loader *l, int64_t time)
+void waits_begin(struct loader *l, int64_t time)
 {
 	const struct sleeper *sleepers = (void *)l->sleepers->data;
+	const struct model *model = l->model;
+	int64_t start = MAX(model->coverage.start, model->facts.start);
 
-	l->watched_since = time;
+	if (time < start)
+		return;
 	for (unsigned int i = 0; i < l->sleepers->len; i++)
-		sleep_from_start(l, sleepers[i].thread, sleepers[i].data);
+		sleep_since_gap(l, sleepers[i].thread, sleepers[i].data, start);
 	g_array_set_size(l->sleepers, 0);
 }
 
-/*
- * A dump can be a little later than the last event, and a waking can follow a loss.
- * So one that names another call is of another wait.
- */
+/* The kernel restarts only these, after a stop or a freeze. */
+static bool is_restartable(const char *call)
+{
+	return strstr(call, "nanosleep") || g_str_has_prefix(call, "futex") ||
+	       !strcmp(call, "poll");
+}
+
+/* The call that the thread last slept in, unless that is not known or had ended. */
+static uint32_t restarted_call(const struct loader *l,
+			       const struct strip *states)
+{
+	for (uint32_t row = states->count;
+	     row && states->count - row < RESTART_ROWS_MAX; row--) {
+		uint32_t data = states->rows[row - 1].data;
+		const struct wait *wait = state_wait(l->model, data);
+
+		if (state_in(data) <= STATE_UNKNOWN)
+			break;
+		if (wait->call && state_in(data) == STATE_SLEEPING)
+			return wait->ending != ENDING_TIMEOUT &&
+					       is_restartable(names_text(
+						       l->names, wait->call)) ?
+				       wait->call :
+				       0;
+	}
+	return 0;
+}
+
+uint32_t waits_start(struct loader *l, const struct strip *states,
+		     const struct stored_wait *stored)
+{
+	uint32_t id = 0, call;
+
+	if (G_UNLIKELY(stored->is_restarted) &&
+	    (call = restarted_call(l, states)))
+		id = wait_table_id(l->waits,
+				   &(struct wait){ .call = call,
+						   .place = PLACE_CALL });
+	return wait_table_merge(l->waits, id, stored);
+}
+
+/* A dump can be a little later than the last event, and then of another wait. */
 static void add_to_last(struct loader *l, struct thread *thread,
 			const struct stored_wait *stored)
 {
 	uint32_t *data = &thread->states->rows[thread->states->count - 1].data;
 	uint32_t call = state_wait(l->model, *data)->call;
 
-	if (state_is_waiting(state_in(*data)) &&
-	    (!call || !stored->call || call == stored->call))
+	if (!call || !stored->call || call == stored->call ||
+	    stored->is_restarted)
 		*data = state_data(state_in(*data),
 				   wait_table_merge(l->waits,
 						    state_detail(*data),
@@ -69,12 +129,15 @@ static void add_to_last(struct loader *l, struct thread *thread,
 }
 
 void waits_end(struct loader *l, struct thread *thread,
-	       const struct stored_wait *stored)
+	       const struct stored_wait *stored, int64_t time)
 {
+	if (G_UNLIKELY(l->sleepers->len))
+		waits_begin(l, time);
+
 	if (state_is_waiting(thread->state))
 		add_to_last(l, thread, stored);
-	else if (thread->state == STATE_NONE && l->watched_since >= 0)
-		sleep_from_start(l, thread, state_of(l, stored));
+	else if (thread->state <= STATE_UNKNOWN)
+		sleep_since_gap(l, thread, state_of(l, stored), time);
 }
 
 /*
@@ -91,25 +154,33 @@ void waits_end_early(struct loader *l, struct thread *thread)
 	thread->early_wait = NULL;
 }
 
+/* The last dump of a file can come just after the time that it covers. */
+static int64_t time_of_dump(const struct model *model, int64_t time)
+{
+	const struct period *gap =
+		periods_find(model->coverage.gaps, time, time + 1);
+
+	return gap && gap->end == TIME_MAX &&
+			       time - gap->start < DUMP_DELAY_MAX_NS ?
+		       gap->start :
+		       time;
+}
+
 void waits_follow_sleeper(struct loader *l, const struct trace_event *event)
 {
-	struct sleeper sleeper = { .thread = tracker_thread(l->tracker,
-							    event->tid) };
+	struct thread *thread = tracker_thread(l->tracker, event->tid);
+	const struct model *model = l->model;
+	int64_t time = time_of_dump(model, event->time);
 
 	if (event->is_early)
 		return;
-	if (l->watched_since >= 0) {
-		schedule_settle(l, sleeper.thread, event->time);
-		waits_end(l, sleeper.thread, event->wait);
-	} else {
-		sleeper.data = state_of(l, event->wait);
-		g_array_append_val(l->sleepers, sleeper);
+	if (model->facts.start < 0 || time < model->coverage.start) {
+		g_array_append_vals(
+			l->sleepers,
+			&(struct sleeper){ thread, state_of(l, event->wait) },
+			1);
+		return;
 	}
-}
-
-/* On a machine that hangs altogether, there may have been no switch. */
-void waits_finish(struct loader *l)
-{
-	if (l->watched_since < 0)
-		waits_watch(l, l->model->facts.start);
+	schedule_settle(l, thread, time);
+	waits_end(l, thread, event->wait, time);
 }

@@ -39,7 +39,8 @@ struct stored_wait {
 	uint32_t interrupt;
 	uint32_t state; /* or 0, if it does not say where the thread slept */
 	uint32_t place;
-	uint16_t ending;
+	uint8_t ending;
+	bool is_restarted; /* its call is restart_syscall */
 	bool is_io;
 	bool is_memory_stall;
 };
