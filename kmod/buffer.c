@@ -168,6 +168,7 @@ static void init_rings(struct rs_buffer *buf, const struct cpumask *cpus)
 			rs_ring_init(ring, &shared[i], &cursors[i], shared);
 			ring->wakeup = IRQ_WORK_INIT_HARD(on_wakeup);
 			ring->owner = buf;
+			ring->closed = true;
 			ring->overwrite = buf->flight && ringside_is_overwritten(kind);
 		}
 	}
@@ -239,6 +240,16 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 		atomic_long_sub(nr_pages(buf), &pages_in_use);
 	free_cpumask_var(cpus);
 	return err;
+}
+
+void rs_buffer_open(struct rs_buffer *buf)
+{
+	struct rs_ring *ring;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		for_each_ring(ring, buf, cpu)
+			WRITE_ONCE(ring->closed, false);
 }
 
 static void close_own_rings(void *data)

@@ -41,6 +41,8 @@ struct rs_buffer {
 /* The caller has set @flight, @file_names and @profiles. */
 int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 		   wait_queue_head_t *wait, struct netlink_ext_ack *extack);
+/* The rings take nothing until this. */
+void rs_buffer_open(struct rs_buffer *buf);
 /* Once this returns, the rings no longer change, though probes may still run. */
 void rs_buffer_close(struct rs_buffer *buf);
 /* After the close, waits for the last wake-ups of the reader. */

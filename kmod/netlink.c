@@ -192,6 +192,7 @@ static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 		     struct sk_buff *reply)
 {
 	bool stopped = rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_STOPPED;
+	u64 start = READ_ONCE(rec->start_time);
 	u64 real_coarse, mono_coarse, real, mono, raw, boot;
 	unsigned long flags;
 
@@ -211,7 +212,8 @@ static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 	       rs_put_u64(reply, RINGSIDE_A_MONOTONIC_COARSE, mono_coarse) ?:
 	       rs_put_u64(reply, RINGSIDE_A_MONOTONIC_RAW, raw) ?:
 	       rs_put_u64(reply, RINGSIDE_A_BOOTTIME, boot) ?:
-	       stopped ? rs_put_u64(reply, RINGSIDE_A_STOP_TIME, rec->stop_time) : 0;
+	       (start ? rs_put_u64(reply, RINGSIDE_A_START_TIME, start) : 0) ?:
+	       (stopped ? rs_put_u64(reply, RINGSIDE_A_STOP_TIME, rec->stop_time) : 0);
 }
 
 static int (*const handlers[])(struct rs_recording *, struct genl_info *,

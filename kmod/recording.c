@@ -113,15 +113,13 @@ static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *e
 	struct rs_tracer *tr = &rec->tracer;
 	int err = rs_generic_enable(&rec->generic);
 
-	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
 	if (tr->timing)
-		tr->timing->start = rec->start_time;
+		tr->timing->start = ktime_get_boottime_ns();
 
 	err = err ?: rs_events_attach(&rec->attached, tr);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "cannot attach the probes");
 		rs_events_detach(&rec->attached);
-		WRITE_ONCE(rec->start_time, 0);
 		return err;
 	}
 
@@ -130,10 +128,25 @@ static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *e
 	rs_generic_start(&rec->generic, tr);
 	if (rec->counter)
 		rs_counter_enable(rec->counter);
+	return 0;
+}
+
+/*
+ * Attaching takes milliseconds, in which a task's fork could be recorded and its
+ * switches not. So the rings open only once every probe is there.
+ */
+static void open_rings(struct rs_recording *rec)
+{
+	lockdep_assert_held(&rec->lock);
+
+	preempt_disable();
+	WRITE_ONCE(rec->start_time, ktime_get_boottime_ns());
+	rs_buffer_open(&rec->buffer);
+	preempt_enable();
 
 	/* A task that never leaves its CPU would go unnamed. */
-	on_each_cpu(rs_write_running, tr, true);
-	return 0;
+	on_each_cpu(rs_write_running, &rec->tracer, true);
+	set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
 }
 
 /* For the worker: does the job, if there is one, and answers its request. */
@@ -159,7 +172,7 @@ static void serve(struct rs_recording *rec)
 	if (rec->state == RINGSIDE_RECORDING_STATE_STOPPED)
 		err = err ?: -ECANCELED;
 	else if (!err && job->run == start)
-		set_state(rec, RINGSIDE_RECORDING_STATE_RUNNING);
+		open_rings(rec);
 	job->run = NULL;
 	rs_request_answer(&job->request, err, &extack);
 	mutex_unlock(&rec->lock);

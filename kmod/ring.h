@@ -37,7 +37,7 @@
  * struct rs_ring - the private state of a ring
  * @head: where the next record goes
  * @limit: up to which rs_ring_try() may move @head: the end of the open block. It is 0,
- *	which forces the slow path, after a loss, while @clock is renewed, and once @closed.
+ *	which forces the slow path, after a loss, while @clock is renewed, and while @closed.
  * @depth: writers between enter and leave
  * @clock: renewed by the outermost writer alone
  * @data: the blocks
@@ -46,7 +46,7 @@
  * @epoch: the open block's time, or earlier; a record too long after it starts a new block
  * @size: as in @shared
  * @overwrite: when it is full, its oldest block goes and not the new record
- * @closed: the recording has stopped, so nothing is written or counted as lost
+ * @closed: before the start and after the stop, nothing is written or counted as lost
  * @cursor: in the writable mapping, so its contents cannot be trusted
  * @woken_tail: the reader's tail at its last wake-up; it is not woken again until that moves
  * @urgent: poll reports the ring as readable until the reader has reached this position

@@ -322,6 +322,10 @@ attribute-sets:
         name: sleeper
         type: binary
         doc: A struct ringside_sleeper and its objects, in the layout of ring-abi.
+      -
+        name: start-time
+        type: u64
+        doc: The boot clock when every probe began to record. Absent until then.
 
 operations:
   list:
@@ -428,6 +432,7 @@ operations:
             - monotonic-coarse
             - monotonic-raw
             - boottime
+            - start-time
             - stop-time
     -
       name: tasks

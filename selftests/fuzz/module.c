@@ -327,6 +327,7 @@ bool __wrap_control_clocks(struct control *control, struct clocks *clocks,
 	state.now++;
 	*clocks = (struct clocks){ .boottime = state.now,
 				   .realtime = state.now + state.wall_offset,
+				   .start_time = state.start_time,
 				   .stop_time = state.stop_time };
 	return true;
 }

@@ -356,6 +356,7 @@ bool control_clocks(struct control *control, struct clocks *clocks,
 		.monotonic_coarse = reply.of[RINGSIDE_A_MONOTONIC_COARSE],
 		.monotonic_raw = reply.of[RINGSIDE_A_MONOTONIC_RAW],
 		.boottime = reply.of[RINGSIDE_A_BOOTTIME],
+		.start_time = reply.of[RINGSIDE_A_START_TIME],
 		.stop_time = reply.of[RINGSIDE_A_STOP_TIME],
 	};
 	return true;

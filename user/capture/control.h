@@ -80,7 +80,9 @@ struct clocks {
 	uint64_t monotonic_coarse;
 	uint64_t monotonic_raw;
 	uint64_t boottime;
-	uint64_t stop_time; /* of the recording, by the boot clock; 0 until then */
+	/* Of the recording, by the boot clock. Each is 0 until then. */
+	uint64_t start_time;
+	uint64_t stop_time;
 };
 
 /* The boot clock as far as the recording has seen it: it stands still at the stop. */

@@ -5,6 +5,7 @@
 #include "sources/system.h"
 
 #define LAST_POLL_DELAY_MAX_NS 1000000000
+#define COVER_PERIOD_NS 100000000
 /* The most bytes that one bundle of events can take. */
 #define BUNDLE_SIZE_MAX (1U << 20)
 
@@ -147,6 +148,21 @@ static bool read_ordered(struct drain *d, GError **error)
 	return true;
 }
 
+static uint64_t read_until(const struct drain *d)
+{
+	return d->end_time ?: MIN(d->settled, recorded_time(&d->now));
+}
+
+/* The file may end here, if it is cut or the service is flushing for a copy of it. */
+static void cover_pass(struct drain *d)
+{
+	if (d->passes > d->ticket && d->settled < d->covered + COVER_PERIOD_NS)
+		return;
+	d->covered = d->settled;
+	pool_cover_until(d->sources.pool,
+			 &(struct cover){ .time = read_until(d) });
+}
+
 static bool continue_pass(struct drain *d, GError **error)
 {
 	bool ok = d->pass.ordered || read_ordered(d, error);
@@ -162,6 +178,7 @@ static bool continue_pass(struct drain *d, GError **error)
 	d->settled = d->pass.began;
 	d->pass.began = 0;
 	d->passes++;
+	cover_pass(d);
 	return true;
 }
 
@@ -180,9 +197,10 @@ bool drain_run(struct drain *d, GError **error)
 	return begin_pass(d, error) && continue_pass(d, error);
 }
 
-uint64_t drain_ticket(const struct drain *d)
+uint64_t drain_ticket(struct drain *d)
 {
-	return d->passes + (d->pass.began ? 2 : 1);
+	d->ticket = d->passes + (d->pass.began ? 2 : 1);
+	return d->ticket;
 }
 
 static void write_initial(struct drain *d)
@@ -237,6 +255,8 @@ void drain_attach(struct drain *d, struct smb_arbiter *arbiter,
 	system_write_info(writers[STREAM_SYSTEM], d->settled);
 	system_write_stats(writers[STREAM_ORDERED], d->settled, d->setup.rings,
 			   FtraceStats_Phase_START_OF_TRACE);
+	if (d->started)
+		pool_cover_since(d->sources.pool, d->settled);
 	streams_flush(&d->streams, 0);
 	restate(d, true);
 	/* Those that the last file ended with. */
@@ -250,11 +270,12 @@ bool drain_start(struct drain *d, GError **error)
 	bool done;
 
 	/* Probes first, so that nothing slips between them and the dumps. */
-	if (!control_clocks(control, &d->now, error) ||
-	    !control_start(control, error))
+	if (!control_start(control, error) ||
+	    !control_clocks(control, &d->now, error))
 		return false;
 	d->started = true;
-	d->settled = d->now.boottime;
+	d->settled = d->now.start_time;
+	pool_cover_since(d->sources.pool, d->settled);
 	inodes_settle(d->sources.inodes, d->settled);
 	write_initial(d);
 	if (!ordered_read(d->sources.ordered, d->settled, d->settled, &done,
@@ -279,6 +300,20 @@ void drain_stop(struct drain *d, struct summary *summary)
 	control_stop(d->setup.control, &outcome, first_error(summary));
 	summary->unmatched = outcome.unmatched;
 	summary->duration = outcome.elapsed;
+}
+
+static void cover_end(struct drain *d, struct summary *summary)
+{
+	uint64_t end = pool_cover_until(
+		d->sources.pool,
+		&(struct cover){ .time = read_until(d),
+				 .is_behind = d->behind,
+				 .is_last = true,
+				 .has_count = !d->setup.shared_trace });
+
+	/* A file that is full ends before the probes stop. */
+	if (d->stopped && !d->end_time && end > d->now.start_time)
+		summary->duration = end - d->now.start_time;
 }
 
 void drain_end(struct drain *d, struct summary *summary)
@@ -306,6 +341,7 @@ void drain_end(struct drain *d, struct summary *summary)
 	summary->unresolved_inodes = inodes_end(s->inodes);
 	system_write_stats(d->streams.writers[STREAM_ORDERED], now,
 			   d->setup.rings, FtraceStats_Phase_END_OF_TRACE);
+	cover_end(d, summary);
 }
 
 void drain_count(const struct drain *d, struct summary *summary)

@@ -27,7 +27,9 @@ struct drain {
 	struct clocks now; /* as last read */
 	uint64_t settled;  /* all records before this time are written */
 	struct pass pass;
-	uint64_t passes; /* that have ended */
+	uint64_t passes;  /* that have ended */
+	uint64_t ticket;  /* the last that was given */
+	uint64_t covered; /* as far as the trace has been told */
 	unsigned int next_cpu;
 	bool behind; /* the last call left some for when there is room */
 	bool started;
@@ -64,7 +66,7 @@ bool drain_hot(struct drain *drain);
 /* Dumps the sleeping threads, for the end of a trace. */
 bool drain_take_sleepers(struct drain *drain, GError **error);
 /* Once drain->passes reaches this, all that the rings hold now has been read. */
-uint64_t drain_ticket(const struct drain *drain);
+uint64_t drain_ticket(struct drain *drain);
 
 /* To finish: stop, run until no longer behind, end, and flush. */
 void drain_stop(struct drain *drain, struct summary *summary);

@@ -319,7 +319,7 @@ void loss_follow(struct loader *l, const struct trace_event *event)
 	gap = periods_find(l->model->coverage.cpus[event->cpu].gaps,
 			   event->time, event->time + 1);
 	if (gap && gap->start == slice->start && gap->end == TIME_MAX)
-		slice->end = l->model->facts.end;
+		slice->end = MAX(slice->end, l->model->facts.end);
 	slice->value = event_number(event, "count");
 	slice_set_all(l, slice, event);
 }

@@ -308,7 +308,7 @@ static void end_thread(struct loader *l, struct thread *thread)
 	if (thread->end && thread->state == STATE_UNKNOWN)
 		strip_add(states, MAX(thread->end, states->last), 0);
 	else if (thread->end && is_in_sight(thread))
-		thread->end = facts->end;
+		thread->end = MAX(thread->end, facts->end);
 
 	/* A process lasts as long as any of its threads. */
 	if (is_in_sight(thread) && !thread->end)

@@ -225,7 +225,8 @@ static inline int64_t slice_end(const struct model *model,
 {
 	if (slice->end >= 0)
 		return slice->end;
-	return slice->end == -1 ? model->facts.end : -2 - slice->end;
+	return slice->end == -1 ? MAX(model->facts.end, slice->start) :
+				  -2 - slice->end;
 }
 
 #define slice_for_each_arg(arg, model, slice)                         \

@@ -36,12 +36,12 @@ struct trace_facts {
 	bool is_cut;	/* the file ends before the recording did */
 	bool counts_losses;   /* so where none is marked, no event is missing */
 	bool resumes_in_step; /* it says who is running as each gap ends */
-	uint64_t recorded_events; /* by the recorder's own count, or 0 */
-	uint64_t lost;		  /* events, by the kernel's last statistics */
+	bool is_summed_up;    /* it gives the trace's end and count of events */
+	uint64_t lost;	      /* events, by the kernel's last statistics */
 	GPtrArray *warnings;
 	struct trace_subject subject;
 
-	/* These grow during the replay. @start is -1 until it is known. */
+	/* Unless the recorder gives them, these grow during the replay. @start is -1 until it is known. */
 	int64_t start;
 	int64_t end;
 	uint64_t events;

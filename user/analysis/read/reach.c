@@ -194,8 +194,8 @@ static void follow_drop(struct reach *reach, struct stream *stream,
 static void follow_statement(struct reach *reach, struct stream *stream,
 			     struct proto coverage)
 {
-	int64_t from =
-		bounded_time(proto_number(coverage, RingsideCoverage_from_tag));
+	int64_t from = bounded_time(
+		proto_number(coverage, RingsideCoverage_since_tag));
 	int64_t until = bounded_time(
 		proto_number(coverage, RingsideCoverage_until_tag));
 
@@ -412,8 +412,9 @@ void reach_finish(struct reach *reach, struct trace_facts *facts, int64_t since)
 			 reach->awaits_service_stats || reach->lost_tail;
 	facts->counts_losses = reach->has_kernel_stats || facts->is_stated;
 	facts->resumes_in_step = facts->is_stated && !reach->has_drops;
-	if (reach->is_counted && !facts->is_cut && !reach->damage)
-		facts->recorded_events = reach->events;
+	facts->is_summed_up = reach->is_counted && !facts->is_cut &&
+			      !reach->damage;
+	facts->events = facts->is_summed_up ? reach->events : 0;
 
 	/* Our first release stated only this: its last statistics bear the time of the stop. */
 	if (!facts->is_stated && !facts->is_cut && reach->stop_clock &&

@@ -151,5 +151,4 @@ void reader_replay(struct reader *r,
 
 	g_free(p.tree);
 	g_array_set_size(r->runs, 0);
-	r->facts->events = r->facts->recorded_events ?: r->facts->events;
 }

@@ -177,7 +177,8 @@ static inline void emit(struct reader *r)
 		if ((uint64_t)facts->start > (uint64_t)r->event.time)
 			facts->start = r->event.time;
 		/* The last poll comes after the stop, and is of the time before it. */
-		if (r->event.type != EVENT_POLL || !facts->is_stated) {
+		if (!facts->is_summed_up &&
+		    (r->event.type != EVENT_POLL || !facts->is_stated)) {
 			facts->end = MAX(facts->end, r->event.time);
 			facts->events++;
 		}

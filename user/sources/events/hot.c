@@ -26,6 +26,7 @@ G_STATIC_ASSERT(SPANS_PER_BUNDLE *(RINGSIDE_BLOCK_SIZE /
 
 struct cpu {
 	uint64_t time;	  /* of its last event */
+	uint64_t earlier; /* events that earlier files have, from all its rings */
 	uint32_t running; /* as importers see it */
 	bool begun;
 	bool in_step; /* @running is the truth */
@@ -517,13 +518,74 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time)
 	     new_file && index < hot->share.end; index++) {
 		struct cpu *cpu = &hot->cpus[index], old = *cpu;
 
-		*cpu = (struct cpu){};
+		*cpu = (struct cpu){ .earlier = old.earlier };
 		if (!old.in_step)
 			continue;
 		open_bundle(hot, index, 0);
 		get_in_step(hot, cpu, MAX(old.time, time), old.running);
 		close_bundle(hot);
 	}
+}
+
+static void write_coverage(struct hot *hot, unsigned int index,
+			   uint64_t previous_end,
+			   const RingsideCoverage *coverage)
+{
+	bundle_begin(hot->writer, index, previous_end, 0);
+	smb_write_message(hot->writer, FtraceEventBundle_ringside_coverage_tag,
+			  RingsideCoverage_fields, coverage);
+	bundle_end(hot->writer);
+}
+
+static uint64_t events_of(const struct hot *hot, unsigned int index)
+{
+	return rings_tally_cpu(hot->rings, index, ALL_KINDS).events;
+}
+
+void hot_cover_since(struct hot *hot, uint64_t time)
+{
+	for (unsigned int index = hot->share.first; index < hot->share.end;
+	     index++) {
+		struct cpu *cpu = &hot->cpus[index];
+
+		cpu->earlier = events_of(hot, index);
+		if (hot->rings->of[index][RINGSIDE_RING_HOT].size)
+			write_coverage(hot, index, 0,
+				       &(RingsideCoverage){ SET(
+					       since, MAX(time, cpu->time)) });
+	}
+}
+
+uint64_t hot_cover_until(struct hot *hot, const struct cover *cover)
+{
+	uint64_t furthest = 0;
+
+	for (unsigned int index = hot->share.first; index < hot->share.end;
+	     index++) {
+		const struct ring *ring =
+			&hot->rings->of[index][RINGSIDE_RING_HOT];
+		const struct cpu *cpu = &hot->cpus[index];
+		uint64_t until = cover->is_behind ?
+					 MAX(cover->time, cpu->time) :
+					 cover->time;
+
+		if (!ring->size)
+			continue;
+		/* Only the next record will mark this loss, which began after the last. */
+		if (ring_lost(ring) > ring->lost)
+			until = MIN(until, cpu->time);
+		write_coverage(
+			hot, index, cpu->time,
+			&(RingsideCoverage){
+				SET(until, until),
+				.has_is_last = cover->is_last,
+				.is_last = true,
+				.has_events = cover->has_count,
+				.events = events_of(hot, index) - cpu->earlier,
+			});
+		furthest = MAX(furthest, until);
+	}
+	return furthest;
 }
 
 void hot_end(struct hot *hot)

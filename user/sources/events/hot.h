@@ -40,6 +40,19 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time);
 bool hot_read(struct hot *hot, unsigned int cpu, bool sparingly);
 /* Skips the records before @time, and notes only which task they leave running. */
 void hot_skip(struct hot *hot, unsigned int cpu, uint64_t time);
+
+/* What a trace is told of the time that it covers. */
+struct cover {
+	uint64_t time;	/* every ring has been read up to here */
+	bool is_behind; /* and some much further, in a pass that will not end */
+	bool is_last;
+	bool has_count;
+};
+
+/* Begins a file at @time. It comes before hot_restate(). */
+void hot_cover_since(struct hot *hot, uint64_t time);
+/* Returns the latest time that it gave for any CPU. */
+uint64_t hot_cover_until(struct hot *hot, const struct cover *cover);
 /* Marks the losses that no record followed. */
 void hot_end(struct hot *hot);
 

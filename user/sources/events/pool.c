@@ -118,6 +118,24 @@ void pool_restate(struct pool *pool, bool new_file, uint64_t time)
 		hot_restate(pool->members[i].hot, new_file, time);
 }
 
+void pool_cover_since(struct pool *pool, uint64_t time)
+{
+	for (unsigned int i = 0; i < pool->size; i++)
+		hot_cover_since(pool->members[i].hot, time);
+}
+
+uint64_t pool_cover_until(struct pool *pool, const struct cover *cover)
+{
+	uint64_t furthest = 0;
+
+	for (unsigned int i = 0; i < pool->size; i++) {
+		uint64_t until = hot_cover_until(pool->members[i].hot, cover);
+
+		furthest = MAX(furthest, until);
+	}
+	return furthest;
+}
+
 void pool_end(struct pool *pool)
 {
 	for (unsigned int i = 0; i < pool->size; i++)

@@ -29,6 +29,8 @@ bool pool_is_needed(const struct pool *pool);
 void pool_read(struct pool *pool);
 
 void pool_restate(struct pool *pool, bool new_file, uint64_t time);
+void pool_cover_since(struct pool *pool, uint64_t time);
+uint64_t pool_cover_until(struct pool *pool, const struct cover *cover);
 void pool_end(struct pool *pool);
 
 #endif
