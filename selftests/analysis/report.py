@@ -41,8 +41,11 @@ def test_a_slow_fsync():
     equal([(each["device"], each["written_bytes"])
            for each in summary["devices"]], [("vda", 1 << 20)])
     equal(findings(summary), dict(
-        fsync="an fsync of /db/wal took 72.0 ms, 66.0 ms of it in "
-              "jbd2_log_wait_commit, while dd[30] was writing"))
+        fsync="78.0 ms of the 78.0 ms that threads were held up (100%): "
+              "db[10] waiting for fsyncs of /db/wal, mostly waiting for the "
+              "journal (jbd2_log_wait_commit) of jbd2[20], which waited for "
+              "the disk, while dd[30] was writing. That was 4 waits, of up "
+              "to 72.0 ms. Sync less often, or use a faster or quieter disk."))
 
 
 def test_throttling_is_apart_from_contention():
@@ -50,11 +53,12 @@ def test_throttling_is_apart_from_contention():
     equal(times(), dict(api=[18, 2, 80, 0, 0], hog=[50, 0, 0, 0, 0],
                         web=[5, 30, 0, 0, 0]))
     equal(findings(report()), dict(
-        throttled="api[10] was throttled by the CPU quota of "
-                  "/system.slice/api.service: 80.0 ms in all, and 82.0 ms at "
-                  "worst",
-        contention="web[20] waited 30.0 ms for CPU 1, which hog[30] held for "
-                   "30.0 ms of that"))
+        throttled="80.0 ms of the 112 ms that threads were held up (71%): "
+                  "api[10] throttled by the CPU quota of "
+                  "/system.slice/api.service. Raise that limit.",
+        contention="30.0 ms of the 112 ms that threads were held up (27%): "
+                   "web[20] waiting for a CPU held by hog[30]. Give it more "
+                   "CPUs, or a higher priority."))
 
 
 def test_a_longer_wait_hides_no_quota():
@@ -63,8 +67,9 @@ def test_a_longer_wait_hides_no_quota():
          switch(103 * MS, 10, PREEMPTED, 30),
          wake(150 * MS, 30, 10), switch(200 * MS, 30, SLEEPING, 10))
     found = findings(report("--top 1"))
-    assert "80.0 ms in all" in found["throttled"]
-    assert "api[10] waited 97.0 ms" in found["contention"]
+    assert found["throttled"].startswith("80.0 ms of"), found
+    assert "held by hog[30]" in found["contention"], found
+    assert "of up to 97.0 ms" in found["contention"], found
 
 
 def test_the_worst_fsync_outranks_many_quick_ones():

@@ -38,7 +38,7 @@ all: a b c d e f g h; {called("linker")} split 1500
 a b c d e f g h:; {called("compiler")} split 300
 """)
     trace = record("-- env MAKEFLAGS= make -s -j4")
-    assert findings()["serial"].startswith("linker["), findings()
+    assert "): linker[" in findings()["serial"], findings()
 
     job = report()["job"]
     equal((job["process"], job["processes"]), ("make", 10))
@@ -65,7 +65,7 @@ def test_a_service_under_a_quota():
 
     record(f"-- sh -c 'echo $$ >{folder}/cgroup.procs; exec {service()}'")
     found = findings()
-    assert found["throttled"].startswith("service["), found
+    assert " of service's " in found["throttled"], found
     assert "quota of /shop" in found["throttled"]
 
     own, = report("--comm service")["processes"]
@@ -79,7 +79,7 @@ def test_a_service_beside_a_neighbour():
           "split 200 nap 100 " * 100)
     record(f"-- {service()}")
     assert "throttled" not in findings()
-    assert "which neighbour[" in findings()["contention"], findings()
+    assert "held by neighbour[" in findings()["contention"], findings()
 
     wait, = [each for each in report("--top 100")["latencies"]
              if each["thread"] == "service"]
@@ -102,7 +102,8 @@ def test_a_slow_fsync_behind_a_writer():
           "count=3000 oflag=direct")
     record(f"-- {called('db', 'dd')} if=/dev/zero of=slow/wal count=8 "
            "oflag=dsync status=none")
-    assert "/slow/wal took" in findings()["fsync"], findings()
+    assert "fsyncs of /" in findings()["fsync"], findings()
+    assert "/slow/wal" in findings()["fsync"], findings()
     assert "while backup[" in findings()["fsync"], findings()
 
     file = report()["files"][0]

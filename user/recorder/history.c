@@ -145,7 +145,7 @@ static void mark_trigger(struct history *h, const struct trigger *trigger)
 		TEXT_NOTE("comm", task ? tasks_name_at(s->tasks, task->tid,
 						       time, &until) :
 					 ""),
-		NUMBER_NOTE("waited_ns", trigger->waited));
+		NUMBER_NOTE(ARG_WAITED, trigger->waited));
 
 	tracks_instant(s->tracks, tracks_shared(s->tracks, TRACK_FLIGHT, time),
 		       time, CATEGORY_TRIGGER, name, notes);

@@ -56,7 +56,8 @@ static struct report_query window_of(struct call *c, unsigned int top)
 				      start,
 				      number_of(c, "end", start, TIME_MAX,
 						MAX(start, length)),
-				      top };
+				      top,
+				      NULL };
 }
 
 static json_t *tracks_of(const struct model *model,

@@ -25,6 +25,7 @@
 #define ARG_NAME "name"
 #define ARG_PATH "path"
 #define ARG_TID "tid"
+#define ARG_WAITED "waited_ns"
 
 /* Tracks under a thread, and top-level tracks that group others. */
 #define TRACK_NAME_FSYNC "fsync"

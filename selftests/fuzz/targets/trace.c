@@ -81,12 +81,13 @@ static void ask_model(const struct model *model, bool filtered)
 	int64_t length = model->facts.end - model->facts.start;
 	const struct track *track;
 
-	ask_report(model, filtered ?
-				  (struct report_query){ { .comm = "*" },
-							 length / 3,
-							 length / 2,
-							 2 } :
-				  (struct report_query){ {}, 0, TIME_MAX, 8 });
+	ask_report(model, filtered ? (struct report_query){ { .comm = "*" },
+							    length / 3,
+							    length / 2,
+							    2,
+							    "*" } :
+				     (struct report_query){
+					     {}, 0, TIME_MAX, 8, NULL });
 	ask_page(model, "trace", "");
 	ask_page(model, "search", "text=e&index=1");
 	for_each_of(track, model->tracks, 1)

@@ -21,6 +21,7 @@ json_t *describe_time(json_t *object, const struct model *model, int64_t start,
 		      int64_t end);
 json_t *describe_slice(json_t *object, const struct model *model,
 		       const struct slice *slice);
+json_t *describe_findings(json_t *object, const struct report *report);
 /* Its waker, or what it waits for. */
 json_t *describe_state(json_t *object, const struct model *model,
 		       uint32_t data);

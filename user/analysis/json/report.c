@@ -232,23 +232,6 @@ static void put_stack(json_t *to, const struct model *model,
 	json_put_number(to, "weight", stack->weight);
 }
 
-static void put_finding(json_t *to, const struct model *model,
-			const struct finding *finding)
-{
-	json_put_text(to, "kind", finding->kind);
-	json_put_text(to, "text", finding->text);
-	if (finding->duration >= 0)
-		put_period(to, finding->start, finding->duration);
-	if (finding->process) {
-		json_put_number(to, "pid", finding->process->pid);
-		json_put_number(to, "ipid", finding->process->id);
-	}
-	if (finding->thread) {
-		json_put_number(to, "tid", finding->thread->tid);
-		json_put_number(to, "itid", finding->thread->id);
-	}
-}
-
 json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
 {
 	json_t *array = json_array();
@@ -278,7 +261,7 @@ static void put_facts(json_t *to, const struct model *model)
 json_t *describe_report(const struct report *r)
 {
 	const struct model *model = r->model;
-	json_t *to = json_object();
+	json_t *to = describe_findings(json_object(), r);
 
 	put_period(to, r->start, r->duration);
 	put_facts(to, model);
@@ -298,6 +281,5 @@ json_t *describe_report(const struct report *r)
 	put_list(to, "devices", model, r->devices, put_device);
 	put_list(to, "interrupts", model, r->interrupts, put_interrupt);
 	put_list(to, "stacks", model, r->stacks, put_stack);
-	put_list(to, "findings", model, r->findings, put_finding);
 	return to;
 }

@@ -76,6 +76,16 @@ void model_free(struct model *model)
 	g_free(model);
 }
 
+bool *filter_apply(const struct task_filter *filter, const struct model *model)
+{
+	bool *wanted = g_new(bool, model->threads->len);
+	const struct thread *thread;
+
+	for_each_of(thread, model->threads, 0)
+		wanted[thread->id] = filter_wants(filter, model->names, thread);
+	return wanted;
+}
+
 bool track_has_rows(const struct track *track)
 {
 	return track->nr_strips || track->key.form == FORM_TABLE;
@@ -90,6 +100,15 @@ struct value slice_arg_value(const struct model *model,
 	if (value.type == VALUE_TEXT)
 		value.text = model_text(model, arg->bits);
 	return value;
+}
+
+int64_t slice_number(const struct model *model, const struct slice *slice,
+		     const char *key)
+{
+	slice_for_each_arg(arg, model, slice)
+		if (!strcmp(model_text(model, arg->key), key))
+			return arg->type <= VALUE_UNSIGNED ? arg->bits : 0;
+	return 0;
 }
 
 const char *slice_text(const struct model *model, const struct slice *slice,

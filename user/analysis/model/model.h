@@ -210,6 +210,9 @@ static inline struct process *track_process(const struct track *track)
 				   track->key.process;
 }
 
+/* A new array, by thread id, of whether @filter wants each. */
+bool *filter_apply(const struct task_filter *filter, const struct model *model);
+
 /* Tracks are made as soon as they might be needed, so some stay empty. */
 bool track_has_rows(const struct track *track);
 
@@ -237,7 +240,9 @@ static inline int64_t slice_end(const struct model *model,
 
 struct value slice_arg_value(const struct model *model,
 			     const struct slice_arg *arg);
-/* Empty if it has no such argument. */
+/* These give 0 or "" if it has no such argument. */
+int64_t slice_number(const struct model *model, const struct slice *slice,
+		     const char *key);
 const char *slice_text(const struct model *model, const struct slice *slice,
 		       const char *key);
 

@@ -1,162 +1,491 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The few sentences that lead a report: what stands out, and its cause. */
+/* The few sentences that lead a report: what, how much of the whole, who, and what next. */
 
 #include <inttypes.h>
+#include <signal.h>
 
+#include "analysis/report/phrases.h"
 #include "analysis/report/survey.h"
 #include "base/units.h"
 
-/* Shorter waits are no news, nor are smaller shares of a job. */
-#define LATENCY_MIN_NS 5000000
-#define STALL_MIN_NS 20000000
-#define FSYNC_MIN_NS 20000000
-#define SERIAL_SHARE_MIN 0.15
+#define CAUSES_MAX 4
+#define CAUSE_SHARE_MIN 0.1
+#define FATES_MAX 3
+/* Of a deadlock's threads, so many are named. */
+#define STUCK_SHOWN 6
+#define THROTTLED_MIN_NS 5000000
 
-static void *first_of(const GPtrArray *list)
+#define SAY g_string_append_printf
+
+static const char *const advice[NR_VERDICTS] = {
+	[VERDICT_RUNNING] = "--profile shows where the time went.",
+	[VERDICT_SERIAL] = "Split that step, or start it sooner.",
+	[VERDICT_LOCK] = "--off-cpu shows where the lock is taken.",
+	[VERDICT_FSYNC] = "Sync less often, or use a faster or quieter disk.",
+	[VERDICT_DISK] = "-e @default,@io,@fs shows more of the I/O.",
+	[VERDICT_SLEEP] = "--off-cpu shows where it sleeps.",
+	[VERDICT_TIMEOUT] = "See why no answer comes.",
+	[VERDICT_NETWORK] = "Look at the other end, and at the network.",
+	[VERDICT_HANG] = "See why the other end does not answer.",
+	[VERDICT_CONTENTION] = "Give it more CPUs, or a higher priority.",
+	[VERDICT_THROTTLED] = "Raise that limit.",
+	[VERDICT_MEMORY] =
+		"Give it more memory; --heap user shows what takes it.",
+	[VERDICT_STOPPED] = "See why it was stopped.",
+	[VERDICT_FROZEN] = "See why it was frozen.",
+	[VERDICT_INTERRUPTS] =
+		"Move it or them to another CPU; -e @default,@irq shows each.",
+	[VERDICT_FAULTS] =
+		"Reuse memory, or use huge pages; --profile shows where.",
+	[VERDICT_HYPERVISOR] =
+		"The host is short of CPUs, or limits this guest.",
+	[VERDICT_STALL] = "--off-cpu shows the kernel's stack.",
+	[VERDICT_WAIT] = "--off-cpu shows where it waits.",
+};
+
+static GString *new_text(void)
 {
-	return list->len ? list->pdata[0] : NULL;
+	return g_string_new(NULL);
 }
 
-G_GNUC_PRINTF(3, 4)
-static void add(struct report *report, struct finding finding,
-		const char *format, ...)
+/* Takes @text. */
+static struct finding *add(struct report *report, struct finding finding,
+			   GString *text)
 {
-	va_list args;
-
-	va_start(args, format);
-	finding.text = g_strdup_vprintf(format, args);
-	va_end(args);
-	list_add(report->findings, &finding, sizeof(finding));
+	finding.text = g_string_free(text, FALSE);
+	return list_add(report->findings, &finding, sizeof(finding));
 }
 
-static struct finding about(const char *kind, const struct thread_wait *wait)
+static const char *subject_name(const struct explanation *e)
 {
-	return (struct finding){ kind,		 wait->start,
-				 wait->duration, wait->thread->process,
-				 wait->thread,	 NULL };
+	const struct model *model = e->habits.model;
+	const struct process *process;
+
+	for_each_of(process, model->processes, 1)
+		if (e->kind == SUBJECT_TASKS && e->members[process->id] &&
+		    e->habits.processes[process->id].first &&
+		    process->name != e->process->name)
+			return "the selected tasks";
+	return model_text(model, e->process->name);
 }
 
-static void find_serial_step(struct report *report)
+static void say_share(GString *text, const struct explanation *e, int64_t part)
 {
-	const struct job *job = &report->job;
-	const struct job_step *step = &job->serial;
-	double share = (double)job->alone / (double)(job->duration ?: 1);
+	struct amount whole = format_duration(e->weight);
 
-	if (share >= SERIAL_SHARE_MIN)
-		add(report,
-		    (struct finding){ "serial", step->start, step->duration,
-				      .process = step->process },
-		    "%s[%u] is a serial step: for %s, %.0f%% of %s's time, nothing else of the job ran",
-		    PROCESS_ARGS(report->model, step->process),
-		    format_duration(job->alone).text, 100 * share,
-		    model_text(report->model, job->root->name));
+	SAY(text, "%s of ", format_duration(part).text);
+	if (e->requests.nr_slow)
+		SAY(text, "the %s that the slowest took beyond the median",
+		    whole.text);
+	else if (e->kind == SUBJECT_REQUESTS)
+		SAY(text, "the requests' %s", whole.text);
+	else if (e->kind == SUBJECT_MACHINE)
+		SAY(text, "the %s that threads were held up", whole.text);
+	else if (e->kind == SUBJECT_TASKS)
+		SAY(text, "the %s that %s had work", whole.text,
+		    subject_name(e));
+	else
+		SAY(text, "%s's %s%s", subject_name(e),
+		    e->kind == SUBJECT_TRIGGER ? "wait of " : "", whole.text);
+	SAY(text,
+	    " (%.0f%%): ", 100 * (double)part / (double)MAX(e->weight, 1));
 }
 
-/* The kernel's own threads often wait by design, so they are never news. */
-static bool is_news(const struct thread_wait *wait, int64_t least)
+static void say_disk(GString *text, const struct report *report,
+		     const struct cause *cause)
 {
-	return !wait->thread->process->is_kthread && wait->duration >= least;
+	struct disk_use use = disk_use_of(report, cause);
+
+	if (use.device)
+		SAY(text, " (%s)", use.device);
+	if (use.rival)
+		SAY(text, ", while %s[%u] ",
+		    PROCESS_ARGS(report->model, use.rival));
+	if (use.rival && use.bytes)
+		SAY(text, "had %s of requests there",
+		    format_size(use.bytes).text);
+	else if (use.rival)
+		SAY(text, "was writing");
 }
 
-static const struct latency *worst_caused_by(const struct report *report,
-					     enum latency_cause cause)
+static void say_cause(GString *text, const struct report *report,
+		      const struct cause *cause)
 {
-	const struct latency *latency;
+	const struct explanation *e = report->explanation;
+	bool is_run = cause->chain->step->key.kind >= STEP_RUNNING &&
+		      cause->chain->step->key.kind < STEP_CPU;
+	struct amount worst = format_duration(cause->worst.amount);
 
-	for_each_of(latency, report->latencies, 0)
-		if (latency->cause == cause &&
-		    is_news(&latency->wait, LATENCY_MIN_NS))
-			return latency;
+	say_share(text, e, cause->weight);
+	phrase_chain(text, e, cause);
+	say_disk(text, report, cause);
+	SAY(text, ".");
+	if (cause->has_other_ways)
+		SAY(text, " That counts each thread that this held up.");
+	if (is_run && cause->is_alarm && e->kind == SUBJECT_TASKS &&
+	    cause->verdict == VERDICT_RUNNING)
+		SAY(text, " It ran for up to %s without a pause for clients.",
+		    worst.text);
+	else if (!is_run && cause->count > 1 &&
+		 cause->verdict != VERDICT_SERIAL)
+		SAY(text, " That was %" PRId64 " waits, of up to %s.",
+		    cause->count, worst.text);
+}
+
+static struct finding about_cause(const struct report *report,
+				  const struct cause *cause)
+{
+	const struct instance *worst = &cause->worst;
+
+	return (struct finding){
+		verdict_name(cause->verdict),
+		worst->start - report->model->facts.start,
+		worst->end - worst->start,
+		worst->thread->process,
+		worst->thread,
+		cause->culprit,
+		cause->is_alarm,
+		cause->weight,
+		.cause = cause,
+	};
+}
+
+static void find_cause(struct report *report, const struct cause *cause)
+{
+	GString *text = new_text();
+
+	say_cause(text, report, cause);
+	if (cause->is_alarm || cause->verdict == VERDICT_RUNNING)
+		SAY(text, " %s", advice[cause->verdict]);
+	add(report, about_cause(report, cause), text);
+}
+
+static bool is_news(const struct explanation *e, const struct cause *cause)
+{
+	return cause->verdict != VERDICT_UNKNOWN &&
+	       cause_share(e, cause) >= CAUSE_SHARE_MIN;
+}
+
+static const struct cause *first_known(const struct explanation *e)
+{
+	const struct cause *cause;
+
+	for_each_of(cause, e->causes, 0)
+		if (cause->verdict != VERDICT_UNKNOWN && cause->weight > 0)
+			return cause;
 	return NULL;
 }
 
-static void find_latencies(struct report *report)
+static void say_no_path(GString *text, const struct survey *s)
 {
-	const struct latency *worst = worst_caused_by(report, CAUSE_THROTTLED);
-	const struct tally *holder;
+	const struct explanation *e = s->report->explanation;
 
-	if (worst)
-		add(report, about("throttled", &worst->wait),
-		    "%s[%u] was throttled by the CPU quota of %s: %s in all, and %s at worst",
-		    THREAD_ARGS(report->model, worst->wait.thread),
-		    worst->cgroup,
-		    format_duration(worst->total.of[USE_THROTTLED]).text,
-		    format_duration(worst->wait.duration).text);
-
-	worst = worst_caused_by(report, CAUSE_CONTENTION);
-	if (!worst)
-		return;
-	holder = worst->holders->pdata[0];
-	add(report, about("contention", &worst->wait),
-	    "%s[%u] waited %s for CPU %d, which %s[%u] held for %s of that",
-	    THREAD_ARGS(report->model, worst->wait.thread),
-	    format_duration(worst->wait.duration).text, worst->cpu,
-	    THREAD_ARGS(report->model, holder->thread),
-	    format_duration(holder->total).text);
+	if (e->kind == SUBJECT_REQUESTS && !e->requests.count)
+		SAY(text, "No thread has a finished slice that matches '%s'.",
+		    s->query->slices);
+	else
+		SAY(text,
+		    "The trace does not show when %s ran, so it cannot say why anything was slow.",
+		    e->kind == SUBJECT_MACHINE ? "threads" :
+						 "the selected tasks");
 }
 
-const char *report_place(const struct model *model, uint32_t state)
+/* Returns the cause that it has told of, if any. */
+static const struct cause *find_nothing(struct survey *s)
 {
-	return state_function(model, state) ?
-		       model_text(model, state_function(model, state)) :
-	       state_in(state) == STATE_RUNNING	 ? "running" :
-	       state_wants_cpu(state_in(state))	 ? "waiting for a CPU" :
-	       state_is_blocked(state_in(state)) ? "blocked" :
-						   "asleep";
+	struct report *report = s->report;
+	const struct explanation *e = report->explanation;
+	const struct cause *cause = first_known(e);
+	struct finding finding = { "none", .duration = -1 };
+	bool is_many = e->kind == SUBJECT_TASKS || e->kind == SUBJECT_MACHINE;
+	const char *seen =
+		e->unknown > e->whole / 10 ? " in what the trace shows" : "";
+	GString *text = new_text();
+
+	if (is_many ? !e->nr_threads : !cause) {
+		finding.kind = "unknown";
+		say_no_path(text, s);
+	} else if (e->kind == SUBJECT_MACHINE || !cause) {
+		SAY(text, "Nothing was held up for long%s.", seen);
+		cause = NULL;
+	} else if (cause->verdict == VERDICT_RUNNING && cause->length <= 2 &&
+		   cause->chain->step->key.kind == STEP_RUNNING) {
+		say_cause(text, report, cause);
+		SAY(text, " Nothing held it up%s; %s", seen,
+		    advice[VERDICT_RUNNING]);
+	} else {
+		SAY(text, "Nothing stood out%s. The most was ", seen);
+		say_cause(text, report, cause);
+	}
+
+	if (e->kind == SUBJECT_TASKS && e->idle > e->whole)
+		SAY(text,
+		    " For %.0f%% of their time, the threads waited for work.",
+		    100 * (double)e->idle /
+			    ((double)e->idle + (double)e->whole));
+	if (cause) {
+		finding = about_cause(report, cause);
+		finding.kind = "none";
+	}
+	add(report, finding, text);
+	return cause;
 }
 
-static bool find_slow_fsync(struct report *report)
+static bool has_alarm(const struct report *report)
 {
-	const struct traffic *file = first_of(report->files);
-	g_autofree char *where = NULL, *beside = NULL;
-	const struct writer *writer;
-	const struct tally *mostly;
-	enum thread_state state;
+	const struct finding *finding;
+	const struct cause *cause;
 
-	if (!file || file->worst < FSYNC_MIN_NS)
-		return false;
+	for_each_of(finding, report->findings, 0)
+		if (finding->is_alarm)
+			return true;
+	for_each_of(cause, report->explanation->causes, 0)
+		if (cause->is_alarm)
+			return true;
+	return false;
+}
 
-	mostly = first_of(file->states);
-	if (mostly)
-		where = g_strdup_printf(
-			", %s of it %s%s", format_duration(mostly->total).text,
-			state_function(report->model, mostly->state) ? "in " :
-								       "",
-			report_place(report->model, mostly->state));
+/* After a deadlock has been told, its locks are no news. */
+static void find_causes(struct survey *s, bool is_stuck)
+{
+	struct report *report = s->report;
+	const struct explanation *e = report->explanation;
+	bool is_calm = !has_alarm(report);
+	const struct cause *told = is_calm ? find_nothing(s) : NULL, *cause;
+	unsigned int count = 0;
 
-	/* A writer is no cause if the time went on the CPU, or on waiting for one. */
-	state = mostly ? state_in(mostly->state) : STATE_NONE;
-	writer = first_of(file->writers);
-	if (writer && !writer->process->is_kthread && state != STATE_RUNNING &&
-	    !state_wants_cpu(state))
-		beside = g_strdup_printf(", while %s[%u] was writing",
-					 PROCESS_ARGS(report->model,
-						      writer->process));
-	add(report, about("fsync", &file->fsync), "an fsync of %s took %s%s%s",
-	    file->name, format_duration(file->worst).text, where ?: "",
-	    beside ?: "");
+	for_each_of(cause, e->causes, 0) {
+		if (cause == told || !is_news(e, cause) ||
+		    (e->kind == SUBJECT_MACHINE && !cause->is_alarm) ||
+		    (is_stuck && (cause->verdict == VERDICT_LOCK ||
+				  cause->verdict == VERDICT_HANG)))
+			continue;
+		if (count++ < CAUSES_MAX)
+			find_cause(report, cause);
+	}
+}
+
+/* Whether it is of the subject, or something that the subject waited for. */
+static bool concerns(const struct explanation *e, const struct process *process)
+{
+	const struct cause *cause;
+
+	if (e->members[process->id])
+		return true;
+	for_each_of(cause, e->causes, 0)
+		for (unsigned int i = 0; is_news(e, cause) && i < cause->length;
+		     i++)
+			if (cause->chain[i].peer &&
+			    cause->chain[i].peer->process == process)
+				return true;
+	return false;
+}
+
+static void say_stuck(GString *text, const struct model *model,
+		      const struct deadlock *deadlock)
+{
+	unsigned int count = deadlock->waits->len;
+
+	for (unsigned int i = 0; i < count; i++) {
+		const struct waiting *waiting =
+			&g_array_index(deadlock->waits, struct waiting, i);
+
+		if (i >= STUCK_SHOWN - 1 && i + 1 < count)
+			continue;
+		if (i >= STUCK_SHOWN)
+			SAY(text, "; %u more do so", count - STUCK_SHOWN);
+		SAY(text, i ? "; " : " ");
+		phrase_thread(text, model, waiting->thread);
+		SAY(text, " waits ");
+		phrase_wait(text, model, waiting);
+	}
+}
+
+static void add_stuck(struct survey *s, const struct deadlock *deadlock,
+		      bool is_proven)
+{
+	const struct waiting *first =
+		&g_array_index(deadlock->waits, struct waiting, 0);
+	const struct explanation *e = s->report->explanation;
+	int64_t length = surveyed(s, deadlock->start, deadlock->end);
+	GString *text = new_text();
+
+	if (is_proven)
+		SAY(text,
+		    "A deadlock, for %s of %s:", format_duration(length).text,
+		    format_duration(s->to - s->from).text);
+	else
+		SAY(text,
+		    "All %u threads of %s[%u] were blocked for %s of %s, and may be in a deadlock:",
+		    deadlock->waits->len,
+		    PROCESS_ARGS(s->model, first->thread->process),
+		    format_duration(length).text,
+		    format_duration(s->to - s->from).text);
+	say_stuck(text, s->model, deadlock);
+	SAY(text, ". %s A debugger shows where each waits.",
+	    is_proven ? "Take the locks in one order." :
+			"Who holds those is unknown.");
+	add(s->report,
+	    (struct finding){ is_proven ? "deadlock" : "hang",
+			      deadlock->start - s->model->facts.start, length,
+			      first->thread->process, first->thread,
+			      first->wait->owner, true, MIN(length, e->weight),
+			      .deadlock = deadlock },
+	    text);
+}
+
+/* The process that the first cause ends in, or else the only one of the subject. */
+static const struct process *suspect_of(const struct explanation *e)
+{
+	const struct cause *cause = first_known(e);
+
+	if (cause && cause->is_alarm && cause_end(cause)->thread)
+		return cause_end(cause)->thread->process;
+	return e->kind == SUBJECT_MACHINE ? NULL : e->process;
+}
+
+static bool find_deadlocks(struct survey *s)
+{
+	const struct explanation *e = s->report->explanation;
+	GPtrArray *all = survey_keep(s, deadlocks_find(&e->habits, s->to));
+	const struct process *suspect = suspect_of(e);
+	const struct deadlock *deadlock;
+	unsigned int count = 0;
+
+	for_each_of(deadlock, all, 0) {
+		const struct waiting *waits = (void *)deadlock->waits->data;
+
+		if (surveyed(s, deadlock->start, deadlock->end) &&
+		    concerns(e, waits->thread->process) && count++ < FATES_MAX)
+			add_stuck(s, deadlock, true);
+	}
+	if (count > FATES_MAX)
+		g_ptr_array_add(s->report->notes,
+				g_strdup_printf("There are %u more deadlocks.",
+						count - FATES_MAX));
+	if (count || !suspect ||
+	    !(deadlock = deadlock_suspect(&e->habits, suspect, s->to, all)))
+		return count;
+	add_stuck(s, deadlock, false);
 	return true;
 }
 
-static void find_stall(struct report *report)
+static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
 {
-	const struct stall *stall;
+	GString *text = new_text();
 
-	for_each_of(stall, report->stalls, 0) {
-		const struct thread_wait *wait = &stall->wait;
-		uint32_t function = state_function(report->model, wait->state);
+	SAY(text, "%s[%u] was killed for lack of memory, after %s",
+	    PROCESS_ARGS(s->model, kill->victim),
+	    format_duration(kill->time - s->model->facts.start).text);
+	if (kill->resident)
+		SAY(text, ", holding %s", format_size(kill->resident).text);
+	if (kill->scope == OOM_CGROUP)
+		SAY(text, ": the cgroup %s was at its limit",
+		    model_text(s->model, kill->cgroup));
+	else if (kill->scope == OOM_MACHINE)
+		SAY(text, ": the machine had used all");
+	if (kill->scope && kill->limit)
+		SAY(text, " of %s", format_size(kill->limit).text);
+	SAY(text, ". %s", advice[VERDICT_MEMORY]);
+	add(s->report,
+	    (struct finding){ "oom", kill->time - s->model->facts.start, 0,
+			      kill->victim, kill->victim->leader,
+			      kill->allocator, .is_alarm = true },
+	    text);
+}
 
-		if (!state_is_blocked(state_in(wait->state)) ||
-		    !is_news(wait, STALL_MIN_NS))
+static void find_oom_kills(struct survey *s)
+{
+	const struct oom_kill *kill;
+	unsigned int count = 0;
+
+	for_each_of(kill, s->model->fates.oom_kills, 0)
+		if (kill->time >= s->from && kill->time <= s->to &&
+		    concerns(s->report->explanation, kill->victim) &&
+		    count++ < FATES_MAX)
+			add_oom_kill(s, kill);
+	if (count > FATES_MAX)
+		g_ptr_array_add(
+			s->report->notes,
+			g_strdup_printf("The OOM killer struck %u more times.",
+					count - FATES_MAX));
+}
+
+/* Signals by which people end a program on purpose are no news. */
+static void find_killing(struct survey *s)
+{
+	const struct process *process = s->report->explanation->process;
+	const struct fate *fate = process ? fate_of(&s->model->fates, process) :
+					    NULL;
+	GString *text;
+
+	if (!fate || fate->kind != FATE_SIGNALLED || fate->time > s->to ||
+	    s->report->explanation->kind == SUBJECT_MACHINE ||
+	    fate->signal == SIGINT || fate->signal == SIGTERM)
+		return;
+
+	text = new_text();
+	SAY(text, "%s[%u] was killed by SIG%s", PROCESS_ARGS(s->model, process),
+	    sigabbrev_np(fate->signal) ?: "?");
+	if (fate->sender) {
+		SAY(text, " from ");
+		phrase_thread(text, s->model, fate->sender);
+	}
+	SAY(text, ", after %s.",
+	    format_duration(fate->time - s->model->facts.start).text);
+	add(s->report,
+	    (struct finding){ "killed", fate->time - s->model->facts.start, 0,
+			      process, process->leader, fate->sender,
+			      .is_alarm = true },
+	    text);
+}
+
+/* Scripts ask whether a job was throttled at all, also off its critical path. */
+static void find_throttling(struct report *report)
+{
+	const struct finding *finding;
+	const struct latency *worst;
+	GString *text;
+
+	for_each_of(finding, report->findings, 0)
+		if (!strcmp(finding->kind, verdict_name(VERDICT_THROTTLED)))
+			return;
+
+	for_each_of(worst, report->latencies, 0) {
+		const struct thread_wait *wait = &worst->wait;
+
+		if (worst->cause != CAUSE_THROTTLED ||
+		    wait->duration < THROTTLED_MIN_NS ||
+		    !report->explanation->members[wait->thread->process->id])
 			continue;
-		add(report, about("stall", wait),
-		    "%s[%u] was blocked for %s%s%s",
-		    THREAD_ARGS(report->model, wait->thread),
-		    format_duration(wait->duration).text,
-		    function ? " in " : "",
-		    model_text(report->model, function));
+		text = new_text();
+		SAY(text,
+		    "%s[%u] was throttled by the CPU quota of %s: %s in all, and %s at worst.",
+		    THREAD_ARGS(report->model, wait->thread), worst->cgroup,
+		    format_duration(worst->total.of[USE_THROTTLED]).text,
+		    format_duration(wait->duration).text);
+		add(report,
+		    (struct finding){ verdict_name(VERDICT_THROTTLED),
+				      wait->start, wait->duration,
+				      wait->thread->process,
+				      .thread = wait->thread },
+		    text);
 		return;
 	}
+}
+
+static void find_loss(struct report *report)
+{
+	const struct loss *gap =
+		report->losses->len ? report->losses->pdata[0] : NULL;
+	GString *text = new_text();
+
+	SAY(text, "%" PRId64 " events were lost, so the figures are incomplete",
+	    report->lost);
+	add(report,
+	    (struct finding){ "loss", gap ? gap->start : 0,
+			      .duration = gap ? gap->duration : -1 },
+	    text);
 }
 
 static void free_finding(void *finding)
@@ -168,19 +497,20 @@ static void free_finding(void *finding)
 void report_findings(struct survey *s)
 {
 	struct report *report = s->report;
-	const struct loss *gap = first_of(report->losses);
+	bool is_killing_first;
 
 	report->findings =
 		survey_keep(s, g_ptr_array_new_with_free_func(free_finding));
-	find_serial_step(report);
-	find_latencies(report);
-	if (!find_slow_fsync(report))
-		find_stall(report);
+	find_oom_kills(s);
+
+	/* Why it was slow comes before how it ended, if it was slow. */
+	is_killing_first = !has_alarm(report);
+	if (is_killing_first)
+		find_killing(s);
+	find_causes(s, find_deadlocks(s));
+	if (!is_killing_first)
+		find_killing(s);
+	find_throttling(report);
 	if (report->lost)
-		add(report,
-		    (struct finding){ "loss", gap ? gap->start : 0,
-				      .duration = gap ? gap->duration : -1 },
-		    "%" PRId64
-		    " events were lost, so the figures are incomplete",
-		    report->lost);
+		find_loss(report);
 }

@@ -124,6 +124,7 @@ struct report *report_make(const struct model *model,
 	survey_threads(&s);
 	s.report = report;
 	report->model = model;
+	report->top = query->top;
 	report->start = s.from - model->facts.start;
 	report->duration = s.to - s.from;
 	report->cpu_time = cpu_time(&s);
@@ -141,6 +142,7 @@ struct report *report_make(const struct model *model,
 		survey_keep(&s, tallies_rank(s.functions, query->top));
 	report->stacks =
 		survey_keep(&s, report_stacks(model, query, WEIGH_SAMPLES));
+	report_explanation(&s);
 	report_findings(&s);
 	list_shorten(report->latencies, query->top);
 	list_shorten(report->stalls, query->top);
@@ -152,5 +154,6 @@ struct report *report_make(const struct model *model,
 void report_free(struct report *report)
 {
 	g_ptr_array_unref(report->lists);
+	explanation_free(report->explanation);
 	g_free(report);
 }

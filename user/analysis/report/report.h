@@ -10,7 +10,8 @@
 #ifndef ANALYSIS_REPORT_REPORT_H
 #define ANALYSIS_REPORT_REPORT_H
 
-#include "analysis/model/model.h"
+#include "analysis/explain/deadlock.h"
+#include "analysis/explain/explain.h"
 
 #define JOB_PERIODS 60
 
@@ -18,7 +19,8 @@ struct report_query {
 	struct task_filter filter;
 	int64_t start;
 	int64_t end;
-	unsigned int top; /* the most rows that a list may have */
+	unsigned int top;   /* the most rows that a list may have */
+	const char *slices; /* a glob of the requests to explain, or NULL */
 };
 
 /* What a thread's time went on. Those before USE_SLEEPING count as being awake. */
@@ -152,10 +154,15 @@ struct loss {
 
 struct finding {
 	const char *kind;
-	int64_t start;
+	int64_t start;	  /* of its worst instance */
 	int64_t duration; /* -1 if it is about no particular time */
-	const struct process *process; /* or NULL */
-	const struct thread *thread;   /* or NULL */
+	const struct process *process; /* that suffered it, or NULL */
+	const struct thread *thread;   /* the same */
+	const struct thread *culprit;  /* or NULL */
+	bool is_alarm;
+	int64_t total;			 /* of the explanation's weight */
+	const struct cause *cause;	 /* or NULL */
+	const struct deadlock *deadlock; /* or NULL */
 	char *text;
 };
 
@@ -165,8 +172,11 @@ struct report {
 	int64_t duration;
 	int64_t cpu_time; /* of all CPUs, while they were online and covered */
 	int64_t lost;
+	unsigned int top; /* as in the query */
 	struct times total;
 	struct job job;
+	struct explanation *explanation;
+	GPtrArray *notes; /* sentences on what the findings could not take in */
 	GPtrArray *findings;   /* struct finding */
 	GPtrArray *losses;     /* struct loss */
 	GPtrArray *processes;  /* struct process_times */

@@ -93,7 +93,20 @@ void report_job(struct survey *s);
 void report_latencies(struct survey *s);
 void report_stalls(struct survey *s);
 void report_storage(struct survey *s);
-/* Comes last, since it reads the other sections. */
+
+/* What the trace does not say is NULL or 0. */
+struct disk_use {
+	const char *device;
+	const struct process *rival; /* it used the disk during the worst wait */
+	int64_t bytes;		     /* that it asked for then */
+};
+
+/* Of a cause that ends at a disk, or in an fsync. It needs report_storage(). */
+struct disk_use disk_use_of(const struct report *report,
+			    const struct cause *cause);
+
+/* These two come last, since they read the other sections. */
+void report_explanation(struct survey *s);
 void report_findings(struct survey *s);
 
 #endif

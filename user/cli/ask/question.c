@@ -18,6 +18,7 @@ static const struct option long_options[] = {
 	{ "end", required_argument, NULL, ASK_END },
 	{ "top", required_argument, NULL, ASK_TOP },
 	{ "folded", optional_argument, NULL, ASK_FOLDED },
+	{ "slice", required_argument, NULL, ASK_SLICE },
 	{ "events", required_argument, NULL, ASK_EVENTS },
 	{ "cpu", required_argument, NULL, ASK_CPU },
 	{ "tid", required_argument, NULL, ASK_TID },
@@ -114,6 +115,9 @@ static bool take_option(struct question *q, int code, char **argv,
 	case ASK_CGROUP:
 		q->filter.cgroup = optarg;
 		return true;
+	case ASK_SLICE:
+		q->slices = optarg;
+		return *optarg || misuse(error, "--slice names nothing");
 	case ASK_START:
 		return parse_offset(optarg, (uint64_t *)&q->start, error);
 	case ASK_END:

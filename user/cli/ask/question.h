@@ -16,6 +16,7 @@ enum {
 	ASK_END = 'E',
 	ASK_TOP = 'n',
 	ASK_FOLDED = 'f',
+	ASK_SLICE = 'S',
 	ASK_EVENTS = 'e',
 	ASK_CPU = 'C',
 	ASK_TID = 't',
@@ -32,8 +33,9 @@ struct question {
 	bool json;
 	bool as_drawn;
 	struct task_filter filter;
-	int64_t start; /* 0 if not given */
-	int64_t end;   /* TIME_MAX if not given */
+	const char *slices; /* a glob, or NULL */
+	int64_t start;	    /* 0 if not given */
+	int64_t end;	    /* TIME_MAX if not given */
 	int64_t top;
 	int64_t cpu;
 	int64_t tid;

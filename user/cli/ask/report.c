@@ -81,7 +81,8 @@ static bool wants_any(const struct model *model,
 static int answer(struct question *q)
 {
 	struct report_query query = { q->filter, q->start, q->end,
-				      q->top < 0 ? TOP_DEFAULT : q->top };
+				      q->top < 0 ? TOP_DEFAULT : q->top,
+				      q->slices };
 	struct model *model = question_load(q);
 
 	if (!model)
@@ -99,16 +100,17 @@ static int answer(struct question *q)
 
 const struct verb report_verb = {
 	.name = "report",
-	.summary = "say where a trace's time went",
+	.summary = "say why it was slow, and where the time went",
 	.help = "usage: ringside report [FILE] [OPTION...]\n\n"
 		"Reads any Perfetto trace, by default " DEFAULT_TRACE
 		", and prints one screen.\n\n" FILTERS_HELP
+		"      --slice GLOB        explain those slices, as requests: the slowest and the median\n"
 		"      --top N             so many of each list, even past one screen\n"
 		"      --folded[=WHICH]    stacks for a flame graph: cpu, off-cpu or heap\n"
 		"      --json\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
-		     ASK_END, ASK_TOP, ASK_FOLDED },
+		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE },
 	.max_arguments = 1,
 	.answer = answer,
 };

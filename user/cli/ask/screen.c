@@ -325,13 +325,46 @@ static void add_job(struct screen *s, const struct job *job)
 	add_table(s, job->critical_path, &critical_path);
 }
 
+static void add_requests(struct screen *s, const struct requests *requests)
+{
+	add_line(s, "", false);
+	add_format(s,
+		   "%u requests: least %s, median %s, p90 %s, p99 %s, worst %s",
+		   requests->count, format_duration(requests->least).text,
+		   format_duration(requests->median).text,
+		   format_duration(requests->p90).text,
+		   format_duration(requests->p99).text,
+		   format_duration(requests->worst).text);
+	if (requests->nr_slow)
+		add_format(s, "  The slowest %u took %s each on average.",
+			   requests->nr_slow,
+			   format_duration(requests->slow).text);
+	else
+		add_line(
+			s,
+			"  None took half as long again as the median, so the findings are of them all.",
+			false);
+}
+
+static void add_findings(struct screen *s, const struct report *report)
+{
+	const struct finding *finding;
+	const char *note;
+
+	for_each_of(finding, report->findings, 0)
+		add_format(s, "* %s", finding->text);
+	for_each_of(note, report->notes, 0)
+		add_format(s, "  %s", note);
+	if (report->explanation->requests.count)
+		add_requests(s, &report->explanation->requests);
+}
+
 static void add_report(struct screen *s, const struct report *report,
 		       const char *file)
 {
 	const struct trace_facts *facts = &s->model->facts;
 	const struct slice *trigger = s->model->trigger;
 	double room = (double)report->cpu_time;
-	const struct finding *finding;
 
 	add_format(s,
 		   "%s: %s on %u CPUs, %.0f%% busy; %s events, %" PRId64
@@ -344,8 +377,7 @@ static void add_report(struct screen *s, const struct report *report,
 		add_format(s, "A snapshot, for its %s at %s",
 			   model_text(s->model, trigger->name),
 			   format_duration(trigger->start - facts->start).text);
-	for_each_of(finding, report->findings, 0)
-		add_format(s, "* %s", finding->text);
+	add_findings(s, report);
 
 	add_table(s, report->processes, &processes);
 	if (report->job.root)

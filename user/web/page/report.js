@@ -114,5 +114,6 @@ export function showReport(panel, report, visit) {
     make('p', 'hint', `${duration(report.duration_ns)} on ${report.cpus} CPUs, ${busy}% busy. ${count(report.lost)} events were lost.`),
     ...report.warnings.map((/** @type {string} */ text) => make('div', 'finding', `Warning: ${text}`)),
     ...report.findings.map((/** @type {Json} */ finding) => button('finding', () => visit(finding), finding.text)),
+    ...report.notes.map((/** @type {string} */ text) => make('p', 'hint', text)),
     make('div', 'cards', ...sectionsOf(report).map(([rows, columns]) => table(rows, columns, visit))));
 }

@@ -1,0 +1,371 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The first finding, for stories whose cause is known."""
+
+import json
+import random
+
+from asking import ask, report
+from harness import equal, main
+from story import Story, ns
+from traces import (PREEMPTED, child, futex, inet, inode, kernel, marker,
+                    subject, switch)
+
+
+def first(story, options=""):
+    story.save()
+    return report(options)["findings"][0]
+
+
+def gist(finding):
+    """Its kind, its share in percent, and its culprit."""
+    return (finding["kind"], round(100 * finding["share"]),
+            finding["culprit"] and finding["culprit"]["tid"])
+
+
+def alarms(story, options=""):
+    story.save()
+    return [each["text"] for each in report(options)["findings"]
+            if each["alarm"]]
+
+
+def ask_and_wait(story, client, server, start, end, port, own_port):
+    story.wait(client, start, end, "recvfrom", inet("client", port, own_port),
+               by=server, ending="sender")
+
+
+def take_request(story, server, client, start, end, port, own_port,
+                 call="epoll_wait"):
+    story.wait(server, start, end, call, inet("server", port, own_port),
+               by=client, ending="sender")
+
+
+def curl(length=1000):
+    story = Story(length)
+    story.command(10, "curl")
+    story.exit(length, 10)
+    return story
+
+
+def test_nothing_was_wrong():
+    finding = first(curl())
+    equal((finding["kind"], finding["alarm"], finding["text"]), (
+        "none", False, "1.00 s of curl's 1.00 s (100%): running. Nothing held "
+        "it up; --profile shows where the time went."))
+
+
+def test_findings_come_first_and_in_one_order():
+    story = curl()
+    story.nap(10, 100, 600)
+    story.wait(10, 650, 950, "read", inode("file", 5, "/data"),
+               ending="device", function="folio_wait_bit")
+    story.save()
+    summary = json.loads(ask("report --json"))
+    equal(next(iter(summary)), "findings")
+    equal([each["kind"] for each in summary["findings"]],
+          ["sleep", "disk", "running"])
+    equal(ask("report").decode().splitlines()[1:4],
+          [f"* {each['text']}" for each in summary["findings"]])
+    assert "the disk in read on /data" in summary["findings"][1]["text"]
+
+
+def proxied(others):
+    """curl asks nginx, which asks a backend that sleeps."""
+    story = curl()
+    for pid, name in (20, "nginx"), (30, "backend"), (40, "visitor"):
+        story.process(pid, name)
+    ask_and_wait(story, 10, 20, 11, 990, 80, 5000)
+    take_request(story, 20, 10, 1, 10, 80, 5000)
+    take_request(story, 30, 20, 1, 12, 7003, 6000, "accept4")
+    story.nap(30, 13, 983)
+    last = 13
+    for time in others:
+        take_request(story, 20, 40, last, time, 80, 5000 + time)
+        story.nap(40, last + 2, time - 1)
+        last = time + 1
+    return story, last
+
+
+def test_a_chain_of_servers():
+    story, last = proxied(())
+    story.wait(20, last, 985, "epoll_wait", inet("client", 7003, 6000), by=30,
+               ending="sender")
+    equal(first(story)["text"],
+          "970 ms of curl's 1.00 s (97%): waiting for nginx[20] on tcp "
+          "127.0.0.1:80, which waited for backend[30] on tcp 127.0.0.1:7003, "
+          "which slept. --off-cpu shows where it sleeps.")
+
+
+def test_a_loop_is_followed_to_its_upstream_and_not_its_clients():
+    story, last = proxied(range(50, 960, 50))
+    story.wait(20, last, 985, "epoll_wait", inet("client", 7003, 6000), by=30,
+               ending="sender")
+    finding = first(story)
+    equal(gist(finding), ("sleep", 97, 30))
+    equal([link["inferred"] for link in finding["chain"]],
+          [False, True, False])
+    assert "(inferred)" in finding["text"]
+    equal(first(story, "-p 20")["culprit"]["tid"], 30)
+
+
+def test_a_loop_with_no_upstream_blames_nobody():
+    story, last = proxied(range(50, 960, 50))
+    story.wait(20, last, 985, "epoll_wait")
+    finding = first(story)
+    equal(gist(finding), ("wait", 97, 20))
+    assert ("nginx[20] on tcp 127.0.0.1:80, which was 97% idle and served at "
+            "least 19 other connections") in finding["text"], finding["text"]
+
+
+def test_a_quick_upstream_is_not_the_slow_one():
+    story = curl()
+    for pid, name in (20, "node"), (30, "cache"), (40, "visitor"):
+        story.process(pid, name)
+    ask_and_wait(story, 10, 20, 11, 990, 80, 5000)
+    take_request(story, 20, 40, 12, 980, 80, 5001)
+    take_request(story, 30, 20, 1, 981, 11211, 6000, "recvfrom")
+    story.wait(20, 982, 985, "epoll_wait", inet("client", 11211, 6000), by=30,
+               ending="sender")
+    equal(gist(first(story)), ("wait", 97, 20))
+
+
+def convoy(is_mutex=True):
+    """A compactor sleeps with the lock, and three workers queue for it."""
+    story, lock = Story(1000), futex(10, 0x55d0c0, is_mutex)
+    story.process(10, "db", threads=range(11, 17))
+    story.wait(10, 1, None, "epoll_wait", inet("listener", 5432))
+    story.nap(11, 5, 900)
+    for tid in 12, 13, 14:
+        story.wait(tid, 10, 890 + tid, "futex", lock, by=tid - 1)
+    for tid in 15, 16:
+        story.wait(tid, 1, 999, "futex", futex(10, 0x9000), by=11)
+    return story
+
+
+def test_a_lock_and_its_holder_beside_an_idle_pool():
+    for is_mutex in True, False:
+        for options in "-p 10", "":
+            finding = first(convoy(is_mutex), options)
+            equal((finding["kind"], finding["culprit"]["tid"],
+                   finding["total_ns"]), ("lock", 11, ns(3 * 893)))
+            assert ("for the lock at 0x55d0c0, released by db[11], which slept"
+                    in finding["text"]), finding["text"]
+
+
+def test_an_idle_service_is_no_alarm():
+    story = Story(1000)
+    story.process(10, "db", threads=(11, 12, 13))
+    story.process(20, "shell")
+    story.wait(20, 1, None, "read", inode("terminal", 3, "/dev/pts/0"))
+    story.wait(10, 1, 500, "accept4", inet("listener", 5432), ending="packet")
+    story.wait(10, 502, None, "accept4", inet("listener", 5432))
+    story.wait(11, 1, 501, "futex", futex(10, 0x9000), by=10)
+    story.wait(11, 503, None, "futex", futex(10, 0x9000))
+    story.wait(12, 1, None, "futex", futex(10, 0x9000))
+    story.nap(13, 1, 998)
+    for options in "-p 10", "":
+        equal(alarms(story, options), [])
+        equal(first(story, options)["kind"], "none")
+
+
+def test_tries_that_time_out_are_one_wait():
+    story, gil = curl(), futex(10, 0x7000)
+    story.fork(1, 10, 11, "worker", is_thread=True)
+    for time in range(10, 900, 10):
+        story.wait(10, time, time + 9.9, "futex", gil)
+    story.wait(10, 900, 910, "futex", gil, by=11)
+    story.exit(950, 11)
+    finding = first(story)
+    equal((finding["total_ns"], finding["chain"][0]["peer"]["tid"]),
+          (ns(900), 11))
+
+
+def test_a_timeout_says_so():
+    story = curl()
+    story.process(20, "nameserver")
+    take = inet("server", 53, kind="udp")
+    story.wait(20, 1, 9, "recvfrom", take, by=10, ending="sender")
+    story.wait(20, 11, None, "recvfrom", take)
+    story.wait(10, 10, 960, "poll", inet("client", 53, 4000, kind="udp"))
+    finding = first(story)
+    equal(finding["kind"], "timeout")
+    assert "on udp 127.0.0.1:53 until that timed out" in finding["text"]
+
+
+def test_a_full_pipe_names_its_reader():
+    story = curl()
+    story.process(20, "gzip")
+    story.wait(10, 10, 910, "write", inode("pipe", 7, is_writing=True), by=20)
+    finding = first(story)
+    equal(gist(finding), ("running", 90, 20))
+    assert finding["alarm"] and "full pipe, read by gzip[20]" in finding["text"]
+
+
+def test_a_call_that_we_know_nothing_of():
+    story = curl()
+    story.process(20, "holder")
+    story.nap(20, 1, 900)
+    story.wait(10, 10, 910, "semtimedop", by=20)
+    assert ("waiting in semtimedop for holder[20], which slept"
+            in first(story)["text"])
+
+
+def test_the_path_stays_with_the_child_that_ended_last():
+    story = curl()
+    story.fork(1, 10, 11, "long")
+    story.nap(11, 2, 990)
+    story.exit(995, 11)
+    for pid in range(12, 20):
+        time = (pid - 12) * 100 + 2
+        story.fork(time, 10, pid, "short")
+        story.wait(10, time + 1, time + 99, "wait4", child(), by=pid)
+        story.exit(time + 99, pid)
+    story.wait(10, 810, 995, "wait4", child(), by=11)
+    equal(gist(first(story))[1:], (99, 11))
+
+
+def deadlock(end=None, **ending):
+    story = Story(1000)
+    story.command(10, "timeout")
+    story.fork(1, 10, 20, "bank")
+    for tid in 21, 22:
+        story.fork(2, 20, tid, f"teller{tid}", is_thread=True)
+    story.wait(20, 5, end, "futex", futex(20, 0x100), owner_tid=21, **ending)
+    for tid, other in (21, 22), (22, 21):
+        story.wait(tid, 10, end, "futex", futex(20, 0x1000 * other, True),
+                   owner_tid=other, **ending)
+    return story
+
+
+def test_a_deadlock_has_its_threads_and_locks():
+    killed = deadlock(990, by=10, ending="signal")
+    killed.wait(10, 3, 989, "rt_sigsuspend", ending="timer")
+    killed.wait(10, 991, 995, "rt_sigsuspend", by=22, ending="signal")
+    for tid in 20, 21, 22, 10:
+        killed.exit(995 + (tid == 10), tid)
+
+    for story in deadlock(), killed:
+        finding = first(story)
+        equal(finding["kind"], "deadlock")
+        assert ("teller21[21] waits for the lock at 0x16000, held by "
+                "teller22[22]; teller22[22] waits for the lock at 0x15000, "
+                "held by teller21[21]") in finding["text"], finding["text"]
+        assert "sleep" not in [each["kind"] for each in report()["findings"]]
+
+
+def test_a_hang_whose_owners_are_unknown():
+    story = Story(1000)
+    story.process(10, "app", threads=[11])
+    story.add(subject(pids=[10]))
+    for tid in 10, 11:
+        story.wait(tid, 1, None, "futex", futex(10, 0x1000 * tid))
+    finding = first(story)
+    equal(finding["kind"], "hang")
+    assert "All 2 threads of app[10]" in finding["text"]
+    assert "Who holds those is unknown" in finding["text"]
+
+
+def test_a_long_chain_keeps_its_end():
+    for length in 7, 60:
+        story = curl()
+        for step in range(length):
+            story.process(100 + step, f"stage{step}")
+            story.wait(99 + step if step else 10, 5, 990 - step, "read",
+                       inode("pipe", step), by=100 + step)
+        story.nap(99 + length, 2, 900)
+        finding = first(story)
+        equal(gist(finding), ("sleep", 90, 99 + length))
+        assert len(finding["text"]) < 500, finding["text"]
+        assert "written by stage0[100]" in finding["text"]
+        assert (f"stage{length - 1}[{99 + length}], which slept"
+                in finding["text"]), finding["text"]
+
+
+def test_a_budget_blames_nobody():
+    """A real-time task is behind a normal one only if it is throttled."""
+    for prio, kind in (50, "throttled"), (120, "contention"):
+        story = curl()
+        story.process(20, "other")
+        story.wait(20, 1, None, "pause")
+        story.process(30, "hog")
+        story.wait(30, 1, 99, "pause", ending="timer")
+
+        def run(time, out, into, next_prio):
+            return kernel(ns(time), out, 1, sched_switch=dict(
+                prev_pid=out, prev_state=PREEMPTED, next_pid=into,
+                next_prio=next_prio))
+
+        story.add(switch(ns(100), 30, PREEMPTED, 0, 3), run(100, 10, 30, 120),
+                  run(900, 30, 10, prio))
+        finding = first(story)
+        equal(gist(finding), (kind, 80, 30 if prio == 120 else 10))
+
+
+def requests(slow):
+    story, lock = Story(1200), futex(10, 0x55d0c0, True)
+    story.process(10, "api", threads=[11])
+    for number in range(40):
+        start = 1 + number * 20 + sum(100 for each in slow if each < number)
+        extra = 100 * (number in slow)
+        story.nap(10, start + 1, start + 9)
+        if extra:
+            story.wait(10, start + 10, start + 110, "futex", lock, by=11)
+        story.add(marker(ns(start), 10, f"B|10|GET /{number}"),
+                  marker(ns(start + 11 + extra), 10, "E|10"))
+    story.save()
+    return report("--slice 'GET *'")
+
+
+def test_what_the_slowest_requests_did_that_the_median_did_not():
+    summary = requests(slow=(7, 30))
+    spread = summary["subject"]["requests"]
+    equal([spread[key] for key in ("count", "median_ns", "worst_ns", "slow")],
+          [40, ns(11), ns(111), 2])
+    equal([gist(each) for each in summary["findings"]], [("lock", 100, 11)])
+    assert b"40 requests: least 11.0 ms" in ask("report --slice 'GET *'")
+
+    equal(gist(requests(slow=())["findings"][0]), ("sleep", 73, 10))
+    equal(report("--slice nothing")["findings"][0]["kind"], "unknown")
+
+
+def random_story(seed):
+    """Wakers and owners are anybody, so this also has circles and lies."""
+    choose, story = random.Random(seed), curl()
+    story.process(20, "pool", threads=range(21, 24))
+    for pid in 11, 12:
+        story.fork(pid - 10, 10, pid, f"child{pid}")
+    tids = [10, 11, 12, *range(20, 24)]
+    waits = [("futex", futex(20, 8, True)), ("futex", futex(20, 16)),
+             ("read", inode("pipe", 1)), ("wait4", child()), ("nanosleep",),
+             ("epoll_wait", inet("server", 80, 1)), ("epoll_wait",),
+             ("epoll_wait", inet("server", 80, 2)), ("mq_receive",),
+             ("poll", inet("client", 80, 1)), ("flock", inode("file_lock", 2))]
+    for tid in tids:
+        times = sorted(choose.sample(range(5, 995), 2 * choose.randint(1, 40)))
+        for start, end in zip(times[::2], times[1::2]):
+            by = choose.choice([None, *(set(tids) - {tid})])
+            story.wait(tid, start, end, *choose.choice(waits), by=by,
+                       ending=choose.choice(
+                           ["thread", "sender", "signal"] if by else
+                           ["timeout", "packet", "device"]),
+                       owner_tid=choose.choice([None, None, *tids]))
+        if tid != 10 and choose.random() < 0.3:
+            story.exit(996, tid)
+    return story
+
+
+def test_the_shares_add_up_to_the_whole():
+    for seed in range(25):
+        random_story(seed).save()
+        start = random.Random(seed).randrange(900)
+        for options, whole in (("", ns(1000) + 2), ("-p 20", None),
+                               (f"--start {start}ms --end 950ms",
+                                ns(950 - start))):
+            found = report(f"--top 3 {options}")["subject"]
+            equal((seed, sum(each["total_ns"] for each in found["causes"])),
+                  (seed, found["whole_ns"]))
+            if found["kind"] == "command":
+                equal((seed, found["whole_ns"]), (seed, whole))
+
+
+main(needs_module=False)

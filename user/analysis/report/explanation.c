@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Asks for the subject's critical path, and notes what that could not take in. */
+
+#include "analysis/report/survey.h"
+#include "base/units.h"
+
+#define SERIAL_SHARE_MIN 0.15
+/* The rest of a job must keep more than this many processes awake at once. */
+#define PARALLEL_MIN 1.2
+
+/* In a script that does one thing after another, no step is the serial one. */
+static const struct process *serial_step(const struct survey *s)
+{
+	const struct job *job = &s->report->job;
+	const struct process *process;
+	double awake = 0;
+
+	if (!job->alone ||
+	    (double)job->alone < SERIAL_SHARE_MIN * (double)job->duration)
+		return NULL;
+
+	for_each_of(process, s->model->processes, job->root->id + 1)
+		if (process->start >= 0 && process != job->serial.process)
+			awake +=
+				(double)times_awake(&s->processes[process->id]);
+	return awake > PARALLEL_MIN * (double)(job->duration - job->alone) &&
+			       awake > SERIAL_SHARE_MIN *
+					       (double)job->duration ?
+		       job->serial.process :
+		       NULL;
+}
+
+static double idle_cpus(const struct survey *s)
+{
+	double idle = (double)s->report->cpu_time;
+
+	for (unsigned int cpu = 0; cpu < s->model->facts.cpus; cpu++) {
+		if (!s->model->runs[cpu])
+			continue;
+		strip_for_each(run, s->model->runs[cpu], s->from, s->to)
+			idle -= (double)surveyed(s, run.span.start,
+						 run.span.end);
+	}
+	return idle / (double)MAX(s->to - s->from, 1);
+}
+
+static bool describes_waits(const struct model *model)
+{
+	const struct wait *wait;
+
+	for_each_of(wait, model->waits, 1)
+		if (wait->call || wait->ending)
+			return true;
+	return false;
+}
+
+static void add_notes(const struct survey *s, GPtrArray *notes)
+{
+	const struct explanation *e = s->report->explanation;
+
+	if (e->unknown)
+		g_ptr_array_add(
+			notes,
+			g_strdup_printf(
+				"The trace does not show what happened for %s of %s, so that is in no finding.",
+				format_duration(e->unknown).text,
+				e->kind == SUBJECT_TASKS ||
+						e->kind == SUBJECT_MACHINE ?
+					"the threads' time" :
+					"the whole"));
+	if (e->requests.unfinished)
+		g_ptr_array_add(
+			notes,
+			g_strdup_printf(
+				"%u more of those slices never ended, and are left out.",
+				e->requests.unfinished));
+	if (e->is_estimate)
+		g_ptr_array_add(
+			notes,
+			g_strdup(
+				"There were too many waits to follow each, so the shares are estimates. A filter or a window gives exact ones."));
+	if (e->whole && !describes_waits(s->model))
+		g_ptr_array_add(
+			notes,
+			g_strdup(
+				"This trace does not say what threads slept on, so the findings go by wake-ups alone."));
+}
+
+void report_explanation(struct survey *s)
+{
+	struct report *report = s->report;
+	struct explain_query query = {
+		.filter = &s->query->filter,
+		.slices = s->query->slices,
+		.from = s->from,
+		.to = s->to,
+		.idle_cpus = idle_cpus(s),
+		.job = report->job.root,
+		.serial = serial_step(s),
+	};
+
+	report->explanation = explanation_make(s->model, &query);
+	report->notes = survey_list(s);
+	add_notes(s, report->notes);
+}
