@@ -4,31 +4,47 @@
 #include <linux/slab.h>
 
 #include "cgroup.h"
-#include "uapi/records.h"
+
+/* NULL if the controller is not in a v1 hierarchy. */
+static struct cgroup_root *find_root(int controller)
+{
+	struct cgroup_subsys_state *css;
+
+	if (controller == RS_UNIFIED)
+		return &cgrp_dfl_root;
+
+	css = rs_task_css(current, controller);
+	return css && !rs_cgroup_is_unified(css->cgroup) ? css->cgroup->root : NULL;
+}
 
 /*
+ * Visits the v1 hierarchy of @controller, or with RS_UNIFIED the unified one.
  * Until @visit fails, which may not sleep; a later call resumes at that cgroup.
  * @last starts as NULL, and holds a reference that the caller puts in the end.
  */
-int rs_cgroup_for_each(struct cgroup_subsys_state **last,
+int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
 		       int (*visit)(u64 id, const char *path, void *data),
 		       void *data)
 {
 	char *path = kmalloc(RINGSIDE_CGROUP_PATH_MAX, GFP_KERNEL);
 	struct cgroup_subsys_state *css = *last;
+	struct cgroup_root *root;
+	int err = 0;
 
 	if (!path)
 		return -ENOMEM;
 
 	rcu_read_lock();
-	while ((css = css_next_descendant_pre(css, &cgrp_dfl_root.cgrp.self))) {
+	root = css ? css->cgroup->root : find_root(controller);
+	while (root && (css = css_next_descendant_pre(css, &root->cgrp.self))) {
 		if (!css_tryget(css))
 			continue;
 
 		/* A path that is too long is cut. */
 		*path = '\0';
 		cgroup_path(css->cgroup, path, RINGSIDE_CGROUP_PATH_MAX);
-		if (visit(cgroup_id(css->cgroup), path, data)) {
+		err = visit(rs_cgroup_id(css->cgroup), path, data);
+		if (err) {
 			css_put(css);
 			break;
 		}
@@ -44,5 +60,5 @@ int rs_cgroup_for_each(struct cgroup_subsys_state **last,
 	rcu_read_unlock();
 
 	kfree(path);
-	return 0;
+	return err;
 }

@@ -6,6 +6,8 @@
 #include <linux/cgroup.h>
 
 #include "compat/compat.h"
+#include "compat/controllers.h"
+#include "uapi/records.h"
 
 /* In the unified hierarchy. Under RCU, or with preemption off. */
 static inline struct cgroup *rs_task_cgroup(struct task_struct *task)
@@ -18,7 +20,27 @@ static inline bool rs_cgroup_is_unified(const struct cgroup *cgroup)
 	return cgroup->root == &cgrp_dfl_root;
 }
 
-int rs_cgroup_for_each(struct cgroup_subsys_state **last,
+/* NULL if the kernel lacks that controller. Under RCU, or with preemption off. */
+static inline struct cgroup_subsys_state *rs_task_css(struct task_struct *task, int controller)
+{
+	return controller < RS_NO_CONTROLLER ?
+	       rs_dereference(task->cgroups)->subsys[controller] : NULL;
+}
+
+static inline bool rs_cgroup_is_legacy(const struct cgroup *cgroup, int controller)
+{
+	return !rs_cgroup_is_unified(cgroup) && cgroup->root->subsys_mask & BIT(controller);
+}
+
+/* Each hierarchy numbers its own cgroups. This is unique across them all. */
+static inline u64 rs_cgroup_id(struct cgroup *cgroup)
+{
+	return (u64)cgroup->root->hierarchy_id << RINGSIDE_HIERARCHY_SHIFT | cgroup_id(cgroup);
+}
+
+#define RS_UNIFIED	(-1)
+
+int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
 		       int (*visit)(u64 id, const char *path, void *data),
 		       void *data);
 

@@ -96,6 +96,26 @@ static int dump_cgroup(u64 id, const char *path, void *data)
 			 nla_put_string(dump->skb, RINGSIDE_A_CGROUP, path));
 }
 
+/* Each of @controllers names a hierarchy, as for rs_cgroup_for_each(). */
+static int dump_cgroups(struct dump *dump, const int *controllers, long count)
+{
+	struct rs_dump_state *state = dump->state;
+	int err;
+
+	for (; state->cursor < count; state->cursor++) {
+		err = rs_cgroup_for_each(controllers[state->cursor], &state->cgroup,
+					 dump_cgroup, dump);
+		if (err == -EMSGSIZE)
+			break;
+		if (err)
+			return err;
+		if (state->cgroup)
+			css_put(state->cgroup);
+		state->cgroup = NULL;
+	}
+	return dump->skb->len;
+}
+
 /* The record is zeroed, but for its struct ringside_sized. */
 static void *reserve_record(struct dump *dump, int attr_type, u8 type, size_t size)
 {
@@ -289,6 +309,8 @@ static int dump_recording(struct rs_recording *rec, void *data)
 int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 	    struct netlink_callback *cb)
 {
+	static const int legacy[] = { RS_CPU_CONTROLLER, RS_MEMORY_CONTROLLER };
+	static const int unified[] = { RS_UNIFIED };
 	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
 	struct dump dump = { family, skb, cb, rs_dump_state(cb), request->cmd };
 	long *cursor = &dump.state->cursor;
@@ -307,8 +329,9 @@ int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 		rs_task_for_each(cursor, dump_mappings, &dump);
 		break;
 	case RINGSIDE_CMD_CGROUPS:
-		return rs_cgroup_for_each(&dump.state->cgroup, dump_cgroup, &dump) ?:
-		       skb->len;
+		return dump_cgroups(&dump, unified, ARRAY_SIZE(unified));
+	case RINGSIDE_CMD_LEGACY_CGROUPS:
+		return dump_cgroups(&dump, legacy, ARRAY_SIZE(legacy));
 	case RINGSIDE_CMD_STATUS:
 		rs_registry_for_each(dump_recording, &dump);
 		break;

@@ -44,7 +44,7 @@ void rs_filter_refresh(struct rs_filter *filter)
 
 	select_descendants(filter);
 	if (filter->cgroup_path)
-		rs_cgroup_for_each(&last, catch_mkdir, filter);
+		rs_cgroup_for_each(RS_UNIFIED, &last, catch_mkdir, filter);
 	if (last)
 		css_put(last);
 }

@@ -398,6 +398,7 @@ static const struct genl_ops ops[] = {
 	{ DUMP(MEMORY) },
 	{ DUMP(MAPPINGS) },
 	{ DUMP(SLEEPERS) },
+	{ DUMP(LEGACY_CGROUPS) },
 };
 
 static struct genl_family family __ro_after_init = {

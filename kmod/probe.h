@@ -49,6 +49,7 @@
  * @mapped_files: hashes of files mapped lately; a new one wakes the reader to open it
  * @slab: which of the kernel's objects have been sampled
  * @timing: which tasks are waiting, and since when
+ * @detours: what each CPU has sampled of them; NULL if no event needs it
  * @burst_start: when the current burst of new file systems began, on the monotonic clock
  * @burst_size: how many it has had; in a large burst, only some wake the reader
  * @fs_seen: hashed set of the file systems seen so far; a new one wakes the reader
@@ -65,6 +66,7 @@ struct rs_tracer {
 	u32 *mapped_files;
 	struct rs_slab *slab;
 	struct rs_timing *timing;
+	struct rs_detours __percpu *detours;
 	u64 burst_start;
 	unsigned int burst_size;
 	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));

@@ -4,6 +4,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
+#include "probes/detours.h"
 #include "probes/slab.h"
 #include "probes/stack.h"
 #include "probes/timing.h"
@@ -45,6 +46,12 @@ static int alloc_timing(struct rs_tracer *tr)
 	return 0;
 }
 
+static int alloc_detours(struct rs_tracer *tr)
+{
+	tr->detours = alloc_percpu_gfp(struct rs_detours, GFP_KERNEL_ACCOUNT);
+	return tr->detours ? 0 : -ENOMEM;
+}
+
 int rs_tracer_init(struct rs_tracer *tr)
 {
 	const struct rs_config *config = &tr->config;
@@ -53,6 +60,8 @@ int rs_tracer_init(struct rs_tracer *tr)
 	tr->blocked_reasons = rs_wants(config, sched_blocked_reason);
 	if (rs_wants(config, mappings))
 		err = alloc_stacks(tr);
+	if (rs_wants(config, detours) || rs_wants(config, memory_limit))
+		err = err ?: alloc_detours(tr);
 	if (rs_wants(config, slab))
 		err = err ?: alloc_slab(tr);
 	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
@@ -76,6 +85,7 @@ void rs_tracer_uninit(struct rs_tracer *tr)
 {
 	kvfree(tr->scratch);
 	kvfree(tr->mapped_files);
+	free_percpu(tr->detours);
 	kvfree(tr->slab);
 	kvfree(tr->timing);
 }

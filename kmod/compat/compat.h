@@ -156,6 +156,42 @@ fault:
 #endif
 }
 
+/* As get_mm_counter(), for an mm that may have been freed. */
+static inline unsigned long rs_peek_rss(struct mm_struct *mm, int member)
+{
+#ifdef HAVE_RSS_PERCPU
+	const void *counter = &mm->rss_stat[member].count;
+#else
+	const void *counter = &mm->rss_stat.count[member];
+#endif
+	long pages;
+
+	return copy_from_kernel_nofault(&pages, counter, sizeof(pages)) ? 0 : max(pages, 0L);
+}
+
+static inline bool rs_in_memstall(struct task_struct *task)
+{
+#ifdef CONFIG_PSI
+	return task->in_memstall;
+#else
+	return false;
+#endif
+}
+
+/* How many pages this CPU has brought back from swap. With preemption off. */
+static inline unsigned long rs_swap_ins(void)
+{
+	unsigned long count = 0;
+
+#ifdef CONFIG_VM_EVENT_COUNTERS
+	count += __this_cpu_read(vm_event_states.event[PSWPIN]);
+#ifdef HAVE_ZSWPIN
+	count += __this_cpu_read(vm_event_states.event[ZSWPIN]);
+#endif
+#endif
+	return count;
+}
+
 #ifndef module_put_and_kthread_exit
 #define module_put_and_kthread_exit	module_put_and_exit
 #endif

@@ -70,6 +70,37 @@ static void fn(void *data, int pid)					\
 }
 #endif
 
+#ifdef HAVE_RECLAIM_MEMCG
+#define RS_CALL_reclaim_begin(fn, body)					\
+static void fn(void *data, gfp_t flags, int order, struct mem_cgroup *memcg) \
+{									\
+	body(data, flags, order, memcg);				\
+}
+
+#define RS_CALL_reclaim_end(fn, body)					\
+static void fn(void *data, unsigned long pages, struct mem_cgroup *memcg) \
+{									\
+	body(data, pages);						\
+}
+#else
+#define RS_CALL_reclaim_begin(fn, body)					\
+static void fn(void *data, int order, gfp_t flags)			\
+{									\
+	body(data, flags, order, NULL);					\
+}
+
+#define RS_CALL_reclaim_end(fn, body)					\
+static void fn(void *data, unsigned long pages)				\
+{									\
+	body(data, pages);						\
+}
+#endif
+
+#ifndef CONFIG_MEMCG
+#define check_trace_callback_type_mm_vmscan_memcg_reclaim_begin(fn)	((void)(fn))
+#define check_trace_callback_type_mm_vmscan_memcg_reclaim_end(fn)	((void)(fn))
+#endif
+
 #ifdef HAVE_RQ_WITHOUT_QUEUE
 #define RS_CALL_block_rq(fn, body)					\
 static void fn(void *data, struct request *rq)				\

@@ -37,6 +37,13 @@ size_t rs_task_measure(struct rs_task_shape *shape, struct task_struct *task,
 				  shape->path_size);
 }
 
+static u64 legacy_cpu_cgroup(struct task_struct *task)
+{
+	struct cgroup_subsys_state *css = rs_task_css(task, RS_CPU_CONTROLLER);
+
+	return css && !rs_cgroup_is_unified(css->cgroup) ? rs_cgroup_id(css->cgroup) : 0;
+}
+
 /*
  * Fills in all but the header, the command line and the path, and returns
  * where the command line goes. @task may have been reaped.
@@ -55,7 +62,8 @@ void *rs_task_describe(struct ringside_task *record, struct task_struct *task,
 	record->tgid = task->tgid;
 	record->start_time = task->start_boottime;
 	memcpy(record->comm, task->comm, sizeof(record->comm));
-	memset(record->new_comm, 0, sizeof(record->new_comm));
+	record->clone_flags = 0;
+	record->cpu_cgroup = legacy_cpu_cgroup(task);
 	record->prio = task->prio;
 	record->oom_score_adj = task->signal->oom_score_adj;
 	record->flags = (task->flags & PF_KTHREAD ? RINGSIDE_TASK_KTHREAD : 0) |
@@ -133,15 +141,25 @@ RS_DEFINE_PROBE(probe_rename, IDENTITY,
 {
 	struct ringside_task *record = write_task(ring, RINGSIDE_REC_TASK_RENAME, task, NULL);
 
-	if (record)
+	if (record) {
+		memset(record->new_comm, 0, sizeof(record->new_comm));
 		strscpy(record->new_comm, comm, sizeof(record->new_comm));
+	}
 }
 
 RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, IDENTITY,
 		       TP_PROTO(struct task_struct *task, bool group_dead),
 		       TP_ARGS(task, group_dead))
 {
-	write_task(ring, RINGSIDE_REC_TASK_EXIT, task, NULL);
+	struct ringside_task *record = write_task(ring, RINGSIDE_REC_TASK_EXIT, task, NULL);
+	struct signal_struct *signal = task->signal;
+
+	if (!record || !group_dead || task->flags & PF_KTHREAD)
+		return;
+
+	record->flags |= RINGSIDE_TASK_LAST;
+	record->status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code :
+							     task->group_leader->exit_code;
 }
 
 RS_DEFINE_PROBE(probe_free, IDENTITY, TP_PROTO(struct task_struct *task), TP_ARGS(task))
@@ -154,12 +172,15 @@ RS_DEFINE_PROBE(probe_move, IDENTITY,
 			 bool threadgroup),
 		TP_ARGS(to, path, task, threadgroup))
 {
+	bool legacy = rs_cgroup_is_legacy(to, RS_CPU_CONTROLLER);
 	struct ringside_task *record;
 
-	if (!rs_cgroup_is_unified(to))
+	if (!rs_cgroup_is_unified(to) && !legacy)
 		return;
 
 	record = write_task(ring, RINGSIDE_REC_TASK_MOVE, task, NULL);
+	if (record && legacy)
+		record->flags |= RINGSIDE_TASK_LEGACY;
 	if (record && threadgroup && get_nr_threads(task) > 1)
 		record->flags |= RINGSIDE_TASK_THREADS;
 }
@@ -169,12 +190,13 @@ static void write_cgroup(struct rs_ring *ring, struct cgroup *cgroup, const char
 	size_t size = strnlen(path, RINGSIDE_CGROUP_PATH_MAX - 1) + 1;
 	struct ringside_cgroup *record;
 
-	if (!rs_cgroup_is_unified(cgroup))
+	if (!rs_cgroup_is_unified(cgroup) && !rs_cgroup_is_legacy(cgroup, RS_CPU_CONTROLLER) &&
+	    !rs_cgroup_is_legacy(cgroup, RS_MEMORY_CONTROLLER))
 		return;
 
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_CGROUP, sizeof(*record) + size);
 	if (record) {
-		record->id = cgroup_id(cgroup);
+		record->id = rs_cgroup_id(cgroup);
 		strscpy(record->path, path, size);
 	}
 }

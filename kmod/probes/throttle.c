@@ -4,8 +4,25 @@
  * its subtree with these two callbacks, which therefore cannot be inlined.
  */
 
+#include <linux/sched/task.h>
+
 #include "cgroup.h"
 #include "probe.h"
+
+/*
+ * A wake-up can throttle another CPU's run queue. struct rq is private, but it is a
+ * per-CPU variable, and the queue that CPU 0's idle task points to is near its start.
+ */
+static int cpu_of_queue(unsigned long rq)
+{
+	unsigned long inside = (unsigned long)rs_task_queue(&init_task) - per_cpu_offset(0);
+	int cpu;
+
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		if (inside + per_cpu_offset(cpu) - rq < SZ_16K)
+			return cpu;
+	return smp_processor_id();
+}
 
 static bool write_throttle(struct rs_ring *ring, u8 type, struct pt_regs *regs)
 {
@@ -18,9 +35,8 @@ static bool write_throttle(struct rs_ring *ring, u8 type, struct pt_regs *regs)
 
 	record = rs_ring_reserve_sized(ring, type, sizeof(*record));
 	if (record) {
-		record->cgroup = cgroup_id(css->cgroup);
-		record->queue = regs_get_kernel_argument(regs, 1);
-		record->legacy = !rs_cgroup_is_unified(css->cgroup);
+		record->cgroup = rs_cgroup_id(css->cgroup);
+		record->cpu = cpu_of_queue(regs_get_kernel_argument(regs, 1));
 	}
 	return true;
 }

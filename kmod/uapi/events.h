@@ -44,6 +44,7 @@ RINGSIDE_EVENT(task, task_newtask, RINGSIDE_ALWAYS, "", "a process or thread is 
 RINGSIDE_EVENT(ringside, file_names, 0, "", "the paths of the inodes in other events")
 RINGSIDE_EVENT(ringside, fsync, 0, "@default @fs @io", "a slice for each fsync")
 RINGSIDE_EVENT(ringside, cpu_throttle, 0, "@default @cgroup", "a cgroup has spent its CPU quota")
+RINGSIDE_EVENT(ringside, oom_kill, 0, "@default @memory", "whose limit an OOM kill is for")
 RINGSIDE_EVENT(ringside, mappings, 0, "", NULL)
 RINGSIDE_EVENT(ringside, malloc, 0, "", NULL)
 RINGSIDE_EVENT(ringside, slab, 0, "", NULL)
@@ -82,13 +83,45 @@ RINGSIDE_PLAIN_EVENT(exceptions, page_fault_kernel, RINGSIDE_FILTERED, "@memory"
 		     RINGSIDE_NUMBER(__u64, address)
 		     RINGSIDE_FUNCTION(ip)
 		     RINGSIDE_NUMBER(__u64, error_code))
-RINGSIDE_PLAIN_EVENT(lowmemorykiller, lowmemory_kill, 0, "@memory",
+RINGSIDE_PLAIN_EVENT(lowmemorykiller, lowmemory_kill, 0, "@default @memory",
 		     "the OOM killer picks a victim",
 		     RINGSIDE_NUMBER(__u32, pid)
 		     RINGSIDE_TEXT(comm, RINGSIDE_COMM_SIZE)
 		     RINGSIDE_NUMBER(__u64, pagecache_size)
 		     RINGSIDE_NUMBER(__u64, free))
 
+RINGSIDE_EVENT(ringside, memory_limit, 0, "@default @memory", "whose limit a task reclaims for")
+RINGSIDE_PLAIN_EVENT(vmscan, mm_vmscan_direct_reclaim_end, RINGSIDE_FILTERED, "@default @memory",
+		     "a task has reclaimed memory for the machine",
+		     RINGSIDE_NUMBER(__u64, nr_reclaimed))
+RINGSIDE_PLAIN_EVENT(vmscan, mm_vmscan_direct_reclaim_begin, RINGSIDE_FILTERED, "@default @memory",
+		     "a task must reclaim memory for the machine",
+		     RINGSIDE_NUMBER(__u8, order)
+		     RINGSIDE_NUMBER(__u32, gfp_flags))
+RINGSIDE_PLAIN_EVENT(vmscan, mm_vmscan_memcg_reclaim_end, RINGSIDE_FILTERED, "@default @memory",
+		     "a task has reclaimed memory for a cgroup",
+		     RINGSIDE_NUMBER(__u64, nr_reclaimed))
+RINGSIDE_PLAIN_EVENT(vmscan, mm_vmscan_memcg_reclaim_begin, RINGSIDE_FILTERED, "@default @memory",
+		     "a task must reclaim memory for a cgroup",
+		     RINGSIDE_NUMBER(__u8, order)
+		     RINGSIDE_NUMBER(__u32, gfp_flags))
+
+RINGSIDE_EVENT(ringside, detours, 0, "@default", "samples of what takes a running task's time")
+RINGSIDE_EVENT(ringside, freezer, 0, "@default @cgroup", "a cgroup is told to freeze")
+RINGSIDE_PLAIN_EVENT(ringside, signal_sent, 0, "@default",
+		     "a signal that can end or stop a task is sent",
+		     RINGSIDE_NUMBER(__s32, pid)
+		     RINGSIDE_NUMBER(__s32, sig)
+		     RINGSIDE_NUMBER(__s32, code))
+
+RINGSIDE_PLAIN_EVENT(power, cpu_frequency, 0, "@default @power", "a CPU changes its frequency",
+		     RINGSIDE_NUMBER(__u32, state)
+		     RINGSIDE_NUMBER(__u32, cpu_id))
+RINGSIDE_PLAIN_EVENT(power, cpu_frequency_limits, 0, "@default @power",
+		     "the range of frequencies changes",
+		     RINGSIDE_NUMBER(__u32, min_freq)
+		     RINGSIDE_NUMBER(__u32, max_freq)
+		     RINGSIDE_NUMBER(__u32, cpu_id))
 RINGSIDE_EVENT(power, cpu_idle, 0, "@default @power", "a CPU enters or leaves an idle state")
 
 RINGSIDE_PLAIN_EVENT(irq, irq_handler_exit, RINGSIDE_FILTERED, "@irq",

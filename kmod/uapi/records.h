@@ -66,6 +66,8 @@ enum ringside_type {
 	RINGSIDE_REC_SYS_ENTER_32,
 	RINGSIDE_REC_SYS_EXIT,
 	RINGSIDE_REC_SYS_EXIT_32,
+	RINGSIDE_REC_DETOUR,
+	RINGSIDE_REC_DETOUR_IRQ,
 	/*
 	 * No event: a struct ringside_switch that names the running task. It
 	 * opens a quiet CPU's first block, and follows a thread through an exec,
@@ -101,6 +103,9 @@ enum ringside_type {
 	RINGSIDE_REC_FSYNC_END,
 	RINGSIDE_REC_THROTTLE,
 	RINGSIDE_REC_UNTHROTTLE,
+	RINGSIDE_REC_MEMORY_LIMIT,
+	RINGSIDE_REC_OOM_KILL,
+	RINGSIDE_REC_FREEZE,
 	RINGSIDE_REC_MARK,
 
 	/* The files ring's. */
@@ -195,6 +200,31 @@ struct ringside_event {
 	__u32 tid;
 } __attribute__((packed));
 
+enum ringside_detour_kind {
+	RINGSIDE_DETOUR_CALL,		/* with its number */
+	RINGSIDE_DETOUR_CALL_32,
+	RINGSIDE_DETOUR_FAULT,
+	RINGSIDE_DETOUR_RECLAIM,
+	RINGSIDE_DETOUR_SWAP,
+	RINGSIDE_DETOUR_SOFTIRQ,	/* with its vector, or one past the last if unknown */
+	RINGSIDE_DETOUR_IRQ,
+	RINGSIDE_DETOUR_STEAL,
+	RINGSIDE_NR_DETOURS
+};
+
+/* A sample, which stands for so much of the running task's time. */
+struct ringside_detour {
+	struct ringside_event event;
+	__u32 us;
+	__u8 kind;
+	__u16 number;
+} __attribute__((packed));
+
+struct ringside_detour_irq {
+	struct ringside_detour detour;
+	char name[40];
+} __attribute__((packed));
+
 #define RINGSIDE_NUMBER(type, name)	type name;
 #define RINGSIDE_TEXT(name, size)	char name[size];
 #define RINGSIDE_FUNCTION(name)		__u64 name;
@@ -247,6 +277,8 @@ struct ringside_text {
 #define RINGSIDE_TASK_NO_ARGS	0x4	/* they could not be read without blocking */
 #define RINGSIDE_TASK_THREADS	0x8	/* its other threads moved with it */
 #define RINGSIDE_TASK_BYSTANDER	0x10	/* not selected, so it has no arguments or path */
+#define RINGSIDE_TASK_LAST	0x20	/* its process ends with it */
+#define RINGSIDE_TASK_LEGACY	0x40	/* it moved in the CPU controller's v1 hierarchy */
 
 /*
  * Each record describes its task in full, so that none depends on another.
@@ -266,8 +298,14 @@ struct ringside_task {
 	__u64 cgroup;			/* its id, in the unified hierarchy */
 	char comm[RINGSIDE_COMM_SIZE];
 	union {
-		__u64 clone_flags;			/* NEW */
-		__u32 old_tid;				/* EXEC */
+		struct {
+			union {
+				__u64 clone_flags;	/* NEW */
+				__u32 old_tid;		/* EXEC */
+				__u32 status;		/* EXIT, as wait() gives it */
+			} __attribute__((packed));
+			__u64 cpu_cgroup;	/* in a v1 hierarchy, or else 0 */
+		} __attribute__((packed));
 		char new_comm[RINGSIDE_COMM_SIZE];	/* RENAME */
 	} __attribute__((packed));
 	__s16 prio;
@@ -284,6 +322,8 @@ struct ringside_task {
 	 (args_size) + (path_size))
 
 #define RINGSIDE_CGROUP_PATH_MAX	1024
+/* Above this bit, a cgroup's id has that of its hierarchy, which is 0 for the unified one. */
+#define RINGSIDE_HIERARCHY_SHIFT	48
 
 struct ringside_cgroup {
 	struct ringside_sized sized;
@@ -369,8 +409,26 @@ struct ringside_fsync_end {
 struct ringside_throttle {
 	struct ringside_sized sized;
 	__u64 cgroup;
-	__u64 queue;			/* tells the CPUs' run queues apart */
-	__u8 legacy;			/* @cgroup is an id in a v1 hierarchy */
+	__u32 cpu;			/* whose run queue it is */
+} __attribute__((packed));
+
+/* Why the running task is about to reclaim memory. */
+struct ringside_memory_limit {
+	struct ringside_sized sized;
+	__u64 cgroup;			/* 0 if it is not known */
+} __attribute__((packed));
+
+struct ringside_oom_kill {
+	struct ringside_sized sized;
+	__u64 cgroup;			/* 0 if the machine is out of memory */
+	__u64 limit;			/* bytes */
+	__u64 resident;			/* bytes that the victim holds, or 0 */
+	__u32 victim;
+} __attribute__((packed));
+
+struct ringside_freeze {
+	struct ringside_sized sized;
+	__u64 cgroup;
 } __attribute__((packed));
 
 #endif

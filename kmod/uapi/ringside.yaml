@@ -556,3 +556,14 @@ operations:
           attributes: [ fd ]
         reply:
           attributes: [ boottime, sleeper ]
+    -
+      name: legacy-cgroups
+      doc: |
+        Every cgroup of the v1 hierarchies that have the CPU or the memory
+        controller. From bit 48 up, its id has that of its hierarchy.
+      attribute-set: ringside
+      dump:
+        request:
+          attributes: [ fd ]
+        reply:
+          attributes: [ cgroup-id, cgroup ]

@@ -112,6 +112,9 @@ static void add_events(void)
 	ADD(page_fault_user, page_fault_user, .ip = CODE);
 	ADD(sched_cpu_hotplug, sched_cpu_hotplug, .status = 1);
 	ADD(lowmemory_kill, lowmemory_kill, .comm = "a");
+	ADD(DETOUR, detour, .us = 4000, .kind = RINGSIDE_DETOUR_CALL_32);
+	ADD(DETOUR_IRQ, detour_irq, .detour.kind = RINGSIDE_DETOUR_IRQ,
+	    .name = "a");
 	ADD_TEXT("B|5|a", PRINT, text, .tgid = TID, .own_tgid = 5);
 	ADD_TEXT("\1\0\0\0\10\0\2\0a", GENERIC, generic, .raw_size = 10);
 }
@@ -125,9 +128,14 @@ static void add_tasks(void)
 	ADD(TASK_MOVE, task, IDS, .flags = RINGSIDE_TASK_THREADS);
 	ADD(THROTTLE, throttle, .cgroup = 1);
 	ADD(UNTHROTTLE, throttle, .cgroup = 1);
+	ADD(MEMORY_LIMIT, memory_limit, .cgroup = 1);
+	ADD(OOM_KILL, oom_kill, .cgroup = 1, .victim = TID);
+	ADD(FREEZE, freeze, .cgroup = 1);
+	ADD(TASK_MOVE, task, IDS, .cpu_cgroup = 2,
+	    .flags = RINGSIDE_TASK_THREADS | RINGSIDE_TASK_LEGACY);
 	ADD_TEXT("a", MARK, text, .tgid = TID);
 	ADD_TEXT("a", TRIGGER, trigger, .task = TID);
-	ADD(TASK_EXIT, task, IDS);
+	ADD(TASK_EXIT, task, IDS, .flags = RINGSIDE_TASK_LAST, .status = 9);
 	ADD(TASK_FREE, task, IDS);
 	ADD_TEXT("", CGROUP, cgroup, .id = 1);
 }

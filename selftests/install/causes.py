@@ -56,7 +56,7 @@ def test_no_tracefs():
     # With its full powers, root would mount it again.
     unmounted = within("unshare --mount", "umount -a -t tracefs,debugfs",
                        "setpriv --bounding-set -sys_admin")
-    fails("record -e cpu_frequency", "tracefs cannot be read", unmounted)
+    fails("record -e clock_set_rate", "tracefs cannot be read", unmounted)
 
     found = doctor(unmounted)
     equal(statuses(found), {"no-tracefs": "warning"})

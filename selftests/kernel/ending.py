@@ -48,14 +48,14 @@ def test_a_real_time_loop_on_the_last_cpu():
     # As on a tuned machine. Otherwise SRCU's work follows its timer there.
     set_for_test("/proc/sys/kernel/timer_migration", 0)
     own_cpu(max(os.sched_getaffinity(0)))
-    for options in "", "--profile --off-cpu -e power/cpu_frequency":
+    for options in "", "--profile --off-cpu -e power/suspend_resume":
         equal(ringside(f"record {BRIEF} {options}").returncode, 0)
 
 
 def test_a_real_time_loop_that_draws_timers():
     """SRCU can stall at any point, and perf waits for it under a lock."""
     loop = own_cpu(max(os.sched_getaffinity(0)))
-    for options in "", "--profile -e power/cpu_frequency":
+    for options in "", "--profile -e power/suspend_resume":
         result = ringside(f"record {BRIEF} {options}")
         assert not result.returncode or "stalled" in result.stderr, result
         reader = spawn("cat /sys/kernel/tracing/events/power/cpu_idle/format",
@@ -69,7 +69,7 @@ def test_a_real_time_loop_on_the_first_cpu():
     """SRCU's callbacks run there, so the teardown can stall."""
     loop = own_cpu(0)
     for _ in range(2):
-        result = ringside(f"record {BRIEF} -e @sched,power/cpu_frequency")
+        result = ringside(f"record {BRIEF} -e @sched,power/suspend_resume")
         assert not result.returncode or "stalled" in result.stderr, result
     equal(states(), [])
 

@@ -52,8 +52,8 @@ def test_a_busy_recording_is_patched_and_stamped():
     start, end = trace.payloads("ftrace_stats")
     equal(sum(cpu.read_events for cpu in end.cpu_stats),
           trace.summary["events"])
-    equal(trace.summary["events"],
-          len(trace.events) - len(trace.select("task_cgroup")))
+    equal(trace.summary["events"], len(trace.events) - sum(
+        len(trace.select(name)) for name in ("task_cgroup", "exit")))
 
 
 def test_clocks_and_system():

@@ -135,7 +135,7 @@ def test_a_member_records_the_fast_lane():
 def test_a_member_is_told_what_needs_more():
     join_group()
     fails("record -e cpu_idle --profile", "with sudo", AS_NOBODY)
-    fails("record -e cpu_frequency", "takes root", AS_NOBODY)
+    fails("record -e clock_set_rate", "takes root", AS_NOBODY)
 
 
 def test_a_member_ends_only_their_own():

@@ -21,6 +21,8 @@ static const uint8_t fixed_sizes[RINGSIDE_REC_GENERIC] = {
 	FIXED(SYS_ENTER_32, sys_enter),
 	FIXED(SYS_EXIT, sys_exit),
 	FIXED(SYS_EXIT_32, sys_exit),
+	FIXED(DETOUR, detour),
+	FIXED(DETOUR_IRQ, detour_irq),
 	FIXED(RUNNING, switch),
 #define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) FIXED(name, name),
 #include "uapi/events.h"

@@ -45,17 +45,8 @@ static const struct catalog_event events[] = {
 	  .source = "f2fs/f2fs_map_blocks" },
 	{ EVENT("power/clock_set_rate", "a clock changes its rate"),
 	  .source = "clk/clk_set_rate" },
-	{ EVENT("power/cpu_frequency", "a CPU changes its frequency") },
-	{ EVENT("power/cpu_frequency_limits",
-		"the range of frequencies changes") },
 	{ EVENT("printk/console", "a line of the kernel log") },
 };
-
-#define DIRECT_RECLAIM                                  \
-	"vmscan/mm_vmscan_direct_reclaim_begin",        \
-		"vmscan/mm_vmscan_direct_reclaim_end",  \
-		"vmscan/mm_vmscan_memcg_reclaim_begin", \
-		"vmscan/mm_vmscan_memcg_reclaim_end"
 
 /* Events of the fast lane name their groups in uapi/events.h. */
 const struct catalog_group catalog_groups[] = {
@@ -68,8 +59,7 @@ const struct catalog_group catalog_groups[] = {
 	{ "@counters", LIST("counters/cpu", "counters/disk", "counters/meminfo",
 			    "counters/network", "counters/pressure",
 			    "counters/process_memory", "counters/vmstat") },
-	{ "@default", LIST("power/cpu_frequency", "power/cpu_frequency_limits",
-			   DIRECT_RECLAIM, "@counters") },
+	{ "@default", LIST("@counters") },
 	{ "@fs",
 	  LIST("ext4/ext4_da_write_begin", "ext4/ext4_da_write_end",
 	       "ext4/ext4_sync_file_*", "ext4/ext4_load_inode",
@@ -88,15 +78,14 @@ const struct catalog_group catalog_groups[] = {
 	{ "@irq", LIST(NULL) },
 	{ "@log", LIST("printk/console") },
 	{ "@memory",
-	  LIST(DIRECT_RECLAIM, "vmscan/mm_vmscan_kswapd_*",
-	       "compaction/mm_compaction_begin", "compaction/mm_compaction_end",
-	       "oom/mark_victim", "counters/meminfo", "counters/vmstat",
-	       "counters/pressure", "counters/process_memory") },
+	  LIST("vmscan/mm_vmscan_kswapd_*", "compaction/mm_compaction_begin",
+	       "compaction/mm_compaction_end", "oom/mark_victim",
+	       "counters/meminfo", "counters/vmstat", "counters/pressure",
+	       "counters/process_memory") },
 	{ "@net", LIST("net/net_dev_xmit", "net/netif_receive_skb",
 		       "sock/inet_sock_set_state", "tcp/tcp_retransmit_skb",
 		       "skb/kfree_skb", "counters/network") },
-	{ "@power", LIST("power/cpu_frequency", "power/cpu_frequency_limits",
-			 "power/clock_set_rate", "power/suspend_resume",
+	{ "@power", LIST("power/clock_set_rate", "power/suspend_resume",
 			 "thermal/thermal_temperature", "cpufreq_interactive/*",
 			 "counters/energy") },
 	{ "@sched", LIST(NULL) },

@@ -117,10 +117,11 @@ struct recording_status {
 /* What the module can list, and what a visitor gets for each item. */
 enum capture_dump {
 	DUMP_TASKS, /* struct ringside_task, and the time; leaders come first */
-	DUMP_CGROUPS,  /* the path, and the id */
-	DUMP_FILES,    /* struct ringside_file */
-	DUMP_MEMORY,   /* struct ringside_memory */
-	DUMP_MAPPINGS, /* struct ringside_mapping */
+	DUMP_CGROUPS,	     /* the path, and the id */
+	DUMP_LEGACY_CGROUPS, /* the same, for v1 CPU and memory controllers */
+	DUMP_FILES,	     /* struct ringside_file */
+	DUMP_MEMORY,	     /* struct ringside_memory */
+	DUMP_MAPPINGS,	     /* struct ringside_mapping */
 	DUMP_PIDS,     /* struct ringside_task, and its tid as we see it or 0 */
 	DUMP_SLEEPERS, /* struct ringside_sleeper, and the time */
 };

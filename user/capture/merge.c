@@ -39,6 +39,9 @@ static const struct shape {
 	[RINGSIDE_REC_FILE_GONE] = { PLAIN(file_gone), .helper = true },
 	[RINGSIDE_REC_THROTTLE] = { PLAIN(throttle) },
 	[RINGSIDE_REC_UNTHROTTLE] = { PLAIN(throttle) },
+	[RINGSIDE_REC_MEMORY_LIMIT] = { PLAIN(memory_limit) },
+	[RINGSIDE_REC_OOM_KILL] = { PLAIN(oom_kill) },
+	[RINGSIDE_REC_FREEZE] = { PLAIN(freeze) },
 	[RINGSIDE_REC_MARK] = { WITH_TEXT(text) },
 	[RINGSIDE_REC_STACK_PIECE] = { PLAIN(stack_piece), .helper = true },
 	[RINGSIDE_REC_SAMPLE_CPU...

@@ -2,6 +2,7 @@
 
 #include "sources/events/block.h"
 #include "sources/events/bundle.h"
+#include "sources/events/detours.h"
 #include "sources/events/raw.h"
 #include "recorder/journal.h"
 #include "recorder/ordered.h"
@@ -185,6 +186,10 @@ static void follow(struct ordered *o, const struct merged_record *record)
 	case RINGSIDE_REC_UNTHROTTLE:
 		throttles_follow(o->throttles, record);
 		break;
+	case RINGSIDE_REC_MEMORY_LIMIT ... RINGSIDE_REC_FREEZE:
+		open_bundle(o, record);
+		restraint_write(o->writer, o->cgroups, record);
+		break;
 	case RINGSIDE_REC_MARK:
 		follow_mark(o, record);
 		break;
@@ -344,6 +349,8 @@ static bool dump_tasks(struct ordered *o, GError **error)
 {
 	if (!control_dump(o->c.control, DUMP_CGROUPS, on_dumped_cgroup, o,
 			  error) ||
+	    !control_dump(o->c.control, DUMP_LEGACY_CGROUPS, on_dumped_cgroup,
+			  o, error) ||
 	    !control_dump(o->c.control, DUMP_TASKS, on_dumped_task, o, error))
 		return false;
 

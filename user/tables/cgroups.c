@@ -26,7 +26,7 @@ void cgroups_free(struct cgroups *cgroups)
 
 void cgroups_learn(struct cgroups *cgroups, uint64_t id, const char *path)
 {
-	if (!strcmp(path, "/"))
+	if (!strcmp(path, "/") && !(id >> RINGSIDE_HIERARCHY_SHIFT))
 		cgroups->root = id;
 	if (*path)
 		g_hash_table_insert(cgroups->paths, GSIZE_TO_POINTER(id),
@@ -42,6 +42,9 @@ const char *cgroups_path(struct cgroups *cgroups, uint64_t id)
 
 	if (path)
 		return path;
+	/* A v1 hierarchy was mounted during the recording, and this is its root. */
+	if (id >> RINGSIDE_HIERARCHY_SHIFT && (uint32_t)id == 1)
+		return "/";
 	g_snprintf(cgroups->unknown, sizeof(cgroups->unknown),
 		   "(cgroup %" PRIu64 ")", id);
 	return cgroups->unknown;

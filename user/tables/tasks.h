@@ -35,6 +35,7 @@ struct task {
 	struct task_name *name;
 	struct ringside_task *record; /* the last, up to its namespace ids */
 	uint64_t cgroup;
+	uint64_t cpu_cgroup;   /* in a v1 hierarchy, or else 0 */
 	bool left_root_cgroup; /* at any time, even if it is back there now */
 	struct ringside_memory memory; /* at the last poll */
 };

@@ -46,6 +46,31 @@
 #define GENERIC_SYS_ENTER_32 "sys_enter_32"
 #define GENERIC_SYS_EXIT_32 "sys_exit_32"
 
+/* As the first, for the v1 hierarchy of the CPU controller. */
+#define GENERIC_TASK_CPU_CGROUP "task_cpu_cgroup"
+
+/* Samples, which stand for ARG_US of their thread's time. The first three have an ARG_NAME. */
+#define GENERIC_IN_CALL "in_call"
+#define GENERIC_IN_SOFTIRQ "in_softirq"
+#define GENERIC_IN_IRQ "in_irq"
+#define GENERIC_IN_FAULT "in_fault"
+#define GENERIC_IN_RECLAIM "in_reclaim"
+#define GENERIC_IN_SWAP "in_swap"
+#define GENERIC_IN_HYPERVISOR "in_hypervisor"
+#define ARG_US "us"
+
+/* These have an ARG_CGROUP, unless that is unknown or, for a kill, is the machine. */
+#define GENERIC_MEMORY_LIMIT "memory_limit"
+#define GENERIC_OOM_KILL "oom_kill"
+#define ARG_LIMIT "limit"
+#define ARG_RESIDENT "resident"
+
+/* It has the fields of signal_generate. uapi/events.h gives it this name. */
+#define GENERIC_SIGNAL_SENT "signal_sent"
+/* Its ARG_STATUS is as wait() gives it, and is left out if it is 0. */
+#define GENERIC_EXIT "exit"
+#define ARG_STATUS "status"
+
 #define HEAP_NAME_MALLOC "libc.malloc"
 #define HEAP_NAME_MMAP "mmap"
 

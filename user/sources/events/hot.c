@@ -9,6 +9,7 @@
 #include "base/spread.h"
 #include "sources/events/bundle.h"
 #include "sources/events/compact.h"
+#include "sources/events/detours.h"
 #include "sources/events/encode.h"
 #include "sources/events/hot.h"
 #include "sources/events/markers.h"
@@ -152,6 +153,8 @@ static const uint8_t record_sizes[UINT8_MAX + 1] = {
 	[RINGSIDE_REC_SYS_ENTER_32] = sizeof(struct ringside_sys_enter),
 	[RINGSIDE_REC_SYS_EXIT] = sizeof(struct ringside_sys_exit),
 	[RINGSIDE_REC_SYS_EXIT_32] = sizeof(struct ringside_sys_exit),
+	[RINGSIDE_REC_DETOUR] = sizeof(struct ringside_detour),
+	[RINGSIDE_REC_DETOUR_IRQ] = sizeof(struct ringside_detour_irq),
 	[RINGSIDE_REC_RUNNING] = sizeof(struct ringside_switch),
 #define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) \
 	[RINGSIDE_REC_##name] = sizeof(struct ringside_##name),
@@ -212,6 +215,10 @@ static bool write_locked(struct hot *hot, const void *record, size_t size,
 		return true;
 	case RINGSIDE_REC_SYS_EXIT_32:
 		syscall32_write_exit(hot->writer, origin->time, record);
+		return true;
+	case RINGSIDE_REC_DETOUR:
+	case RINGSIDE_REC_DETOUR_IRQ:
+		detour_write(hot->writer, origin->time, record);
 		return true;
 	default:
 		return plans_write(hot->plans, &hot->encoder, record, size,

@@ -5,6 +5,7 @@
 #include "sources/events/encode.h"
 #include "sources/events/lifecycle.h"
 #include "tables/tasks.h"
+#include "wire/vocabulary.h"
 
 /* Directly, since a build makes thousands of these a second. */
 #define TAG(type, field) type##FtraceEvent_##field##_tag
@@ -29,6 +30,15 @@ static void write_exec(struct smb_writer *writer, uint64_t time,
 				 task_path(task));
 	smb_write_varint(writer, TAG(SchedProcessExec, pid), task->tid);
 	smb_write_varint(writer, TAG(SchedProcessExec, old_pid), task->old_tid);
+	event_close(writer);
+}
+
+static void write_status(struct smb_writer *writer, uint64_t time,
+			 const struct ringside_task *task)
+{
+	generic_open(writer, time, task->tid, GENERIC_EXIT);
+	if (task->status)
+		generic_number(writer, ARG_STATUS, task->status);
 	event_close(writer);
 }
 
@@ -57,6 +67,8 @@ void lifecycle_write(struct smb_writer *writer, uint64_t time,
 		NUMBER(TaskRename, oom_score_adj, task->oom_score_adj);
 		break;
 	case RINGSIDE_REC_TASK_EXIT:
+		if (task->flags & RINGSIDE_TASK_LAST)
+			write_status(writer, time, task);
 		OPEN(sched_process_exit);
 		COMM(SchedProcessExit, comm, task->comm);
 		NUMBER(SchedProcessExit, pid, task->tid);

@@ -33,6 +33,7 @@ struct source {
 struct plans {
 	struct plan *fast[RINGSIDE_REC_GENERIC];
 	struct field *fast_fields[RINGSIDE_REC_GENERIC];
+	bool *fast_written;  /* by type too */
 	GHashTable *sources; /* by id */
 	bool has_functions;
 	bool has_inodes;
@@ -70,6 +71,7 @@ struct plans *plans_new(void)
 	struct plans *plans = g_new0(struct plans, 1);
 
 	plans->sources = g_hash_table_new_full(NULL, NULL, NULL, free_source);
+	plans->fast_written = g_new0(bool, RINGSIDE_REC_GENERIC);
 	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
 		if (plain_events[type].name)
 			plan_plain_event(plans, type);
@@ -82,6 +84,7 @@ void plans_free(struct plans *plans)
 		g_free(plans->fast[type]);
 		g_free(plans->fast_fields[type]);
 	}
+	g_free(plans->fast_written);
 	g_hash_table_unref(plans->sources);
 	g_free(plans);
 }
@@ -199,6 +202,11 @@ bool plans_have_written(const struct plans *plans, const char *event)
 	GHashTableIter iter;
 	void *value;
 
+	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
+		if (plans->fast_written[type] &&
+		    !strcmp(plain_events[type].name, event))
+			return true;
+
 	g_hash_table_iter_init(&iter, plans->sources);
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct source *source = value;
@@ -222,6 +230,7 @@ bool plans_write(const struct plans *plans, const struct encoder *encoder,
 	const struct plan *plan;
 
 	if (event->header.type != RINGSIDE_REC_GENERIC) {
+		plans->fast_written[event->header.type] = true;
 		origin->tid = event->tid;
 		encoder_write(encoder, plans->fast[event->header.type], &raw,
 			      origin);

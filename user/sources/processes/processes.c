@@ -4,6 +4,7 @@
 #include "sources/events/bundle.h"
 #include "sources/events/lifecycle.h"
 #include "sources/processes/processes.h"
+#include "wire/vocabulary.h"
 
 #define PROCESS(field) ProcessTree_Process_##field##_tag
 #define THREAD(field) ProcessTree_Thread_##field##_tag
@@ -82,20 +83,36 @@ struct visit {
 	bool leaders;	 /* to restate, or else the other threads */
 };
 
+static void write_membership(const struct visit *v, const struct task *task,
+			     const char *event, const char *path)
+{
+	struct smb_writer *writer = v->p->bundle_writer;
+
+	generic_open(writer, v->time, task->tid, event);
+	generic_number(writer, "pid", task->tid);
+	generic_text(writer, ARG_PATH, path);
+	event_close(writer);
+}
+
+static void write_cpu_cgroup(struct task *task, void *data)
+{
+	const struct visit *v = data;
+
+	if (!task->gone && task->cpu_cgroup)
+		write_membership(v, task, GENERIC_TASK_CPU_CGROUP,
+				 cgroups_path(v->p->cgroups, task->cpu_cgroup));
+}
+
 static void write_cgroup(struct task *task, void *data)
 {
 	const struct visit *v = data;
-	struct smb_writer *writer = v->p->bundle_writer;
 	const char *path;
 
 	if (task->gone)
 		return;
 
 	path = cgroups_path(v->p->cgroups, task->cgroup);
-	generic_open(writer, v->time, task->tid, "task_cgroup");
-	generic_number(writer, "pid", task->tid);
-	generic_text(writer, "path", path);
-	event_close(writer);
+	write_membership(v, task, GENERIC_TASK_CGROUP, path);
 
 	/* After the process tree's packet, which is just after the event. */
 	if (task->tid == task->tgid && task->left_root_cgroup)
@@ -110,10 +127,40 @@ static void move_task(struct task *task, void *data)
 		write_cgroup(task, data);
 }
 
+static void move_for_cpu(struct task *task, void *data)
+{
+	const struct visit *v = data;
+
+	if (task->cpu_cgroup != v->cgroup) {
+		task->cpu_cgroup = v->cgroup;
+		write_cpu_cgroup(task, data);
+	}
+}
+
+/* A move of all threads is within one hierarchy. In the other they may be apart. */
+static void follow_cgroups(const struct processes *p, struct task *task,
+			   const struct ringside_task *record, uint64_t time)
+{
+	struct visit unified = { p, time, .cgroup = record->cgroup };
+	struct visit legacy = { p, time, .cgroup = record->cpu_cgroup };
+
+	if (record->flags & RINGSIDE_TASK_THREADS) {
+		if (record->flags & RINGSIDE_TASK_LEGACY)
+			tasks_for_each_thread(p->tasks, record->tgid,
+					      move_for_cpu, &legacy);
+		else
+			tasks_for_each_thread(p->tasks, record->tgid, move_task,
+					      &unified);
+	} else if (task->tgid == record->tgid) {
+		move_task(task, &unified);
+		if (record->header.type != RINGSIDE_REC_TASK_RENAME)
+			move_for_cpu(task, &legacy);
+	}
+}
+
 void processes_follow(const struct processes *p,
 		      const struct ringside_task *record, uint64_t time)
 {
-	struct visit move = { p, time, .cgroup = record->cgroup };
 	enum task_news news;
 	struct task *task = tasks_follow(p->tasks, record, time, &news);
 
@@ -133,11 +180,7 @@ void processes_follow(const struct processes *p,
 			   news == TASK_ONLY_FREED ? time - 1 : time + 1,
 			   p->tasks, task, news != TASK_RENAMED);
 	lifecycle_write(p->bundle_writer, time, record);
-
-	if (record->flags & RINGSIDE_TASK_THREADS)
-		tasks_for_each_thread(p->tasks, record->tgid, move_task, &move);
-	else if (task->tgid == record->tgid)
-		move_task(task, &move);
+	follow_cgroups(p, task, record, time);
 }
 
 static void restate_task(struct task *task, void *data)
@@ -160,5 +203,6 @@ void processes_restate(const struct processes *p, uint64_t time)
 
 	bundle_begin(p->bundle_writer, 0, 0, 0);
 	tasks_for_each(p->tasks, write_cgroup, &visit);
+	tasks_for_each(p->tasks, write_cpu_cgroup, &visit);
 	bundle_end(p->bundle_writer);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <inttypes.h>
-
 #include "sources/slices/throttles.h"
 #include "wire/vocabulary.h"
 
@@ -41,11 +39,7 @@ static void begin(struct throttles *throttles, struct throttle *throttle,
 {
 	const struct ringside_throttle *data = record->data;
 	struct tracks *tracks = throttles->tracks;
-	g_autofree char *path =
-		data->legacy ? g_strdup_printf("(cgroup v1 %" PRIu64 ")",
-					       throttle->cgroup) :
-			       g_strdup(cgroups_path(throttles->cgroups,
-						     throttle->cgroup));
+	const char *path = cgroups_path(throttles->cgroups, throttle->cgroup);
 	g_autofree char *name = g_strconcat("throttled ", path, NULL);
 
 	tracks_use(tracks, &throttle->track, record->time,
@@ -54,7 +48,7 @@ static void begin(struct throttles *throttles, struct throttle *throttle,
 	tracks_begin(tracks, throttle->track, record->time, CATEGORY_THROTTLE,
 		     name,
 		     NOTES(TEXT_NOTE(ARG_CGROUP, path),
-			   NUMBER_NOTE(ARG_CPU, record->cpu)));
+			   NUMBER_NOTE(ARG_CPU, data->cpu)));
 }
 
 void throttles_follow(struct throttles *throttles,
@@ -62,7 +56,7 @@ void throttles_follow(struct throttles *throttles,
 {
 	const struct ringside_throttle *data = record->data;
 	void *cgroup = GSIZE_TO_POINTER(data->cgroup);
-	void *queue = GSIZE_TO_POINTER(data->queue);
+	void *queue = GUINT_TO_POINTER(data->cpu);
 	GHashTable *queues = g_hash_table_lookup(throttles->all, cgroup);
 	struct throttle *throttle =
 		queues ? g_hash_table_lookup(queues, queue) : NULL;
