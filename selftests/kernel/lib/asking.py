@@ -31,6 +31,11 @@ def tracks(path=TRACE):
     return json.loads(ask(f"tracks {path} --json"))["tracks"]
 
 
+def histories(path=TRACE):
+    """By tid, the track of each thread's states, which has what befell it."""
+    return {each["tid"]: each for each in tracks(path) if "stops" in each}
+
+
 def rows(kind, options="", path=TRACE):
     return json.loads(ask(f"rows {path} {kind} --json {options}"))["rows"]
 

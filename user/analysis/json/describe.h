@@ -27,6 +27,9 @@ json_t *describe_state(json_t *object, const struct model *model,
 		       uint32_t data);
 
 json_t *describe_stack(const struct names *names, uint32_t stack);
+/* @thread must have states. This reads them all. */
+json_t *describe_history(json_t *object, const struct model *model,
+			 const struct thread *thread);
 json_t *describe_track(const struct model *model, const struct track *track);
 
 /* docs/reading.md lists the keys. */

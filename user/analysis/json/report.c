@@ -188,6 +188,7 @@ static void put_interrupt(json_t *to, const struct model *model,
 			  const struct tally *tally)
 {
 	put_tally(to, "name", tally);
+	json_put(to, "sampled", json_boolean(!tally->count));
 }
 
 static void put_state(json_t *to, const struct model *model,

@@ -144,11 +144,6 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 		break;
 	case SLICE_THROTTLE:
 		slice->cpu = (int16_t)event_number(event, ARG_CPU);
-		g_hash_table_insert(
-			l->model->throttles,
-			GUINT_TO_POINTER(names_id(
-				l->names, event_text(event, ARG_CGROUP))),
-			slice->track);
 		break;
 	case SLICE_MARK:
 		if (event->tid)

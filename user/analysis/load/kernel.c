@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "analysis/load/loader.h"
+#include "wire/softirqs.h"
 #include "wire/vocabulary.h"
 
 /* Higher states are not idle ones, such as the mark of an exit. */
@@ -66,12 +67,16 @@ static void on_wake_lock(struct loader *l, const struct trace_event *event)
 		    event->time, g_str_has_suffix(event->name, "_activate"));
 }
 
+static bool is_softirq(const struct trace_event *event)
+{
+	return g_str_has_prefix(event->name, "softirq");
+}
+
 static struct track *irq_track(struct loader *l,
 			       const struct trace_event *event)
 {
-	return track_of_cpu(
-		l, KIND(irq_data), FORM_SLICES, event->cpu,
-		g_str_has_prefix(event->name, "softirq") ? "softirq" : "irq");
+	return track_of_cpu(l, KIND(irq_data), FORM_SLICES, event->cpu,
+			    is_softirq(event) ? "softirq" : "irq");
 }
 
 /*
@@ -86,10 +91,10 @@ static void begin_irq(struct loader *l, const struct trace_event *event,
 
 	if (open)
 		open->track = NULL;
-	slice_set_all(l,
-		      slice_open(l, KEY(track),
-				 slice_add(l, event, track, SLICE_IRQ, name)),
-		      event);
+	open = slice_open(l, KEY(track),
+			  slice_add(l, event, track, SLICE_IRQ, name));
+	open->code = is_softirq(event);
+	slice_set_all(l, open, event);
 }
 
 static void on_irq(struct loader *l, const struct trace_event *event)
@@ -101,14 +106,7 @@ static void on_irq(struct loader *l, const struct trace_event *event)
 
 static void on_softirq(struct loader *l, const struct trace_event *event)
 {
-	static const char *const names[] = { "HI",	"TIMER", "NET_TX",
-					     "NET_RX",	"BLOCK", "IRQ_POLL",
-					     "TASKLET", "SCHED", "HRTIMER",
-					     "RCU" };
-	uint64_t vector = event_number(event, "vec");
-
-	begin_irq(l, event,
-		  vector < G_N_ELEMENTS(names) ? names[vector] : "softirq");
+	begin_irq(l, event, softirq_name(event_number(event, "vec")));
 }
 
 static void on_irq_end(struct loader *l, const struct trace_event *event)
@@ -127,14 +125,6 @@ static void on_vector(struct loader *l, const struct trace_event *event)
 		*strrchr(name, '_') = '\0';
 		begin_irq(l, event, name);
 	}
-}
-
-static struct track *thread_track(struct loader *l,
-				  const struct trace_event *event,
-				  const char *name)
-{
-	return TRACK(l, process_func_data, name,
-		     .thread = tracker_thread(l->tracker, event->tid));
 }
 
 static const char *syscall_name_of(struct loader *l, uint64_t number)
@@ -188,9 +178,7 @@ static void on_syscall_end(struct loader *l, const struct trace_event *event)
 static void on_work(struct loader *l, const struct trace_event *event)
 {
 	struct track *track = thread_track(l, event, "kernel");
-	const char *name = strstr(event->name, "reclaim") ?
-				   "reclaim" :
-				   event_text(event, "function");
+	const char *name = event_text(event, "function");
 
 	slice_open(l, KEY(track),
 		   slice_add(l, event, track, SLICE_PLAIN,
@@ -234,6 +222,12 @@ static void on_critical(struct loader *l, const struct trace_event *event)
 	annotations_alert(l, event, true);
 }
 
+static void on_victim(struct loader *l, const struct trace_event *event)
+{
+	on_critical(l, event);
+	fates_follow_victim(l, event);
+}
+
 static void on_signal(struct loader *l, const struct trace_event *event)
 {
 	int64_t number = event_number(event, "sig");
@@ -261,10 +255,18 @@ static const struct {
 	{ "irq_handler_exit ipi_exit softirq_exit", on_irq_end },
 	{ "sys_enter " GENERIC_SYS_ENTER_32, on_syscall },
 	{ "sys_exit " GENERIC_SYS_EXIT_32, on_syscall_end },
-	{ "workqueue_execute_start mm_vmscan_direct_reclaim_begin mm_vmscan_memcg_reclaim_begin",
-	  on_work },
-	{ "workqueue_execute_end mm_vmscan_direct_reclaim_end mm_vmscan_memcg_reclaim_end",
-	  on_work_end },
+	{ "workqueue_execute_start", on_work },
+	{ "workqueue_execute_end", on_work_end },
+	{ "mm_vmscan_direct_reclaim_begin mm_vmscan_memcg_reclaim_begin",
+	  detours_begin_reclaim },
+	{ "mm_vmscan_direct_reclaim_end mm_vmscan_memcg_reclaim_end",
+	  detours_end_reclaim },
+	{ GENERIC_MEMORY_LIMIT, detours_follow_limit },
+	{ GENERIC_IN_CALL " " GENERIC_IN_FAULT " " GENERIC_IN_RECLAIM
+			  " " GENERIC_IN_SWAP,
+	  detours_follow_sample },
+	{ GENERIC_IN_SOFTIRQ " " GENERIC_IN_IRQ " " GENERIC_IN_HYPERVISOR,
+	  detours_follow_sample },
 	{ "page_fault_user page_fault_kernel", on_fault },
 	{ "block_rq_issue", storage_issue },
 	{ "block_rq_complete", storage_complete },
@@ -275,7 +277,12 @@ static const struct {
 	{ "print", annotations_follow_text },
 	{ "console", on_console },
 	{ "sched_cpu_hotplug suspend_resume thermal_zone_trip", on_minor },
-	{ "mark_victim lowmemory_kill sched_process_hang", on_critical },
+	{ "sched_process_hang", on_critical },
+	{ "mark_victim lowmemory_kill", on_victim },
+	{ GENERIC_OOM_KILL, fates_follow_oom_kill },
+	{ "signal_generate " GENERIC_SIGNAL_SENT, fates_follow_signal },
+	{ GENERIC_EXIT, fates_follow_exit },
+	{ "cgroup_freeze", fates_follow_freeze },
 	{ "signal_deliver", on_signal },
 };
 

@@ -98,7 +98,6 @@ static void end_replay(struct loader *l)
 static void finish(struct loader *l)
 {
 	struct trace_facts *facts = &l->model->facts;
-	struct thread *thread;
 	struct track *track;
 
 	tracker_finish(l->tracker);
@@ -108,13 +107,13 @@ static void finish(struct loader *l)
 	applications_finish(l);
 	place_slices(l);
 	stacks_finish(l);
-	for_each_of(thread, l->model->threads, 1)
-		thread->quota = quota_find(l->model, thread);
+	quota_index(l->model);
 
 	/* A rate's measure reads one past its value. */
 	g_array_set_size(l->model->values, l->model->values->len + 1);
 	for_each_of(track, l->model->tracks, 1)
 		track_finish(l->model, track);
+	detours_finish(l->model);
 
 	if (l->unplaced)
 		g_ptr_array_add(
@@ -131,6 +130,8 @@ static void build(struct model *model, struct reader *reader)
 	g_autoptr(GHashTable) open = slices_open_new();
 	g_autoptr(GHashTable) inodes = storage_inodes_new();
 	g_autoptr(GHashTable) heap_totals = stacks_totals_new();
+	g_autoptr(GHashTable) limits = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) signals = fates_signals_new();
 	g_autoptr(GArray) sleepers = waits_sleepers_new();
 	struct tracker *tracker = tracker_new(model, reader);
 	struct loader l = {
@@ -143,6 +144,8 @@ static void build(struct model *model, struct reader *reader)
 		.open = open,
 		.inodes = inodes,
 		.heap_totals = heap_totals,
+		.limits = limits,
+		.signals = signals,
 		.waits = wait_table_new(tracker),
 		.sleepers = sleepers,
 	};

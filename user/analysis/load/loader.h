@@ -26,6 +26,8 @@ struct loader {
 	GHashTable *open;     /* slices that have begun */
 	GHashTable *inodes;
 	GHashTable *heap_totals;
+	GHashTable *limits; /* by thread, the cgroup that it last reclaimed for */
+	GHashTable *signals; /* by process, who has sent it each */
 	struct wait_table *waits;
 	GArray *sleepers;		 /* see waits_begin() */
 	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
@@ -38,6 +40,8 @@ struct loader {
 	/* The trace has these as slices, so the raw kernel events are ignored. */
 	bool has_requests;
 	bool has_fsyncs;
+
+	bool has_signals;
 
 	struct slice *last_line; /* of the log, or NULL */
 	uint64_t unplaced;
@@ -52,6 +56,9 @@ struct track *track_get(struct loader *l, struct track_key key);
 					 __VA_ARGS__ })
 struct track *track_of_cpu(struct loader *l, uint16_t kind,
 			   enum track_form form, uint64_t cpu,
+			   const char *name);
+/* That of the event's thread, for its slices of one sort. */
+struct track *thread_track(struct loader *l, const struct trace_event *event,
 			   const char *name);
 struct track *track_counter(struct loader *l, struct track_key key,
 			    const char *name, const char *group,
@@ -150,6 +157,23 @@ void waits_follow_sleeper(struct loader *l, const struct trace_event *event);
 
 /* subject.c */
 void subject_finish(struct model *model);
+
+/* detours.c */
+void detours_follow_sample(struct loader *l, const struct trace_event *event);
+void detours_follow_limit(struct loader *l, const struct trace_event *event);
+void detours_begin_reclaim(struct loader *l, const struct trace_event *event);
+void detours_end_reclaim(struct loader *l, const struct trace_event *event);
+
+/* detour_strips.c. The threads' states must be closed. */
+void detours_finish(struct model *model);
+
+/* fates.c */
+GHashTable *fates_signals_new(void);
+void fates_follow_signal(struct loader *l, const struct trace_event *event);
+void fates_follow_exit(struct loader *l, const struct trace_event *event);
+void fates_follow_oom_kill(struct loader *l, const struct trace_event *event);
+void fates_follow_victim(struct loader *l, const struct trace_event *event);
+void fates_follow_freeze(struct loader *l, const struct trace_event *event);
 
 /* kernel.c */
 GHashTable *kernel_handlers_new(void);

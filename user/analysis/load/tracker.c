@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "analysis/load/tracker.h"
+#include "analysis/model/quota.h"
 #include "wire/vocabulary.h"
 
 static struct process *add_process(struct tracker *tracker, uint32_t pid)
@@ -162,7 +163,14 @@ static void follow_task(struct tracker *tracker,
 		set_name(tracker, &thread->name, event, "newcomm");
 	} else if (!strcmp(event->name, GENERIC_TASK_CGROUP)) {
 		set_name(tracker, &thread->cgroup, event, ARG_PATH);
-		thread->cgroup_since = event->time;
+		if (!thread->has_legacy_cpu)
+			quota_join(thread, thread->cgroup, event->time);
+	} else if (!strcmp(event->name, GENERIC_TASK_CPU_CGROUP)) {
+		thread->has_legacy_cpu = true;
+		quota_join(thread,
+			   names_id(tracker->model->names,
+				    event_text(event, ARG_PATH)),
+			   event->time);
 	} else if (!strcmp(event->name, "sched_process_exec")) {
 		set_name(tracker, &process->program, event, "filename");
 		process->exec = event->time;

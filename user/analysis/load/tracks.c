@@ -54,6 +54,13 @@ struct track *cpu_counter(struct loader *l, const struct trace_event *event,
 }
 
 /* Adding a strip moves the others in memory. */
+struct track *thread_track(struct loader *l, const struct trace_event *event,
+			   const char *name)
+{
+	return TRACK(l, process_func_data, name,
+		     .thread = tracker_thread(l->tracker, event->tid));
+}
+
 struct strip *track_strip(struct track *track, unsigned int index)
 {
 	if (index >= track->nr_strips)

@@ -21,6 +21,17 @@ static void track_free(void *data)
 	g_free(track);
 }
 
+static void thread_free(void *data)
+{
+	struct thread *thread = data;
+
+	if (thread->detours)
+		strip_clear(thread->detours);
+	g_free(thread->detours);
+	g_clear_pointer(&thread->cpu_cgroups, g_array_unref);
+	g_free(thread);
+}
+
 static GPtrArray *from_one(GDestroyNotify free_entry)
 {
 	GPtrArray *array = g_ptr_array_new_with_free_func(free_entry);
@@ -35,7 +46,7 @@ struct model *model_new(void)
 
 	model->names = names_new();
 	model->coverage.gaps = periods_new();
-	model->threads = g_ptr_array_new_with_free_func(g_free);
+	model->threads = g_ptr_array_new_with_free_func(thread_free);
 	model->processes = g_ptr_array_new_with_free_func(g_free);
 	model->tracks = from_one(track_free);
 	model->tracks_by_key = g_hash_table_new(hash_key, same_key);
@@ -49,7 +60,6 @@ struct model *model_new(void)
 	model->values =
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), 1);
 	model->writes = g_array_new(FALSE, FALSE, sizeof(struct file_write));
-	model->throttles = g_hash_table_new(NULL, NULL);
 	fates_init(&model->fates);
 	return model;
 }
@@ -58,7 +68,7 @@ void model_free(struct model *model)
 {
 	coverage_clear(&model->coverage, model->facts.cpus);
 	g_hash_table_unref(model->tracks_by_key);
-	g_hash_table_unref(model->throttles);
+	g_clear_pointer(&model->throttles, g_hash_table_unref);
 	fates_clear(&model->fates);
 	g_ptr_array_unref(model->tracks);
 	g_ptr_array_unref(model->slices);

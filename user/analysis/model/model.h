@@ -69,7 +69,9 @@ enum slice_sort {
 	SLICE_ASYNC,  /* a program's own; the value is its cookie */
 	SLICE_SYSCALL,
 	SLICE_FAULT,
-	SLICE_IRQ,
+	SLICE_IRQ,     /* the code is 1 if it is a soft one */
+	SLICE_RECLAIM, /* the value names the cgroup, as for DETOUR_RECLAIM */
+	SLICE_DETOUR, /* a sample that stands for its value in ns; the code is its enum detour */
 	SLICE_FSYNC,
 	SLICE_REQUEST, /* to a block device; the value is its bytes */
 	SLICE_THROTTLE,
@@ -150,11 +152,12 @@ struct model {
 	GPtrArray *files;
 	GPtrArray *waits;	      /* entry 0 says nothing */
 	GPtrArray *objects;	      /* of those waits */
-	GHashTable *throttles;	      /* by the name of a cgroup, its track */
+	GHashTable *throttles;	      /* for quota.c */
 	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */
 	struct recorded recorded;
 	struct fates fates;
+	int64_t detour_step; /* see detours.h */
 };
 
 /* An empty one. reader_open() fills in its facts. */

@@ -31,13 +31,15 @@ struct thread {
 	bool is_placed; /* the trace has named its process */
 	uint8_t state;	/* its last, while the trace is loading */
 	int16_t prio; /* its last, as the kernel counts: below 100 is real time */
-	int64_t cgroup_since;
-	int64_t end;		   /* when it exited, or 0 */
-	struct strip *states;	   /* or NULL */
-	struct strip *markers;	   /* its outermost slices, or NULL */
-	struct strip *fsyncs;	   /* those slices, or NULL */
-	struct strip *detours;	   /* see detours.h; or NULL */
-	const struct track *quota; /* see quota_find() */
+	int64_t end;	       /* when it exited, or 0 */
+	bool has_legacy_cpu;   /* its CPU controller is in a v1 hierarchy */
+	GArray *cpu_cgroups;   /* that it has been in, for quota.c; or NULL */
+	struct strip *states;  /* or NULL */
+	struct strip *markers; /* its outermost slices, or NULL */
+	struct strip *fsyncs;  /* those slices, or NULL */
+	struct strip *detours; /* see detours.h; or NULL */
+	/* The track of its last cgroup that was ever throttled, or NULL. */
+	const struct track *quota;
 	/* Row + 1 of its last wait, to which a blocked reason applies; 0 if none. */
 	uint32_t blocked_row;
 	/* A waking that came during its last run, if it describes a wait. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Makes a report, section by section. Those that are plain sums are here too. */
 
+#include "analysis/model/detours.h"
 #include "analysis/report/survey.h"
 
 /* Gives each of the listed processes its threads, in one pass over them all. */
@@ -55,6 +56,18 @@ static void report_processes(struct survey *s)
 	add_threads(s, lists);
 }
 
+/* Samples tell neither how many interrupts there were, nor how long one took. */
+static void add_interrupt_sample(struct survey *s, GHashTable *tallies,
+				 const struct slice *sample)
+{
+	const char *name = model_text(s->model, sample->name);
+	struct tally *tally = g_hash_table_lookup(tallies, name) ?:
+				      tally_add(tallies, name, 0);
+
+	accumulate(&tally->total, sample->value);
+	tally->count = tally->worst = 0;
+}
+
 /* With a filter, only the interrupts that landed on a wanted task count. */
 static void report_interrupts(struct survey *s)
 {
@@ -66,6 +79,11 @@ static void report_interrupts(struct survey *s)
 		    slice->end >= 0 && slice_is_surveyed(s, slice))
 			tally_add(tallies, model_text(s->model, slice->name),
 				  surveyed(s, slice->start, slice->end));
+	for_each_of(slice, s->model->slices, 1)
+		if (slice->sort == SLICE_DETOUR &&
+		    slice->code == DETOUR_INTERRUPT && slice->value &&
+		    slice_is_surveyed(s, slice))
+			add_interrupt_sample(s, tallies, slice);
 	s->report->interrupts =
 		survey_keep(s, tallies_rank(tallies, s->query->top));
 }

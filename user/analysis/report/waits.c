@@ -93,9 +93,9 @@ static void add_latency(const struct survey *s, const struct span *wait)
 
 	times_add(s, &times, thread, wait, wait->start, wait->end);
 	latency->throttled = times.of[USE_THROTTLED];
-	latency->cgroup = model_text(s->model, thread->quota ?
-						       thread->quota->key.name :
-						       thread->cgroup);
+	latency->cgroup =
+		model_text(s->model, quota_holder(s->model, thread, wait) ?:
+					     thread->cgroup);
 	latency->holders = holders_of(s, latency->cpu, wait);
 	latency->cause = wait == &t->throttled ? CAUSE_THROTTLED :
 			 is_contended(latency) ? CAUSE_CONTENTION :

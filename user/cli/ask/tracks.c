@@ -39,6 +39,16 @@ static void print_track(const struct model *model, const struct track *track)
 	printf("  %s\n", name);
 }
 
+static json_t *describe_fully(const struct model *model,
+			      const struct track *track)
+{
+	json_t *object = describe_track(model, track);
+
+	return track->key.form == FORM_STATES ?
+		       describe_history(object, model, track->key.thread) :
+		       object;
+}
+
 static int answer(struct question *q)
 {
 	struct model *model = question_load(q);
@@ -63,7 +73,7 @@ static int answer(struct question *q)
 			continue;
 		if (q->json)
 			json_array_append_new(list,
-					      describe_track(model, track));
+					      describe_fully(model, track));
 		else
 			print_track(model, track);
 	}
