@@ -56,6 +56,13 @@ struct rs_config {
 
 #define rs_wants(config, name)	test_bit(RINGSIDE_EVENT_##name, (config)->events)
 
+/* It has no records but those of these two. */
+static inline bool rs_wants_waits(const struct rs_config *config)
+{
+	return rs_wants(config, waits) && rs_wants(config, sched_switch) &&
+	       rs_wants(config, sched_waking);
+}
+
 /* @config starts as zeroes. Its filter needs uninit even if this fails. */
 int rs_config_parse(struct rs_config *config, const struct nlmsghdr *request,
 		    struct netlink_ext_ack *extack);

@@ -14,6 +14,7 @@
 #include "probes/code.h"
 #include "probes/paths.h"
 #include "registry.h"
+#include "sleepers.h"
 #include "task.h"
 
 /* How many descriptors are looked at before their table's lock is let go. */
@@ -85,6 +86,14 @@ static int dump_memory(struct task_struct *task, void *data)
 		return 0;
 	return put_entry(dump, nla_put(dump->skb, RINGSIDE_A_MEMORY,
 				       sizeof(memory), &memory));
+}
+
+static int dump_sleeper(struct task_struct *task, void *data)
+{
+	struct dump *dump = data;
+	int err = put_entry(dump, rs_sleepers_put(dump->skb, task));
+
+	return err == -ESRCH ? 0 : err;
 }
 
 static int dump_cgroup(u64 id, const char *path, void *data)
@@ -321,6 +330,9 @@ int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 		break;
 	case RINGSIDE_CMD_MEMORY:
 		rs_task_for_each(cursor, dump_memory, &dump);
+		break;
+	case RINGSIDE_CMD_SLEEPERS:
+		rs_task_for_each(cursor, dump_sleeper, &dump);
 		break;
 	case RINGSIDE_CMD_FILES:
 		rs_task_for_each(cursor, dump_files, &dump);

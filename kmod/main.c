@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/module.h>
+#include <linux/random.h>
 
 #include "clock.h"
 #include "device.h"
 #include "events.h"
 #include "hotplug.h"
 #include "netlink.h"
+#include "probes/objects.h"
 
 static int __init ringside_init(void)
 {
@@ -16,6 +18,7 @@ static int __init ringside_init(void)
 	if (err)
 		return err;
 
+	rs_object_secret = get_random_u64() | 1;
 	rs_events_init();
 	rs_clock_init();
 

@@ -41,6 +41,8 @@
  * struct rs_tracer - the part of a recording that its probes see
  * @rings: what they write to
  * @blocked_reasons: as in @config, but quicker for the switch probe to test
+ * @waits: the tables of ringside/waits, or NULL if it was not asked for
+ * @causes: what it knows of the interrupt that each CPU is in
  * @config: as requested. Only its filter changes.
  * @owner: the process that reads the rings
  * @worker: the kernel thread that works for it; only compared
@@ -57,6 +59,8 @@
 struct rs_tracer {
 	struct rs_rings __percpu *rings;
 	bool blocked_reasons;
+	struct rs_waits *waits;
+	struct rs_cause __percpu *causes;
 	struct rs_config config;
 	struct pid *owner;
 	struct task_struct *worker;
@@ -106,6 +110,16 @@ static inline pid_t rs_own_tgid(struct task_struct *task)
 	struct pid *pid = pid_alive(task) ? READ_ONCE(task->signal->pids[PIDTYPE_TGID]) : NULL;
 
 	return pid ? pid->numbers[pid->level].nr : 0;
+}
+
+/* The task that @viewer knows by this id, or NULL. */
+static inline struct task_struct *rs_find_task(struct task_struct *viewer, pid_t nr)
+{
+	struct pid *own = READ_ONCE(viewer->thread_pid);
+	struct pid *pid = own ? find_pid_ns(nr, ns_of_pid(own)) : NULL;
+
+	return pid ? hlist_entry_safe(rs_dereference(hlist_first_rcu(&pid->tasks[PIDTYPE_PID])),
+				      struct task_struct, pid_links[PIDTYPE_PID]) : NULL;
 }
 
 /**

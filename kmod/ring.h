@@ -122,21 +122,33 @@ static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 	return used ? RS_BLOCK_MASK - used : 0;
 }
 
-/*
- * The common case of rs_ring_reserve(); after a NULL, use rs_ring_reserve_slow().
- * The hottest probes do that in a tail call, and so have no registers to save.
- */
-static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
-					 unsigned int size)
+/* Reads the time as a record has it. If this fails, use rs_ring_reserve_slow(). */
+static __always_inline bool rs_ring_try_clock(struct rs_ring *ring, u32 *time)
 {
-	struct ringside_header *header;
 	u64 elapsed = rs_cycles() - ring->clock.start;
-	unsigned long head;
 
 	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
-		return NULL;
+		return false;
 
-	head = READ_ONCE(ring->head);
+	*time = rs_clock_at(&ring->clock, elapsed);
+	return true;
+}
+
+/* The whole boot clock, for a time that has just been read. After a loss it is garbage. */
+static __always_inline u64 rs_ring_widen_time(struct rs_ring *ring, u32 time)
+{
+	u64 epoch = READ_ONCE(ring->epoch);
+
+	return epoch + (s32)(time - epoch);
+}
+
+/* rs_ring_try(), for a writer that needed the time to choose its record. */
+static __always_inline void *rs_ring_try_at(struct rs_ring *ring, u8 type,
+					    unsigned int size, u32 time)
+{
+	unsigned long head = READ_ONCE(ring->head);
+	struct ringside_header *header;
+
 	if (unlikely(head + size > READ_ONCE(ring->limit) ||
 		     cmpxchg_local(&ring->head, head, head + size) != head))
 		return NULL;
@@ -147,8 +159,20 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 		__builtin_unreachable();
 
 	header->type = type;
-	header->time = rs_clock_at(&ring->clock, elapsed);
+	header->time = time;
 	return header;
+}
+
+/*
+ * The common case of rs_ring_reserve(); after a NULL, use rs_ring_reserve_slow().
+ * The hottest probes do that in a tail call, and so have no registers to save.
+ */
+static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
+					 unsigned int size)
+{
+	u32 time;
+
+	return rs_ring_try_clock(ring, &time) ? rs_ring_try_at(ring, type, size, time) : NULL;
 }
 
 /* Returns a record with its header filled in, or NULL. An event is then lost. */

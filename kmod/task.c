@@ -29,8 +29,8 @@ bool rs_task_lock_memory(struct mm_struct *mm)
 }
 
 /* Copies from pages that are present, and fails rather than fault one in. */
-static bool peek(struct mm_struct *mm, unsigned long addr, void *buf,
-		 size_t size)
+bool rs_task_read_memory(struct mm_struct *mm, unsigned long addr, void *buf, size_t size,
+			 unsigned int gup_flags)
 {
 	struct page *page;
 	size_t part;
@@ -39,9 +39,7 @@ static bool peek(struct mm_struct *mm, unsigned long addr, void *buf,
 		return false;
 
 	for (; size; addr += part, buf += part, size -= part) {
-		if (get_user_pages_remote(mm, addr, 1,
-					  FOLL_ANON | FOLL_FORCE | FOLL_NOFAULT,
-					  &page, NULL) != 1)
+		if (get_user_pages_remote(mm, addr, 1, gup_flags | FOLL_NOFAULT, &page, NULL) != 1)
 			break;
 		part = min(size, PAGE_SIZE - offset_in_page(addr));
 		memcpy_from_page(buf, page, offset_in_page(addr), part);
@@ -78,7 +76,8 @@ int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool by
 
 		if (bystander)
 			record->flags |= RINGSIDE_TASK_BYSTANDER;
-		if (mm && !peek(mm, shape.args_start, args, shape.args_size))
+		if (mm && !rs_task_read_memory(mm, shape.args_start, args, shape.args_size,
+					       FOLL_ANON | FOLL_FORCE))
 			record->flags |= RINGSIDE_TASK_NO_ARGS;
 	}
 

@@ -10,6 +10,8 @@
 
 /* Takes the mmap lock for reading, or returns false. */
 bool rs_task_lock_memory(struct mm_struct *mm);
+bool rs_task_read_memory(struct mm_struct *mm, unsigned long addr, void *buf, size_t size,
+			 unsigned int gup_flags);
 int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool bystander);
 bool rs_task_measure_memory(struct ringside_memory *memory,
 			    struct task_struct *task);

@@ -8,6 +8,7 @@
 #include "probes/slab.h"
 #include "probes/stack.h"
 #include "probes/timing.h"
+#include "probes/waits.h"
 #include "tracer.h"
 
 static int alloc_stacks(struct rs_tracer *tr)
@@ -52,6 +53,13 @@ static int alloc_detours(struct rs_tracer *tr)
 	return tr->detours ? 0 : -ENOMEM;
 }
 
+static int alloc_waits(struct rs_tracer *tr)
+{
+	tr->causes = alloc_percpu_gfp(struct rs_cause, GFP_KERNEL_ACCOUNT);
+	tr->waits = kvzalloc(struct_size(tr->waits, sleepers, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	return tr->causes && tr->waits ? 0 : -ENOMEM;
+}
+
 int rs_tracer_init(struct rs_tracer *tr)
 {
 	const struct rs_config *config = &tr->config;
@@ -66,6 +74,8 @@ int rs_tracer_init(struct rs_tracer *tr)
 		err = err ?: alloc_slab(tr);
 	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
 		err = err ?: alloc_timing(tr);
+	if (rs_wants(config, waits))
+		err = err ?: alloc_waits(tr);
 
 	if (err)
 		rs_tracer_uninit(tr);
@@ -88,4 +98,6 @@ void rs_tracer_uninit(struct rs_tracer *tr)
 	free_percpu(tr->detours);
 	kvfree(tr->slab);
 	kvfree(tr->timing);
+	kvfree(tr->waits);
+	free_percpu(tr->causes);
 }

@@ -210,6 +210,47 @@ static inline bool rs_task_is_off_cpu(struct task_struct *task)
 #endif
 }
 
+/* Whether it has blocked, but is left on its run queue until it would next be picked. */
+static inline bool rs_task_is_delayed(struct task_struct *task)
+{
+#ifdef HAVE_SCHED_DELAYED
+	return READ_ONCE(task->se.sched_delayed);
+#else
+	return false;
+#endif
+}
+
+#ifndef TASK_FREEZABLE
+#define TASK_FREEZABLE	0
+#endif
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER	0
+#endif
+
+/* By either version of cgroups, or for a suspend. */
+static inline bool rs_task_is_frozen(struct task_struct *task, unsigned int state)
+{
+#ifdef TASK_FROZEN
+	return task->frozen || state & TASK_FROZEN;
+#else
+	return task->frozen || task->flags & PF_FROZEN;
+#endif
+}
+
+#ifdef CONFIG_PSI
+#define rs_task_in_memstall(task)	((task)->in_memstall)
+#else
+#define rs_task_in_memstall(task)	false
+#endif
+
+/* Of a task that is off its CPU. */
+#ifdef CONFIG_X86_64
+#define rs_task_saved_sp(task)	((task)->thread.sp)
+#else
+#define rs_task_saved_sp(task)	thread_saved_sp(task)
+#endif
+
 /* The function to hook if kfree_rcu() can skip kmem_cache_free_bulk(). NULL ends a hook list. */
 #ifdef CONFIG_KVFREE_RCU_BATCHED
 #define RS_SHEAF_FREE_RCU	"kvfree_call_rcu"

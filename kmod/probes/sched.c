@@ -11,6 +11,7 @@
 #include "probes/caller.h"
 #include "probes/sched.h"
 #include "probes/timing.h"
+#include "probes/waits.h"
 
 static_assert(sizeof(struct ringside_switch) +
 	      sizeof(struct ringside_waking) <= 20);
@@ -109,6 +110,66 @@ static __always_inline void write_switch(struct rs_tracer *tr, bool preempt,
 		switch_slowly(tr, ring, state, next);
 }
 
+static __always_inline void end_sleep(struct rs_tracer *tr, struct rs_ring *ring,
+				      struct ringside_sleep *record, enum ringside_state state,
+				      u16 site, struct task_struct *prev, struct task_struct *next)
+{
+	if (record) {
+		record->site = site;
+		rs_waits_stamp(tr->waits, prev, rs_ring_widen_time(ring, record->sw.header.time));
+	}
+	end_switch(tr, ring, (struct ringside_switch *)record, state, next);
+}
+
+/* Any switch but the commonest two. */
+static noinline void sleep_slowly(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+				  struct task_struct *next, unsigned int prev_state)
+{
+	enum ringside_state state = leaving_state(false, prev, prev_state);
+	struct rs_ring *ring;
+	u16 site;
+
+	if (state == RINGSIDE_STATE_RUNNABLE || prev->exit_state)
+		return write_switch(tr, false, prev, next, prev_state);
+
+	site = rs_site_of(prev, prev_state);
+	if (rs_call_at(site)->kind == RS_CALL_FUTEX)
+		rs_waits_note_owner(tr, prev);
+
+	rs_cycles_fence();
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	if (prev->in_execve)
+		rs_write_running(tr);
+	end_sleep(tr, ring, rs_ring_reserve(ring, RINGSIDE_REC_SLEEP + state,
+					    sizeof(struct ringside_sleep)),
+		  state, site, prev, next);
+}
+
+/* write_switch(), with ringside/waits. */
+static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
+					struct task_struct *prev, struct task_struct *next,
+					unsigned int prev_state)
+{
+	struct ringside_sleep *record;
+	struct rs_ring *ring;
+	unsigned int site;
+
+	if (preempt || prev_state == TASK_RUNNING)
+		return write_switch(tr, preempt, prev, next, TASK_RUNNING);
+	if (unlikely((prev_state & ~TASK_FREEZABLE) != TASK_INTERRUPTIBLE ||
+		     !rs_site_is_plain(prev, &site) || site == __NR_futex))
+		return sleep_slowly(tr, preempt, prev, next, prev_state);
+
+	rs_cycles_fence();
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	record = rs_ring_try(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE, sizeof(*record));
+	if (likely(record))
+		return end_sleep(tr, ring, record, TASK_INTERRUPTIBLE, site, prev, next);
+
+	rs_ring_leave(ring);
+	sleep_slowly(tr, preempt, prev, next, TASK_INTERRUPTIBLE);
+}
+
 /* All that a recording can do at a switch. */
 static __always_inline void follow_switch(struct rs_tracer *tr, bool preempt,
 					  struct task_struct *prev, struct task_struct *next,
@@ -116,7 +177,9 @@ static __always_inline void follow_switch(struct rs_tracer *tr, bool preempt,
 {
 	struct rs_filter *filter = &tr->config.filter;
 
-	if (rs_wants(&tr->config, sched_switch))
+	if (rs_wants_waits(&tr->config))
+		write_sleep(tr, preempt, prev, next, prev_state);
+	else if (rs_wants(&tr->config, sched_switch))
 		write_switch(tr, preempt, prev, next, prev_state);
 	else if (tr->blocked_reasons &&
 		 leaving_state(preempt, prev, prev_state) == RINGSIDE_STATE_BLOCKED)
@@ -130,39 +193,24 @@ static __always_inline void follow_switch(struct rs_tracer *tr, bool preempt,
 }
 
 RS_CALL_sched_switch(probe_switch, write_switch)
+RS_CALL_sched_switch(probe_sleep, write_sleep)
 RS_CALL_sched_switch(probe_switch_fully, follow_switch)
 
 /* Most recordings only write the record, and are spared the tests for the rest. */
 static void *choose_switch(const struct rs_config *config)
 {
-	if (rs_wants(config, sched_switch) && !rs_wants(config, filter) &&
-	    !rs_wants(config, off_cpu) && !rs_wants(config, wait_triggers))
-		return RS_CHECKED(sched_switch, probe_switch);
-	return RS_CHECKED(sched_switch, probe_switch_fully);
-}
-
-static __always_inline enum ringside_context context(void)
-{
-	if (likely(in_task()))
-		return RINGSIDE_IN_TASK;
-	return hardirq_count() ? RINGSIDE_IN_HARDIRQ : RINGSIDE_IN_SOFTIRQ;
-}
-
-static __always_inline void end_waking(struct rs_ring *ring,
-				       struct ringside_waking *record,
-				       struct task_struct *task)
-{
-	if (record) {
-		record->task = ringside_task_word(task->pid, task->prio);
-		record->cpu = task_cpu(task);
-	}
-	rs_ring_leave(ring);
+	if (!rs_wants(config, sched_switch) || rs_wants(config, filter) ||
+	    rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
+		return RS_CHECKED(sched_switch, probe_switch_fully);
+	if (rs_wants_waits(config))
+		return RS_CHECKED(sched_switch, probe_sleep);
+	return RS_CHECKED(sched_switch, probe_switch);
 }
 
 static noinline void waking_slowly(struct rs_ring *ring, struct task_struct *task)
 {
-	end_waking(ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_WAKING + context(),
-					      sizeof(struct ringside_waking)), task);
+	rs_end_waking(ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_WAKING + rs_context(),
+						 sizeof(struct ringside_waking)), task);
 }
 
 static void probe_waking(void *data, struct task_struct *task)
@@ -172,9 +220,9 @@ static void probe_waking(void *data, struct task_struct *task)
 	struct rs_ring *ring;
 
 	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	record = rs_ring_try(ring, RINGSIDE_REC_WAKING + context(), sizeof(*record));
+	record = rs_ring_try(ring, RINGSIDE_REC_WAKING + rs_context(), sizeof(*record));
 	if (likely(record))
-		end_waking(ring, record, task);
+		rs_end_waking(ring, record, task);
 	else
 		waking_slowly(ring, task);
 }
@@ -213,6 +261,8 @@ RS_DEFINE_EVENT(sched_migrate_task, TP_PROTO(struct task_struct *task, int dest_
 /* Without switches, the reader cannot tell who is running, so the record has to. */
 static void *choose_waking(const struct rs_config *config)
 {
+	if (rs_wants_waits(config))
+		return RS_CHECKED(sched_waking, rs_waits_waking);
 	if (rs_wants(config, sched_switch))
 		return RS_CHECKED(sched_waking, probe_waking);
 	return RS_CHECKED(sched_waking, probe_waking_by_guarded);
@@ -223,4 +273,3 @@ RS_DEFINE_SOURCES(sched_blocked_reason,
 		  { .tracepoint_name = "sched_switch", .choose = choose_switch });
 RS_DEFINE_SOURCES(sched_waking, { .tracepoint_name = "sched_waking", .choose = choose_waking });
 RS_DEFINE_SOURCES(sched_wakeup, RS_TRACEPOINT(sched_wakeup, probe_wakeup));
-RS_DEFINE_SOURCES(waits, {});

@@ -49,9 +49,9 @@ RINGSIDE_EVENT(ringside, mappings, 0, "", NULL)
 RINGSIDE_EVENT(ringside, malloc, 0, "", NULL)
 RINGSIDE_EVENT(ringside, slab, 0, "", NULL)
 
+RINGSIDE_EVENT(ringside, waits, 0, "@default @sched", "what each wait is for, and what ends it")
 RINGSIDE_EVENT(sched, sched_switch, 0, "@default @sched", "a CPU changes task")
 RINGSIDE_EVENT(sched, sched_waking, 0, "@default @sched", "a task or an interrupt wakes a task")
-RINGSIDE_EVENT(ringside, waits, 0, "@default @sched", "what each wait is for, and what ends it")
 RINGSIDE_EVENT(sched, sched_wakeup, 0, "@sched", "a woken task joins a run queue")
 RINGSIDE_EVENT(sched, sched_blocked_reason, 0, "@default @sched",
 	       "why a task waits uninterruptibly")

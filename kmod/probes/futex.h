@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Describes the futex that a task waits for, and finds who owns it. */
+#ifndef _RINGSIDE_PROBES_FUTEX_H
+#define _RINGSIDE_PROBES_FUTEX_H
+
+#include "probes/objects.h"
+
+/* How a mutex of glibc's begins. On i386, its kind comes before the count of its users. */
+struct rs_mutex {
+	u32 lock;
+	u32 count;
+	u32 owner;
+	u32 users;
+	u32 users_i386;
+};
+
+/* The arguments of a call of futex(). */
+struct rs_futex_call {
+	unsigned long address;
+	u32 op;
+	u32 value;
+	bool is_i386;
+};
+
+/* @task is current, or pinned. */
+void rs_futex_read_call(struct rs_futex_call *call, struct task_struct *task);
+/* Whether rs_futex_owner() has any use for the memory at its address. */
+bool rs_futex_may_be_mutex(const struct rs_futex_call *call);
+/* Returns the tid of a live task, or 0. What could not be read of @mutex is zeroes. */
+pid_t rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
+		     const struct rs_mutex *mutex);
+/* @task is pinned. */
+bool rs_futex_describe(struct rs_object *object, struct task_struct *task);
+
+#endif

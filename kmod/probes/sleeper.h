@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Describes the wait of a pinned task, for its waking and for the dump alike. Each step,
+ * from the description to the copy, has to be within one section of RCU.
+ */
+#ifndef _RINGSIDE_PROBES_SLEEPER_H
+#define _RINGSIDE_PROBES_SLEEPER_H
+
+#include "probes/objects.h"
+
+/* The last object is spare, for weighing a set's next member against those that are kept. */
+struct rs_sleeper {
+	struct ringside_wait wait;
+	struct rs_object objects[RINGSIDE_OBJECTS_MAX + 1];
+};
+
+/* Takes the first object as the only one, if @found. */
+static inline bool rs_sleeper_found(struct rs_sleeper *sleeper, bool found)
+{
+	sleeper->wait.nr_objects = found;
+	sleeper->wait.total = found;
+	return found;
+}
+
+/* With no objects. This alone is safe for a task that is not pinned. */
+void rs_sleeper_begin(struct rs_sleeper *sleeper, unsigned int state, u16 site);
+/* @is_ready: it is being woken, and not by its timeout or a signal. */
+void rs_sleeper_describe(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
+/* Returns the size of the objects. */
+size_t rs_sleeper_measure(struct rs_sleeper *sleeper);
+/* Writes the objects after @wait, and returns their end. */
+void *rs_sleeper_copy(struct ringside_wait *wait, const struct rs_sleeper *sleeper);
+
+#endif

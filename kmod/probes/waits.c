@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The wakings of ringside/waits. Most waits are short, and pay only for what ended them.
+ * A long one is described as it ends, when its length is known and so is the file that
+ * ended it. Like the plain probe, these ask the ring to admit them only to call the kernel.
+ */
+
+#include "compat/user_stack.h"
+#include "probes/futex.h"
+#include "probes/polls.h"
+#include "probes/sockets.h"
+#include "probes/waits.h"
+
+/* A little less than is promised, since two CPUs' clocks may differ. */
+#define RS_SHORT_NS	(RINGSIDE_LONG_WAIT_NS * 95 / 100)
+#define RS_LASTED_NS	(10 * NSEC_PER_MSEC)
+
+#define RS_INTERRUPT_NAME_SIZE	40
+
+static __always_inline u64 time_asleep(struct rs_tracer *tr, struct task_struct *task, u64 now)
+{
+	return rs_waits_key(task, now) - READ_ONCE(tr->waits->stamps[rs_waits_slot(task)]);
+}
+
+RS_DEFINE_PROBE(probe_owner, HOT, TP_PROTO(struct task_struct *task), TP_ARGS(task))
+{
+	u64 *slot = &tr->waits->owners[rs_waits_slot(task)], note;
+	struct rs_mutex mutex = {};
+	struct rs_futex_call call;
+
+	rs_futex_read_call(&call, task);
+	if (rs_futex_may_be_mutex(&call))
+		rs_copy_from_user(&mutex, (void __user *)call.address, sizeof(mutex));
+
+	note = (u64)task->pid << 32 | rs_futex_owner(task, &call, &mutex);
+	WRITE_ONCE(*slot, note);
+}
+
+void rs_waits_note_owner(struct rs_tracer *tr, struct task_struct *task)
+{
+	probe_owner_guarded(tr, task);
+}
+
+static void add_owner(struct rs_tracer *tr, struct rs_sleeper *sleeper, struct task_struct *task)
+{
+	u64 note = READ_ONCE(tr->waits->owners[rs_waits_slot(task)]);
+
+	if (rs_sleeper_is_on_futex(sleeper) && note >> 32 == task->pid)
+		rs_sleeper_set_owner(sleeper, task, (u32)note);
+}
+
+static __always_inline u16 waker_site(enum ringside_ending ending, u64 asleep)
+{
+	unsigned int site = ringside_site_at(RINGSIDE_PLACE_UNKNOWN);
+
+	if ((ending == RINGSIDE_ENDING_SENDER || (in_task() && current->pid)) &&
+	    !rs_site_is_plain(current, &site))
+		site = rs_site_of(current, TASK_RUNNING) & ~RINGSIDE_SITE_LASTED;
+	return asleep < RS_LASTED_NS ? site : site | RINGSIDE_SITE_LASTED;
+}
+
+static __always_inline void fill_long(struct ringside_long_waking *record, size_t size,
+				      struct task_struct *task, enum ringside_context context,
+				      enum ringside_ending ending, u16 site)
+{
+	record->sized.size = size;
+	record->sized.tid = current->pid;
+	record->task = ringside_task_word(task->pid, task->prio);
+	record->cpu = task_cpu(task);
+	record->context = context;
+	record->ending = ending;
+	record->waker_site = site;
+}
+
+static void write_long(struct rs_tracer *tr, struct rs_ring *ring, struct task_struct *task,
+		       enum ringside_ending ending, u64 asleep)
+{
+	/* Interrupts are off under the pi_lock, so no other waking nests in this one. */
+	struct rs_sleeper *sleeper = &tr->waits->sleepers[smp_processor_id()].sleeper;
+	const char *interrupt = ending == RINGSIDE_ENDING_DEVICE ? rs_interrupt_name(tr) : NULL;
+	struct ringside_long_waking *record;
+	size_t size, name_size = 0;
+	char *name = sleeper->objects[RINGSIDE_OBJECTS_MAX].bytes;
+	void *end;
+
+	rs_sleeper_describe(sleeper, task, ending != RINGSIDE_ENDING_TIMEOUT &&
+					   ending != RINGSIDE_ENDING_SIGNAL);
+	add_owner(tr, sleeper, task);
+	if (interrupt)
+		name_size = rs_peek_text(name, interrupt, RS_INTERRUPT_NAME_SIZE);
+
+	size = sizeof(*record) + rs_sleeper_measure(sleeper) + name_size;
+	record = rs_ring_reserve(ring, RINGSIDE_REC_LONG_WAKING, size);
+	if (!record)
+		return;
+
+	fill_long(record, size, task, rs_context(), ending, waker_site(ending, asleep));
+	end = rs_sleeper_copy(&record->wait, sleeper);
+	if (name_size)
+		memcpy(end, name, name_size);
+}
+
+/* Any waking at all. It leaves the ring. */
+static noinline void wake_slowly(struct rs_tracer *tr, struct rs_ring *ring,
+				 struct task_struct *task, u64 asleep)
+{
+	enum ringside_ending ending = rs_ending_of(tr, task);
+
+	/* One that is not pinned has not slept since its stamp, or has only just begun to. */
+	if (asleep < RS_SHORT_NS || !rs_task_is_pinned(task))
+		return rs_end_waking(ring,
+				     rs_ring_reserve(ring, ringside_waking_type(ending, rs_context()),
+						     sizeof(struct ringside_waking)), task);
+
+	if (rs_ring_admits(ring))
+		write_long(tr, ring, task, ending, asleep);
+	rs_ring_leave(ring);
+}
+
+static noinline void wake_without_line(struct rs_tracer *tr, struct rs_ring *ring,
+				       struct task_struct *task)
+{
+	if (rs_ring_admits(ring))
+		wake_slowly(tr, ring, task, time_asleep(tr, task, ktime_get_boot_fast_ns()));
+	else
+		rs_ring_leave(ring);
+}
+
+void rs_waits_waking(void *data, struct task_struct *task)
+{
+	struct ringside_waking *record = NULL;
+	struct rs_tracer *tr = data;
+	struct rs_ring *ring;
+	u64 asleep;
+	u32 time;
+
+	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	if (!rs_ring_try_clock(ring, &time))
+		return wake_without_line(tr, ring, task);
+
+	asleep = time_asleep(tr, task, rs_ring_widen_time(ring, time));
+	if (unlikely(asleep >= RS_SHORT_NS || task_sigpending(task)))
+		return wake_slowly(tr, ring, task, asleep);
+
+	if (likely(in_task()))
+		record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), time);
+	else if (rs_is_sender(tr))
+		record = rs_ring_try_at(ring, RS_BY_SENDER, sizeof(*record), time);
+
+	if (likely(record))
+		rs_end_waking(ring, record, task);
+	else
+		wake_slowly(tr, ring, task, 0);
+}
