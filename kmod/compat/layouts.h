@@ -57,6 +57,10 @@ struct rs_timerfd_ctx {
 	wait_queue_head_t wqh;
 };
 
+#ifndef FUTEX_LOCK_PI2
+#define FUTEX_LOCK_PI2	FUTEX_LOCK_PI
+#endif
+
 /* kernel/futex/futex.h */
 struct rs_futex_q {
 	struct plist_node list;

@@ -50,6 +50,17 @@ static void fn(void *data, struct task_struct *task, RS_CLONE_FLAGS flags) \
 	body(data, task, flags);					\
 }
 
+#ifdef HAVE_HRTIMER_NOW_BY_VALUE
+#define RS_HRTIMER_NOW	ktime_t
+#else
+#define RS_HRTIMER_NOW	ktime_t *
+#endif
+#define RS_CALL_hrtimer_expire_entry(fn, body)				\
+static void fn(void *data, struct hrtimer *timer, RS_HRTIMER_NOW now)	\
+{									\
+	body(data, timer);						\
+}
+
 #ifdef HAVE_MARK_VICTIM_TASK
 #define RS_CALL_mark_victim(fn, body)					\
 static void fn(void *data, struct task_struct *task, uid_t uid)		\

@@ -5,6 +5,7 @@
  * has to bear it out: by an entry on that object's wait queue, if it has one that we know.
  */
 
+#include <linux/fs.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/tty.h>
 

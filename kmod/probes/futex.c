@@ -53,8 +53,8 @@ static struct task_struct *find_joined(struct task_struct *task, const struct rs
 	return found && (unsigned long)found->clear_child_tid == call->address ? found : NULL;
 }
 
-pid_t rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
-		     const struct rs_mutex *mutex)
+u32 rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
+		   const struct rs_mutex *mutex)
 {
 	struct task_struct *owner = NULL;
 
@@ -62,8 +62,10 @@ pid_t rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
 		owner = rs_find_task(task, mutex->lock & FUTEX_TID_MASK);
 	else if (mutex->lock == call->value && (call->is_i386 ? mutex->users_i386 : mutex->users))
 		owner = find_sibling(task, mutex->owner);
+	if (owner)
+		return owner->pid | RS_OWNS_MUTEX;
 
-	owner = owner ?: find_joined(task, call);
+	owner = find_joined(task, call);
 	return owner ? owner->pid : 0;
 }
 

@@ -14,6 +14,9 @@ struct rs_mutex {
 	u32 users_i386;
 };
 
+/* An owner is the tid of a live task, with this bit unless that is only being joined. */
+#define RS_OWNS_MUTEX	BIT(31)
+
 /* The arguments of a call of futex(). */
 struct rs_futex_call {
 	unsigned long address;
@@ -26,9 +29,9 @@ struct rs_futex_call {
 void rs_futex_read_call(struct rs_futex_call *call, struct task_struct *task);
 /* Whether rs_futex_owner() has any use for the memory at its address. */
 bool rs_futex_may_be_mutex(const struct rs_futex_call *call);
-/* Returns the tid of a live task, or 0. What could not be read of @mutex is zeroes. */
-pid_t rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
-		     const struct rs_mutex *mutex);
+/* Returns an owner, or 0. What could not be read of @mutex is zeroes. */
+u32 rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
+		   const struct rs_mutex *mutex);
 /* @task is pinned. */
 bool rs_futex_describe(struct rs_object *object, struct task_struct *task);
 

@@ -122,7 +122,7 @@ static __always_inline void end_sleep(struct rs_tracer *tr, struct rs_ring *ring
 }
 
 /* Any switch but the commonest two. */
-static noinline void sleep_slowly(struct rs_tracer *tr, bool preempt, struct task_struct *prev,
+static noinline void sleep_slowly(struct rs_tracer *tr, struct task_struct *prev,
 				  struct task_struct *next, unsigned int prev_state)
 {
 	enum ringside_state state = leaving_state(false, prev, prev_state);
@@ -158,7 +158,7 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 		return write_switch(tr, preempt, prev, next, TASK_RUNNING);
 	if (unlikely((prev_state & ~TASK_FREEZABLE) != TASK_INTERRUPTIBLE ||
 		     !rs_site_is_plain(prev, &site) || site == __NR_futex))
-		return sleep_slowly(tr, preempt, prev, next, prev_state);
+		return sleep_slowly(tr, prev, next, prev_state);
 
 	rs_cycles_fence();
 	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
@@ -167,7 +167,7 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 		return end_sleep(tr, ring, record, TASK_INTERRUPTIBLE, site, prev, next);
 
 	rs_ring_leave(ring);
-	sleep_slowly(tr, preempt, prev, next, TASK_INTERRUPTIBLE);
+	sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
 }
 
 /* All that a recording can do at a switch. */

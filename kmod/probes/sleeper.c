@@ -11,7 +11,7 @@
 /* Four paths of this size still fit in a record. A longer one is left empty. */
 #define RS_OBJECT_PATH_MAX	RINGSIDE_PATH_MAX
 
-void rs_sleeper_begin(struct rs_sleeper *sleeper, unsigned int state, u16 site)
+static void begin_wait(struct rs_sleeper *sleeper, unsigned int state, u16 site)
 {
 	/* Some kernels have no number for being frozen. */
 	sleeper->wait = (struct ringside_wait){
@@ -39,7 +39,7 @@ void rs_sleeper_describe(struct rs_sleeper *sleeper, struct task_struct *task, b
 	if ((state & ~TASK_FREEZABLE) != TASK_INTERRUPTIBLE || !rs_site_is_plain(task, &site))
 		site = rs_site_of(task, state);
 	call = rs_call_at(site);
-	rs_sleeper_begin(sleeper, state, site);
+	begin_wait(sleeper, state, site);
 
 	if (call->kind == RS_CALL_DESCRIPTOR)
 		return rs_describe_descriptors(sleeper, task, call);

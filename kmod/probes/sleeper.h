@@ -6,7 +6,7 @@
 #ifndef _RINGSIDE_PROBES_SLEEPER_H
 #define _RINGSIDE_PROBES_SLEEPER_H
 
-#include "probes/objects.h"
+#include "probes/futex.h"
 
 /* The last object is spare, for weighing a set's next member against those that are kept. */
 struct rs_sleeper {
@@ -22,8 +22,19 @@ static inline bool rs_sleeper_found(struct rs_sleeper *sleeper, bool found)
 	return found;
 }
 
-/* With no objects. This alone is safe for a task that is not pinned. */
-void rs_sleeper_begin(struct rs_sleeper *sleeper, unsigned int state, u16 site);
+static inline bool rs_sleeper_is_on_futex(const struct rs_sleeper *sleeper)
+{
+	return sleeper->wait.nr_objects && sleeper->objects->head.type == RINGSIDE_OBJECT_FUTEX;
+}
+
+/* Of its futex, as rs_futex_owner() gives it. */
+static inline void rs_sleeper_set_owner(struct rs_sleeper *sleeper, u32 owner)
+{
+	sleeper->wait.owner = owner & ~RS_OWNS_MUTEX;
+	if (owner & RS_OWNS_MUTEX)
+		sleeper->objects->head.flags |= RINGSIDE_OBJECT_MUTEX;
+}
+
 /* @is_ready: it is being woken, and not by its timeout or a signal. */
 void rs_sleeper_describe(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 /* Returns the size of the objects. */

@@ -15,6 +15,9 @@
 #define RS_SHORT_NS	(RINGSIDE_LONG_WAIT_NS * 95 / 100)
 #define RS_LASTED_NS	(10 * NSEC_PER_MSEC)
 
+#define RS_BY_THREAD	ringside_waking_type(RINGSIDE_ENDING_THREAD, RINGSIDE_IN_TASK)
+#define RS_BY_SENDER	ringside_waking_type(RINGSIDE_ENDING_SENDER, RINGSIDE_IN_SOFTIRQ)
+
 #define RS_INTERRUPT_NAME_SIZE	40
 
 static __always_inline u64 time_asleep(struct rs_tracer *tr, struct task_struct *task, u64 now)
@@ -46,7 +49,7 @@ static void add_owner(struct rs_tracer *tr, struct rs_sleeper *sleeper, struct t
 	u64 note = READ_ONCE(tr->waits->owners[rs_waits_slot(task)]);
 
 	if (rs_sleeper_is_on_futex(sleeper) && note >> 32 == task->pid)
-		rs_sleeper_set_owner(sleeper, task, (u32)note);
+		rs_sleeper_set_owner(sleeper, note);
 }
 
 static __always_inline u16 waker_site(enum ringside_ending ending, u64 asleep)

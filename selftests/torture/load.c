@@ -143,8 +143,10 @@ static uint8_t missing_type(struct recording *r, unsigned int count)
 {
 #define R(name) RINGSIDE_REC_##name
 	static const uint8_t types[] = {
-		R(SWITCH) + RINGSIDE_STATE_BLOCKED,
-		R(WAKING),
+		R(SWITCH),
+		R(SLEEP) + RINGSIDE_STATE_BLOCKED,
+		ringside_waking_type(RINGSIDE_ENDING_THREAD, RINGSIDE_IN_TASK),
+		R(LONG_WAKING),
 		R(WAKEUP),
 		R(BLOCKED),
 		R(SYS_ENTER),

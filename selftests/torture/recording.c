@@ -115,6 +115,7 @@ bool recording_dump(struct recording *r, GError **error)
 	       control_dump(r->control, DUMP_CGROUPS, NULL, NULL, error) &&
 	       control_dump(r->control, DUMP_FILES, NULL, NULL, error) &&
 	       control_dump(r->control, DUMP_MEMORY, NULL, NULL, error) &&
+	       control_dump(r->control, DUMP_SLEEPERS, NULL, NULL, error) &&
 	       control_dump(r->control, DUMP_MAPPINGS, NULL, NULL, error);
 }
 

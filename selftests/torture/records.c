@@ -11,8 +11,10 @@
 static const uint8_t fixed_sizes[RINGSIDE_REC_GENERIC] = {
 	[RINGSIDE_REC_SWITCH... RINGSIDE_REC_WAKING - 1] =
 		sizeof(struct ringside_switch),
-	[RINGSIDE_REC_WAKING... RINGSIDE_REC_WAKING_BY - 1] =
+	[RINGSIDE_REC_WAKING... RINGSIDE_REC_SLEEP - 1] =
 		sizeof(struct ringside_waking),
+	[RINGSIDE_REC_SLEEP... RINGSIDE_REC_WAKING_BY - 1] =
+		sizeof(struct ringside_sleep),
 	FIXED(WAKING_BY, wakeup),
 	FIXED(WAKEUP, wakeup),
 	FIXED(BLOCKED, blocked),
@@ -68,6 +70,22 @@ static void check_idle(struct census *census, const struct ringside_idle *idle,
 	census->numbered[writer]++;
 }
 
+static bool has_whole_objects(const struct ringside_long_waking *waking)
+{
+	const char *end = (const char *)waking + waking->sized.size;
+	const struct ringside_object *object = first_object(&waking->wait);
+
+	for (unsigned int i = 0; i < waking->wait.nr_objects; i++) {
+		if ((const char *)(object + 1) > end ||
+		    object->type >= RINGSIDE_NR_OBJECT_TYPES)
+			return false;
+		object = next_object(object);
+	}
+	/* The rest is an interrupt's name. */
+	return (const char *)object == end ||
+	       ((const char *)object < end && !end[-1]);
+}
+
 /* Do its own fields agree on where it ends? */
 static bool is_whole(const void *record, uint8_t type, size_t size)
 {
@@ -78,6 +96,8 @@ static bool is_whole(const void *record, uint8_t type, size_t size)
 	switch (type) {
 	case RINGSIDE_REC_GENERIC:
 		return sizeof(*generic) + generic->raw_size <= size;
+	case RINGSIDE_REC_LONG_WAKING:
+		return has_whole_objects(record);
 	case RINGSIDE_REC_TASK_NEW ... RINGSIDE_REC_TASK_FREE:
 		return size == ringside_task_size(task->nr_ns, task->args_size,
 						  task->path_size);
@@ -120,6 +140,8 @@ static size_t check_record(struct census *census, const void *record,
 		      "a record of type %u has no tid", type);
 
 	census->of_type[type]++;
+	if (type == RINGSIDE_REC_LONG_WAKING && census->on_long_waking)
+		census->on_long_waking(record);
 	return size;
 }
 
