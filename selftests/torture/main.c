@@ -36,6 +36,7 @@ static const struct plan {
 	{ "mappings", try_mappings, WATCHED, { 500, 10000 }, "calls" },
 	{ "strangers", try_strangers, WATCHED, { 500, 10000 }, "sent" },
 	{ "stuck", try_stuck, WATCHED, { 1, 5 }, "tasks" },
+	{ "descriptors", try_descriptors, WATCHED, { 64, 5000 }, "waits" },
 	{ "allocations", try_allocations, WATCHED, { 0, 9999 }, "at most" },
 	{ "suspends", try_suspends, WATCHED, { 0, 20 }, "resumed" },
 	{ "hotplugs", try_hotplugs, WATCHED, { 4, 500 }, "off and on" },

@@ -15,6 +15,8 @@ void end_load(void);
 
 /* filters.c */
 trial try_unlocks, try_filters;
+/* descriptors.c */
+trial try_descriptors;
 /* kills.c */
 trial try_kills, try_lone_kills, try_recorders;
 /* machine.c */
