@@ -4,7 +4,6 @@
 
 import collections
 import csv
-import glob
 import gzip
 import json
 import os
@@ -13,16 +12,13 @@ import subprocess
 import zlib
 
 import zstandard
-from asking import (TRACE, agreement, ask, dump, every_row, report, rows,
-                    state_totals)
-from harness import TESTS, Skip, equal, main, read
+from asking import (SAMPLES, TRACE, agreement, ask, dump, every_row, report,
+                    rows, samples, state_totals)
+from harness import Skip, equal, main, read
 from pftrace import ask_importer
 from traces import (CLEARED, LINUX, MS, START, bundles, encode, event, field,
                     interned, kernel, marker, process, random_schedule, sample,
                     save, span, stacks, track, varint)
-
-SAMPLES = os.path.abspath(os.environ.get("PERFETTO_SAMPLES")
-                          or f"{TESTS}/../../../shared/data")
 
 
 def run(arguments=f"dump {TRACE}"):
@@ -43,13 +39,6 @@ def refused(words, *parts):
 def timed(*types):
     return [(each["time_ns"], each["type"], each["name"]) for each in dump()
             if not types or each["type"] in types]
-
-
-def samples(pattern):
-    paths = glob.glob(f"{glob.escape(SAMPLES)}/{pattern}")
-    if not paths:
-        raise Skip(f"{SAMPLES} has no {pattern}; see PERFETTO_SAMPLES")
-    return paths
 
 
 def test_released_traces_open_whole():

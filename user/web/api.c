@@ -112,6 +112,26 @@ static json_t *threads_of(const struct model *model)
 	return list;
 }
 
+/* Each is a CPU, a start and a duration. */
+static json_t *gaps_of(const struct model *model)
+{
+	int64_t start = model->facts.start, end = model->facts.end;
+	json_t *list = json_array();
+
+	for (unsigned int cpu = 0; cpu < model->facts.cpus; cpu++)
+		periods_for_each(gap, model->coverage.cpus[cpu].gaps, start,
+				 end)
+			json_array_append_new(
+				list,
+				json_pack("[iII]", cpu,
+					  (json_int_t)MAX(gap->start - start,
+							  0),
+					  (json_int_t)overlap(gap->start,
+							      gap->end, start,
+							      end)));
+	return list;
+}
+
 static json_t *detail_of(const struct model *model, const struct slice *slice)
 {
 	return describe_detail(model, inspect_slice(model, slice));
@@ -129,6 +149,7 @@ static json_t *answer_trace(struct call *c)
 	json_put(trace, "tracks", tracks_of(model, NULL));
 	json_put(trace, "processes", processes_of(model));
 	json_put(trace, "threads", threads_of(model));
+	json_put(trace, "gaps", gaps_of(model));
 	json_put(trace, "trigger",
 		 model->trigger ? detail_of(model, model->trigger) :
 				  json_null());

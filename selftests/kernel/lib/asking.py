@@ -2,13 +2,24 @@
 """The verbs that read a trace."""
 
 import collections
+import glob
 import json
+import os
 import subprocess
 
-from harness import equal
+from harness import TESTS, Skip, equal
 from timeline_rows_pb2 import BatchSphData
 
 TRACE = "ringside.pftrace"
+SAMPLES = os.path.abspath(os.environ.get("PERFETTO_SAMPLES")
+                          or f"{TESTS}/../../../shared/data")
+
+
+def samples(pattern):
+    paths = glob.glob(f"{glob.escape(SAMPLES)}/{pattern}")
+    if not paths:
+        raise Skip(f"{SAMPLES} has no {pattern}; see PERFETTO_SAMPLES")
+    return paths
 
 
 def ask(arguments):

@@ -130,6 +130,10 @@ json_t *describe_track(const struct model *model, const struct track *track)
 	if (key->form == FORM_COUNTER || key->form == FORM_RATE) {
 		json_put(object, "least", json_real(track->least));
 		json_put(object, "most", json_real(track->most));
+		if (track->nr_strips)
+			json_put_number(object, "end_ns",
+					track->strips->last -
+						model->facts.start);
 	}
 	return object;
 }

@@ -49,6 +49,8 @@ static void put_wait(json_t *to, const struct model *model,
 {
 	describe_thread(to, model, wait->thread);
 	put_period(to, wait->start, wait->duration);
+	if (wait->is_partial)
+		json_put(to, "partial", json_true());
 	if (wait->state)
 		describe_state(to, model, wait->state);
 }
@@ -175,6 +177,10 @@ static void put_stall(json_t *to, const struct model *model,
 {
 	put_wait(to, model, &stall->wait);
 	put_list(to, "chain", model, stall->chain, put_waker);
+	if (stall->skipped)
+		json_put_number(to, "chain_skipped", stall->skipped);
+	if (stall->goes_on)
+		json_put(to, "chain_goes_on", json_true());
 }
 
 static void put_function(json_t *to, const struct model *model,

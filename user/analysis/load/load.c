@@ -115,6 +115,12 @@ static void finish(struct loader *l)
 		track_finish(l->model, track);
 	detours_finish(l->model);
 
+	if (l->threads_in_doubt)
+		g_ptr_array_add(
+			facts->warnings,
+			g_strdup_printf(
+				"switches are missing with no loss marked, so the waits for a CPU of %u threads are unknown",
+				l->threads_in_doubt));
 	if (l->unplaced)
 		g_ptr_array_add(
 			facts->warnings,

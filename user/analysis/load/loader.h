@@ -45,6 +45,7 @@ struct loader {
 
 	struct slice *last_line; /* of the log, or NULL */
 	uint64_t unplaced;
+	unsigned int threads_in_doubt;
 };
 
 /* tracks.c */

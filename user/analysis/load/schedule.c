@@ -34,8 +34,9 @@ static bool has_known_waker(const struct strip *states)
 	uint32_t data = strip_last_data(states);
 
 	return state_in(data) == STATE_RUNNABLE && state_detail(data) &&
-	       states->count > 1 &&
-	       state_is_waiting(state_in(states->rows[states->count - 2].data));
+	       (states->count == 1 ||
+		state_is_waiting(
+			state_in(states->rows[states->count - 2].data)));
 }
 
 /* Nothing is known of it from @time on, or from the start of its last state. */
@@ -43,7 +44,7 @@ static void lose_sight(struct thread *thread, int64_t time)
 {
 	struct strip *states = thread->states;
 
-	/* A waking stays even with no length, since it tells who ended the wait. */
+	/* A waking stays even with no length, as it tells who woke or forked it. */
 	if (time > states->last || has_known_waker(states))
 		strip_add(states, MAX(time, states->last),
 			  state_data(STATE_UNKNOWN, true));
@@ -51,6 +52,7 @@ static void lose_sight(struct thread *thread, int64_t time)
 		states->rows[states->count - 1].data = STATE_UNKNOWN;
 	thread->state = STATE_UNKNOWN;
 	thread->early_wait = NULL;
+	thread->is_woken = false;
 	thread->blocked_row = 0;
 }
 
@@ -144,10 +146,34 @@ static void recover_wait(struct loader *l, struct thread *thread, int64_t time)
 			  state_data(STATE_RUNNABLE, 0));
 }
 
+static void cut_run(struct strip *runs, int64_t time)
+{
+	if (time > runs->last && strip_last_data(runs))
+		strip_add(runs, time, 0);
+	else
+		runs->rows[runs->count - 1].data = 0;
+}
+
+/* It gets a CPU while it seems to have another, so that run has no known end. */
+static void leave_unseen(struct loader *l, struct thread *thread)
+{
+	struct strip *runs =
+		l->model->runs[state_detail(strip_last_data(thread->states))];
+
+	if (strip_last_data(runs) == thread->id &&
+	    runs->last == thread->states->last)
+		cut_run(runs, 0);
+	thread->process->lacks_switches = true;
+	lose_sight(thread, 0);
+}
+
 static void enter(struct loader *l, const struct trace_event *event,
 		  struct thread *thread)
 {
 	settle(l, thread, event->time);
+	if (G_UNLIKELY(thread->state == STATE_RUNNING) &&
+	    !l->model->facts.counts_losses)
+		leave_unseen(l, thread);
 	if (G_UNLIKELY(thread->state == STATE_UNKNOWN))
 		recover_wait(l, thread, event->time);
 	if (G_UNLIKELY(thread->early_wait))
@@ -156,16 +182,9 @@ static void enter(struct loader *l, const struct trace_event *event,
 	strip_add(states_of(l, thread), event->time,
 		  state_data(STATE_RUNNING, event->cpu));
 	thread->blocked_row = 0;
+	thread->is_woken = false;
 	thread->prio = (int16_t)event->sched.prio;
 	thread->state = STATE_RUNNING;
-}
-
-static void cut_run(struct strip *runs, int64_t time)
-{
-	if (time > runs->last && strip_last_data(runs))
-		strip_add(runs, time, 0);
-	else
-		runs->rows[runs->count - 1].data = 0;
 }
 
 /* The switch is from another task than the last was to, though no loss is marked. */
@@ -185,6 +204,7 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 		      *previous;
 	const struct period *gap;
 	struct strip *runs;
+	bool is_known;
 
 	if (next->id && event->sched.comm)
 		next->name = event->sched.comm;
@@ -197,6 +217,10 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 	previous = tracker_thread(l->tracker, event->tid);
 	gap = gap_since_switch(l, event->cpu, event->time);
 	runs = runs_of(l, event->cpu);
+	/* A compact switch is taken to be from the task that the last was to. */
+	is_known = !event->sched.is_implied ||
+		   (!gap &&
+		    (!runs->count || strip_last_data(runs) == previous->id));
 	if (gap)
 		cut_run(runs, gap->start);
 	else if (!event->sched.is_implied && runs->count &&
@@ -204,7 +228,7 @@ void schedule_switch(struct loader *l, const struct trace_event *event)
 		disown_run(l, runs);
 	strip_add(runs, event->time, next->id);
 
-	if (previous->id && !(gap && event->sched.is_implied))
+	if (previous->id && is_known)
 		leave(l, event, previous);
 	if (next->id)
 		enter(l, event, next);
@@ -222,6 +246,17 @@ static uint32_t waker_of(struct loader *l, const struct trace_event *event)
 	return tracker_thread(l->tracker, event->tid)->id ?: WOKEN_BY_IRQ;
 }
 
+/* A thread that waits for a CPU cannot be woken twice without running. */
+static void check_waking(struct thread *thread)
+{
+	if (!state_wants_cpu(thread->state)) {
+		thread->is_woken = thread->state != STATE_RUNNING;
+		return;
+	}
+	thread->process->lacks_switches |= thread->is_woken;
+	thread->is_woken = true;
+}
+
 void schedule_wake(struct loader *l, const struct trace_event *event,
 		   uint32_t tid)
 {
@@ -233,6 +268,9 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 	if (event->is_early || !thread->id)
 		return;
 	settle(l, thread, event->time);
+	if (G_UNLIKELY(!l->model->facts.counts_losses) &&
+	    event->type == EVENT_WAKING)
+		check_waking(thread);
 	if (thread->state == STATE_RUNNABLE)
 		return;
 
@@ -290,12 +328,26 @@ static bool may_never_end(const struct trace_facts *facts, uint32_t data)
 		 (state_is_blocked(state) && !state_detail(data)));
 }
 
+/* A recorder leaves out whole processes, so any of its threads may have run unseen. */
+static void doubt_waits(struct loader *l, struct thread *thread)
+{
+	struct strip *states = thread->states;
+
+	l->threads_in_doubt++;
+	for (uint32_t row = 0; row < states->count; row++)
+		if (state_wants_cpu(state_in(states->rows[row].data)))
+			states->rows[row].data = STATE_UNKNOWN;
+	thread->state = state_in(strip_last_data(states));
+}
+
 static void end_thread(struct loader *l, struct thread *thread)
 {
 	const struct trace_facts *facts = &l->model->facts;
 	struct process *process = thread->process;
 	struct strip *states = thread->states;
 
+	if (thread->process->lacks_switches && facts->has_switches)
+		doubt_waits(l, thread);
 	if (is_in_sight(thread) &&
 	    !may_never_end(facts, strip_last_data(states)))
 		lose_sight(thread, 0);

@@ -154,13 +154,13 @@ void waits_end_early(struct loader *l, struct thread *thread)
 	thread->early_wait = NULL;
 }
 
-/* The last dump of a file can come just after the time that it covers. */
+/* The last dump of a whole file can come just after the time that it covers. */
 static int64_t time_of_dump(const struct model *model, int64_t time)
 {
 	const struct period *gap =
 		periods_find(model->coverage.gaps, time, time + 1);
 
-	return gap && gap->end == TIME_MAX &&
+	return gap && gap->end == TIME_MAX && !model->facts.is_cut &&
 			       time - gap->start < DUMP_DELAY_MAX_NS ?
 		       gap->start :
 		       time;

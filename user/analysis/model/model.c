@@ -88,11 +88,13 @@ void model_free(struct model *model)
 
 bool *filter_apply(const struct task_filter *filter, const struct model *model)
 {
+	struct matcher matcher = matcher_begin(filter, model->names);
 	bool *wanted = g_new(bool, model->threads->len);
 	const struct thread *thread;
 
 	for_each_of(thread, model->threads, 0)
-		wanted[thread->id] = filter_wants(filter, model->names, thread);
+		wanted[thread->id] = matcher_wants(&matcher, thread);
+	matcher_end(&matcher);
 	return wanted;
 }
 

@@ -4,8 +4,6 @@
 
 #include "analysis/model/tasks.h"
 
-/* A damaged trace can make a process its own ancestor. */
-#define ANCESTORS_MAX 1024
 /* The kernel cuts a task's name to this. */
 #define COMM_MAX 15
 
@@ -40,15 +38,41 @@ bool pids_contain(const GArray *pids, uint32_t pid)
 	return false;
 }
 
-static bool descends(const GArray *pids, const struct thread *thread)
+struct matcher matcher_begin(const struct task_filter *filter,
+			     const struct names *names)
 {
-	const struct process *process = thread->process;
+	return (struct matcher){ filter, names, g_hash_table_new(NULL, NULL),
+				 g_ptr_array_new() };
+}
 
-	for (int i = 0; process && i < ANCESTORS_MAX;
-	     i++, process = process->parent)
-		if (pids_contain(pids, process->pid))
-			return true;
-	return pids_contain(pids, thread->tid);
+void matcher_end(struct matcher *m)
+{
+	g_hash_table_unref(m->shortcuts);
+	g_ptr_array_unref(m->path);
+}
+
+/*
+ * Each process on the way gets a shortcut to where the climb stopped, so a long line
+ * of forks is climbed once. Until then its shortcut is to itself, which ends the
+ * circle that a damaged trace can make.
+ */
+static bool descends(struct matcher *m, struct process *process)
+{
+	const GArray *pids = m->filter->pids;
+	struct process *next;
+
+	while (!pids_contain(pids, process->pid) &&
+	       (next = g_hash_table_lookup(m->shortcuts, process) ?:
+			       process->parent) &&
+	       next != process) {
+		g_hash_table_insert(m->shortcuts, process, process);
+		g_ptr_array_add(m->path, process);
+		process = next;
+	}
+	for (unsigned int i = 0; i < m->path->len; i++)
+		g_hash_table_insert(m->shortcuts, m->path->pdata[i], process);
+	g_ptr_array_set_size(m->path, 0);
+	return pids_contain(pids, process->pid);
 }
 
 static bool is_called(const char *pattern, const char *name)
@@ -79,10 +103,13 @@ static bool is_below(const char *wanted, const char *cgroup)
 	return false;
 }
 
-bool filter_wants(const struct task_filter *filter, const struct names *names,
-		  const struct thread *thread)
+bool matcher_wants(struct matcher *m, const struct thread *thread)
 {
-	if (filter->pids && !descends(filter->pids, thread))
+	const struct task_filter *filter = m->filter;
+	const struct names *names = m->names;
+
+	if (filter->pids && !pids_contain(filter->pids, thread->tid) &&
+	    !descends(m, thread->process))
 		return false;
 	if (filter->cgroup &&
 	    !is_below(filter->cgroup, names_text(names, thread->cgroup)))

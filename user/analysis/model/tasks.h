@@ -15,6 +15,7 @@ struct process {
 	uint32_t cmdline;
 	int32_t uid;
 	bool is_kthread;
+	bool lacks_switches;	/* some are missing, with no loss marked */
 	struct process *parent; /* or NULL; it has a lower id if it forked this */
 	struct thread *leader; /* or NULL */
 	int64_t start;
@@ -28,6 +29,7 @@ struct thread {
 	uint32_t name;
 	uint32_t cgroup; /* its last */
 	struct process *process;
+	bool is_woken;	/* since its last switch, while the trace is loading */
 	bool is_placed; /* the trace has named its process */
 	uint8_t state;	/* its last, while the trace is loading */
 	int16_t prio; /* its last, as the kernel counts: below 100 is real time */
@@ -59,7 +61,19 @@ struct task_filter {
 
 bool pids_contain(const GArray *pids, uint32_t pid);
 bool filter_is_set(const struct task_filter *filter);
-bool filter_wants(const struct task_filter *filter, const struct names *names,
-		  const struct thread *thread);
+
+/* Applies a filter to the threads of one model, also while that is being loaded. */
+struct matcher {
+	const struct task_filter *filter;
+	const struct names *names;
+	GHashTable *
+		shortcuts; /* from a process to an ancestor, past none that is listed */
+	GPtrArray *path;
+};
+
+struct matcher matcher_begin(const struct task_filter *filter,
+			     const struct names *names);
+void matcher_end(struct matcher *matcher);
+bool matcher_wants(struct matcher *matcher, const struct thread *thread);
 
 #endif

@@ -33,6 +33,7 @@ struct trace_facts {
 	bool has_switches;
 	bool has_wakings;
 	bool is_stated; /* the recorder says what time each CPU's data covers */
+	bool has_end;	/* it says at least when the last of them ends */
 	bool is_cut;	/* the file ends before the recording did */
 	bool counts_losses;   /* so where none is marked, no event is missing */
 	bool resumes_in_step; /* it says who is running as each gap ends */

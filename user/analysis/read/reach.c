@@ -317,7 +317,7 @@ static struct period survey(struct reach *reach, const GList *streams,
 		if (!stream->is_stated)
 			continue;
 
-		facts->is_stated = true;
+		facts->is_stated = facts->has_end = true;
 		facts->is_cut |= !stream->is_closed;
 		facts->end = MAX(facts->end, converted(stream, stream->until));
 	}
@@ -420,6 +420,7 @@ void reach_finish(struct reach *reach, struct trace_facts *facts, int64_t since)
 	if (!facts->is_stated && !facts->is_cut && reach->stop_clock &&
 	    timeline_is_linked(reach->stop_clock)) {
 		facts->end = timeline_convert(reach->stop_clock, reach->stop);
+		facts->has_end = true;
 		all.end = MAX(all.end, facts->end);
 	}
 

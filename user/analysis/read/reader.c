@@ -198,6 +198,17 @@ static void warn_of(struct reader *r, uint64_t count, const char *what)
 				g_strdup_printf("%" PRIu64 " %s", count, what));
 }
 
+static void find_reach(struct reader *r)
+{
+	bool is_torn = r->facts->is_cut;
+
+	reach_finish(r->reach, r->facts, MAX(r->started, r->covered));
+	if (r->facts->is_cut && !is_torn)
+		g_ptr_array_add(
+			r->facts->warnings,
+			g_strdup("the trace ends before its recording did"));
+}
+
 struct reader *reader_open(const char *path, struct names *names,
 			   struct trace_facts *facts, int *permille,
 			   GError **error)
@@ -240,7 +251,7 @@ struct reader *reader_open(const char *path, struct names *names,
 	}
 
 	reader_sort_runs(r);
-	reach_finish(r->reach, facts, MAX(r->started, r->covered));
+	find_reach(r);
 	warn_of(r, r->dropped_chunks,
 		"chunks were dropped or overwritten by the tracing service");
 	warn_of(r, r->stateless,

@@ -178,7 +178,7 @@ static inline void emit(struct reader *r)
 			facts->start = r->event.time;
 		/* The last poll comes after the stop, and is of the time before it. */
 		if (!facts->is_summed_up &&
-		    (r->event.type != EVENT_POLL || !facts->is_stated)) {
+		    (r->event.type != EVENT_POLL || !facts->has_end)) {
 			facts->end = MAX(facts->end, r->event.time);
 			facts->events++;
 		}

@@ -67,12 +67,16 @@ static const struct process *find_root(const struct survey *s)
 	return root;
 }
 
+/* In the window. Where the file is cut, an exit may be missing. */
 static int64_t life_of(const struct job_survey *job,
 		       const struct process *process)
 {
-	return overlap(process->start,
-		       process->end >= 0 ? process->end : job->to, job->from,
-		       job->to);
+	const struct survey *s = job->s;
+	int64_t end = process->end >= 0	     ? process->end :
+		      s->model->facts.is_cut ? s->last_seen[process->id] :
+					       s->to;
+
+	return surveyed(s, process->start, end);
 }
 
 static GPtrArray *list_executables(const struct job_survey *job)
@@ -203,6 +207,10 @@ static void walk_path(const struct job_survey *job, const struct thread *thread,
 
 		if (span.row == NO_ROW)
 			break;
+		if (!span.data || state_in(span.data) >= STATE_DEAD) {
+			time = span.start;
+			continue;
+		}
 		tally = tally_add(tallies, thread->process,
 				  time - MAX(span.start, job->from));
 		times_add(job->s, &tally->times, thread, &span, job->from,
@@ -225,7 +233,8 @@ static const struct thread *last_awake(const struct job_survey *job)
 		if (!thread->states || !job->members[thread->process->id])
 			continue;
 		span = strip_at(thread->states, job->to - 1);
-		until = state_in(span.data) >= STATE_SLEEPING || !span.data ?
+		until = state_in(span.data) >= STATE_SLEEPING ||
+					state_in(span.data) <= STATE_UNKNOWN ?
 				span.start :
 				job->to;
 		if (span.row != NO_ROW && until > latest) {
@@ -241,9 +250,10 @@ static int64_t time_alone(const struct job_survey *job,
 			  const struct process *process)
 {
 	const struct model *model = job->s->model;
-	int64_t from = MAX(process->start, job->from),
-		alone = life_of(job, process);
-	int64_t to = from + alone;
+	int64_t from = MAX(process->start, job->from);
+	int64_t to = CLAMP(job->to, from, from + life_of(job, process));
+	int64_t alone =
+		to - from - periods_length(model->coverage.gaps, from, to);
 
 	for (unsigned int cpu = 0; cpu < model->facts.cpus && alone > 0;
 	     cpu++) {

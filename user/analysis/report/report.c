@@ -88,6 +88,15 @@ static void report_interrupts(struct survey *s)
 		survey_keep(s, tallies_rank(tallies, s->query->top));
 }
 
+/* A loss does not say when its events came, so they are spread evenly over it. */
+static int64_t lost_before(const struct slice *loss, int64_t time)
+{
+	if (time <= loss->start || time >= loss->end)
+		return time <= loss->start ? 0 : loss->value;
+	return (int64_t)((long double)loss->value * (time - loss->start) /
+			 (loss->end - loss->start));
+}
+
 /*
  * Perfetto marks where events were lost, but counts them only in statistics that
  * have no time. So that count is used only for the whole trace.
@@ -95,20 +104,27 @@ static void report_interrupts(struct survey *s)
 static void report_losses(struct survey *s)
 {
 	const struct trace_facts *facts = &s->model->facts;
+	int64_t from = s->from > facts->start ? s->from : -1;
+	int64_t to = s->to < facts->end ? s->to : INT64_MAX;
 	struct report *report = s->report;
 	const struct slice *slice;
 
 	report->losses = survey_list(s);
 	for_each_of(slice, s->model->slices, 1) {
-		if (slice->sort != SLICE_LOSS || slice->start > s->to ||
-		    slice->end < s->from)
+		int64_t count;
+
+		if (slice->sort != SLICE_LOSS)
 			continue;
-		accumulate(&report->lost, slice->value);
+		count = lost_before(slice, to) - lost_before(slice, from);
+		if (!count && !surveyed(s, slice->start, slice->end))
+			continue;
+		accumulate(&report->lost, count);
 		if (report->losses->len < s->query->top)
 			ADD_ROW(report->losses, struct loss,
-				slice->start - facts->start,
-				slice->end - slice->start, slice->cpu,
-				slice->value);
+				CLAMP(slice->start, s->from, s->to) -
+					facts->start,
+				surveyed(s, slice->start, slice->end),
+				slice->cpu, count);
 	}
 	if (s->from == facts->start && s->to == facts->end)
 		report->lost = MAX(report->lost, (int64_t)facts->lost);

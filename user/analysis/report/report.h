@@ -65,7 +65,8 @@ struct thread_wait {
 	const struct thread *thread;
 	int64_t start;
 	int64_t duration;
-	uint32_t state; /* packed as in states.h, or 0 */
+	uint32_t state;	 /* packed as in states.h, or 0 */
+	bool is_partial; /* the window, a gap or the trace's end cuts it */
 };
 
 enum latency_cause {
@@ -97,6 +98,8 @@ struct waker {
 struct stall {
 	struct thread_wait wait;
 	GPtrArray *chain; /* struct waker: who woke it, who woke that one... */
+	unsigned int skipped; /* links that are left out of its middle */
+	bool goes_on;	      /* it was not followed to its end */
 };
 
 /* A process that wrote, or waited to write, during another's fsync. */

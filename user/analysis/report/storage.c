@@ -46,11 +46,11 @@ static bool is_write(const struct survey *s, const struct slice *slice)
 				REQUEST_WRITE);
 }
 
-/* One that never ended counts for as long as the trace saw it. */
+/* It counts for as long as the window saw it, and its bytes where it began. */
 static void enter(const struct survey *s, struct ledger *ledger,
 		  const struct slice *slice, const char *key)
 {
-	int64_t latency = slice_end(s->model, slice) - slice->start;
+	int64_t latency = surveyed(s, slice->start, slice_end(s->model, slice));
 	struct account *account =
 		account_of(ledger, slice_text(s->model, slice, key));
 	struct traffic *traffic = &account->traffic;
@@ -62,6 +62,8 @@ static void enter(const struct survey *s, struct ledger *ledger,
 		account->worst = slice;
 		traffic->worst = latency;
 	}
+	if (slice->start < s->from)
+		return;
 	if (is_write(s, slice))
 		accumulate(&traffic->written, slice->value);
 	else if (slice->sort == SLICE_REQUEST &&
@@ -85,25 +87,49 @@ static int64_t percentile(const GArray *sorted, uint64_t percent)
 		       0;
 }
 
-/* Sums a thread's time by the function that it was blocked in, or else by its state. */
-static GPtrArray *states_in(const struct thread *thread, int64_t from,
+/* Being preempted and being woken are one wait for a CPU. */
+static uint32_t place_of(const struct model *model, uint32_t data)
+{
+	enum thread_state state = state_in(data);
+
+	if (state_is_blocked(state))
+		return state_data(state, state_function(model, data));
+	return state_wants_cpu(state) ? STATE_RUNNABLE : state;
+}
+
+/*
+ * Sums a thread's time by the function that it was blocked in, or else by its state.
+ * The longest wait in a function describes them all.
+ */
+static GPtrArray *states_in(const struct model *model,
+			    const struct thread *thread, int64_t from,
 			    int64_t to)
 {
+	g_autoptr(GHashTable) longest = g_hash_table_new(NULL, NULL);
 	GHashTable *tallies = tallies_new();
+	struct tally *tally;
+	GPtrArray *ranked;
 
 	if (thread->states) {
 		strip_for_each(walk, thread->states, from, to) {
-			enum thread_state state = state_in(walk.span.data);
+			int64_t time = overlap(walk.span.start, walk.span.end,
+					       from, to);
+			void *key = GUINT_TO_POINTER(
+				place_of(model, walk.span.data));
 
-			tally_add(tallies,
-				  GUINT_TO_POINTER(state_is_blocked(state) ?
-							   walk.span.data :
-							   state),
-				  overlap(walk.span.start, walk.span.end, from,
-					  to));
+			if (time &&
+			    tally_add(tallies, key, time)->worst == time)
+				g_hash_table_insert(
+					longest, key,
+					GUINT_TO_POINTER(walk.span.data));
 		}
 	}
-	return tallies_rank(tallies, BESIDE_MAX);
+
+	ranked = tallies_rank(tallies, BESIDE_MAX);
+	for_each_of(tally, ranked, 0)
+		if (state_is_blocked(state_in(tally->state)))
+			tally->key = g_hash_table_lookup(longest, tally->key);
+	return ranked;
 }
 
 /* What others did to the disks during one fsync. */
@@ -214,12 +240,14 @@ static GPtrArray *writers_beside(const struct survey *s,
 static void explain(const struct survey *s, struct traffic *file,
 		    const struct slice *fsync)
 {
-	file->fsync =
-		(struct thread_wait){ fsync->thread,
-				      fsync->start - s->model->facts.start,
-				      file->worst, 0 };
-	file->states = survey_keep(s, states_in(fsync->thread, fsync->start,
-						slice_end(s->model, fsync)));
+	int64_t start = MAX(fsync->start, s->from);
+
+	file->fsync = (struct thread_wait){
+		fsync->thread, start - s->model->facts.start, file->worst,
+		.is_partial = fsync->end - fsync->start != file->worst
+	};
+	file->states = survey_keep(s, states_in(s->model, fsync->thread, start,
+						start + file->worst));
 	file->writers = writers_beside(s, fsync);
 }
 
@@ -275,7 +303,9 @@ static GPtrArray *list_traffic(const struct survey *s, bool of_files)
 
 	for_each_of(slice, s->model->slices, 1)
 		if (slice->sort == (of_files ? SLICE_FSYNC : SLICE_REQUEST) &&
-		    slice_is_surveyed(s, slice))
+		    slice_is_surveyed(s, slice) &&
+		    (slice->end >= 0 ||
+		     slice_end(s->model, slice) > slice->start))
 			enter(s, &ledger, slice,
 			      of_files ? ARG_PATH : ARG_DEVICE);
 

@@ -54,6 +54,7 @@ void survey_init(struct survey *s, const struct model *model,
 		 const struct report_query *query)
 {
 	const struct trace_facts *facts = &model->facts;
+	g_autofree bool *wanted = filter_apply(&query->filter, model);
 	const struct thread *thread;
 
 	*s = (struct survey){
@@ -64,16 +65,17 @@ void survey_init(struct survey *s, const struct model *model,
 		.to = facts->start + MIN(query->end, facts->end - facts->start),
 		.threads = g_new0(struct thread_survey, model->threads->len),
 		.processes = g_new0(struct times, model->processes->len),
+		.last_seen = g_new0(int64_t, model->processes->len),
 	};
 	for_each_of(thread, model->threads, 0)
-		s->threads[thread->id].is_wanted =
-			filter_wants(&query->filter, model->names, thread);
+		s->threads[thread->id].is_wanted = wanted[thread->id];
 }
 
 void survey_clear(struct survey *s)
 {
 	g_free(s->threads);
 	g_free(s->processes);
+	g_free(s->last_seen);
 }
 
 bool slice_is_surveyed(const struct survey *s, const struct slice *slice)
@@ -151,7 +153,7 @@ static bool is_stall(const struct survey *s, const struct thread *thread,
 {
 	enum thread_state state = state_in(span->data);
 
-	if (state != STATE_SLEEPING || span_is_unfinished(thread->states, span))
+	if (state != STATE_SLEEPING || state_is_cut(thread->states, span))
 		return state_is_blocked(state);
 	return filter_is_set(&s->query->filter) ||
 	       (thread->markers && strip_at(thread->markers, span->start).data);
@@ -175,7 +177,7 @@ static void survey_latency(struct survey *s, const struct thread *thread,
 	if (wait.row && state_in(thread->states->rows[wait.row - 1].data) ==
 				STATE_PREEMPTED)
 		wait.start = strip_span(thread->states, wait.row - 1).start;
-	else
+	else if (!state_is_cut(thread->states, &wait) || wait.end > wait.start)
 		t->waits_for_cpu++;
 
 	if (thread->quota) {
@@ -190,6 +192,7 @@ static void survey_latency(struct survey *s, const struct thread *thread,
 static void survey_thread(struct survey *s, const struct thread *thread)
 {
 	struct thread_survey *t = &s->threads[thread->id];
+	int64_t *seen = &s->last_seen[thread->process->id];
 
 	strip_for_each(walk, thread->states, s->from, s->to) {
 		const struct span *span = &walk.span;
@@ -197,9 +200,11 @@ static void survey_thread(struct survey *s, const struct thread *thread)
 		struct tally *function;
 
 		times_add(s, &t->times, thread, span, s->from, s->to);
+		if (state != STATE_UNKNOWN)
+			*seen = MAX(*seen, span->end);
 		if (state_wants_cpu(state))
 			survey_latency(s, thread, *span);
-		else if (state != STATE_RUNNING &&
+		else if (state_is_waiting(state) &&
 			 is_longer(s, span, &t->stall) &&
 			 is_stall(s, thread, span))
 			t->stall = *span;

@@ -27,7 +27,8 @@ struct survey {
 	struct report *report;
 	struct thread_survey *threads; /* by id */
 	struct times *processes;       /* by id, of their wanted threads */
-	GHashTable *functions;	       /* tallies, by name */
+	int64_t *last_seen; /* by process id, the end of its last known state */
+	GHashTable *functions; /* tallies, by name */
 };
 
 /* Adds without overflowing, since a damaged trace can hold any times. */

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The longest waits, one for each thread: who held the CPU, and who woke whom. */
 
-#include "analysis/report/survey.h"
+#include "analysis/report/span_index.h"
 
+/* A longer chain keeps half this many of its first links, and half of its last. */
 #define CHAIN_MAX 8
 #define HOLDERS_MAX 3
-/* Keep at least this many for the findings, however few are listed. */
+/*
+ * This many are kept for the findings, however few are listed. Each may take a pass
+ * over the trace, so the rest get only a bounded look.
+ */
 #define WAITS_MIN 50
+#define STEPS_MAX 65536
+#define BOUNDED_STEPS_MAX 32
 
 /* A tally's key is the span, which lies in its thread's survey. */
 static void nominate(const struct survey *s, GHashTable *tallies,
@@ -38,78 +44,67 @@ static GPtrArray *rank_waits(const struct survey *s, bool for_cpu)
 	return tallies_rank(tallies, MAX(s->query->top, WAITS_MIN));
 }
 
+/* Its part in the window. */
+static struct span clipped(const struct survey *s, struct span span)
+{
+	span.start = CLAMP(span.start, s->from, s->to);
+	span.end = CLAMP(span.end, span.start, s->to);
+	return span;
+}
+
 static struct thread_wait wait_of(const struct survey *s,
 				  const struct thread *thread,
 				  const struct span *span)
 {
-	return (struct thread_wait){ thread,
-				     span->start - s->model->facts.start,
-				     span->end - span->start, span->data };
+	struct span part = clipped(s, *span);
+
+	return (struct thread_wait){
+		thread, part.start - s->model->facts.start,
+		part.end - part.start, span->data,
+		.is_partial = span->data && (part.start != span->start ||
+					     part.end != span->end ||
+					     state_is_cut(thread->states, span))
+	};
 }
 
-static GPtrArray *holders_of(const struct survey *s, int cpu,
-			     const struct span *wait)
-{
-	GHashTable *tallies = tallies_new();
-	GPtrArray *holders;
-
-	if (cpu >= 0 && s->model->runs[cpu]) {
-		strip_for_each(run, s->model->runs[cpu], wait->start, wait->end)
-			tally_add(tallies,
-				  model_thread(s->model, run.span.data),
-				  overlap(run.span.start, run.span.end,
-					  wait->start, wait->end));
-	}
-
-	/* A run that only touches the wait held the CPU for none of it. */
-	holders = tallies_rank(tallies, HOLDERS_MAX);
-	while (holders->len &&
-	       !((struct tally *)holders->pdata[holders->len - 1])->total)
-		list_shorten(holders, holders->len - 1);
-	return survey_keep(s, holders);
-}
-
-static bool is_contended(const struct latency *latency)
-{
-	const struct tally *holder;
-	int64_t held = 0;
-
-	for_each_of(holder, latency->holders, 0)
-		held += holder->total;
-	return held > latency->wait.duration / 2 ||
-	       latency->holders->len == HOLDERS_MAX;
-}
-
-static void add_latency(const struct survey *s, const struct span *wait)
+static void add_latency(const struct survey *s, struct span_index *spans,
+			const struct span *wait)
 {
 	const struct thread *thread = thread_of(s, wait);
 	const struct thread_survey *t = &s->threads[thread->id];
-	struct latency *latency = ADD_ROW(s->report->latencies, struct latency,
-					  .wait = wait_of(s, thread, wait),
-					  .cpu = cpu_after(thread, wait),
-					  .waits = t->waits_for_cpu,
-					  .total = t->times);
+	GPtrArray *list = s->report->latencies;
+	struct latency *latency =
+		ADD_ROW(list, struct latency, .wait = wait_of(s, thread, wait),
+			.cpu = cpu_after(thread, wait),
+			.waits = t->waits_for_cpu, .total = t->times);
+	struct span part = clipped(s, *wait);
+	GHashTable *holders = tallies_new();
+	bool was_busy = span_index_holders(spans, latency->cpu, part.start,
+					   part.end, list->len <= WAITS_MIN,
+					   holders);
 	struct times times = {};
 
-	times_add(s, &times, thread, wait, wait->start, wait->end);
+	times_add(s, &times, thread, wait, part.start, part.end);
 	latency->throttled = times.of[USE_THROTTLED];
-	latency->cgroup =
-		model_text(s->model, quota_holder(s->model, thread, wait) ?:
-					     thread->cgroup);
-	latency->holders = holders_of(s, latency->cpu, wait);
+	latency->cgroup = model_text(s->model, thread->quota ?
+						       thread->quota->key.name :
+						       thread->cgroup);
+	latency->holders = survey_keep(s, tallies_rank(holders, HOLDERS_MAX));
 	latency->cause = wait == &t->throttled ? CAUSE_THROTTLED :
-			 is_contended(latency) ? CAUSE_CONTENTION :
+			 was_busy	       ? CAUSE_CONTENTION :
 						 CAUSE_IDLE;
 }
 
 void report_latencies(struct survey *s)
 {
 	g_autoptr(GPtrArray) ranked = rank_waits(s, true);
+	struct span_index *spans = span_index_new(s);
 	const struct tally *tally;
 
 	s->report->latencies = survey_list(s);
 	for_each_of(tally, ranked, 0)
-		add_latency(s, tally->key);
+		add_latency(s, spans, tally->key);
+	span_index_free(spans);
 }
 
 /* What ended a wait: a thread's id, WOKEN_BY_IRQ, or 0 if that is not known. */
@@ -120,68 +115,64 @@ static uint32_t waker_of(const struct thread *thread, const struct span *wait)
 	return state_in(next) == STATE_RUNNABLE ? state_detail(next) : 0;
 }
 
-/* The longest wait that ended in [@from, @to]. Its data is 0 if there is none. */
-static struct span longest_wait(const struct thread *thread, int64_t from,
-				int64_t to)
+static struct waker *add_link(struct stall *stall, int64_t woke)
 {
-	struct span longest = {};
-
-	if (!thread->states)
-		return longest;
-	strip_for_each(walk, thread->states, from, to)
-		if (state_in(walk.span.data) >= STATE_SLEEPING &&
-		    walk.span.end <= to &&
-		    overlap(walk.span.start, walk.span.end, from, to) >
-			    overlap(longest.start, longest.end, from, to))
-			longest = walk.span;
-	return longest;
+	if (stall->chain->len == CHAIN_MAX) {
+		g_ptr_array_remove_index(stall->chain, CHAIN_MAX / 2);
+		stall->skipped++;
+	}
+	return ADD_ROW(stall->chain, struct waker, .woke = woke);
 }
 
 /* Follows a wait to its waker, then that one's longest wait to its waker, and so on. */
-static GPtrArray *chain_behind(const struct survey *s,
-			       const struct thread *thread, struct span wait)
+static void follow_chain(const struct survey *s, struct span_index *spans,
+			 struct stall *stall, struct span wait,
+			 unsigned int steps)
 {
-	GPtrArray *chain = survey_list(s);
-	int64_t from = wait.start;
+	const struct thread *thread = stall->wait.thread;
+	int64_t from = MAX(wait.start, s->from);
 
-	for (uint32_t id; wait.data && chain->len < CHAIN_MAX &&
-			  (id = waker_of(thread, &wait));) {
+	for (uint32_t id; wait.data && (id = waker_of(thread, &wait));
+	     steps--) {
 		int64_t woke = wait.end;
-		struct waker *waker =
-			ADD_ROW(chain, struct waker,
-				.woke = woke - s->model->facts.start);
+		struct waker *waker;
 
+		stall->goes_on = !steps;
+		if (!steps)
+			return;
+		waker = add_link(stall, woke - s->model->facts.start);
 		if (id == WOKEN_BY_IRQ)
-			break;
+			return;
 
 		thread = model_thread(s->model, id);
-		wait = longest_wait(thread, from, woke);
+		wait = span_index_longest_wait(spans, thread, from, woke);
 		waker->wait = wait_of(s, thread, &wait);
-		if (thread->states) {
-			strip_for_each(walk, thread->states, from, woke)
-				times_add(s, &waker->times, thread, &walk.span,
-					  from, woke);
-		}
+		waker->times =
+			span_index_times(spans, thread, from, MIN(woke, s->to));
 
 		/* A waker that was mostly running is the cause, so stop there. */
-		if (waker->times.of[USE_RUNNING] > (woke - from) / 2)
-			break;
+		if (waker->times.of[USE_RUNNING] > surveyed(s, from, woke) / 2)
+			return;
 	}
-	return chain;
 }
 
 void report_stalls(struct survey *s)
 {
 	g_autoptr(GPtrArray) ranked = rank_waits(s, false);
+	struct span_index *spans = span_index_new(s);
 	const struct tally *tally;
 
 	s->report->stalls = survey_list(s);
 	for_each_of(tally, ranked, 0) {
 		const struct span *span = tally->key;
-		const struct thread *thread = thread_of(s, span);
+		struct stall *stall =
+			ADD_ROW(s->report->stalls, struct stall,
+				.wait = wait_of(s, thread_of(s, span), span),
+				.chain = survey_list(s));
 
-		ADD_ROW(s->report->stalls, struct stall,
-			wait_of(s, thread, span),
-			chain_behind(s, thread, *span));
+		follow_chain(s, spans, stall, *span,
+			     tally_at < WAITS_MIN ? STEPS_MAX :
+						    BOUNDED_STEPS_MAX);
 	}
+	span_index_free(spans);
 }

@@ -16,6 +16,7 @@ struct dump {
 	struct model *model;
 	struct tracker *tracker;
 	struct wait_table *waits;
+	struct matcher matcher;
 	bool has_old_states;
 };
 
@@ -54,7 +55,7 @@ static bool is_named(const GPtrArray *patterns, const struct trace_event *event)
 }
 
 /* A switch or a waking is of both its tasks. */
-static bool is_chosen(const struct dump *d, const struct trace_event *event,
+static bool is_chosen(struct dump *d, const struct trace_event *event,
 		      const struct thread *thread)
 {
 	const struct question *q = d->q;
@@ -62,10 +63,10 @@ static bool is_chosen(const struct dump *d, const struct trace_event *event,
 	if ((q->cpu >= 0 && q->cpu != event->cpu) ||
 	    !is_named(q->events, event))
 		return false;
-	return filter_wants(&q->filter, d->model->names, thread) ||
+	return matcher_wants(&d->matcher, thread) ||
 	       (is_sched(event) &&
-		filter_wants(&q->filter, d->model->names,
-			     tracker_thread(d->tracker, event->sched.tid)));
+		matcher_wants(&d->matcher,
+			      tracker_thread(d->tracker, event->sched.tid)));
 }
 
 /* An event that was chosen, as both printers need it. */
@@ -297,7 +298,9 @@ static int answer(struct question *q)
 		d.waits = wait_table_new(d.tracker);
 		d.has_old_states = states_are_old(
 			names_text(d.model->names, d.model->facts.release));
+		d.matcher = matcher_begin(&q->filter, d.model->names);
 		reader_replay(reader, take, &d);
+		matcher_end(&d.matcher);
 		wait_table_free(d.waits);
 		tracker_free(d.tracker);
 		reader_free(reader);

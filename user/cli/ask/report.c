@@ -70,12 +70,9 @@ static void print_report(const struct model *model, const struct question *q,
 static bool wants_any(const struct model *model,
 		      const struct task_filter *filter)
 {
-	const struct thread *thread;
+	g_autofree bool *wanted = filter_apply(filter, model);
 
-	for_each_of(thread, model->threads, 0)
-		if (filter_wants(filter, model->names, thread))
-			return true;
-	return false;
+	return memchr(wanted, true, model->threads->len);
 }
 
 static int answer(struct question *q)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "cli/ask/remark.h"
 #include "cli/ask/screen.h"
 #include "cli/text.h"
 
@@ -11,7 +12,6 @@
 #define NAME_WIDTH 26
 #define FIGURE_WIDTH 10
 #define ROWS_MAX 6
-#define FRAMES_SHOWN 5
 
 struct screen {
 	const struct model *model;
@@ -32,6 +32,7 @@ struct column {
 	const char *title;
 	enum unit unit;
 	size_t offset;
+	bool is_rare; /* it is left out if all its numbers are 0 */
 };
 
 /* What the pointer that begins each row is. */
@@ -46,18 +47,16 @@ struct table {
 	enum subject subject;
 	struct column columns[7];
 	const char *note_title;
-	void (*note)(const struct model *model, GString *text, const void *row);
+	void (*note)(const struct model *model, struct remark *note,
+		     const void *row);
 	void (*explain_first)(struct screen *s, const void *row);
 	bool is_main; /* it gets twice the rows */
 };
 
-static void add_line(struct screen *s, const char *bytes, bool may_cut)
+static void add_line(struct screen *s, const char *bytes)
 {
 	g_autofree char *line = g_strchomp(printable(bytes));
 
-	if (may_cut && g_utf8_strlen(line, -1) > LINE_WIDTH)
-		g_strlcpy(g_utf8_offset_to_pointer(line, LINE_WIDTH - 3), "...",
-			  sizeof("..."));
 	g_string_append_printf(s->text, "%s\n", line);
 	s->lines++;
 }
@@ -71,7 +70,7 @@ static void add_format(struct screen *s, const char *format, ...)
 	va_start(args, format);
 	bytes = g_strdup_vprintf(format, args);
 	va_end(args);
-	add_line(s, bytes, false);
+	add_line(s, bytes);
 }
 
 static char *name_of(const struct model *model, enum subject subject,
@@ -110,147 +109,191 @@ static struct amount figure_of(int64_t number, enum unit unit)
 				    format_duration(number);
 }
 
+static bool is_shown(const struct column *c, const GPtrArray *list)
+{
+	const void *row;
+
+	for_each_of(row, list, 0)
+		if (!c->is_rare || G_STRUCT_MEMBER(int64_t, row, c->offset))
+			return true;
+	return false;
+}
+
+/* Adds @line, with as much of @note as fits after it. */
+static void add_noted(struct screen *s, GString *line, struct remark *note)
+{
+	g_autofree char *start = printable(line->str);
+	g_autofree char *text =
+		remark_end(note, LINE_WIDTH - g_utf8_strlen(start, -1));
+
+	add_line(s, g_string_append(line, text)->str);
+}
+
 static void add_row(struct screen *s, const struct table *table,
-		    const void *row)
+		    unsigned int shown, const void *row)
 {
 	g_autofree char *name = name_of(s->model, table->subject, row);
 	g_autoptr(GString) line = g_string_new(NULL);
+	struct remark note = remark_begin(", ");
 
 	append_name(line, name);
 	for (const struct column *c = table->columns; c->title; c++)
-		g_string_append_printf(
-			line, "%*s", FIGURE_WIDTH,
-			figure_of(G_STRUCT_MEMBER(int64_t, row, c->offset),
-				  c->unit)
-				.text);
+		if (shown & 1U << (c - table->columns))
+			g_string_append_printf(
+				line, "%*s", FIGURE_WIDTH,
+				figure_of(G_STRUCT_MEMBER(int64_t, row,
+							  c->offset),
+					  c->unit)
+					.text);
 	if (table->note)
-		table->note(s->model, g_string_append(line, "  "), row);
-	add_line(s, line->str, true);
+		table->note(s->model, &note, row);
+	add_noted(s, g_string_append(line, "  "), &note);
 }
 
 static void add_table(struct screen *s, const GPtrArray *list,
 		      const struct table *table)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
+	unsigned int shown = 0; /* a bit for each column */
 
 	if (!list->len)
 		return;
 
 	g_string_printf(line, "%-*s", NAME_WIDTH + 2, table->title);
-	for (const struct column *c = table->columns; c->title; c++)
+	for (const struct column *c = table->columns; c->title; c++) {
+		if (!is_shown(c, list))
+			continue;
+		shown |= 1U << (c - table->columns);
 		g_string_append_printf(line, "%*s", FIGURE_WIDTH, c->title);
-	add_line(s, "", false);
+	}
+	add_line(s, "");
 	add_format(s, "%s  %s", line->str, table->note_title ?: "");
 
 	for (size_t i = 0; i < list->len && i / (table->is_main + 1) < s->rows;
 	     i++) {
-		add_row(s, table, list->pdata[i]);
+		add_row(s, table, shown, list->pdata[i]);
 		if (!i && table->explain_first)
 			table->explain_first(s, list->pdata[0]);
 	}
 }
 
-static void note_command(const struct model *model, GString *text,
+/* Its last words often name the file that it works on. */
+static void note_command(const struct model *model, struct remark *note,
 			 const void *row)
 {
 	const struct job_step *step = row;
+	g_auto(GStrv) words =
+		g_strsplit(model_text(model, step->process->cmdline), " ", -1);
 
-	g_string_append(text, model_text(model, step->process->cmdline));
+	note->joint = " ";
+	note->keeps_end = true;
+	for (char **word = words; *word; word++)
+		remark_add(note, "%s", *word);
 }
 
-static void note_latency(const struct model *model, GString *text,
+static void note_latency(const struct model *model, struct remark *note,
 			 const void *row)
 {
 	const struct latency *latency = row;
 	const struct tally *holder;
 
 	if (latency->cause == CAUSE_THROTTLED) {
-		g_string_append_printf(text, "throttled by the quota of %s",
-				       latency->cgroup);
+		remark_add(note, "throttled by the quota of %s",
+			   latency->cgroup);
 	} else if (latency->cause == CAUSE_CONTENTION) {
-		g_string_append_printf(text, "CPU %d ran", latency->cpu);
+		g_autofree char *first =
+			g_strdup_printf("CPU %d ran ", latency->cpu);
+
 		for_each_of(holder, latency->holders, 0)
-			g_string_append_printf(
-				text, "%s %s[%u] %s", holder_at ? "," : "",
-				THREAD_ARGS(model, holder->thread),
-				format_duration(holder->total).text);
+			remark_add(note, "%s%s[%u] %s", holder_at ? "" : first,
+				   THREAD_ARGS(model, holder->thread),
+				   format_duration(holder->total).text);
 	} else if (latency->cpu >= 0) {
-		g_string_append_printf(text, "CPU %d was mostly idle",
-				       latency->cpu);
+		remark_add(note, "CPU %d was mostly idle", latency->cpu);
 	}
 }
 
-static void note_chain(const struct model *model, GString *text,
+static void note_chain(const struct model *model, struct remark *note,
 		       const void *row)
 {
 	const struct stall *stall = row;
 	const struct waker *waker;
 
-	g_string_append(text, report_place(model, stall->wait.state));
+	note->joint = " <- ";
+	note->keeps_end = true;
+	remark_add(note, "%s", report_place(model, stall->wait.state));
 	for_each_of(waker, stall->chain, 0) {
 		const struct thread_wait *wait = &waker->wait;
+		uint32_t function = state_function(model, wait->state);
 
+		if (stall->skipped && waker_at == stall->chain->len / 2)
+			remark_skip(note);
 		if (wait->thread)
-			g_string_append_printf(text, " <- %s[%u]",
-					       THREAD_ARGS(model,
-							   wait->thread));
+			remark_add(note, "%s[%u]%s%s",
+				   THREAD_ARGS(model, wait->thread),
+				   function ? " in " : "",
+				   model_text(model, function));
 		else
-			g_string_append(text, " <- interrupt");
-		if (state_function(model, wait->state))
-			g_string_append_printf(text, " in %s",
-					       report_place(model,
-							    wait->state));
+			remark_add(note, "interrupt");
 	}
+	if (stall->goes_on)
+		remark_add(note, "(not followed further)");
 }
 
-static void note_stack(const struct model *model, GString *text,
+static void note_stack(const struct model *model, struct remark *note,
 		       const void *row)
 {
 	const struct stack_weight *hot = row;
 	g_autoptr(GPtrArray) stack = names_stack(model->names, hot->stack);
 
-	for (size_t i = 0; i < MIN(stack->len, FRAMES_SHOWN); i++)
-		g_string_append_printf(
-			text, "%s%s", i ? " < " : "",
-			(char *)stack->pdata[stack->len - 1 - i]);
+	note->joint = " < ";
+	for (size_t i = stack->len; i--;)
+		remark_add(note, "%s", (char *)stack->pdata[i]);
+}
+
+static void add_writers(struct screen *s, const struct traffic *file)
+{
+	g_autoptr(GString) line = g_string_new("    also writing then: ");
+	struct remark note = remark_begin(", ");
+	const struct writer *writer;
+
+	for_each_of(writer, file->writers, 0)
+		remark_add(&note,
+			   writer->written ? "%s[%u] %s" : "%s[%u] %s in I/O",
+			   PROCESS_ARGS(s->model, writer->process),
+			   writer->written ?
+				   format_size(writer->written).text :
+				   format_duration(writer->waited).text);
+	add_noted(s, line, &note);
 }
 
 static void add_worst_fsync(struct screen *s, const void *row)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
 	const struct traffic *file = row;
-	const struct writer *writer;
 	const struct tally *tally;
+	struct remark note;
 
 	if (!file->fsync.thread)
 		return;
 
-	g_string_printf(line, "    the worst, by %s[%u] at %s:",
+	g_string_printf(line, "    the worst, by %s[%u] at %s: ",
 			THREAD_ARGS(s->model, file->fsync.thread),
 			format_duration(file->fsync.start).text);
+	note = remark_begin(", ");
 	for_each_of(tally, file->states, 0)
-		g_string_append_printf(line, "%s %s %s", tally_at ? "," : "",
-				       report_place(s->model, tally->state),
-				       format_duration(tally->total).text);
-	add_line(s, line->str, true);
-
-	g_string_assign(line, "    also writing then:");
-	for_each_of(writer, file->writers, 0)
-		g_string_append_printf(
-			line,
-			writer->written ? "%s %s[%u] %s" :
-					  "%s %s[%u] %s in I/O",
-			writer_at ? "," : "",
-			PROCESS_ARGS(s->model, writer->process),
-			writer->written ? format_size(writer->written).text :
-					  format_duration(writer->waited).text);
+		remark_add(&note, "%s %s", report_place(s->model, tally->state),
+			   format_duration(tally->total).text);
+	add_noted(s, line, &note);
 	if (file->writers->len)
-		add_line(s, line->str, true);
+		add_writers(s, file);
 }
 
 /* clang-format off */
 #define COLUMN(title, unit, row, member) \
-	{ title, UNIT_##unit, offsetof(struct row, member) }
+	{ title, UNIT_##unit, offsetof(struct row, member), false }
+#define UNKNOWN(row) \
+	{ "unknown", UNIT_DURATION, offsetof(struct row, times.of[USE_UNKNOWN]), true }
 #define TIMES(row) \
 	COLUMN("running", DURATION, row, times.of[USE_RUNNING]), \
 	COLUMN("CPU wait", DURATION, row, times.of[USE_RUNNABLE]), \
@@ -273,13 +316,16 @@ static const struct table
 processes = { "Processes", BY_PROCESS, .is_main = true, .columns = {
 	TIMES(process_times),
 	COLUMN("blocked", DURATION, process_times, times.of[USE_BLOCKED]),
-	COLUMN("throttled", DURATION, process_times, times.of[USE_THROTTLED]) } },
+	COLUMN("throttled", DURATION, process_times, times.of[USE_THROTTLED]),
+	UNKNOWN(process_times) } },
 executables = { "Executables", BY_NAME, .columns = {
-	COLUMN("runs", COUNT, tally, count), TIMES(tally) } },
+	COLUMN("runs", COUNT, tally, count), TIMES(tally), UNKNOWN(tally) } },
 longest = { "Longest processes", BY_PROCESS, .note = note_command, .columns = {
-	COLUMN("lasted", DURATION, job_step, duration), TIMES(job_step) } },
+	COLUMN("lasted", DURATION, job_step, duration), TIMES(job_step),
+	UNKNOWN(job_step) } },
 critical_path = { "Critical path", BY_PROCESS, .note = note_command, .columns = {
-	COLUMN("on it", DURATION, job_step, duration), TIMES(job_step) } },
+	COLUMN("on it", DURATION, job_step, duration), TIMES(job_step),
+	UNKNOWN(job_step) } },
 latencies = { "Worst waits for a CPU", BY_THREAD, { WAIT(latency) }, "why",
 	.note = note_latency },
 stalls = { "Longest stalls", BY_THREAD, { WAIT(stall) }, "where <- woken by",
@@ -315,7 +361,7 @@ static void add_parallelism(struct screen *s, const double *busy)
 
 static void add_job(struct screen *s, const struct job *job)
 {
-	add_line(s, "", false);
+	add_line(s, "");
 	add_format(s, "Job %s[%u]: %" PRId64 " processes in %s",
 		   PROCESS_ARGS(s->model, job->root), job->processes,
 		   format_duration(job->duration).text);
@@ -327,7 +373,7 @@ static void add_job(struct screen *s, const struct job *job)
 
 static void add_requests(struct screen *s, const struct requests *requests)
 {
-	add_line(s, "", false);
+	add_line(s, "");
 	add_format(s,
 		   "%u requests: least %s, median %s, p90 %s, p99 %s, worst %s",
 		   requests->count, format_duration(requests->least).text,
@@ -342,8 +388,7 @@ static void add_requests(struct screen *s, const struct requests *requests)
 	else
 		add_line(
 			s,
-			"  None took half as long again as the median, so the findings are of them all.",
-			false);
+			"  None took half as long again as the median, so the findings are of them all.");
 }
 
 static void add_findings(struct screen *s, const struct report *report)

@@ -4,14 +4,14 @@
 /**
  * @typedef {{id: number, kind: string, name: string, lanes: number, group?: string,
  *   unit?: string, cpu?: number, ipid?: number, itid?: number, tid?: number,
- *   thread?: string, least?: number, most?: number}} Track
+ *   thread?: string, least?: number, most?: number, end_ns?: number}} Track
  * @typedef {{ipid: number, pid: number, process: string, runs?: number,
  *   running_ns?: number}} Process
  * @typedef {[name: string, tid: number, ipid: number, states: number]} Thread
  * @typedef {{track: number, lane: number, start_ns: number, duration_ns: number,
  *   ipid?: number}} Place
  * @typedef {{file: string, duration_ns: number, schema: string[][], tracks: Track[],
- *   processes: Process[], threads: Thread[],
+ *   processes: Process[], threads: Thread[], gaps: [cpu: number, start: number, dur: number][],
  *   trigger: {place: Place, itid?: number, args: Json} | null}} Trace
  * @typedef {Record<string, any>} Json
  */

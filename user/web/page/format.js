@@ -49,6 +49,7 @@ export const COLOURS = {
   io: '#f08a4b',
   blocked: '#e0575b',
   asleep: '#eef1f5',
+  unknown: '#fde7e5',
 };
 
 /**
@@ -57,6 +58,7 @@ export const COLOURS = {
  */
 export function stateOf(code) {
   if (code === 'Running') return [code, COLOURS.running];
+  if (code === 'Unknown') return [code, COLOURS.unknown];
   if (code.startsWith('R')) return [code === 'R' ? 'Waiting for a CPU' : 'Preempted', COLOURS.runnable];
   if (code.endsWith('-IO')) return ['Waiting for I/O', COLOURS.io];
   if (code.startsWith('D')) return ['Blocked', COLOURS.blocked];

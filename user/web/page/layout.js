@@ -26,7 +26,7 @@ const FLAT = ['ebpf_data', 'hiperf_data', 'frame_data', 'process_startup_data', 
 /** @param {Track} track */
 export const isCounter = track => 'most' in track;
 /** @param {Track} track */
-export const isLoss = track => track.kind === 'process_func_data' && 'cpu' in track;
+const isLoss = track => track.kind === 'process_func_data' && 'cpu' in track;
 /** @param {Track} track */
 export const stripsOf = track => FLAT.includes(track.kind) ? 1 : Math.min(track.lanes, STRIPS_MAX);
 

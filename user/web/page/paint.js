@@ -81,6 +81,7 @@ export class Painter {
     if (width <= 1 && item.colour === COLOURS.asleep) return;
     context.fillStyle = (this.track.kind === 'process_data' ? colourOf(this.track.name) : item.colour) || '';
     context.fillRect(x, y, width > 4 ? width - 0.5 : width, height);
+    if (item.colour === COLOURS.unknown) this.paintStripes(context, { x, y, width, height });
     if (letters < 3 || item.colour === 'transparent') return;
     context.fillStyle = label === 'Sleeping' ? '#98a2b1' : '#17202c';
     context.fillText(label.length > letters ? `${label.slice(0, letters - 1)}…` : label,
@@ -100,11 +101,12 @@ export class Painter {
   }
 
   /**
-   * A value holds until the next.
+   * A value holds until the next, and the last until the track ends.
    * @param {CanvasRenderingContext2D} context
    */
   paintCounter(context) {
-    const { least = 0, most = 0, unit = '', name } = this.track;
+    const { least = 0, most = 0, end_ns = Infinity, unit = '', name } = this.track;
+    const right = Math.max(Math.min(this.view.x(end_ns), this.view.width + 1), -1);
     /** @param {number} value */
     const yOf = value => this.height - 1.5 - (value - least) / (most - least || 1) * (this.height - 5);
     const path = new Path2D();
@@ -114,9 +116,9 @@ export class Painter {
       const x = Math.max(this.view.x(item.start), -1);
       if (!i) path.moveTo(x, yOf(0));
       path.lineTo(x, yOf(item.value || 0));
-      path.lineTo(next ? Math.max(this.view.x(next.start), -1) : this.view.width + 1, yOf(item.value || 0));
+      path.lineTo(next ? Math.max(this.view.x(next.start), -1) : right, yOf(item.value || 0));
     });
-    path.lineTo(this.view.width + 1, yOf(0));
+    path.lineTo(right, yOf(0));
 
     context.strokeStyle = context.fillStyle = colourOf(name);
     context.stroke(path);
@@ -130,26 +132,39 @@ export class Painter {
   /**
    * Nothing is known of these times, so whatever is there is painted out.
    * @param {CanvasRenderingContext2D} context
-   * @param {Item[]} losses
+   * @param {Item[]} gaps
    */
-  paintGaps(context, losses) {
-    for (const loss of losses) {
-      const { x, width } = this.boxOf(loss);
-      const stripes = new Path2D();
+  paintGaps(context, gaps) {
+    let painted = -Infinity;
 
-      for (let at = x - this.height; at < x + width; at += 7) {
-        stripes.moveTo(at, this.height);
-        stripes.lineTo(at + this.height, 0);
-      }
-      context.save();
-      context.beginPath();
-      context.rect(x, 0, Math.max(width, 2), this.height);
-      context.clip();
-      context.fillStyle = '#fde7e5';
-      context.fill();
-      context.strokeStyle = '#e0575b';
-      context.stroke(stripes);
-      context.restore();
+    for (const gap of gaps) {
+      if (gap.start > this.view.end || gap.start + gap.dur < this.view.start) continue;
+      const { x, width } = this.boxOf(gap);
+
+      if (x + width <= painted) continue;
+      painted = x + Math.max(width, 2);
+      context.fillStyle = COLOURS.unknown;
+      context.fillRect(x, 0, painted - x, this.height);
+      this.paintStripes(context, { x, y: 0, width: painted - x, height: this.height });
     }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Box} box
+   */
+  paintStripes(context, { x, y, width, height }) {
+    context.save();
+    context.beginPath();
+    context.rect(x, y, width, height);
+    context.clip();
+    context.beginPath();
+    for (let at = x - height; at < x + width; at += 7) {
+      context.moveTo(at, y + height);
+      context.lineTo(at + height, y);
+    }
+    context.strokeStyle = '#eea3a5';
+    context.stroke();
+    context.restore();
   }
 }

@@ -68,8 +68,12 @@ function causeOf(wait) {
 }
 
 /** @param {Json} stall */
-const chainOf = stall =>
-  [whereOf(stall), ...stall.chain.map((/** @type {Json} */ link) => link.interrupt ? 'interrupt' : thread(link))].join(' ← ');
+function chainOf(stall) {
+  const links = stall.chain.map((/** @type {Json} */ link) => link.interrupt ? 'interrupt' : thread(link));
+
+  if (stall.chain_skipped) links.splice(links.length / 2, 0, `${stall.chain_skipped} more`);
+  return [whereOf(stall), ...links, ...stall.chain_goes_on ? ['…'] : []].join(' ← ');
+}
 
 /** @type {Column[]} */
 const TIMES = [['Running', 'running_ns'], ['CPU wait', 'runnable_ns'], ['I/O', 'io_ns']];
@@ -84,11 +88,13 @@ const TALLY = [['Count', 'count'], ['Total', 'total_ns'], ['Worst', 'worst_ns']]
  */
 function sectionsOf(report) {
   const job = report.job || { executables: [], longest: [], critical_path: [] };
+  /** @type {Column[]} */
+  const unknown = report.total.unknown_ns ? [['Unknown', 'unknown_ns']] : [];
 
   return [
     [report.processes, [['Processes', processName], ['', shares(report.processes)], ...TIMES,
-      ['Blocked', 'blocked_ns'], ['Throttled', 'throttled_ns']]],
-    [job.critical_path, [['Critical path', processName], ['On it', 'duration_ns'], ...TIMES]],
+      ['Blocked', 'blocked_ns'], ['Throttled', 'throttled_ns'], ...unknown]],
+    [job.critical_path, [['Critical path', processName], ['On it', 'duration_ns'], ...TIMES, ...unknown]],
     [job.executables, [['Executables', row => row.name], ['Runs', 'count'], ...TIMES]],
     [job.longest, [['Longest processes', processName], ['Lasted', 'duration_ns'], ['Command', row => row.cmdline]]],
     [report.latencies, [['Worst waits for a CPU', thread], ['Waited', 'duration_ns'], ['Behind', causeOf]]],
@@ -108,7 +114,7 @@ function sectionsOf(report) {
  * @param {Visit} visit goes to a row's time and task, as far as it has them
  */
 export function showReport(panel, report, visit) {
-  const busy = Math.round(100 * report.total.running_ns / (report.duration_ns * report.cpus || 1));
+  const busy = Math.round(100 * report.total.running_ns / (report.cpu_time_ns || 1));
 
   panel.replaceChildren(
     make('p', 'hint', `${duration(report.duration_ns)} on ${report.cpus} CPUs, ${busy}% busy. ${count(report.lost)} events were lost.`),

@@ -4,7 +4,7 @@
 import { button, byId, freshContext, make } from './dom.js';
 import { duration, measure, moment } from './format.js';
 import { Items } from './items.js';
-import { Layout, isLoss } from './layout.js';
+import { Layout } from './layout.js';
 import { Painter } from './paint.js';
 import { Viewport } from './viewport.js';
 
@@ -27,7 +27,9 @@ export class Timeline {
     this.items = new Items(trace, () => this.invalidate());
     this.layout = new Layout(trace);
     this.cpus = trace.tracks.reduce((most, track) => Math.max(most, (track.cpu || 0) + 1), 1);
-    this.losses = trace.tracks.filter(track => isLoss(track) && track.name === 'lost_events');
+    /** @type {import('./items.js').Item[][]} by CPU */
+    this.gaps = [];
+    for (const [cpu, start, dur] of trace.gaps) (this.gaps[cpu] = this.gaps[cpu] || []).push({ start, dur, strip: 0 });
     this.isStale = false;
     /** @type {Place | null} */
     this.selected = null;
@@ -88,9 +90,7 @@ export class Timeline {
     if (!painter) return;
 
     painter.paint(context);
-    for (const losses of this.losses.filter(track => track.cpu === painter.track.cpu)) {
-      painter.paintGaps(context, this.items.of(losses, this.view));
-    }
+    painter.paintGaps(context, this.gaps[painter.track.cpu ?? -1] || []);
     if (selected && selected.track === painter.track.id) {
       const box = painter.boxOf({ start: selected.start_ns, dur: selected.duration_ns, strip: selected.lane });
       context.strokeStyle = '#18202d';
