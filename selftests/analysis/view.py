@@ -206,6 +206,9 @@ def test_a_snapshot_with_a_loss_and_hostile_names():
     equal(page.window(), [800, 1000])
     equal([page.colour(page.point(ms, kind="cpu_data"))[-2:]
            for ms in (855, 925)], ["ff", "00"])
+    page.at(page.point(855, **DB)).click().perform()
+    page.shows("#details", "10: Unknown")
+    page.shows("#report", "Unknown")
 
     page.find("#search").send_keys("onerror", Keys.ENTER)
     page.shows("#found", "1 of 2")

@@ -86,9 +86,9 @@ static void add_latency(const struct survey *s, struct span_index *spans,
 
 	times_add(s, &times, thread, wait, part.start, part.end);
 	latency->throttled = times.of[USE_THROTTLED];
-	latency->cgroup = model_text(s->model, thread->quota ?
-						       thread->quota->key.name :
-						       thread->cgroup);
+	latency->cgroup =
+		model_text(s->model, quota_holder(s->model, thread, &part) ?:
+					     thread->cgroup);
 	latency->holders = survey_keep(s, tallies_rank(holders, HOLDERS_MAX));
 	latency->cause = wait == &t->throttled ? CAUSE_THROTTLED :
 			 was_busy	       ? CAUSE_CONTENTION :

@@ -28,6 +28,7 @@ G_STATIC_ASSERT(SPANS_PER_BUNDLE *(RINGSIDE_BLOCK_SIZE /
 struct cpu {
 	uint64_t time;	  /* of its last event */
 	uint64_t earlier; /* events that earlier files have, from all its rings */
+	uint64_t covered; /* up to here, it is known to have no unmarked loss */
 	uint32_t running; /* as importers see it */
 	bool begun;
 	bool in_step; /* @running is the truth */
@@ -571,16 +572,18 @@ uint64_t hot_cover_until(struct hot *hot, const struct cover *cover)
 	     index++) {
 		const struct ring *ring =
 			&hot->rings->of[index][RINGSIDE_RING_HOT];
-		const struct cpu *cpu = &hot->cpus[index];
+		struct cpu *cpu = &hot->cpus[index];
 		uint64_t until = cover->is_behind ?
 					 MAX(cover->time, cpu->time) :
 					 cover->time;
 
-		if (!ring->size)
+		/* A loss that is not yet marked began after the last record, and the last look. */
+		if (ring_lost(ring) > ring->lost || (!ring->size && ring->lost))
+			until = MIN(until, MAX(cpu->time, cpu->covered));
+		cpu->covered = until;
+		/* A CPU that is added to the machine has no ring, so it loses all. */
+		if (!ring->size && !ring_lost(ring))
 			continue;
-		/* Only the next record will mark this loss, which began after the last. */
-		if (ring_lost(ring) > ring->lost)
-			until = MIN(until, cpu->time);
 		write_coverage(
 			hot, index, cpu->time,
 			&(RingsideCoverage){
