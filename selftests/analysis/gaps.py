@@ -243,6 +243,11 @@ def test_other_recorders_and_releases():
         summary = report(path=path)
         equal((path, bool(summary["total"]["unknown_ns"])),
               (path, bool(summary["lost"])))
+    for path in samples("public/*.pftrace"):
+        assert not any("ends before" in warning
+                       for warning in report(path=path)["warnings"]), path
+    path, = samples("public/android-nia.pftrace")
+    assert b"busy" not in ask(f"report {path}")
     path, = samples("public/systing.pftrace")
     assert report(path=path)["latencies"][0]["duration_ns"] < 50 * MS
 

@@ -115,7 +115,7 @@ def test_a_long_chain_keeps_its_end():
 
     line = lines_under("Longest stalls")[0]
     assert "  blocked <- task[298] <- ... <- " in line, line
-    assert line.endswith(" <- interrupt") and len(line) <= 120, line
+    assert line.endswith("[100] <- interrupt") and len(line) <= 120, line
 
 
 def test_a_long_command_keeps_its_end():

@@ -20,16 +20,17 @@ def assert_agrees(summary, path=TRACE):
     equal([found[key] for key in ("duration_ns", "events", "lost")],
           [summary[key] for key in ("duration_ns", "events", "lost")])
     equal(found["total"]["unknown_ns"], 0)
-    equal(found["cpu_time_ns"], found["cpus"] * found["duration_ns"])
+    equal(found["warnings"], [])
+    return found
 
 
 def test_the_last_poll_stretches_nothing():
     for _ in range(3):
         spawn(f"taskset -c 0 {LOOP}")
     trace = record("-t 1s")
-    assert_agrees(trace.summary)
+    found = assert_agrees(trace.summary)
+    equal(found["cpu_time_ns"], found["cpus"] * found["duration_ns"])
 
-    found = report()
     start = found["trace_start_ns"]
     assert min(event.time for event in trace.events) >= start
     assert start + found["duration_ns"] < max(
@@ -57,6 +58,13 @@ def test_pieces_add_up():
                 new["trace_start_ns"])
 
 
+def test_a_full_file():
+    spawn("workload syscalls 1000000000")
+    summary = record("-e @syscalls --max-size 256K").summary
+    equal([report()[key] for key in ("duration_ns", "events")],
+          [summary[key] for key in ("duration_ns", "events")])
+
+
 def test_a_snapshot():
     recorder = Recorder("--flight 10s")
     summary = json.loads(ringside("snapshot --json").stdout)
@@ -75,7 +83,7 @@ def test_under_traced():
     found = report(path=session.file)
     assert found["trace_start_ns"] < began
     assert found["trace_start_ns"] + found["duration_ns"] > ended
-    assert found["cpu_time_ns"] > found["cpus"] * (ended - began)
+    equal(found["warnings"], [])
 
 
 def test_an_offline_cpu_is_not_counted():
@@ -85,8 +93,9 @@ def test_an_offline_cpu_is_not_counted():
     defer(write, online, 1)
     write(online, 0)
     for options in "", "-e sched_switch":
-        assert_agrees(record(f"{options} -t 100ms").summary)
-        equal(report()["cpus"], cpus - 1)
+        found = assert_agrees(record(f"{options} -t 100ms").summary)
+        equal((found["cpus"], found["cpu_time_ns"]),
+              (cpus - 1, (cpus - 1) * found["duration_ns"]))
 
 
 main()

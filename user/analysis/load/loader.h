@@ -133,9 +133,15 @@ void coverage_follow_poll(struct loader *l, int64_t time);
 void coverage_find_offline(struct loader *l);
 void coverage_finish(struct loader *l);
 
+/* unknown.c */
+/* Whether it is alive, and in a state that is known. */
+bool thread_is_known(const struct thread *thread);
+/* Nothing is known of it from @time on, or from the start of its last state. */
+void unknown_from(struct thread *thread, int64_t time);
+/* Ends its last state at the first gap that hides it, if one is before @time. */
+void unknown_settle(struct loader *l, struct thread *thread, int64_t time);
+
 /* schedule.c */
-/* Ends the thread's last state at the first gap that hides it, if one is before @time. */
-void schedule_settle(struct loader *l, struct thread *thread, int64_t time);
 void schedule_switch(struct loader *l, const struct trace_event *event);
 void schedule_wake(struct loader *l, const struct trace_event *event,
 		   uint32_t tid);

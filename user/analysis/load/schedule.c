@@ -24,67 +24,10 @@ static inline bool may_be_hidden(const struct loader *l, int64_t since,
 			  since < l->model->coverage.start);
 }
 
-static const GArray *gaps_of(const struct loader *l, unsigned int cpu)
-{
-	return l->model->coverage.cpus[cpu].gaps;
-}
-
-static bool has_known_waker(const struct strip *states)
-{
-	uint32_t data = strip_last_data(states);
-
-	return state_in(data) == STATE_RUNNABLE && state_detail(data) &&
-	       (states->count == 1 ||
-		state_is_waiting(
-			state_in(states->rows[states->count - 2].data)));
-}
-
-/* Nothing is known of it from @time on, or from the start of its last state. */
-static void lose_sight(struct thread *thread, int64_t time)
-{
-	struct strip *states = thread->states;
-
-	/* A waking stays even with no length, as it tells who woke or forked it. */
-	if (time > states->last || has_known_waker(states))
-		strip_add(states, MAX(time, states->last),
-			  state_data(STATE_UNKNOWN, true));
-	else
-		states->rows[states->count - 1].data = STATE_UNKNOWN;
-	thread->state = STATE_UNKNOWN;
-	thread->early_wait = NULL;
-	thread->is_woken = false;
-	thread->blocked_row = 0;
-}
-
-static bool is_in_sight(const struct thread *thread)
-{
-	enum thread_state state =
-		thread->states ? state_in(strip_last_data(thread->states)) :
-				 STATE_NONE;
-
-	return state > STATE_UNKNOWN && state < STATE_DEAD;
-}
-
-void schedule_settle(struct loader *l, struct thread *thread, int64_t time)
-{
-	const struct period *gap;
-	uint32_t data;
-
-	if (!is_in_sight(thread))
-		return;
-	data = strip_last_data(thread->states);
-	gap = periods_find(state_in(data) == STATE_RUNNING ?
-				   gaps_of(l, state_detail(data)) :
-				   l->model->coverage.gaps,
-			   thread->states->last, time);
-	if (gap)
-		lose_sight(thread, gap->start);
-}
-
 static inline void settle(struct loader *l, struct thread *thread, int64_t time)
 {
 	if (thread->states && may_be_hidden(l, thread->states->last, time))
-		schedule_settle(l, thread, time);
+		unknown_settle(l, thread, time);
 }
 
 /* The first gap since the CPU's last switch, after which another task may have it. */
@@ -94,7 +37,8 @@ gap_since_switch(const struct loader *l, unsigned int cpu, int64_t time)
 	const struct strip *runs = l->model->runs[cpu];
 
 	return runs && may_be_hidden(l, runs->last, time) ?
-		       periods_find(gaps_of(l, cpu), runs->last, time) :
+		       periods_find(l->model->coverage.cpus[cpu].gaps,
+				    runs->last, time) :
 		       NULL;
 }
 
@@ -111,8 +55,8 @@ static void leave(struct loader *l, const struct trace_event *event,
 
 	settle(l, thread, event->time);
 	/* It got onto the CPU unseen, so its last state has no known end. */
-	if (thread->state != STATE_RUNNING && is_in_sight(thread))
-		lose_sight(thread, 0);
+	if (thread->state != STATE_RUNNING && thread_is_known(thread))
+		unknown_from(thread, 0);
 
 	strip_add(states, event->time, state_data(state, detail));
 	thread->blocked_row = states->count;
@@ -164,7 +108,7 @@ static void leave_unseen(struct loader *l, struct thread *thread)
 	    runs->last == thread->states->last)
 		cut_run(runs, 0);
 	thread->process->lacks_switches = true;
-	lose_sight(thread, 0);
+	unknown_from(thread, 0);
 }
 
 static void enter(struct loader *l, const struct trace_event *event,
@@ -194,7 +138,7 @@ static void disown_run(struct loader *l, struct strip *runs)
 
 	if (thread->state == STATE_RUNNING &&
 	    thread->states->last == runs->last)
-		lose_sight(thread, 0);
+		unknown_from(thread, 0);
 	cut_run(runs, 0);
 }
 
@@ -348,22 +292,22 @@ static void end_thread(struct loader *l, struct thread *thread)
 
 	if (thread->process->lacks_switches && facts->has_switches)
 		doubt_waits(l, thread);
-	if (is_in_sight(thread) &&
+	if (thread_is_known(thread) &&
 	    !may_never_end(facts, strip_last_data(states)))
-		lose_sight(thread, 0);
-	schedule_settle(l, thread, facts->end);
+		unknown_from(thread, 0);
+	unknown_settle(l, thread, facts->end);
 	/* It must have run to exit. */
-	if (is_in_sight(thread) && thread->state != STATE_RUNNING &&
+	if (thread_is_known(thread) && thread->state != STATE_RUNNING &&
 	    thread->end > states->last)
-		lose_sight(thread, 0);
+		unknown_from(thread, 0);
 
 	if (thread->end && thread->state == STATE_UNKNOWN)
 		strip_add(states, MAX(thread->end, states->last), 0);
-	else if (thread->end && is_in_sight(thread))
+	else if (thread->end && thread_is_known(thread))
 		thread->end = MAX(thread->end, facts->end);
 
 	/* A process lasts as long as any of its threads. */
-	if (is_in_sight(thread) && !thread->end)
+	if (thread_is_known(thread) && !thread->end)
 		process->end = -1;
 	else if (process->end >= 0)
 		process->end =
@@ -385,8 +329,8 @@ static void end_cpu(struct loader *l, unsigned int cpu)
 	} else if (tid > 0) {
 		/* Its one compact switch was left out, as it is from no known task. */
 		thread = tracker_thread(l->tracker, tid);
-		if (is_in_sight(thread) && thread->state != STATE_RUNNING)
-			lose_sight(thread, 0);
+		if (thread_is_known(thread) && thread->state != STATE_RUNNING)
+			unknown_from(thread, 0);
 	}
 }
 

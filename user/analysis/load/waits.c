@@ -181,6 +181,6 @@ void waits_follow_sleeper(struct loader *l, const struct trace_event *event)
 			1);
 		return;
 	}
-	schedule_settle(l, thread, time);
+	unknown_settle(l, thread, time);
 	waits_end(l, thread, event->wait, time);
 }

@@ -259,8 +259,9 @@ void reach_note_kernel_stats(struct reach *reach, struct proto stats,
 	}
 	reach->has_kernel_stats = true;
 	reach->awaits_kernel_stats = is_start;
-	/* A service that began the file with its statistics also ends it so. */
-	reach->awaits_service_stats |= reach->has_service_stats;
+	/* Our files begin with both kinds of statistics, and end with the service's. */
+	if (reach->has_service_stats && !g_hash_table_size(reach->streams))
+		reach->awaits_service_stats = true;
 	reach->stop_clock = is_start ? NULL : clock;
 	reach->stop = time;
 }

@@ -134,6 +134,8 @@ static int64_t cpu_time(const struct survey *s)
 {
 	int64_t sum = 0;
 
+	if (!s->model->facts.has_switches)
+		return 0;
 	for (unsigned int i = 0; i < s->model->facts.cpus; i++) {
 		const struct cpu_coverage *cpu = &s->model->coverage.cpus[i];
 		g_autoptr(GArray) absent = g_array_copy(cpu->gaps);

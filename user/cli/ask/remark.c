@@ -40,6 +40,15 @@ void remark_add(struct remark *remark, const char *format, ...)
 						 length - PART_MAX / 2 + 3)));
 }
 
+void remark_extend(struct remark *remark, const char *text)
+{
+	g_autofree char *last =
+		g_ptr_array_steal_index(remark->parts, remark->parts->len - 1);
+
+	g_ptr_array_add(remark->parts,
+			g_strconcat(last, remark->joint, text, NULL));
+}
+
 void remark_skip(struct remark *remark)
 {
 	remark->skip = remark->parts->len;

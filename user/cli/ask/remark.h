@@ -20,6 +20,8 @@ struct remark {
 struct remark remark_begin(const char *joint);
 void remark_add(struct remark *remark, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
+/* Adds to the last part, after a joint, so that the two stay or go together. */
+void remark_extend(struct remark *remark, const char *text);
 /* Says that some parts are left out here. */
 void remark_skip(struct remark *remark);
 /* Frees the parts. The first always stays, and with @keeps_end the last. */

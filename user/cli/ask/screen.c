@@ -234,10 +234,10 @@ static void note_chain(const struct model *model, struct remark *note,
 				   function ? " in " : "",
 				   model_text(model, function));
 		else
-			remark_add(note, "interrupt");
+			remark_extend(note, "interrupt");
 	}
 	if (stall->goes_on)
-		remark_add(note, "(not followed further)");
+		remark_extend(note, "(not followed further)");
 }
 
 static void note_stack(const struct model *model, struct remark *note,
@@ -409,14 +409,14 @@ static void add_report(struct screen *s, const struct report *report,
 {
 	const struct trace_facts *facts = &s->model->facts;
 	const struct slice *trigger = s->model->trigger;
-	double room = (double)report->cpu_time;
+	g_autofree char *load = g_strdup_printf(
+		" on %u CPUs, %.0f%% busy", s->model->coverage.online,
+		100 * (double)report->total.of[USE_RUNNING] /
+			(double)MAX(report->cpu_time, 1));
 
-	add_format(s,
-		   "%s: %s on %u CPUs, %.0f%% busy; %s events, %" PRId64
-		   " lost",
-		   file, format_duration(report->duration).text,
-		   s->model->coverage.online,
-		   100 * (double)report->total.of[USE_RUNNING] / MAX(room, 1),
+	add_format(s, "%s: %s%s; %s events, %" PRId64 " lost", file,
+		   format_duration(report->duration).text,
+		   report->cpu_time ? load : "",
 		   format_count(facts->events).text, report->lost);
 	if (trigger)
 		add_format(s, "A snapshot, for its %s at %s",

@@ -114,10 +114,11 @@ function sectionsOf(report) {
  * @param {Visit} visit goes to a row's time and task, as far as it has them
  */
 export function showReport(panel, report, visit) {
-  const busy = Math.round(100 * report.total.running_ns / (report.cpu_time_ns || 1));
+  const busy = Math.round(100 * report.total.running_ns / report.cpu_time_ns);
+  const load = report.cpu_time_ns ? ` on ${report.cpus} CPUs, ${busy}% busy` : '';
 
   panel.replaceChildren(
-    make('p', 'hint', `${duration(report.duration_ns)} on ${report.cpus} CPUs, ${busy}% busy. ${count(report.lost)} events were lost.`),
+    make('p', 'hint', `${duration(report.duration_ns)}${load}. ${count(report.lost)} events were lost.`),
     ...report.warnings.map((/** @type {string} */ text) => make('div', 'finding', `Warning: ${text}`)),
     ...report.findings.map((/** @type {Json} */ finding) => button('finding', () => visit(finding), finding.text)),
     ...report.notes.map((/** @type {string} */ text) => make('p', 'hint', text)),
