@@ -148,6 +148,36 @@ static void pieces_stand_alone_and_meet_exactly(void **state)
 	assert_int_equal(rig.summary->totals.bytes, bytes);
 }
 
+/* The stand-in has two sleepers. */
+static void each_piece_has_its_subject_and_two_dumps_of_sleepers(void **state)
+{
+	start(CONFIG(.files.split_time = SECOND));
+	run_program(7, 1);
+	run_program(8, LAUNCHER);
+	run_program(9, LAUNCHER);
+	pass_time(SECOND);
+	wait_until(rig.files_named == 1);
+	assert_int_equal(g_strv_length(end()->files), 2);
+	for (int i = 0; i < 2; i++) {
+		struct trace piece = read_trace(rig.summary->files[i]);
+
+		assert_int_equal(piece.sleepers, 4);
+		assert_int_equal(piece.recorder, getpid());
+		assert_int_equal(piece.command, 8);
+	}
+}
+
+static void a_snapshot_has_its_subject_and_ends_with_the_sleepers(void **state)
+{
+	start(CONFIG(.flight.length = SECOND));
+	run_program(8, LAUNCHER);
+	pass_time(10 * SECOND);
+	recorder_snapshot(rig.recorder, "asked", -1);
+	assert_int_equal(end()->snapshots, 1);
+	assert_int_equal(read_trace("t.0001.pftrace").sleepers, 2);
+	assert_int_equal(read_trace("t.0001.pftrace").command, 8);
+}
+
 static void a_late_split_leaves_no_sliver(void **state)
 {
 	start(CONFIG(.files.split_time = 2 * SECOND));
@@ -378,6 +408,8 @@ int main(void)
 		RIG_TEST(a_hangup_ends_it_and_a_discard_leaves_nothing),
 		RIG_TEST(every_loss_is_counted_and_marked),
 		RIG_TEST(pieces_stand_alone_and_meet_exactly),
+		RIG_TEST(each_piece_has_its_subject_and_two_dumps_of_sleepers),
+		RIG_TEST(a_snapshot_has_its_subject_and_ends_with_the_sleepers),
 		RIG_TEST(a_late_split_leaves_no_sliver),
 		RIG_TEST(a_large_list_of_tasks_makes_no_stream_of_pieces),
 		RIG_TEST(keep_counts_earlier_runs_and_spares_other_files),

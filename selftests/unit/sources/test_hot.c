@@ -3,7 +3,9 @@
 
 #include "service/sink.h"
 
+#include "capture/syscalls.h"
 #include "sources/events/hot.h"
+#include "uapi/waits.h"
 
 #define BLOCKS 16
 #define COLUMN(name) FtraceEventBundle_CompactSched_##name##_tag
@@ -26,7 +28,7 @@ struct world {
 	GPtrArray *bundles;
 };
 
-static int set_up(void **state)
+static int make_world(void **state, enum hot_schedule schedule)
 {
 	struct world *w = *state = aligned_alloc(64, sizeof(struct world));
 
@@ -42,11 +44,21 @@ static int set_up(void **state)
 	w->tasks = tasks_new();
 	w->plans = plans_new();
 	w->hot = hot_new(w->rings, w->tasks, w->plans,
-			 &(struct encoder){ .writer = w->writer }, HOT_SWITCHES,
+			 &(struct encoder){ .writer = w->writer }, schedule,
 			 (struct hot_share){ .end = 1 });
 	hot_restate(w->hot, true, 0);
 	w->bundles = g_ptr_array_new_with_free_func((void *)g_bytes_unref);
 	return 0;
+}
+
+static int set_up(void **state)
+{
+	return make_world(state, HOT_SWITCHES);
+}
+
+static int set_up_waits(void **state)
+{
+	return make_world(state, HOT_WAITS);
 }
 
 static int tear_down(void **state)
@@ -254,7 +266,10 @@ static void damage_costs_only_its_block(void **state)
 	for (int round = 0; round < 2000; round++) {
 		open_block(w, round, 0);
 		for (int i = g_rand_int_range(random, 1, 200); i; i--)
-			add(w, &(uint8_t){ g_rand_int(random) % 24 }, 1);
+			add(w,
+			    &(uint8_t){ g_rand_int(random) %
+					RINGSIDE_REC_TASK_NEW },
+			    1);
 		if (round % 7 == 0)
 			w->block->length = g_rand_int(random);
 		if (round % 4 == 0)
@@ -275,6 +290,141 @@ static void damage_costs_only_its_block(void **state)
 	}
 }
 
+static void add_sleep(struct world *w, uint64_t time, const char *call)
+{
+	struct ringside_sleep sleep = { { { RINGSIDE_REC_SLEEP + 1, time },
+					  WORD(8) },
+					syscall_number(call, false) };
+
+	add(w, &sleep, sizeof(sleep));
+}
+
+/* Of a thread that has waited for the child @pid. */
+static void add_long_waking(struct world *w, uint64_t time, uint32_t pid,
+			    uint16_t flags)
+{
+	struct {
+		struct ringside_long_waking waking;
+		struct ringside_child child;
+	} record = {
+		{ .sized = { { RINGSIDE_REC_LONG_WAKING, time },
+			     sizeof(record),
+			     8 },
+		  .task = WORD(7),
+		  .ending = RINGSIDE_ENDING_THREAD,
+		  .waker_site = ringside_site_at(RINGSIDE_PLACE_UNKNOWN) |
+				flags,
+		  .wait = { .site = syscall_number("wait4", false),
+			    .total = 1,
+			    .state = 1,
+			    .nr_objects = 1 } },
+		{ { RINGSIDE_OBJECT_CHILD, 0, sizeof(record.child) }, pid },
+	};
+
+	add(w, &record, sizeof(record));
+}
+
+static GBytes *table_of(struct world *w, unsigned int bundle)
+{
+	return field_only(w->bundles->pdata[bundle],
+			  FtraceEventBundle_waits_tag);
+}
+
+static void each_switch_and_waking_refers_to_its_wait(void **state)
+{
+	struct world *w = *state;
+	g_autoptr(GBytes) table = NULL;
+	g_autoptr(GPtrArray) texts = NULL;
+	g_autoptr(GPtrArray) waits = NULL;
+
+	open_block(w, 100, 7);
+	add_sleep(w, 110, "wait4");
+	ADD(w, ringside_waking,
+	    ringside_waking_type(RINGSIDE_ENDING_SENDER, RINGSIDE_IN_SOFTIRQ),
+	    120, WORD(7), 0);
+	ADD(w, ringside_switch, RINGSIDE_REC_SWITCH, 130, WORD(7));
+	add_sleep(w, 140, "wait4");
+	add_long_waking(w, 150, 9, 0);
+	add_long_waking(w, 160, 10, 0);
+	add_long_waking(w, 170, 9, 0);
+	finish(w);
+
+	table = table_of(w, 0);
+	assert_column(w, 0, COLUMN(switch_prev_state), "0 0 1 0 1");
+	assert_numbers(table, WaitTable_switch_wait_tag, "0 0 1 0 1");
+	assert_column(w, 0, COLUMN(waking_common_flags), "16 0 0 0");
+	assert_numbers(table, WaitTable_waking_wait_tag, "2 3 4 3");
+
+	texts = field_bytes(table, WaitTable_texts_tag);
+	assert_int_equal(texts->len, 1);
+	assert_bytes(texts->pdata[0], "wait4");
+	waits = field_bytes(table, WaitTable_waits_tag);
+	assert_numbers(waits->pdata[1], Wait_ending_tag, "2");
+	assert_numbers(waits->pdata[3], Wait_objects_tag, "2");
+	assert_int_equal(rings_tally(w->rings).events, 7);
+}
+
+/* More kinds of wait than the encoder can remember, and over several bundles. */
+static void every_bundle_describes_its_own_waits(void **state)
+{
+	struct world *w = *state;
+	uint32_t count = 0;
+
+	for (uint32_t time = 0; time < 20000; time++) {
+		if (time % 200 == 0) {
+			if (time % 3000 == 0)
+				drain(w);
+			open_block(w, time, 8);
+		}
+		add_long_waking(w, time, 1 + time * 7 % 1500, 0);
+	}
+	finish(w);
+
+	for (unsigned int i = 0; i < w->bundles->len; i++) {
+		g_autoptr(GBytes) table = table_of(w, i);
+		g_autoptr(GPtrArray)
+			waits = field_bytes(table, WaitTable_waits_tag);
+		g_autoptr(GPtrArray)
+			objects = field_bytes(table, WaitTable_objects_tag);
+		g_autoptr(GArray) column =
+			field_numbers(table, WaitTable_waking_wait_tag);
+
+		for (unsigned int j = 0; j < column->len; j++) {
+			GBytes *wait =
+				waits->pdata[g_array_index(column, uint64_t, j) -
+					     1];
+			GBytes *object =
+				objects->pdata[field_number(wait,
+							    Wait_objects_tag) -
+					       1];
+
+			assert_int_equal(field_number(object,
+						      WaitObject_pid_tag),
+					 1 + count++ * 7 % 1500);
+		}
+	}
+	assert_int_equal(count, 20000);
+}
+
+static void labels_are_rationed(void **state)
+{
+	struct world *w = *state;
+	g_autoptr(GPtrArray) events = NULL;
+
+	open_block(w, 0, 8);
+	for (int i = 0; i < 100; i++)
+		add_long_waking(w, i, 9, RINGSIDE_SITE_LASTED);
+	for (int i = 0; i < 100; i++)
+		add_long_waking(w, 5000000, 9, RINGSIDE_SITE_LASTED);
+	finish(w);
+
+	events = field_bytes(w->bundles->pdata[0], FtraceEventBundle_event_tag);
+	assert_int_equal(events->len, 32 + 5);
+	assert_int_equal(rings_tally(w->rings).events, 200);
+}
+
+#define WAITS_TEST(name) \
+	cmocka_unit_test_setup_teardown(name, set_up_waits, tear_down)
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -285,6 +435,10 @@ int main(void)
 		TEST(a_loss_is_idle_time_between_two_bundles),
 		TEST(any_pace_of_reading_gets_every_event),
 		TEST(damage_costs_only_its_block),
+		WAITS_TEST(damage_costs_only_its_block),
+		WAITS_TEST(each_switch_and_waking_refers_to_its_wait),
+		WAITS_TEST(every_bundle_describes_its_own_waits),
+		WAITS_TEST(labels_are_rationed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "recorder/files/series.h"
 #include "recorder/piece.h"
 #include "rig.h"
@@ -23,6 +24,7 @@ static uint64_t expiry;
 
 MOCK(control_open);
 MOCK(boot_time);
+MOCK(in_namespace);
 MOCK(g_get_monotonic_time);
 MOCK(timerfd_create);
 MOCK(timerfd_settime);
@@ -62,6 +64,12 @@ int __wrap_timerfd_settime(int fd, int flags, const struct itimerspec *value,
 		expiry = value->it_value.tv_sec * SECOND +
 			 value->it_value.tv_nsec;
 	return 0;
+}
+
+/* The tests may run in a container, and the stand-in's ids are the host's. */
+bool __wrap_in_namespace(const char *proc, const char *kind)
+{
+	return false;
 }
 
 void __wrap_piece_end(struct piece *piece, struct drain *drain,
@@ -138,6 +146,19 @@ void make_calls_and_wake(unsigned int count)
 	}
 }
 
+void run_program(uint32_t pid, uint32_t parent)
+{
+	struct ringside_task exec = { .header.type = RINGSIDE_REC_TASK_EXEC,
+				      .tid = pid,
+				      .old_tid = pid,
+				      .tgid = pid,
+				      .ppid = parent };
+
+	write_record(&exec, sizeof(exec));
+	module_wake();
+	settle();
+}
+
 void fire_trigger(const char *mark)
 {
 	size_t size = sizeof(struct ringside_trigger) + strlen(mark) + 1;
@@ -183,13 +204,15 @@ void start_with_tasks(struct recorder_config config, unsigned int tasks,
 		      size_t args_size)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	char *events[] = { "raw_syscalls/sys_enter", NULL };
+	char *events[] = { "raw_syscalls/sys_enter", "sched/sched_switch",
+			   "sched/sched_waking", "ringside/waits", NULL };
 	struct catalog catalog = { .fast = events };
 	g_autoptr(GArray) selection = selection_new(
 		&catalog, &(struct event_lists){ .wanted = events }, NULL);
 	struct setup_config what = { .capture.ring_size = 64 << 10,
 				     .catalog = &catalog,
-				     .selection = selection };
+				     .selection = selection,
+				     .launcher = LAUNCHER };
 
 	config.files.output.name = config.files.output.name ?: "t.pftrace";
 	config.files.output.fd = config.files.output.fd ?: -1;

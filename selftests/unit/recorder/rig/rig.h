@@ -13,6 +13,8 @@
 
 #define MS 1000000ULL
 #define SECOND NS_PER_SECOND
+/* The task that is to start the command. */
+#define LAUNCHER 2
 
 /* The recorder, and what its callbacks have been told. */
 extern struct rig {
@@ -46,6 +48,7 @@ const struct summary *end(void);
 void make_calls(unsigned int count);
 /* The same, with a wake-up each time that the ring is a quarter full. */
 void make_calls_and_wake(unsigned int count);
+void run_program(uint32_t pid, uint32_t parent);
 void fire_trigger(const char *mark);
 
 /* Runs the main loop until nothing is ready. */

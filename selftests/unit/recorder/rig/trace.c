@@ -44,6 +44,21 @@ static void read_clocks(struct trace *trace, struct proto snapshot)
 	trace->early_clocks += !trace->calls;
 }
 
+static void read_tree(struct trace *trace, struct proto tree)
+{
+	proto_for_each(process, tree, ProcessTree_processes_tag)
+		trace->processes++;
+	proto_for_each(sleeper, proto_bytes(tree, ProcessTree_waits_tag),
+		       WaitTable_sleepers_tag)
+		trace->sleepers++;
+	proto_for_each(subject, tree, ProcessTree_subject_tag) {
+		trace->recorder =
+			proto_number(subject.bytes, Subject_recorder_pid_tag);
+		trace->command =
+			proto_number(subject.bytes, Subject_command_pid_tag);
+	}
+}
+
 static void read_packet(struct trace *trace, struct proto packet)
 {
 	struct proto clocks =
@@ -53,10 +68,7 @@ static void read_packet(struct trace *trace, struct proto packet)
 	if (clocks.pos)
 		read_clocks(trace, clocks);
 	read_bundle(trace, proto_bytes(packet, TracePacket_ftrace_events_tag));
-	proto_for_each(process,
-		       proto_bytes(packet, TracePacket_process_tree_tag),
-		       ProcessTree_processes_tag)
-		trace->processes++;
+	read_tree(trace, proto_bytes(packet, TracePacket_process_tree_tag));
 	trace->stats += proto_has(packet, TracePacket_ftrace_stats_tag);
 	trace->whole =
 		proto_number(proto_bytes(packet, TracePacket_trace_stats_tag),

@@ -18,6 +18,9 @@ struct trace {
 	uint64_t lost;
 
 	unsigned int processes;
+	unsigned int sleepers;
+	uint32_t recorder; /* the pids of the last subject */
+	uint32_t command;
 	unsigned int early_clocks; /* snapshots of them before the first call */
 	uint64_t wall_offset;	   /* from the boot clock, as last written */
 	unsigned int stats;	   /* FtraceStats packets */
