@@ -42,7 +42,7 @@ counted-of = $(foreach test,$1,$(if $(shell grep -sA1 '^@counted' selftests/kern
 	grep '^def test_.*$(ONLY)'),$(test)))
 
 # Without Perfetto's programs the other tests still run. Theirs are skipped, which fails.
-FETCH_PEERS = $(if $(filter producer.py profiles.py,$(or $(TESTS),producer.py)), \
+FETCH_PEERS = $(if $(filter producer.py profiles.py waits.py,$(or $(TESTS),producer.py)), \
 	$(SUBMAKE) -s $(PEERS)/fetched || :,:)
 
 # Downloads and guests often wait, so make test runs more jobs than there are cores.

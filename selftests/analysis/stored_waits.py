@@ -4,7 +4,7 @@
 
 import os
 
-from asking import TRACE, ask, dump, rows, tracks
+from asking import TRACE, agreement, ask, dump, rows, tracks
 from harness import Skip, equal, main
 from pftrace import ask_importer
 from traces import (BLOCKED, LINUX, MS, START, child, futex, inet, inode,
@@ -180,14 +180,27 @@ def test_references_that_lead_nowhere():
           ("S", 1, 4, None, None, None, "thread"))
 
 
-def test_the_importer_passes_over_them():
+def test_a_label_is_neither_a_function_nor_an_event():
+    save(*BEGIN, symbols("read pipe"), sleep(1, "read", state=BLOCKED),
+         kernel(5, 10, sched_blocked_reason=dict(pid=10, caller=1,
+                                                 is_label=1)),
+         woken(5, 10, cpu=1))
+    equal(states(10, "function")[1], ("D", 1, 4, None))
+    equal(dump("-e sched_blocked_reason"), [])
+
+
+def test_the_importer_has_the_same_states():
     if not os.environ.get("TRACE_PROCESSOR"):
         raise Skip("TRACE_PROCESSOR is not set")
-    save(*BEGIN, subject(10, pids=[10]), sleeper(0, 11, "read"),
-         sleep(1, "read", 10), sleep(2, "read", 10), sleep(3, "read"),
-         woken(5, 10, "thread", inode("pipe", 1)), sleep(6, None, 10))
-    ask_importer(TRACE, "waits", woken="""exists (select 1 from thread_state
-        where state = 'S' and dur = 2)""")
+    # Importers drop a CPU's first compact switch.
+    save(*BEGIN[:3], subject(10, pids=[10]), sleeper(0, 11, "read"),
+         sleep(0, state=0), sleep(0, state=0, cpu=1),
+         sleep(0, None, 10, state=0), sleep(0, None, 20, state=0, cpu=1),
+         woken(3, 11),
+         sleep(4, "read", 11), woken(5, 10, "thread", inode("pipe", 1)),
+         woken(6, 11, cpu=1), sleep(7, "read", 10), sleep(9, "read", 11),
+         sleep(12, "read"), sleep(12, "read", cpu=1))
+    ask_importer(TRACE, "waits", **agreement(waits=True))
 
 
 main(needs_module=False)

@@ -18,8 +18,10 @@ from producer_port_pb2 import (GetAsyncCommandResponse,
                                InitializeConnectionResponse)
 from scenes import ages, slow_fsync, spikes
 from trace_pb2 import Trace, TracePacket
-from traces import (CLEARED, LINUX, MS, SLEEPING, bundles, encode, field,
-                    kernel, process, random_schedule, stacks, switch, wake)
+from traces import (CLEARED, LINUX, MS, SLEEPING, bundles, child, encode,
+                    field, futex, inet, inode, kernel, process,
+                    random_schedule, sleep, sleeper, stacks, subject, switch,
+                    wake, woken)
 
 FOLDER, PROGRAM, *TRACES = map(pathlib.Path, sys.argv[1:])
 
@@ -113,6 +115,19 @@ def job():
         yield switch(start + MS // 2, pid, 0x10, 10)
 
 
+def waits():
+    yield process(10, "app", threads=[11])
+    yield subject(10, pids=[10], cgroup="/a")
+    yield sleeper(0, 11, "futex", futex(10, 8, True), owner_tid=10)
+    yield switch(0, 0, 0, 10)
+    for time, each in enumerate((inet("client", 80, 1000), child(11),
+                                 inet("server", 53, 0, "udp"),
+                                 inode("unix", 1, "/a", peer_inode=2))):
+        yield sleep(time * MS + 1, "read", 11)
+        yield woken(time * MS + 2, 10, "sender", each, waker_call="write")
+        yield sleep(time * MS + 3, "restart_syscall", 10)
+
+
 def trace():
     small = encode(LINUX, *bundles(random_schedule(1, 12)))
     yield gzip.compress(small, mtime=0)
@@ -124,6 +139,7 @@ def trace():
     yield joined(*slow_fsync())
     yield joined(*spikes())
     yield joined(*ages())
+    yield joined(*waits())
     yield from each_payload()
     yield from each_kernel_event()
     for path in TRACES:

@@ -49,7 +49,7 @@ a b c d e f g h:; {called("compiler")} split 300
           ["linker"] * 2)
     assert "compiler" in [each["process"] for each in job["critical_path"]]
     assert max(job["parallelism"]) > 3 and job["parallelism"][-10] <= 1.01
-    trace.ask_importer("build", **agreement())
+    trace.ask_importer("build", **agreement(waits=True))
 
 
 def service():
@@ -260,7 +260,7 @@ def test_every_kind_of_row():
     check_markers(pids["app"])
     check_machine(trace)
     check_profiles(pids["subject"])
-    trace.ask_importer("rows", **agreement())
+    trace.ask_importer("rows", **agreement(waits=True))
 
 
 main()

@@ -149,7 +149,7 @@ def test_in_a_recording():
     result = ringside("record --strict -- waiter")
     equal((result.returncode, result.stderr), (0, result.stderr))
     trace = Trace(TRACE)
-    check(trace, "plain", result.stdout, **agreement())
+    check(trace, "plain", result.stdout, **agreement(waits=True))
     equal(subject_of(trace).command_pid, trace.select(
         "sched_process_exec")[0].fields["pid"])
 

@@ -64,19 +64,36 @@ def every_row(kind, options="", path=TRACE):
     return batch(kind, f"--width 0 {options}", path)
 
 
-def state_totals(path=TRACE):
-    """By tid and by the importer's name for a state: intervals and time."""
-    totals = collections.defaultdict(lambda: (0, 0))
+def state_totals(path=TRACE, waits=False):
+    """
+    By tid and by the importer's name for a state: intervals and time. With
+    waits, a sleep from before the trace is left out, as the importer lacks it.
+    """
+    totals, seen = collections.defaultdict(lambda: (0, 0)), set()
     for row in every_row("process_thread_data", path=path):
         key = row.tid, row.state.split("-")[0]
-        totals[key] = totals[key][0] + 1, totals[key][1] + row.dur
+        if not waits or row.tid in seen or row.state.startswith("R"):
+            totals[key] = totals[key][0] + 1, totals[key][1] + row.dur
+        seen.add(row.tid)
     return dict(totals)
 
 
-def agreement(path=TRACE):
+# The importer's states, where a thread that was woken on its way to sleep has
+# a sleep of no length, and then waits for a CPU.
+WOKEN_EARLY = """(with marked as (
+    select utid, state, dur, state not glob 'R*'
+        and lead(state) over own = 'Running'
+        and lag(id) over own in (select thread_state_id
+                                 from spurious_sched_wakeup) as is_early
+    from thread_state window own as (partition by utid order by id))
+    select utid, state, iif(is_early, 0, dur) as dur from marked
+    union all select utid, 'R', dur from marked where is_early)"""
+
+
+def agreement(path=TRACE, waits=False):
     """Claims that hold if the importer has the same states and CPU times."""
     states = ",".join(str(key + totals)
-                      for key, totals in state_totals(path).items())
+                      for key, totals in state_totals(path, waits).items())
     busy = collections.Counter()
     for row in every_row("cpu_data", path=path):
         busy[row.cpu] += row.dur
@@ -87,8 +104,9 @@ def agreement(path=TRACE):
                 f"(values {ours}))")
 
     return dict(
-        same_states=same(states, """select tid, state, count(*), sum(dur)
-            from thread_state join thread using (utid)
+        same_states=same(states, f"""select tid, state, count(*), sum(dur)
+            from {WOKEN_EARLY if waits else "thread_state"}
+            join thread using (utid)
             where dur >= 0 and tid != 0 group by 1, 2"""),
         same_cpu_times=same(
             ",".join(map(str, busy.items())), """select cpu, sum(dur)
