@@ -98,10 +98,10 @@ def expected(name, scene):
     }[name]
 
 
-def waits_of_sleepers(path):
+def waits_in(path):
     """By tid. Each has its waker, and threads are given as their tids."""
     waits = collections.defaultdict(list)
-    for row in rows("process_thread_data", "--width 0 --comm sleeper", path):
+    for row in rows("process_thread_data", "--width 0", path):
         facts = {key: value["tid"] if isinstance(value, dict) else value
                  for key, value in row["resolved"].items()}
         own = waits[row["tid"]]
@@ -116,7 +116,7 @@ def waits_of_sleepers(path):
 
 def check(trace, name, output, **claims):
     scenes = scenes_in(output.splitlines())
-    waits, wrong = waits_of_sleepers(trace.path), []
+    waits, wrong = waits_in(trace.path), []
     equal(len(scenes), 30 + IS_X86)
     for each, scene in scenes.items():
         wanted = expected(each, scene)

@@ -571,8 +571,8 @@ static bool children_succeed(void)
 
 static bool play(const struct scene *scene)
 {
+	bool is_thread = scene->is_thread, ok;
 	pthread_t thread;
-	bool ok;
 
 	ids = mmap(NULL, sizeof(*ids), PROT_READ | PROT_WRITE,
 		   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -580,7 +580,7 @@ static bool play(const struct scene *scene)
 	if (scene->prepare)
 		scene->prepare();
 
-	if (scene->is_thread) {
+	if (is_thread) {
 		pthread_create(&thread, NULL, be_sleeper, (void *)scene);
 	} else if (!MUST(fork())) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -594,8 +594,7 @@ static bool play(const struct scene *scene)
 		await_state(ids->sleeper, 'S');
 		scene->end();
 	}
-	ok = scene->is_thread ? !pthread_join(thread, NULL) :
-				children_succeed();
+	ok = is_thread ? !pthread_join(thread, NULL) : children_succeed();
 	report(scene->name);
 	return ok;
 }
