@@ -97,19 +97,6 @@ def test_threads_that_never_run():
           [10, 11, 20])
 
 
-def test_a_restarted_call_keeps_its_name():
-    def story(call):
-        save(*BEGIN, sleep(1, call), woken(2, 10, "signal", cpu=1),
-             switch(3, 0, 0, 10), sleep(4, state=4), woken(5, 10, cpu=1),
-             switch(6, 0, 0, 10), sleep(7, "restart_syscall"),
-             woken(8, 10, "timeout", call="restart_syscall", cpu=1),
-             switch(9, 0, 0, 10))
-        return states(10, "call", "ended_by")[-2][3:]
-
-    equal(story("nanosleep"), ("nanosleep", "timeout"))
-    equal(story("read"), ("restart_syscall", "timeout"))
-
-
 def test_a_sleep_is_known_again_after_a_loss():
     loss = dict(ftrace_events=dict(
         cpu=1, lost_events=3, previous_bundle_end_timestamp=START + 4,

@@ -125,7 +125,7 @@ def waits():
                                  inode("unix", 1, "/a", peer_inode=2))):
         yield sleep(time * MS + 1, "read", 11)
         yield woken(time * MS + 2, 10, "sender", each, waker_call="write")
-        yield sleep(time * MS + 3, "restart_syscall", 10)
+        yield sleep(time * MS + 3, "poll", 10)
 
 
 def trace():

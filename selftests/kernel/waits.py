@@ -36,8 +36,8 @@ def set_the_stage():
 
 def expected(name, scene):
     """What the model must say of the scene's last wait. None means absent."""
-    def by(ending, call, **more):
-        return dict(ended_by=ending, waker=scene.ender, waker_call=call,
+    def by(ending, waker_call, **more):
+        return dict(ended_by=ending, waker=scene.ender, waker_call=waker_call,
                     **more)
 
     def alone(ending, **more):

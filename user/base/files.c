@@ -31,11 +31,11 @@ bool file_has(const char *folder, const char *name, const char *words)
 	return text && strstr(text, words);
 }
 
-bool in_namespace(const char *proc, const char *kind)
+bool in_namespace(const char *kind)
 {
 	/* The kernel gives its first namespaces these inode numbers. */
 	ino_t initial = !strcmp(kind, "pid") ? 0xeffffffc : 0xeffffffb;
-	g_autofree char *path = g_build_filename(proc, "self/ns", kind, NULL);
+	g_autofree char *path = g_build_filename("/proc/self/ns", kind, NULL);
 	struct stat status;
 
 	return !stat(path, &status) && status.st_ino != initial;

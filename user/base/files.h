@@ -11,7 +11,7 @@ char *read_text(const char *folder, const char *name);
 bool read_number(const char *folder, const char *name, uint64_t *value);
 bool file_has(const char *folder, const char *name, const char *words);
 /* Whether we are outside the host's namespace of that @kind, "pid" or "cgroup". */
-bool in_namespace(const char *proc, const char *kind);
+bool in_namespace(const char *kind);
 /* "major:minor" as stat() would give it; 0 if it is not that. */
 uint64_t parse_device(const char *text);
 /* Empty if it cannot be read. */

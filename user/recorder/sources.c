@@ -76,7 +76,7 @@ void sources_init(struct sources *s, const struct setup *setup,
 					      .mounts = s->mounts },
 			   schedule_of(setup));
 	if (setup->waits)
-		s->sleepers = sleepers_new(s->tasks, s->mounts);
+		s->sleepers = sleepers_new(s->mounts);
 	if (setup->shared_trace)
 		tracks_leave_tasks(s->tracks);
 }

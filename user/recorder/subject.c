@@ -68,9 +68,9 @@ static char *host_cgroup(const struct host *host, const char *path)
 static bool ask_host(struct host *host, struct control *control,
 		     bool has_cgroup, GError **error)
 {
-	bool needs_cgroup = has_cgroup && in_namespace("/proc", "cgroup");
+	bool needs_cgroup = has_cgroup && in_namespace("cgroup");
 
-	if (!needs_cgroup && !in_namespace("/proc", "pid"))
+	if (!needs_cgroup && !in_namespace("pid"))
 		return true;
 	host->pids = g_hash_table_new(NULL, NULL);
 	return control_dump(control, DUMP_PIDS, on_task, host, error) &&

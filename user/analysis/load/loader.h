@@ -154,9 +154,7 @@ void schedule_finish(struct loader *l);
 GArray *waits_sleepers_new(void);
 /* Once every CPU is covered, gives their states to the sleepers of an earlier dump. */
 void waits_begin(struct loader *l, int64_t time);
-/* These come before the event adds its state. The first gives the wait's id. */
-uint32_t waits_start(struct loader *l, const struct strip *states,
-		     const struct stored_wait *stored);
+/* These two come before the event adds its state. */
 void waits_end(struct loader *l, struct thread *thread,
 	       const struct stored_wait *stored, int64_t time);
 void waits_end_early(struct loader *l, struct thread *thread);

@@ -51,7 +51,7 @@ static void leave(struct loader *l, const struct trace_event *event,
 	uint32_t detail = state == STATE_PREEMPTED ? event->cpu : 0;
 
 	if (event->wait && state_is_waiting(state))
-		detail = waits_start(l, states, event->wait);
+		detail = wait_table_merge(l->waits, 0, event->wait);
 
 	settle(l, thread, event->time);
 	/* It got onto the CPU unseen, so its last state has no known end. */

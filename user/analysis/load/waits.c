@@ -4,8 +4,6 @@
 #include "analysis/load/loader.h"
 
 #define DUMP_DELAY_MAX_NS 1000000000
-/* Of the runs, preemptions and stops between a call's sleep and its restart. */
-#define RESTART_ROWS_MAX 32
 
 /* One that was dumped before every CPU was covered. */
 struct sleeper {
@@ -72,47 +70,6 @@ void waits_begin(struct loader *l, int64_t time)
 	g_array_set_size(l->sleepers, 0);
 }
 
-/* The kernel restarts only these, after a stop or a freeze. */
-static bool is_restartable(const char *call)
-{
-	return strstr(call, "nanosleep") || g_str_has_prefix(call, "futex") ||
-	       !strcmp(call, "poll");
-}
-
-/* The call that the thread last slept in, unless that is not known or had ended. */
-static uint32_t restarted_call(const struct loader *l,
-			       const struct strip *states)
-{
-	for (uint32_t row = states->count;
-	     row && states->count - row < RESTART_ROWS_MAX; row--) {
-		uint32_t data = states->rows[row - 1].data;
-		const struct wait *wait = state_wait(l->model, data);
-
-		if (state_in(data) <= STATE_UNKNOWN)
-			break;
-		if (wait->call && state_in(data) == STATE_SLEEPING)
-			return wait->ending != ENDING_TIMEOUT &&
-					       is_restartable(names_text(
-						       l->names, wait->call)) ?
-				       wait->call :
-				       0;
-	}
-	return 0;
-}
-
-uint32_t waits_start(struct loader *l, const struct strip *states,
-		     const struct stored_wait *stored)
-{
-	uint32_t id = 0, call;
-
-	if (G_UNLIKELY(stored->is_restarted) &&
-	    (call = restarted_call(l, states)))
-		id = wait_table_id(l->waits,
-				   &(struct wait){ .call = call,
-						   .place = PLACE_CALL });
-	return wait_table_merge(l->waits, id, stored);
-}
-
 /* A dump can be a little later than the last event, and then of another wait. */
 static void add_to_last(struct loader *l, struct thread *thread,
 			const struct stored_wait *stored)
@@ -120,8 +77,7 @@ static void add_to_last(struct loader *l, struct thread *thread,
 	uint32_t *data = &thread->states->rows[thread->states->count - 1].data;
 	uint32_t call = state_wait(l->model, *data)->call;
 
-	if (!call || !stored->call || call == stored->call ||
-	    stored->is_restarted)
+	if (!call || !stored->call || call == stored->call)
 		*data = state_data(state_in(*data),
 				   wait_table_merge(l->waits,
 						    state_detail(*data),

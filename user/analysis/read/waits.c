@@ -119,8 +119,6 @@ static void *read_wait(struct wait_store *store, struct proto message)
 		.is_io = WAIT(is_io),
 		.is_memory_stall = WAIT(is_memory_stall),
 	};
-	wait.is_restarted =
-		!strcmp(names_text(store->names, wait.call), "restart_syscall");
 
 	proto_for_each(each, message, Wait_objects_tag) {
 		void *object = entry_at(store->objects, each.number);

@@ -39,8 +39,7 @@ struct stored_wait {
 	uint32_t interrupt;
 	uint32_t state; /* or 0, if it does not say where the thread slept */
 	uint32_t place;
-	uint8_t ending;
-	bool is_restarted; /* its call is restart_syscall */
+	uint16_t ending;
 	bool is_io;
 	bool is_memory_stall;
 };

@@ -2,10 +2,8 @@
 
 #include <trace.pb.h>
 
-#include "capture/format.h"
 #include "sources/waits/encoder.h"
 #include "sources/waits/sleepers.h"
-#include "tables/locks.h"
 
 #define SLEEPERS_PER_PACKET 1024
 
@@ -16,18 +14,15 @@ struct sleeper {
 };
 
 struct sleepers {
-	struct tasks *tasks;
 	struct wait_encoder *encoder;
 	GPtrArray *all;
 	uint64_t size; /* of those, which is more than they take in a file */
-	struct locks *locks; /* during a dump, once a sleeper has needed them */
 };
 
-struct sleepers *sleepers_new(struct tasks *tasks, struct mounts *mounts)
+struct sleepers *sleepers_new(struct mounts *mounts)
 {
 	struct sleepers *s = g_new0(struct sleepers, 1);
 
-	s->tasks = tasks;
 	s->encoder = wait_encoder_new(mounts, NULL);
 	s->all = g_ptr_array_new_with_free_func(g_free);
 	return s;
@@ -48,23 +43,6 @@ static struct raw_wait raw_of(const struct sleeper *sleeper)
 				  sleeper->record.tid };
 }
 
-static void find_holder(struct sleepers *s, struct sleeper *sleeper)
-{
-	struct raw_wait raw = raw_of(sleeper);
-	const struct ringside_inode *file =
-		(const void *)objects_of(&raw).at[0];
-	const struct task *task = tasks_find(s->tasks, raw.tid);
-
-	if (raw.wait->owner || !file ||
-	    file->object.type != RINGSIDE_OBJECT_FILE_LOCK)
-		return;
-
-	s->locks = s->locks ?: locks_read("/proc");
-	sleeper->record.wait.owner =
-		locks_holder(s->locks, user_device(file->dev), file->ino,
-			     task ? task->tgid : raw.tid);
-}
-
 /* The record has no size of its own: it ends with its last object. */
 static void on_sleeper(const void *item, uint64_t time, void *data)
 {
@@ -81,20 +59,15 @@ static void on_sleeper(const void *item, uint64_t time, void *data)
 	sleeper->size = size;
 	memcpy((uint8_t *)sleeper + offsetof(struct sleeper, record), record,
 	       size);
-	find_holder(s, sleeper);
 	g_ptr_array_add(s->all, sleeper);
 	s->size += sizeof(*sleeper) + 2 * size;
 }
 
 bool sleepers_take(struct sleepers *s, struct control *control, GError **error)
 {
-	bool ok;
-
 	g_ptr_array_set_size(s->all, 0);
 	s->size = 0;
-	ok = control_dump(control, DUMP_SLEEPERS, on_sleeper, s, error);
-	g_clear_pointer(&s->locks, locks_free);
-	return ok;
+	return control_dump(control, DUMP_SLEEPERS, on_sleeper, s, error);
 }
 
 static void write_packet(struct sleepers *s, struct smb_writer *writer,

@@ -6,12 +6,10 @@
 #include "capture/control.h"
 #include "smb/writer.h"
 #include "tables/mounts.h"
-#include "tables/tasks.h"
 
 struct sleepers;
 
-/* Both are borrowed. */
-struct sleepers *sleepers_new(struct tasks *tasks, struct mounts *mounts);
+struct sleepers *sleepers_new(struct mounts *mounts);
 void sleepers_free(struct sleepers *sleepers);
 
 /* Replaces the last dump. */

@@ -67,7 +67,7 @@ int __wrap_timerfd_settime(int fd, int flags, const struct itimerspec *value,
 }
 
 /* The tests may run in a container, and the stand-in's ids are the host's. */
-bool __wrap_in_namespace(const char *proc, const char *kind)
+bool __wrap_in_namespace(const char *kind)
 {
 	return false;
 }
