@@ -52,8 +52,7 @@ def expected(name, scene):
                   object=os.path.abspath(name))
 
     pipe = by("thread", "write", call="read", object="pipe", is_writing=None)
-    both = dict(objects=2, object="pipe",
-                object2=f"tcp 127.0.0.1:{scene.detail}")
+    both = dict(objects=2, both={"pipe", f"tcp 127.0.0.1:{scene.detail}"})
     return {
         "mutex": by("thread", "futex", call="futex", object_type="mutex",
                     object=hex(scene.detail), owner=scene.ender),
@@ -84,8 +83,8 @@ def expected(name, scene):
         "epoll": tcp("epoll_pwait"),
         "stopped": tcp(POLL),
         "poll_timeout": alone("timeout", call=POLL, **both),
-        "select_timeout": alone("timeout", call="pselect6", objects=2),
-        "epoll_timeout": alone("timeout", call="epoll_pwait"),
+        "select_timeout": alone("timeout", call="pselect6", **both),
+        "epoll_timeout": alone("timeout", call="epoll_pwait", **both),
         "timerfd": alone("timer", call="read", object_type="timer"),
         "nanosleep": alone("timeout", call="clock_nanosleep", object=None),
         "child": dict(call="wait4", object_type="child", waker=scene.ender,
@@ -104,6 +103,7 @@ def waits_in(path):
     for row in rows("process_thread_data", "--width 0", path):
         facts = {key: value["tid"] if isinstance(value, dict) else value
                  for key, value in row["resolved"].items()}
+        facts["both"] = {facts.get("object"), facts.get("object2")}
         own = waits[row["tid"]]
         if row["state"] in ("S", "T"):
             own.append(facts)
@@ -156,7 +156,7 @@ def test_in_a_recording():
 
 def test_in_a_snapshot():
     set_the_stage()
-    recorder = Recorder("--flight 10m -b 4M")
+    recorder = Recorder("-e waits --flight 10m -b 4M")
     output = sh("waiter")
     trace = Trace(sh("ringside snapshot"))
     check(trace, "snapshot", output)
@@ -197,11 +197,11 @@ def test_a_hang_from_before_the_recording():
         assert wanted.keys() <= {each["tid"] for each in tracks(path)
                                  if each["name"] == "state"}
 
-    trace = record(f"-t 100ms -p {waiter.pid}")
+    trace = record(f"-e waits -t 100ms -p {waiter.pid}")
     check_dumps(TRACE, 2)
     equal(list(subject_of(trace).pids), [waiter.pid])
 
-    recorder = Recorder("--flight 1s")
+    recorder = Recorder("-e waits --flight 1s -b 1M")
     check_dumps(sh("ringside snapshot"), 1)
     recorder.end()
 
@@ -209,7 +209,7 @@ def test_a_hang_from_before_the_recording():
 def test_the_subject_from_inside_a_container():
     inner = make_cgroup("outer") + "/inner"
     os.mkdir(inner)
-    trace = record("-p 1 --cgroup /inner -- true", f"""sh -c '
+    trace = record("-e waits -p 1 --cgroup /inner -- true", f"""sh -c '
         echo $$ >{inner}/../cgroup.procs
         exec unshare --pid --fork --mount-proc --cgroup sh -c "
             umount /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup
