@@ -8,8 +8,8 @@ import random
 from asking import ask, report
 from harness import equal, main
 from story import Story, ns
-from traces import (PREEMPTED, child, futex, inet, inode, kernel, marker,
-                    subject, switch)
+from traces import (PREEMPTED, SLEEPING, child, futex, inet, inode, kernel,
+                    marker, subject, switch)
 
 
 def first(story, options=""):
@@ -299,6 +299,27 @@ def test_a_budget_blames_nobody():
                   run(900, 30, 10, prio))
         finding = first(story)
         equal(gist(finding), (kind, 80, 30 if prio == 120 else 10))
+
+
+def test_a_trace_with_no_endings_gets_its_senders_inferred():
+    """Unless packets also wake it on an idle CPU, as a device's do."""
+    def softirq(time, under, tid, cpu):
+        return kernel(ns(time), under, cpu, common_flags=0x10,
+                      sched_waking=dict(pid=tid))
+
+    for from_device, culprit in (False, 20), (True, 10):
+        story = curl()
+        story.process(20, "server")
+        story.add(switch(ns(1), 20, SLEEPING, 0, 2), softirq(9, 10, 20, 1),
+                  switch(ns(10), 0, 0, 20, 2),
+                  switch(ns(10), 10, SLEEPING, 0, 1), softirq(900, 20, 10, 2),
+                  switch(ns(900), 0, 0, 10, 1))
+        if from_device:
+            story.add(switch(ns(910), 10, SLEEPING, 0, 1),
+                      softirq(920, 0, 10, 1), switch(ns(920), 0, 0, 10, 1))
+        finding = first(story)
+        equal((finding["culprit"]["tid"], finding["chain"][0]["inferred"]),
+              (culprit, not from_device))
 
 
 def requests(slow):

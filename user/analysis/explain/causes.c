@@ -123,7 +123,8 @@ static void trace_chain(struct cause *cause, const struct step *step)
 	add_ancestors(cause, step);
 	while (cause->length < TREE_DEPTH_MAX &&
 	       (step = heaviest_child(step)) &&
-	       (step->key.kind == STEP_PEER || step->total >= amount / 3)) {
+	       (step->key.kind == STEP_PEER ||
+		step->total >= MAX(amount / 3, cause->total / 5))) {
 		add_link(cause, step, true);
 		amount = step->total;
 	}

@@ -200,10 +200,11 @@ void cpu_charge_wait(struct walk *w, const struct frame *f,
 			   left);
 	c.example.length = held;
 	if (held)
-		tree_charge(w->tree,
-			    step_below(&c, context, STEP_QUOTA,
-				       thread->quota->key.name),
-			    start, w->time, held);
+		tree_charge(
+			w->tree,
+			step_below(&c, context, STEP_QUOTA,
+				   quota_holder(w->model, thread, &f->span)),
+			start, w->time, held);
 
 	left -= held;
 	if (!left)

@@ -69,6 +69,42 @@ static struct known_wait *know(const struct habits *habits, uint32_t data)
 	return known;
 }
 
+static void *pair_of(const struct process *woken, const struct process *running)
+{
+	return GSIZE_TO_POINTER((uint64_t)woken->id << 32 | running->id);
+}
+
+static void note_softirq(struct habits *habits, const struct waiting *waiting)
+{
+	const struct process *own = waiting->thread->process;
+	const struct process *running = waiting->wait->interrupted->process;
+
+	habits->processes[own->id].softirqs++;
+	habits->processes[own->id].idle_softirqs += !running->id;
+	g_hash_table_add(habits->pairs, pair_of(own, running));
+}
+
+/*
+ * Older traces do not say who sent a packet. But loopback delivers it in a softirq
+ * on top of its sender, so two that talk are each woken on top of the other. A
+ * device's packets come at any time, and so also find the CPU idle.
+ */
+static void infer_sender(const struct habits *habits, struct waiting *waiting)
+{
+	const struct thread *running = waiting->wait->interrupted;
+	const struct process *own = waiting->thread->process;
+	const struct process_habits *its = &habits->processes[own->id];
+
+	if (running->process->is_kthread ||
+	    its->idle_softirqs > its->softirqs / 10 ||
+	    !g_hash_table_contains(habits->pairs,
+				   pair_of(running->process, own)))
+		return;
+	waiting->waker = running;
+	waiting->ending = ENDING_SENDER;
+	waiting->is_waker_inferred = true;
+}
+
 /* The next state has the waker. A trace without endings has nothing more. */
 static void read_ending(const struct model *model, struct waiting *waiting)
 {
@@ -103,7 +139,10 @@ void habits_read(const struct habits *habits, const struct thread *thread,
 	waiting->wait = state_wait(habits->model, span->data);
 	waiting->class = known->class;
 	waiting->use = known->use;
+	waiting->is_waker_inferred = false;
 	read_ending(habits->model, waiting);
+	if (G_UNLIKELY(waiting->wait->interrupted))
+		infer_sender(habits, waiting);
 
 	if (waiting->class.kind == WAIT_FUTEX && known->use &&
 	    known->use->is_lock) {
@@ -183,6 +222,10 @@ static void note_waits(struct habits *habits, GHashTable *waiters,
 			continue;
 
 		habits_read(habits, thread, &walk.span, &waiting);
+		if (waiting.wait->interrupted) {
+			note_softirq(habits, &waiting);
+			continue;
+		}
 		if (waiting.use)
 			note_object(habits, waiters, &waiting);
 		if (waiting.class.place != IDLE_FUTEX)
@@ -293,6 +336,7 @@ void habits_init(struct habits *habits, const struct model *model)
 				STATE_MASK + model->waits->len),
 		.uses = g_hash_table_new_full(hash_object, same_object, NULL,
 					      g_free),
+		.pairs = g_hash_table_new(hash_pointer, NULL),
 		.listeners = g_hash_table_new(NULL, NULL),
 	};
 	for_each_of(thread, model->threads, 1)
@@ -308,6 +352,7 @@ void habits_clear(struct habits *habits)
 	g_free(habits->processes);
 	g_free(habits->known);
 	g_hash_table_unref(habits->uses);
+	g_hash_table_unref(habits->pairs);
 	g_hash_table_unref(habits->listeners);
 }
 

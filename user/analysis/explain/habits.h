@@ -43,6 +43,9 @@ struct process_habits {
 	const struct process *child; /* its youngest, or NULL */
 	const struct process *older; /* its next older sibling, or NULL */
 	bool serves;
+	/* Of its wakings in softirqs, how many there were, and how many on idle CPUs. */
+	uint32_t softirqs;
+	uint32_t idle_softirqs;
 };
 
 struct habits {
@@ -51,6 +54,7 @@ struct habits {
 	struct process_habits *processes; /* by id */
 	struct known_wait *known;
 	GHashTable *uses;
+	GHashTable *pairs; /* of a process, and one that ran under its waking */
 	GHashTable *listeners; /* by the socket's name, its use */
 };
 
@@ -63,6 +67,7 @@ struct waiting {
 	struct object_use *use;	    /* or NULL */
 	const struct thread *waker; /* or NULL */
 	uint8_t ending;		    /* enum wait_ending, or STILL_WAITING */
+	bool is_waker_inferred;
 };
 
 void habits_init(struct habits *habits, const struct model *model);

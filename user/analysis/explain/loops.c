@@ -17,12 +17,18 @@ struct loop_survey {
 	int64_t busy;
 };
 
+/* Where the trace does not say, a sleep that a packet ended is taken for a poll. */
+static bool is_for_events(const struct waiting *waiting)
+{
+	return waiting->class.is_poll || waiting->is_waker_inferred;
+}
+
 bool loop_may_be_shared(const struct walk *w, const struct frame *f,
 			const struct waiting *waiting)
 {
 	if (!f->is_for_other)
 		return false;
-	return waiting->class.is_poll ||
+	return is_for_events(waiting) ||
 	       (waiting->class.kind == WAIT_FUTEX && f->is_for_client &&
 		habits_is_idle(w->habits, waiting));
 }
@@ -112,7 +118,7 @@ static void survey_thread(struct loop_survey *s, const struct thread *thread)
 		if (thread == f->thread && span->start < f->loop.first_idle &&
 		    loop_may_be_shared(s->w, f, &waiting))
 			f->loop.first_idle = MAX(span->start, f->from);
-		if (span->end <= f->end && (waiting.class.is_poll ||
+		if (span->end <= f->end && (is_for_events(&waiting) ||
 					    waiting.class.kind == WAIT_SOCKET))
 			note_event(s, &waiting);
 	}
@@ -222,5 +228,7 @@ bool loop_survey(struct walk *w, struct frame *f, const struct waiting *waiting,
 		    s.accepted);
 	/* If we are not its client, then one client is whom it works for. */
 	loop->is_shared = loop->connections > (f->is_for_client ? 0 : 1);
+	/* With no sockets to go by, one of its wakers may be an upstream. */
+	loop->connections -= loop->is_shared && waiting->is_waker_inferred;
 	return loop->is_shared && find_exchange(&s, exchange);
 }

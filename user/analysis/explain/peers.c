@@ -201,7 +201,9 @@ struct peer peer_find(const struct walk *w, const struct waiting *waiting)
 		return (struct peer){ waker, .is_awaited = true };
 	if (waker &&
 	    (waiting->ending != ENDING_SIGNAL || was_for_signal(w, waiting)))
-		return (struct peer){ .thread = waker };
+		return (struct peer){
+			waker, .is_inferred = waiting->is_waker_inferred
+		};
 	/* A wait that a loss cut may have been for anyone. */
 	return waiting->ending ? find_absent(w, waiting) : (struct peer){};
 }

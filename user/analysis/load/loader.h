@@ -157,6 +157,8 @@ void waits_begin(struct loader *l, int64_t time);
 /* These two come before the event adds its state. */
 void waits_end(struct loader *l, struct thread *thread,
 	       const struct stored_wait *stored, int64_t time);
+void waits_end_in_softirq(struct loader *l, struct thread *thread,
+			  struct thread *interrupted);
 void waits_end_early(struct loader *l, struct thread *thread);
 void waits_follow_sleeper(struct loader *l, const struct trace_event *event);
 

@@ -227,6 +227,9 @@ void schedule_wake(struct loader *l, const struct trace_event *event,
 
 	if (event->wait)
 		waits_end(l, thread, event->wait, event->time);
+	else if (event->sched.in_softirq && thread->state == STATE_SLEEPING)
+		waits_end_in_softirq(l, thread,
+				     tracker_thread(l->tracker, event->tid));
 	thread->state = STATE_RUNNABLE;
 	strip_add(states_of(l, thread), event->time,
 		  state_data(STATE_RUNNABLE, waker));

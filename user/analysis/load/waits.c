@@ -96,6 +96,17 @@ void waits_end(struct loader *l, struct thread *thread,
 		sleep_since_gap(l, thread, state_of(l, stored), time);
 }
 
+/* For a waking that does not say whether the interrupted thread had sent a packet. */
+void waits_end_in_softirq(struct loader *l, struct thread *thread,
+			  struct thread *interrupted)
+{
+	uint32_t *data = &thread->states->rows[thread->states->count - 1].data;
+	struct wait wait = *state_wait(l->model, *data);
+
+	wait.interrupted = interrupted;
+	*data = state_data(state_in(*data), wait_table_id(l->waits, &wait));
+}
+
 /*
  * A thread that gets a CPU with no waking since it slept was woken on its way to
  * sleep. So its wait took no time, and it has wanted a CPU from its switch on.

@@ -90,6 +90,8 @@ struct wait {
 	 */
 	const struct wait_object *objects[WAIT_OBJECTS_MAX];
 	struct thread *owner; /* of the lock; or the thread that it joins */
+	/* In a trace with no endings: who was running under the softirq that ended it. */
+	struct thread *interrupted;
 	uint32_t nr_objects;
 	uint32_t function;   /* of the kernel, if the wait is uninterruptible */
 	uint32_t call;	     /* the name of the system call */

@@ -202,6 +202,8 @@ static void play(struct reader *r, struct cursor *cursor)
 		.state = next->detail,
 		.target = next->detail,
 		.in_irq = next->is_waking && next->flags & IN_INTERRUPT,
+		.in_softirq = next->is_waking &&
+			      (next->flags & IN_INTERRUPT) == IN_SOFTIRQ,
 		.is_implied = true,
 	};
 	emit(r);

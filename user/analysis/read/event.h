@@ -105,8 +105,9 @@ struct sched_event {
 	uint32_t own_comm;
 	int32_t prio;
 	uint32_t state; /* that a switch leaves its task in, as the kernel had it */
-	int32_t target; /* a waking's CPU */
-	bool in_irq;	/* a waking's */
+	int32_t target;	 /* a waking's CPU */
+	bool in_irq;	 /* a waking's */
+	bool in_softirq; /* and in no hard one */
 	/* The event's tid was not recorded, but taken from the last switch. */
 	bool is_implied;
 };

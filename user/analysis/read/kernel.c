@@ -207,8 +207,11 @@ void kernel_event_play(struct reader *r, const struct cursor *cursor,
 	proto_for_all(field, bytes) {
 		if (field.tag == FtraceEvent_pid_tag)
 			event->tid = field.number;
-		if (field.tag == COMMON_FLAGS)
+		if (field.tag == COMMON_FLAGS) {
 			event->sched.in_irq = field.number & IN_INTERRUPT;
+			event->sched.in_softirq =
+				(field.number & IN_INTERRUPT) == IN_SOFTIRQ;
+		}
 		if (field.bytes.pos &&
 		    (found = g_hash_table_lookup(
 			     r->messages, GUINT_TO_POINTER(field.tag)))) {

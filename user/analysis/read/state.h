@@ -71,6 +71,7 @@ struct run {
 
 /* The bits of a kernel event's flags that mean a hard or a soft interrupt. */
 #define IN_INTERRUPT 0x18
+#define IN_SOFTIRQ 0x10
 
 struct cursor {
 	int64_t time;

@@ -54,6 +54,22 @@ static bool describes_waits(const struct model *model)
 	return false;
 }
 
+static bool rests_on_samples(const struct explanation *e)
+{
+	const struct cause *cause;
+
+	for_each_of(cause, e->causes, 0) {
+		enum step_kind kind =
+			cause->chain[cause->length - 1].step->key.kind;
+
+		if (cause_share(e, cause) >= CAUSE_SHARE_MIN &&
+		    kind >= STEP_IN_CALL && kind <= STEP_INTERRUPTS &&
+		    kind != STEP_RECLAIM)
+			return true;
+	}
+	return false;
+}
+
 static void add_notes(const struct survey *s, GPtrArray *notes)
 {
 	const struct explanation *e = s->report->explanation;
@@ -74,6 +90,12 @@ static void add_notes(const struct survey *s, GPtrArray *notes)
 			g_strdup_printf(
 				"%u more of those slices never ended, and are left out.",
 				e->requests.unfinished));
+	if (e->whole && s->model->detour_step && rests_on_samples(e))
+		g_ptr_array_add(
+			notes,
+			g_strdup_printf(
+				"Time in the kernel, in faults and in soft interrupts is estimated, from a sample every %s.",
+				format_duration(s->model->detour_step).text));
 	if (e->is_estimate)
 		g_ptr_array_add(
 			notes,

@@ -9,7 +9,7 @@
 #include "base/units.h"
 
 #define CAUSES_MAX 4
-#define CAUSE_SHARE_MIN 0.1
+
 #define FATES_MAX 3
 /* Of a deadlock's threads, so many are named. */
 #define STUCK_SHOWN 6

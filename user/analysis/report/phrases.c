@@ -446,7 +446,7 @@ static void say_with_amount(const struct phrase *p, int64_t *before)
 
 	if (p->link->is_detail && percent < 80)
 		SAY(p, "for %.0f%% of that ", percent);
-	else if (p->link->is_detail && !p->is_past && percent < 95)
+	else if (p->link->is_detail && !p->is_past)
 		SAY(p, "mostly ");
 	*before = total;
 	say_link(p);

@@ -9,6 +9,9 @@
 #include "analysis/model/quota.h"
 #include "analysis/report/report.h"
 
+/* A cause with less of the whole is in no finding of its own. */
+#define CAUSE_SHARE_MIN 0.1
+
 struct thread_survey {
 	bool is_wanted;
 	struct times times;
