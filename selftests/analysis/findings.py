@@ -9,7 +9,7 @@ from asking import ask, report
 from harness import equal, main
 from story import Story, ns
 from traces import (PREEMPTED, SLEEPING, child, futex, inet, inode, kernel,
-                    marker, subject, switch)
+                    marker, subject, switch, woken)
 
 
 def first(story, options=""):
@@ -198,7 +198,8 @@ def test_a_full_pipe_names_its_reader():
     story.wait(10, 10, 910, "write", inode("pipe", 7, is_writing=True), by=20)
     finding = first(story)
     equal(gist(finding), ("running", 90, 20))
-    assert finding["alarm"] and "full pipe, read by gzip[20]" in finding["text"]
+    assert finding["alarm"]
+    assert "full pipe, read by gzip[20]" in finding["text"]
 
 
 def test_a_call_that_we_know_nothing_of():
@@ -303,20 +304,21 @@ def test_a_budget_blames_nobody():
 
 def test_a_trace_with_no_endings_gets_its_senders_inferred():
     """Unless packets also wake it on an idle CPU, as a device's do."""
-    def softirq(time, under, tid, cpu):
-        return kernel(ns(time), under, cpu, common_flags=0x10,
-                      sched_waking=dict(pid=tid))
+    def softirq(time, tid, cpu):
+        packet = woken(ns(time), tid, cpu=cpu, irq=True)
+        del packet["ftrace_events"]["waits"]
+        return packet
 
     for from_device, culprit in (False, 20), (True, 10):
         story = curl()
         story.process(20, "server")
-        story.add(switch(ns(1), 20, SLEEPING, 0, 2), softirq(9, 10, 20, 1),
+        story.add(switch(ns(1), 20, SLEEPING, 0, 2), softirq(9, 20, 1),
                   switch(ns(10), 0, 0, 20, 2),
-                  switch(ns(10), 10, SLEEPING, 0, 1), softirq(900, 20, 10, 2),
+                  switch(ns(10), 10, SLEEPING, 0, 1), softirq(900, 10, 2),
                   switch(ns(900), 0, 0, 10, 1))
         if from_device:
             story.add(switch(ns(910), 10, SLEEPING, 0, 1),
-                      softirq(920, 0, 10, 1), switch(ns(920), 0, 0, 10, 1))
+                      softirq(920, 10, 1), switch(ns(920), 0, 0, 10, 1))
         finding = first(story)
         equal((finding["culprit"]["tid"], finding["chain"][0]["inferred"]),
               (culprit, not from_device))

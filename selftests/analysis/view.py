@@ -139,7 +139,8 @@ DB = dict(kind="process_thread_data", tid=10)
 def test_from_the_report_to_the_waker():
     save(*slow_fsync())
     page = Page(serve()[1])
-    page.shows("#report", "fsyncs of /db/wal", "up to 72.0 ms", "wait_on_buffer")
+    page.shows("#report", "fsyncs of /db/wal", "up to 72.0 ms",
+               "wait_on_buffer")
     equal([page.colour(page.point(ms, **DB)) for ms in (9, 60, 78)],
           ["#3fae74ff", "#e0575bff", "#f2c14eff"])
 
