@@ -9,7 +9,7 @@ from asking import ask, report
 from harness import equal, main
 from story import Story, ns
 from traces import (PREEMPTED, SLEEPING, child, futex, inet, inode, kernel,
-                    marker, subject, switch, woken)
+                    marker, span, subject, switch, track, woken)
 
 
 def first(story, options=""):
@@ -248,10 +248,45 @@ def test_a_deadlock_has_its_threads_and_locks():
     for story in deadlock(), killed:
         finding = first(story)
         equal(finding["kind"], "deadlock")
-        assert ("teller21[21] waits for the lock at 0x16000, held by "
-                "teller22[22]; teller22[22] waits for the lock at 0x15000, "
-                "held by teller21[21]") in finding["text"], finding["text"]
+        for own, other in (21, 22), (22, 21):
+            assert (f"teller{own}[{own}] of bank waits for the lock at "
+                    f"{0x1000 * other:#x}, held by teller{other}[{other}]"
+                    in finding["text"]), finding["text"]
         assert "sleep" not in [each["kind"] for each in report()["findings"]]
+
+
+def test_a_parent_that_never_reads_its_childs_pipe():
+    story = Story(1000)
+    story.command(10, "app")
+    story.fork(1, 10, 11, "yes")
+    story.wait(11, 5, 991, "write", inode("pipe", 7, is_writing=True), by=10)
+    story.wait(10, 4, 990, "wait4", child(), ending="signal")
+    story.exit(992, 10)
+    finding = first(story)
+    equal(gist(finding), ("hang", 99, 11))
+    assert "for app[10], which was waiting for it in turn" in finding["text"]
+
+
+def test_a_disk_that_was_idle_is_not_called_slow():
+    for start, is_held_back in (11, False), (899, True):
+        story = curl()
+        story.wait(10, 10, 900, "write", ending="device",
+                   function="wait_on_buffer")
+        story.add(track(3, "Block requests"), track(4, "vda", parent_uuid=3),
+                  span(ns(start), ns(900), 4, "write vda", "block",
+                       device="vda", bytes=4096, tid=10))
+        text = first(story)["text"]
+        assert "for the disk (vda)" in text, text
+        equal("io.max" in text, is_held_back)
+
+
+def test_a_main_thread_that_waits_for_its_pool():
+    story = Story(1000)
+    story.process(10, "app", threads=[11, 12])
+    story.wait(12, 1, None, "futex", futex(10, 0x9000))
+    story.nap(11, 1, 900)
+    story.wait(10, 2, 901, "futex", futex(10, 0x8000), by=11)
+    equal(gist(first(story, "-p 10")), ("sleep", 90, 11))
 
 
 def test_a_hang_whose_owners_are_unknown():

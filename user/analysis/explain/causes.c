@@ -10,6 +10,8 @@
 #define NOTICED_NS (20 * MS)
 #define LONG_NS (100 * MS)
 #define TIME_SLICE_NS (3 * MS)
+/* Fewer samples of what a running thread did are mostly chance. */
+#define SAMPLES_MIN 5
 
 struct cutter {
 	struct explanation *e;
@@ -116,15 +118,24 @@ static void match_threads(struct cause *cause)
 }
 
 /* Someone is always named, but what they did only if it was a good part. */
-static void trace_chain(struct cause *cause, const struct step *step)
+static bool is_telling(const struct cutter *c, const struct step *step,
+		       int64_t least)
+{
+	if (step->key.kind == STEP_IN_CALL || step->key.kind == STEP_FAULTS)
+		least = MAX(least,
+			    SAMPLES_MIN * c->e->habits.model->detour_step);
+	return step->key.kind == STEP_PEER || step->total >= least;
+}
+
+static void trace_chain(const struct cutter *c, struct cause *cause,
+			const struct step *step)
 {
 	int64_t amount = cause->total;
 
 	add_ancestors(cause, step);
 	while (cause->length < TREE_DEPTH_MAX &&
 	       (step = heaviest_child(step)) &&
-	       (step->key.kind == STEP_PEER ||
-		step->total >= MAX(amount / 3, cause->total / 5))) {
+	       is_telling(c, step, MAX(amount / 3, cause->total / 5))) {
 		add_link(cause, step, true);
 		amount = step->total;
 	}
@@ -154,7 +165,7 @@ static void add_cause(const struct cutter *c, const struct step *step,
 	cause->count = step->count;
 	cause->worst = step->worst;
 	cause->worst.amount = MIN(cause->worst.amount, rest.total);
-	trace_chain(cause, step);
+	trace_chain(c, cause, step);
 	g_ptr_array_add(c->e->causes, cause);
 }
 
@@ -186,10 +197,15 @@ static enum verdict verdict_of_wait(const struct step *step)
 	bool is_own_choice = kind == WAIT_TIMER || kind == WAIT_FUTEX ||
 			     kind == WAIT_POLL || kind == WAIT_SIGNAL;
 
+	if (step->example.circle)
+		return VERDICT_HANG;
 	if (kind == WAIT_TIMER)
 		return VERDICT_SLEEP;
 	if (step->key.role == ROLE_SERVER && !step->key.is_writing)
-		return VERDICT_WAIT;
+		return step->key.ending == ENDING_TIMEOUT ? VERDICT_SLEEP :
+		       step->key.ending == ENDING_PACKET && step->depth > 1 ?
+							    VERDICT_NETWORK :
+							    VERDICT_WAIT;
 
 	switch (step->example.ending) {
 	case ENDING_TIMEOUT:
@@ -221,7 +237,7 @@ static enum verdict verdict_of_step(const struct step *step)
 		[STEP_MEMORY] = VERDICT_MEMORY,
 		[STEP_SHARED] = VERDICT_WAIT,
 		[STEP_RUNNING] = VERDICT_RUNNING,
-		[STEP_FAULTS] = VERDICT_FAULTS,
+
 		[STEP_INTERRUPTS] = VERDICT_INTERRUPTS,
 		[STEP_HYPERVISOR] = VERDICT_HYPERVISOR,
 		[STEP_CPU... STEP_CPU_OWN] = VERDICT_CONTENTION,
@@ -236,12 +252,16 @@ static enum verdict verdict_of_step(const struct step *step)
 
 static enum verdict verdict_of(const struct cause *cause)
 {
+	const struct step *last = cause->chain[cause->length - 1].step;
 	const struct link *link = cause->chain;
 	enum verdict verdict;
 
 	while (link != cause_end(cause) && !is_whole(link->step))
 		link++;
 	verdict = verdict_of_step(link->step);
+	if (verdict == VERDICT_RUNNING && last->key.kind == STEP_FAULTS &&
+	    last->total >= MAX(cause->total / 2, LONG_NS))
+		return VERDICT_FAULTS;
 	if (cause->chain->step->key.kind == STEP_SERIAL &&
 	    (verdict == VERDICT_RUNNING || verdict == VERDICT_SLEEP))
 		return VERDICT_SERIAL;
@@ -310,12 +330,14 @@ static bool is_alarming(const struct explanation *e,
 	case VERDICT_RUNNING:
 		return is_alarming_work(e, cause);
 	case VERDICT_FAULTS:
-		return share >= 0.5 && cause->weight >= LONG_NS;
+		return share >= 0.5;
 	case VERDICT_FSYNC:
 	case VERDICT_DISK:
 	case VERDICT_NETWORK:
 	case VERDICT_STALL:
 	case VERDICT_WAIT:
+		if (e->kind != SUBJECT_COMMAND && cause->weight < LONG_NS / 2)
+			return false;
 		return share >= 0.5 || cause->worst.amount >= NOTICED_NS;
 	default:
 		return true;

@@ -51,7 +51,7 @@ static struct step *step_of_detour(const struct charge *c, uint32_t detour)
 	case DETOUR_CALL:
 		return step_below(c, step_of_running(c), STEP_IN_CALL, name);
 	case DETOUR_FAULT:
-		return step_below(c, c->context, STEP_FAULTS, 0);
+		return step_below(c, step_of_running(c), STEP_FAULTS, 0);
 	case DETOUR_RECLAIM:
 		return step_below(c, step_below(c, c->context, STEP_MEMORY, 0),
 				  STEP_RECLAIM, name);

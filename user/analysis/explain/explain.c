@@ -169,49 +169,65 @@ static bool outlives(const struct explainer *x, const struct process *process)
 	return process->end < 0 || process->end > x->query->to;
 }
 
-/*
- * The head of the wanted tasks, if they are one program that does one thing after
- * another: it serves nobody, and either it ends or one thread does all its waiting.
- */
-static const struct process *find_program(const struct explainer *x,
-					  const bool *wanted)
+/* The process that all wanted tasks descend from, if it is wanted whole and serves nobody. */
+static const struct process *find_head(const struct explainer *x,
+				       const bool *wanted)
 {
 	g_autofree bool *family = g_new0(bool, x->model->processes->len);
-	const struct process *root = NULL;
+	const struct process *head = NULL;
+	const struct thread *thread;
+
+	for_each_of(thread, x->model->threads, 1)
+		if (wanted[thread->id] && thread->states &&
+		    (!head || thread->process->id < head->id))
+			head = thread->process;
+	if (!head || head->is_kthread ||
+	    x->e->habits.processes[head->id].serves)
+		return NULL;
+
+	add_family(x->model, family, head);
+	for_each_of(thread, x->model->threads, 1)
+		if (thread->states &&
+		    (wanted[thread->id] ? !family[thread->process->id] :
+					  thread->process == head))
+			return NULL;
+	return head;
+}
+
+/* Whether it has threads or workers that last, and so may be a pool. */
+static bool may_be_pool(const struct explainer *x, const struct process *head,
+			const bool *wanted)
+{
 	const struct thread *thread;
 	unsigned int lasting = 0;
 
 	for_each_of(thread, x->model->threads, 1)
-		if (wanted[thread->id] && thread->states &&
-		    (!root || thread->process->id < root->id))
-			root = thread->process;
-	if (!root || root->is_kthread ||
-	    x->e->habits.processes[root->id].serves)
-		return NULL;
-
-	add_family(x->model, family, root);
-	for_each_of(thread, x->model->threads, 1) {
-		if (!thread->states)
-			continue;
-		if (wanted[thread->id] ? !family[thread->process->id] :
-					 thread->process == root)
-			return NULL;
 		lasting +=
-			wanted[thread->id] && outlives(x, thread->process) &&
-			(thread->process == root || thread->process->start < 0);
-	}
-	return lasting <= 1 ? root : NULL;
+			wanted[thread->id] && thread->states &&
+			outlives(x, thread->process) &&
+			(thread->process == head || thread->process->start < 0);
+	return lasting > 1;
 }
 
+/* If no thread of a pool was held up, its main thread may still be waiting for results. */
 static void explain_filtered(struct explainer *x,
 			     const struct task_filter *filter)
 {
 	g_autofree bool *wanted = filter_apply(filter, x->model);
-	const struct process *program = find_program(x, wanted);
+	const struct process *head = find_head(x, wanted);
+	const struct cause *cause;
 
-	if (program)
-		explain_command(x, program);
-	else
+	if (head && !may_be_pool(x, head, wanted)) {
+		explain_command(x, head);
+		return;
+	}
+
+	explain_threads(x, wanted);
+	if (!head || has_alarm(x->e))
+		return;
+	explain_command(x, head);
+	cause = first_cause(x->e);
+	if (!cause || !cause->is_alarm || !cause->chain->peer)
 		explain_threads(x, wanted);
 }
 
@@ -220,13 +236,14 @@ static void explain_machine(struct explainer *x)
 {
 	const struct cause *cause;
 
-	if (x->query->serial) {
-		explain_command(x, x->query->job);
-		for_each_of(cause, x->e->causes, 0)
-			if (cause->verdict == VERDICT_SERIAL && cause->is_alarm)
-				return;
-	}
 	explain_threads(x, NULL);
+	if (!x->query->serial || has_alarm(x->e))
+		return;
+
+	explain_command(x, x->query->job);
+	cause = first_cause(x->e);
+	if (!cause || !cause->is_alarm || cause->verdict != VERDICT_SERIAL)
+		explain_threads(x, NULL);
 }
 
 /* A server's own path is mostly its waits for clients, which say nothing. */

@@ -116,12 +116,13 @@ void explanation_free(struct explanation *e);
 
 const char *verdict_name(enum verdict verdict);
 
-/* The last link, but for the call that a running thread was in. */
+/* The last link, but for one that says what a running thread was doing. */
 static inline const struct link *cause_end(const struct cause *cause)
 {
 	const struct link *last = &cause->chain[cause->length - 1];
 
-	return last - (last->step->key.kind == STEP_IN_CALL);
+	return last - (last->step->key.kind == STEP_IN_CALL ||
+		       last->step->key.kind == STEP_FAULTS);
 }
 
 static inline double cause_share(const struct explanation *e,

@@ -189,8 +189,7 @@ static void note_object(struct habits *habits, GHashTable *waiters,
 	struct waiter waiter = { waiting->use, waiting->thread };
 	int64_t length = waiting->span.end - waiting->span.start;
 
-	waiting->use->has_retries |= waiting->ending == ENDING_TIMEOUT ||
-				     waiting->ending == ENDING_SIGNAL;
+	waiting->use->has_retries |= waiting_is_fruitless(waiting);
 	if (object->type != OBJECT_FUTEX) {
 		note_end(waiting->use, is_second_end(object), waiting->thread);
 		note_end(waiting->use, !is_second_end(object), waker);
@@ -410,8 +409,8 @@ bool habits_is_idle(const struct habits *habits, const struct waiting *waiting)
 	}
 }
 
-bool habits_is_busy(const struct habits *habits, const struct thread *thread,
-		    int64_t time)
+static bool is_busy_at(const struct habits *habits, const struct thread *thread,
+		       int64_t time)
 {
 	struct waiting waiting;
 	struct span span;
@@ -425,6 +424,17 @@ bool habits_is_busy(const struct habits *habits, const struct thread *thread,
 		       state_in(span.data) < STATE_DEAD;
 	habits_read(habits, thread, &span, &waiting);
 	return !habits_is_idle(habits, &waiting);
+}
+
+bool habits_is_busy(const struct habits *habits, const struct thread *thread,
+		    const struct span *during)
+{
+	int64_t step = (during->end - during->start) / 4;
+	int moments = 0;
+
+	for (int i = 1; i <= 3; i++)
+		moments += is_busy_at(habits, thread, during->start + i * step);
+	return moments >= 2;
 }
 
 const struct thread *habits_other_end(const struct habits *habits,

@@ -78,9 +78,9 @@ void habits_read(const struct habits *habits, const struct thread *thread,
 		 const struct span *span, struct waiting *waiting);
 /* Whether the thread had nothing to do, as far as the wait itself tells. */
 bool habits_is_idle(const struct habits *habits, const struct waiting *waiting);
-/* Whether it was running at @time, or held up by something other than a lack of work. */
+/* Whether it had work for most of @during, going by a few moments of that. */
 bool habits_is_busy(const struct habits *habits, const struct thread *thread,
-		    int64_t time);
+		    const struct span *during);
 /* The one thread that is known to hold the other end of its object, or NULL. */
 const struct thread *habits_other_end(const struct habits *habits,
 				      const struct waiting *waiting);
@@ -89,6 +89,14 @@ static inline const struct thread_habits *habits_of(const struct habits *habits,
 						    const struct thread *thread)
 {
 	return &habits->threads[thread->id];
+}
+
+/* Whether it ended without what it was for, so that the thread may try again. */
+static inline bool waiting_is_fruitless(const struct waiting *waiting)
+{
+	return waiting->ending == ENDING_TIMEOUT ||
+	       waiting->ending == ENDING_TIMER ||
+	       waiting->ending == ENDING_SIGNAL;
 }
 
 static inline bool waits_in(const struct habits *habits,

@@ -81,9 +81,7 @@ static bool is_watchdog(const struct walk *w, const struct thread *thread,
 	if (is_by_exit(w, &waiting) &&
 	    !last_sleep(w, waiting.waker, waiting.span.end, &waiting))
 		return false;
-	return !waiting.waker && (waiting.ending == ENDING_TIMEOUT ||
-				  waiting.ending == ENDING_TIMER ||
-				  waiting.ending == ENDING_SIGNAL);
+	return !waiting.waker && waiting_is_fruitless(&waiting);
 }
 
 /*
@@ -146,12 +144,12 @@ static struct peer find_child(const struct walk *w,
 	return peer;
 }
 
-/* A peer that had nothing to do was not what held it up. */
+/* A peer that mostly had nothing to do was not what held it up. */
 static struct peer if_busy(const struct walk *w, const struct thread *thread,
-			   int64_t time)
+			   const struct span *wait)
 {
 	return (struct peer){
-		thread && habits_is_busy(w->habits, thread, time) ? thread :
+		thread && habits_is_busy(w->habits, thread, wait) ? thread :
 								    NULL,
 		.is_inferred = true
 	};
@@ -170,12 +168,11 @@ static struct peer find_absent(const struct walk *w,
 	if (kind == WAIT_CHILD || kind == WAIT_SIGNAL)
 		return find_child(w, waiting, middle);
 	if (kind == WAIT_TIMER && span->end - span->start < POLLING_NS)
-		return if_busy(w, find_child(w, waiting, middle).thread,
-			       middle);
+		return if_busy(w, find_child(w, waiting, middle).thread, span);
 	if (kind == WAIT_PIPE)
 		return (struct peer){ habits_other_end(w->habits, waiting),
 				      .is_inferred = true };
-	return if_busy(w, habits_other_end(w->habits, waiting), middle);
+	return if_busy(w, habits_other_end(w->habits, waiting), span);
 }
 
 struct peer peer_find(const struct walk *w, const struct waiting *waiting)
@@ -211,7 +208,8 @@ struct peer peer_find(const struct walk *w, const struct waiting *waiting)
 static bool is_earlier_try(const struct waiting *tried,
 			   const struct waiting *waiting)
 {
-	if (tried->ending != ENDING_TIMEOUT && tried->ending != ENDING_SIGNAL)
+	if (!waiting_is_fruitless(tried) ||
+	    (tried->waker && tried->class.kind == WAIT_SIGNAL))
 		return false;
 	for (int i = 0; i < WAIT_OBJECTS_MAX; i++)
 		if (objects_are_one(tried->wait->objects[i],

@@ -10,6 +10,8 @@
 
 struct peer {
 	const struct thread *thread; /* or NULL */
+	const struct thread
+		*circle; /* as in struct example, in place of @thread */
 	bool is_inferred;
 	bool is_awaited; /* the wait was for its end: it is a child, or is joined */
 };

@@ -89,7 +89,8 @@ struct step *step_show(struct step *step, const struct example *example)
 	if (old->thread) {
 		step->has_other_tasks |= old->thread->process !=
 					 example->thread->process;
-		step->has_other_names |= old->name != example->name;
+		step->has_other_names |= old->name && example->name &&
+					 old->name != example->name;
 	}
 	if (!old->thread || example->length > old->length)
 		step->example = *example;

@@ -48,6 +48,8 @@ struct example {
 	int64_t start;
 	int64_t length;
 
+	/* Whom it waited for, if that one was waiting for it in turn; or NULL. */
+	const struct thread *circle;
 	/* Of STEP_SHARED. */
 	uint32_t connections; /* at least so many others were served */
 	uint8_t idle_percent;

@@ -175,6 +175,7 @@ static struct step *step_of_wait(struct walk *w, struct step *context,
 			state_in(waiting->span.data) == STATE_TRACED_KILLABLE,
 		.start = start,
 		.length = w->time - start,
+		.circle = peer->circle,
 	};
 	struct step_key key = { .parent = context,
 				.actor = actor_in(context, waiting->thread),
@@ -291,6 +292,16 @@ static bool is_for_memory(const struct walk *w, const struct waiting *waiting)
 		habits_of(w->habits, waiting->thread)->reclaims);
 }
 
+/* Whether a thread on the path is still in the wait that led away from it. */
+static bool is_waiting_now(const struct walk *w, const struct thread *thread)
+{
+	const struct frame *f = &g_array_index(w->frames, struct frame,
+					       w->depths[thread->id] - 1);
+
+	return f != top_frame(w) && f->span.start < w->time &&
+	       state_is_waiting(state_in(f->span.data));
+}
+
 static void follow(struct walk *w, struct step *context,
 		   const struct waiting *waiting, struct peer peer,
 		   int64_t start, int64_t resume)
@@ -300,6 +311,8 @@ static void follow(struct walk *w, struct step *context,
 	if (peer.thread && walk_is_on_path(w, peer.thread)) {
 		if (peer.thread == waiting->waker && return_to(w, peer.thread))
 			return;
+		if (is_waiting_now(w, peer.thread) && !peer.is_inferred)
+			peer.circle = peer.thread;
 		peer.thread = NULL;
 	}
 
@@ -390,9 +403,7 @@ static bool awaits_answer(const struct walk *w, const struct waiting *waiting)
 	if (w->scope == WALK_WORK &&
 	    (is_answered || waiting->wait->nr_objects == 1))
 		return true;
-	return server &&
-	       habits_is_busy(w->habits, server,
-			      span->start + (span->end - span->start) / 2);
+	return server && habits_is_busy(w->habits, server, span);
 }
 
 static bool is_held_up(const struct walk *w, const struct waiting *waiting)

@@ -78,7 +78,7 @@ static void put_finding(json_t *to, const struct report *report,
 			const struct finding *finding)
 {
 	const struct model *model = report->model;
-	int64_t whole = report->explanation->weight;
+	int64_t whole = finding->whole;
 	const GArray *stuck = finding->deadlock ? finding->deadlock->waits :
 						  NULL;
 

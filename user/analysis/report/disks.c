@@ -6,6 +6,7 @@
 
 /* A wait ends no later than this after its request. */
 #define COMPLETION_NS 5000000
+#define IDLE_MIN_NS 10000000
 /* A rival moved at least this much, and more than the victim did. */
 #define RIVAL_BYTES_MIN (256 << 10)
 
@@ -29,6 +30,26 @@ static const char *device_of(const struct model *model,
 		    (!last || slice->end > last->end))
 			last = slice;
 	return last ? slice_text(model, last, ARG_DEVICE) : NULL;
+}
+
+/* Requests that overlap count twice, which only errs towards busy. */
+static bool was_idle(const struct model *model, const struct step *waits)
+{
+	const struct example *longest = &waits->example;
+	int64_t in_all = 0, in_longest = 0;
+	const struct slice *slice;
+
+	for_each_of(slice, model->slices, 1) {
+		if (slice->sort != SLICE_REQUEST)
+			continue;
+		accumulate(&in_all, slice_end(model, slice) - slice->start);
+		accumulate(&in_longest,
+			   overlap(slice->start, slice_end(model, slice),
+				   longest->start,
+				   longest->start + longest->length));
+	}
+	return longest->length >= IDLE_MIN_NS &&
+	       (in_all < waits->total / 2 || in_longest < longest->length / 4);
 }
 
 static void find_rival(const struct model *model, const struct process *victim,
@@ -81,6 +102,7 @@ struct disk_use disk_use_of(const struct report *report,
 
 	if (kind == WAIT_DISK)
 		use.device = device_of(report->model, &end->step->example);
+	use.was_idle = use.device && was_idle(report->model, end->step);
 
 	/* A writer is no cause if the time went on the CPU, or on waiting for one. */
 	for (const struct link *link = cause->chain; link <= end; link++)

@@ -12,20 +12,16 @@
 static const struct process *serial_step(const struct survey *s)
 {
 	const struct job *job = &s->report->job;
-	const struct process *process;
-	double awake = 0;
+	double others;
 
 	if (!job->alone ||
 	    (double)job->alone < SERIAL_SHARE_MIN * (double)job->duration)
 		return NULL;
-
-	for_each_of(process, s->model->processes, job->root->id + 1)
-		if (process->start >= 0 && process != job->serial.process)
-			awake +=
-				(double)times_awake(&s->processes[process->id]);
-	return awake > PARALLEL_MIN * (double)(job->duration - job->alone) &&
-			       awake > SERIAL_SHARE_MIN *
-					       (double)job->duration ?
+	others = (double)(job->awake -
+			  times_awake(&s->processes[job->serial.process->id]));
+	return others > PARALLEL_MIN * (double)(job->duration - job->alone) &&
+			       others > SERIAL_SHARE_MIN *
+						(double)job->duration ?
 		       job->serial.process :
 		       NULL;
 }

@@ -14,6 +14,9 @@
 /* Of a deadlock's threads, so many are named. */
 #define STUCK_SHOWN 6
 #define THROTTLED_MIN_NS 5000000
+#define MENTIONED_MIN_NS 20000000
+/* Threads that had work for less than this part of their time were idle. */
+#define IDLE_PART 20
 
 #define SAY g_string_append_printf
 
@@ -92,12 +95,11 @@ static void say_share(GString *text, const struct explanation *e, int64_t part)
 }
 
 static void say_disk(GString *text, const struct report *report,
-		     const struct cause *cause)
+		     struct disk_use use)
 {
-	struct disk_use use = disk_use_of(report, cause);
-
-	if (use.device)
-		SAY(text, " (%s)", use.device);
+	if (use.was_idle)
+		SAY(text,
+		    ". That disk was mostly idle, so a limit such as io.max, or a layer above it, held the I/O back");
 	if (use.rival)
 		SAY(text, ", while %s[%u] ",
 		    PROCESS_ARGS(report->model, use.rival));
@@ -115,10 +117,11 @@ static void say_cause(GString *text, const struct report *report,
 	bool is_run = cause->chain->step->key.kind >= STEP_RUNNING &&
 		      cause->chain->step->key.kind < STEP_CPU;
 	struct amount worst = format_duration(cause->worst.amount);
+	struct disk_use use = disk_use_of(report, cause);
 
 	say_share(text, e, cause->weight);
-	phrase_chain(text, e, cause);
-	say_disk(text, report, cause);
+	phrase_chain(text, e, cause, use.device);
+	say_disk(text, report, use);
 	SAY(text, ".");
 	if (cause->has_other_ways)
 		SAY(text, " That counts each thread that this held up.");
@@ -146,8 +149,30 @@ static struct finding about_cause(const struct report *report,
 		cause->culprit,
 		cause->is_alarm,
 		cause->weight,
+		report->explanation->weight,
 		.cause = cause,
 	};
+}
+
+static void say_advice(GString *text, const struct model *model,
+		       const struct cause *cause)
+{
+	for (unsigned int i = 0; i < cause->length; i++) {
+		const struct link *link = &cause->chain[i];
+
+		if (link->step->key.kind == WAIT_SIGNAL && link->peer &&
+		    link->peer->process != link->thread->process &&
+		    link->peer->process->name == link->thread->process->name) {
+			SAY(text,
+			    " The processes of a server hand over locks by signal, so see what %s[%u] holds.",
+			    THREAD_ARGS(model, link->peer));
+			return;
+		}
+	}
+	SAY(text, " %s",
+	    cause_end(cause)->step->key.kind == STEP_CPU_IDLE ?
+		    "A quota that the trace lacks, a deep idle state or a hypervisor can do that." :
+		    advice[cause->verdict]);
 }
 
 static void find_cause(struct report *report, const struct cause *cause)
@@ -156,7 +181,7 @@ static void find_cause(struct report *report, const struct cause *cause)
 
 	say_cause(text, report, cause);
 	if (cause->is_alarm || cause->verdict == VERDICT_RUNNING)
-		SAY(text, " %s", advice[cause->verdict]);
+		say_advice(text, report->model, cause);
 	add(report, about_cause(report, cause), text);
 }
 
@@ -208,6 +233,11 @@ static const struct cause *find_nothing(struct survey *s)
 	} else if (e->kind == SUBJECT_MACHINE || !cause) {
 		SAY(text, "Nothing was held up for long%s.", seen);
 		cause = NULL;
+	} else if (is_many && e->whole < (s->to - s->from) / IDLE_PART) {
+		SAY(text,
+		    "Nothing held up %s%s: there was work for only %s, and the rest was idle.",
+		    subject_name(e), seen, format_duration(e->whole).text);
+		cause = NULL;
 	} else if (cause->verdict == VERDICT_RUNNING && cause->length <= 2 &&
 		   cause->chain->step->key.kind == STEP_RUNNING) {
 		say_cause(text, report, cause);
@@ -218,11 +248,6 @@ static const struct cause *find_nothing(struct survey *s)
 		say_cause(text, report, cause);
 	}
 
-	if (e->kind == SUBJECT_TASKS && e->idle > e->whole)
-		SAY(text,
-		    " For %.0f%% of their time, the threads waited for work.",
-		    100 * (double)e->idle /
-			    ((double)e->idle + (double)e->whole));
 	if (cause) {
 		finding = about_cause(report, cause);
 		finding.kind = "none";
@@ -256,7 +281,8 @@ static void find_causes(struct survey *s, bool is_stuck)
 
 	for_each_of(cause, e->causes, 0) {
 		if (cause == told || !is_news(e, cause) ||
-		    (e->kind == SUBJECT_MACHINE && !cause->is_alarm) ||
+		    (!cause->is_alarm && (e->kind == SUBJECT_MACHINE ||
+					  cause->weight < MENTIONED_MIN_NS)) ||
 		    (is_stuck && (cause->verdict == VERDICT_LOCK ||
 				  cause->verdict == VERDICT_HANG)))
 			continue;
@@ -306,7 +332,6 @@ static void add_stuck(struct survey *s, const struct deadlock *deadlock,
 {
 	const struct waiting *first =
 		&g_array_index(deadlock->waits, struct waiting, 0);
-	const struct explanation *e = s->report->explanation;
 	int64_t length = surveyed(s, deadlock->start, deadlock->end);
 	GString *text = new_text();
 
@@ -329,7 +354,7 @@ static void add_stuck(struct survey *s, const struct deadlock *deadlock,
 	    (struct finding){ is_proven ? "deadlock" : "hang",
 			      deadlock->start - s->model->facts.start, length,
 			      first->thread->process, first->thread,
-			      first->wait->owner, true, MIN(length, e->weight),
+			      first->wait->owner, true, length, s->to - s->from,
 			      .deadlock = deadlock },
 	    text);
 }
@@ -377,7 +402,8 @@ static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
 	SAY(text, "%s[%u] was killed for lack of memory, after %s",
 	    PROCESS_ARGS(s->model, kill->victim),
 	    format_duration(kill->time - s->model->facts.start).text);
-	if (kill->resident)
+	/* What it holds can be more than a cgroup's limit, as others pay for shared pages. */
+	if (kill->resident && kill->scope != OOM_CGROUP)
 		SAY(text, ", holding %s", format_size(kill->resident).text);
 	if (kill->scope == OOM_CGROUP)
 		SAY(text, ": the cgroup %s was at its limit",

@@ -314,6 +314,9 @@ void report_job(struct survey *s)
 		members[process->id] =
 			process == root ||
 			(was_forked(process) && members[process->parent->id]);
+		if (members[process->id])
+			accumulate(&result->awake,
+				   times_awake(&s->processes[process->id]));
 		result->processes += members[process->id] &&
 				     times_awake(&s->processes[process->id]);
 	}

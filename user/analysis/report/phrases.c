@@ -14,15 +14,23 @@ struct phrase {
 	const struct model *model;
 	const struct link *link;
 	const struct example *example;
-	bool is_past; /* "waited", and not "waiting" */
+	const char *device; /* that the chain ends at, or NULL */
+	bool is_past;	    /* "waited", and not "waiting" */
 };
 
 #define SAY(p, ...) g_string_append_printf((p)->text, __VA_ARGS__)
 
+/* A thread's name can say little without its program's. */
 void phrase_thread(GString *text, const struct model *model,
 		   const struct thread *thread)
 {
+	const struct process *process = thread->process;
+
 	g_string_append_printf(text, "%s[%u]", THREAD_ARGS(model, thread));
+	if (thread != process->leader && thread->name != process->name &&
+	    process->name)
+		g_string_append_printf(text, " of %s",
+				       model_text(model, process->name));
 }
 
 static void say_verb(const struct phrase *p, const char *present,
@@ -57,6 +65,13 @@ static bool say_peer(const struct phrase *p, const char *before,
 static void say_ending(const struct phrase *p)
 {
 	const struct wait *wait = p->example->wait;
+
+	if (p->example->circle) {
+		SAY(p, ", for ");
+		phrase_thread(p->text, p->model, p->example->circle);
+		SAY(p, ", which was waiting for it in turn");
+		return;
+	}
 
 	switch (p->example->ending) {
 	case ENDING_TIMEOUT:
@@ -151,6 +166,9 @@ static void say_socket(const struct phrase *p)
 	} else if (key->is_writing) {
 		SAY(p, " to send on %s", *name_of(p) ? name_of(p) : "a socket");
 		say_peer(p, ", read by ", "");
+	} else if (key->role && key->ending == ENDING_TIMEOUT) {
+		SAY(p, " in %s with no client to serve",
+		    model_text(p->model, p->example->wait->call));
 	} else {
 		if (!say_peer(p, key->role ? " for its client " : " for ", ""))
 			SAY(p, key->role ? " for clients" : " for an answer");
@@ -270,7 +288,10 @@ static void say_wait(const struct phrase *p)
 		say_plain_wait(p);
 	}
 
-	if (!p->link->peer)
+	/* Inside the kernel, only a device's name adds anything. */
+	if (!p->link->peer &&
+	    (kind < WAIT_MEMORY || p->example->wait->interrupt ||
+	     p->example->ending == STILL_WAITING))
 		say_ending(p);
 }
 
@@ -298,7 +319,7 @@ static void say_cpu_wait(const struct phrase *p)
 		SAY(p, " for a CPU");
 
 	if (step->key.kind == STEP_CPU_OWN)
-		SAY(p, " behind the same job's other threads");
+		SAY(p, " behind threads that it works with");
 	else if (step->key.kind == STEP_CPU_IDLE)
 		SAY(p, " that was idle");
 	else
@@ -315,6 +336,22 @@ static void say_fsync(const struct phrase *p)
 	    p->link->step->has_other_names ? " and other files" : "");
 }
 
+/* The limit is what to change, so it is named even if reclaim took little time. */
+static void say_memory(const struct phrase *p)
+{
+	const struct step *most = NULL;
+
+	for_each_child(child,
+		       p->link->step) if (child->key.kind == STEP_RECLAIM &&
+					  (!most || child->total > most->total))
+		most = child;
+
+	say_verb(p, "short of memory", "was short of memory");
+	if (most && most->key.name)
+		SAY(p, " at the limit of the cgroup %s",
+		    model_text(p->model, most->key.name));
+}
+
 static void say_link(const struct phrase *p)
 {
 	/* Those that need only their words, and maybe their name after them. */
@@ -322,14 +359,13 @@ static void say_link(const struct phrase *p)
 		const char *present, *past, *before_name;
 	} plain[NR_STEP_KINDS] = {
 		[STEP_UNKNOWN] = { "unknown", "is not in the trace then" },
-		[STEP_MEMORY] = { "short of memory", "was short of memory" },
+
 		[STEP_RUNNING] = { "running", "was running" },
 		[STEP_IN_CALL] = { "in the kernel", "was in the kernel",
 				   ", in " },
 		[STEP_FAULTS] = { "handling page faults",
 				  "handled page faults" },
-		[STEP_RECLAIM] = { "reclaiming", "reclaimed",
-				   " under the limit of " },
+		[STEP_RECLAIM] = { "reclaiming", "reclaimed" },
 		[STEP_SWAP] = { "swapping in", "swapped in" },
 		[STEP_INTERRUPTS] = { "kept from running by interrupts",
 				      "was kept from running by interrupts",
@@ -354,15 +390,18 @@ static void say_link(const struct phrase *p)
 		return say_stop(p);
 	case WAIT_TIMER:
 		say_verb(p, "sleeping", "slept");
-		say_peer(p, " for ", "");
+		say_peer(p, " between polls of its child ", "");
 		return;
 	case WAIT_DISK:
 		say_waiting(p);
-		SAY(p, " for the disk");
+		SAY(p, p->device ? " for the disk (%s)" : " for the disk%s",
+		    p->device ?: "");
 		if (p->link->step->key.parent->key.kind != STEP_FSYNC)
 			say_call(p);
 		say_peer(p, ", served by ", "");
 		return;
+	case STEP_MEMORY:
+		return say_memory(p);
 	case STEP_FSYNC:
 		return say_fsync(p);
 	case STEP_SHARED:
@@ -444,12 +483,12 @@ static void say_with_amount(const struct phrase *p, int64_t *before)
 	int64_t total = MIN(p->link->step->total, *before);
 	double percent = 100 * (double)total / (double)MAX(*before, 1);
 
-	if (p->link->is_detail && percent < 80)
-		SAY(p, "for %.0f%% of that ", percent);
-	else if (p->link->is_detail && !p->is_past)
+	if (p->link->is_detail && !p->is_past && percent >= 80)
 		SAY(p, "mostly ");
-	*before = total;
 	say_link(p);
+	if (p->link->is_detail && percent < 80)
+		SAY(p, " (%.0f%% of that)", percent);
+	*before = total;
 }
 
 static bool is_left_out(const struct cause *cause, unsigned int i)
@@ -466,9 +505,9 @@ static bool is_left_out(const struct cause *cause, unsigned int i)
 }
 
 void phrase_chain(GString *text, const struct explanation *e,
-		  const struct cause *cause)
+		  const struct cause *cause, const char *device)
 {
-	struct phrase p = { .text = text, .model = e->habits.model };
+	struct phrase p = { text, e->habits.model, .device = device };
 	int64_t amount = cause->total;
 	bool follows_gap = false;
 	/* A step that waits is news for what it waits for, and not for being serial. */

@@ -132,6 +132,7 @@ struct job_step {
 struct job {
 	const struct process *root; /* NULL if the trace has no job */
 	int64_t processes;
+	int64_t awake; /* the sum for all of them */
 	int64_t start;
 	int64_t duration;
 	GPtrArray *executables;		 /* tallies by name */
@@ -163,7 +164,8 @@ struct finding {
 	const struct thread *thread;   /* the same */
 	const struct thread *culprit;  /* or NULL */
 	bool is_alarm;
-	int64_t total;			 /* of the explanation's weight */
+	int64_t total; /* that it took of @whole; both can be 0 */
+	int64_t whole;
 	const struct cause *cause;	 /* or NULL */
 	const struct deadlock *deadlock; /* or NULL */
 	char *text;

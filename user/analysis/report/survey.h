@@ -101,6 +101,7 @@ void report_storage(struct survey *s);
 /* What the trace does not say is NULL or 0. */
 struct disk_use {
 	const char *device;
+	bool was_idle; /* it had no request for most of the waiting */
 	const struct process *rival; /* it used the disk during the worst wait */
 	int64_t bytes;		     /* that it asked for then */
 };
