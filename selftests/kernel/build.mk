@@ -19,7 +19,7 @@ endif
 
 kselftests: cli $(KTEST_BIN) test-module
 
-kselftests-%: $(CACHE)/%/initramfs cli $(KTEST_BIN)
+kselftests-%: $(CACHE)/%/initramfs cli $(KTEST_BIN) $(BUILD)/selftests/programs/nginx
 	$(Q)$(MAKE) test-module KDIR=$(abspath $(CACHE))/$*/headers
 
 test-module: kmod

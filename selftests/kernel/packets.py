@@ -7,7 +7,10 @@ import re
 import subprocess
 import time
 
-from harness import IS_X86, TESTS, Skip, boottime, defer, equal, main
+from asking import TRACE, report
+from harness import (BUILD, IS_X86, TESTS, Skip, boottime, counted, defer,
+                     equal, main, need_x86, sh)
+from pftrace import ask_importer
 from recorder import Recorder, record
 
 REALTIME, MONOTONIC, BOOTTIME = 1, 3, 6
@@ -101,10 +104,10 @@ def test_the_bridge_does_not_feed_itself():
                    trace.select("sys_enter")) < 500
 
 
-def test_the_demo():
+def test_a_build_beside_a_writer():
     if not os.path.ismount("/scratch"):
         raise Skip("this needs the guest's disk")
-    trace = record(f"-- {TESTS}/../vm/demo.sh")
+    trace = record(f"-- {TESTS}/lib/build.sh")
     names = {tid: thread.name for tid, thread in trace.threads().items()}
     equal(list(names.values()).count("cc1"), 4)
 
@@ -113,10 +116,23 @@ def test_the_demo():
     assert any(trace.symbols[event.fields["caller"]].startswith(journal)
                for event in trace.select("sched_blocked_reason", io_wait=1))
     trace.ask_importer(
-        "demo",
+        "build",
         compilers="(select count(*) from thread where name = 'cc1') = 4",
         reasons="exists (select 1 from thread_state where io_wait "
                 f"and blocked_function glob '{journal}*')")
+
+
+@counted
+def test_the_demo():
+    need_x86("nginx is fetched for x86-64 only")
+    sh(f"{TESTS}/../programs/demo.sh {BUILD}/selftests/programs/nginx {TRACE}")
+
+    first = report()["findings"][0]
+    equal((first["kind"], first["culprit"]["process"]), ("sleep", "backend"))
+    equal([link["process"] for link in first["chain"]],
+          ["curl", "nginx", "backend"])
+    assert first["share"] > 0.95, first
+    ask_importer(TRACE, "demo")
 
 
 main()

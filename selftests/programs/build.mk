@@ -1,14 +1,16 @@
 # Real programs with planted causes. Guests record them, and the host judges the traces.
 #
 #   make test-programs [ONLY=redis]
+#   make keep-programs [ONLY=redis]	also renews the traces in traces/
+#   make demo
 
 SCENES	   := selftests/programs
 PREPARED   := $(BUILD)/$(SCENES)
 SCENES_OUT := $(BUILD)/programs
 
-NGINX_PACKAGES := curl python3 libpcre2-8-0 libssl3
-SCENE_PACKAGES := $(VM_PACKAGES) $(NGINX_PACKAGES) redis-server postgresql-15 golang-go \
-	strace python3-protobuf python3-zstandard
+DEMO_PACKAGES  := curl strace python3 libpcre2-8-0 libssl3
+SCENE_PACKAGES := $(VM_PACKAGES) $(DEMO_PACKAGES) redis-server postgresql-15 golang-go \
+	python3-protobuf python3-zstandard
 
 SCENES_ENV = ONLY=$(ONLY) PYTHONDONTWRITEBYTECODE=1 \
 	RINGSIDE_BUILD=$(abspath $(BUILD)) RINGSIDE_TESTS=$(CURDIR)/selftests/kernel \
@@ -19,7 +21,11 @@ record-scenes = ! grep -q '^def test_.*$(ONLY)' $(SCENES)/$1.py || \
 	ICOUNT=1 CPUS=$2 selftests/tap.sh run $(SCENES_OUT)/$1.tap \
 	env $(call run-guest,$(KERNEL),$(SCENES_OUT)) '$(SCENES_ENV) $(SCENES)/$1.py'
 
-.PHONY: test-programs record-programs scene-tools
+# Emulated CPUs take turns, and one loses its turn whenever it sets a timer. With
+# one-shot ticks that is inside each tick, which then really lasts milliseconds.
+PERIODIC_TICK := nohz=off highres=off
+
+.PHONY: demo test-programs keep-programs record-programs scene-tools
 
 scene-tools: $(addprefix $(PREPARED)/,bank gateway nginx postgres.tar) \
 	$(KTEST)/trace_pb2.py $(SOURCE)/fetched
@@ -52,4 +58,32 @@ record-programs:
 	$(Q)rm -rf $(SCENES_OUT)
 	$(Q)$(call record-scenes,services,1)
 	$(Q)$(call record-scenes,jobs,1)
-	$(Q)$(call record-scenes,parallel,4)
+	$(Q)export BOOT='$(PERIODIC_TICK)'; $(call record-scenes,parallel,4)
+
+test-programs: record-programs
+	$(Q)selftests/tap.sh run $(SCENES_OUT)/findings.tap env $(SCENES_ENV) \
+		RINGSIDE_KEEP=$(abspath $(SCENES_OUT))/questions $(SCENES)/findings.py $(SCENES_OUT)
+	$(Q)selftests/tap.sh run $(SCENES_OUT)/importer.tap selftests/importer.sh $(SCENES_OUT)/questions
+	$(Q)selftests/tap.sh count $(SCENES_OUT)/*.tap
+
+# The small ones, on which make analysis tests the findings with no guest.
+KEPT_SCENES := redis-command redis-fsync postgres-lock postgres-commit nginx nginx-healthy go \
+	dns make make-healthy oom deadlock
+
+keep-programs: test-programs
+	$(Q)for scene in $(KEPT_SCENES); do \
+		trace=$(SCENES_OUT)/$$scene.pftrace; \
+		[ -e $$trace ] || continue; \
+		! grep -qF -e $(CURDIR) -e $(abspath $(BUILD)) -e $(abspath $(CACHE)) $$trace || \
+			{ echo "$$trace has a path of this machine" >&2; exit 1; }; \
+		gzip -9n <$$trace >$(SCENES)/traces/$$scene.pftrace.gz; \
+	done
+
+demo:
+	$(call install-packages,$(VM_PACKAGES) $(DEMO_PACKAGES))
+	+$(Q)$(SUBMAKE) guest-$(KERNEL) $(PREPARED)/nginx
+	$(call say,BOOT,Linux $(KERNEL))
+	$(Q)ICOUNT=1 CPUS=1 $(call run-guest,$(KERNEL),$(BUILD)/demo) \
+		'$(SCENES)/demo.sh $(PREPARED)/nginx /out/demo.pftrace'
+	$(Q)$(BUILD)/ringside report $(BUILD)/demo/demo.pftrace
+	@echo; echo 'For its timeline: $(BUILD)/ringside view $(BUILD)/demo/demo.pftrace'

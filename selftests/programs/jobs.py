@@ -5,8 +5,8 @@
 import os
 
 from harness import defer, make_cgroup, sh, spawn, wait_until, wchan, write
-from stage import (PREPARED, inside, install, main, make_disk, record,
-                   rehearse)
+from rehearsal import rehearse
+from stage import PREPARED, inside, install, main, make_disk, record
 
 
 def record_table(name, limit, status=0):
@@ -20,7 +20,7 @@ def record_table(name, limit, status=0):
 
 
 def test_thrash():
-    swap = make_disk("swap", 200)
+    swap = make_disk(200)
     sh(f"mkswap -q {swap}; swapon {swap}")
     defer(sh, f"swapoff {swap}")
     install("table")

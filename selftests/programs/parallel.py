@@ -5,7 +5,8 @@
 import random
 
 from harness import sh, write
-from stage import install, main, record, rehearse
+from rehearsal import rehearse
+from stage import install, main, record
 
 
 def test_gil():

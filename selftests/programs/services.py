@@ -8,8 +8,9 @@ import shutil
 import subprocess
 
 from harness import equal, sh, spawn, wait_until, write
+from rehearsal import rehearse
 from stage import (ACTORS, PREPARED, install, main, mount_disk, record,
-                   record_service, rehearse, serve)
+                   record_service, serve)
 
 SLOW_DISK_US = 20000
 FAST_DISK_US = 20
@@ -31,7 +32,7 @@ def test_redis_command():
 
 
 def test_redis_fsync():
-    disk = mount_disk("slow", SLOW_DISK_US)
+    disk = mount_disk("redis", SLOW_DISK_US)
     start_redis(f"--dir {disk} --appendonly yes --appendfsync always")
     client = "redis-cli -r 20 set key value"
     record_service("redis-fsync", "redis", client)

@@ -21,7 +21,7 @@ run-guest = SETUP='PATH=$(abspath $(BUILD)):$$PATH; \
 	insmod $(BUILD)/kmod/$$(uname -r)/ringside.ko || exit' \
 	selftests/vm/run.sh $(CACHE)/$1 $2
 
-.PHONY: vm demo
+.PHONY: vm
 .SECONDARY:
 
 $(CACHE)/%/fetched:
@@ -44,12 +44,3 @@ vm:
 	$(call install-packages,$(VM_PACKAGES))
 	+$(Q)$(SUBMAKE) -s guest-$(KERNEL)
 	$(Q)$(call run-guest,$(KERNEL),$(OUT)) "$$VM_COMMAND"
-
-demo:
-	$(call install-packages,$(VM_PACKAGES))
-	+$(Q)$(SUBMAKE) guest-$(KERNEL)
-	$(call say,BOOT,Linux $(KERNEL))
-	$(Q)$(call run-guest,$(KERNEL),$(BUILD)/demo) \
-		'ringside record -o /out/demo.pftrace -- selftests/vm/demo.sh'
-	$(Q)$(BUILD)/ringside report $(BUILD)/demo/demo.pftrace
-	@echo; echo 'For its timeline: $(BUILD)/ringside view $(BUILD)/demo/demo.pftrace'

@@ -4,6 +4,7 @@
 import bisect
 import collections
 import functools
+import gzip
 import itertools
 import operator
 import os
@@ -115,7 +116,7 @@ class Trace:
 
     def __init__(self, path):
         self.path = path
-        with open(path, "rb") as file:
+        with (gzip.open if path.endswith(".gz") else open)(path, "rb") as file:
             self.packets = list(_packets(file.read()))
         self._decoded = {}
 

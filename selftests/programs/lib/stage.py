@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """
-What a scene is made of: services, disks and recordings.
-
-A guest's clock leaps ahead whenever it waits for the host. So a scene has its
-files in memory and its disks in null_blk, and its times repeat.
+What a scene is made of: services, disks and recordings. Its files are in
+memory and its disks in null_blk, so nothing waits for the host.
 """
 
 import contextlib
@@ -17,42 +15,10 @@ import subprocess
 import harness
 from harness import (BUILD, TESTS, defer, equal, make_cgroup, mount, read, sh,
                      spawn, wait_until, write)
+from rehearsal import rehearse
 
 ACTORS = os.path.normpath(f"{TESTS}/../programs/actors")
 PREPARED = f"{BUILD}/selftests/programs"
-
-_in_memory = set()
-
-
-def _copy_to_memory(path):
-    """The root is an overlay, which copies whatever is touched."""
-    folder, name = os.path.split(path)
-    if not name:
-        return
-    _copy_to_memory(folder)
-    path = os.path.join(os.path.realpath(folder), name)
-    if (path in _in_memory or not os.path.lexists(path)
-            or re.match("/(dev|proc|run|scratch|sys)(/|$)", path)):
-        return
-    _in_memory.add(path)
-    os.utime(path, follow_symlinks=False)
-    if os.path.islink(path):
-        _copy_to_memory(os.path.normpath(
-            os.path.join(os.path.dirname(path), os.readlink(path))))
-
-
-def rehearse(command):
-    """Runs it once, and brings the files that it used to memory."""
-    subprocess.run(["strace", "-fzqq", "--seccomp-bpf", "-e", "openat,execve",
-                    "-o", "/run/calls", "sh", "-c", command],
-                   check=True, stdout=subprocess.DEVNULL)
-    for path, rest in re.findall(r'"(/[^"]*)"(.*)', read("/run/calls")):
-        _copy_to_memory(os.path.normpath(path))
-        # An overlay remembers a folder's list for as long as it is open.
-        if "O_DIRECTORY" in rest and os.path.realpath(path) in _in_memory:
-            folder = os.open(path, os.O_RDONLY)
-            defer(os.close, folder)
-            os.listdir(folder)
 
 
 def install(name, source=None):
@@ -88,20 +54,20 @@ def serve(name, command, port=None):
     return process
 
 
-def make_disk(name, microseconds):
+def make_disk(microseconds):
     """Returns a device that takes so long over each request."""
-    folder = f"/sys/kernel/config/nullb/{name}"
+    folder = "/sys/kernel/config/nullb/nullb0"
     os.mkdir(folder)
     defer(os.rmdir, folder)
     for setting, value in dict(size=128, memory_backed=1, irqmode=2,
                                completion_nsec=microseconds * 1000,
                                power=1).items():
         write(f"{folder}/{setting}", value)
-    return f"/dev/{name}"
+    return "/dev/nullb0"
 
 
 def mount_disk(name, microseconds):
-    device = make_disk(name, microseconds)
+    device = make_disk(microseconds)
     sh(f"mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 {device}")
     mount(device, name)
     return os.path.abspath(name)
@@ -146,8 +112,5 @@ def main():
     write("/sys/fs/cgroup/cgroup.subtree_control", "+memory")
     install("ringside", f"{BUILD}/ringside")
     os.environ["PATH"] = "/usr/local/bin:/usr/sbin:/usr/bin"
-    # The kernel opens these itself, so no rehearsal shows them.
-    for path in "/bin/sh", "/usr/bin/python3", *glob.glob("/lib*/ld-linux*"):
-        _copy_to_memory(path)
     rehearse("ringside record -o /dev/null -- true 2>/dev/null")
     harness.main()

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# The demo's workload: a parallel build, beside a writer that waits for the disk.
+# A parallel build, beside a writer that waits for the disk.
 set -eu
 
 cd "$(mktemp -d -p /scratch)"
