@@ -7,20 +7,14 @@ import signal
 
 from asking import histories, report
 from harness import equal, main
-from traces import (LINUX, MS, PREEMPTED, SLEEPING, kernel, process, save,
-                    span, switch, track)
+from traces import (LINUX, MS, PREEMPTED, SLEEPING, generic, kernel, process,
+                    save, span, switch, track)
 
 BEGIN = [LINUX, process(10, "app", threads=[11]), process(20, "shell"),
          switch(0, 0, 0, 10), switch(0, 0, 0, 20, cpu=1)]
 STOPPED = 4
 SI_USER, SI_KERNEL = 0, 0x80
 NET_RX = 3
-
-
-def generic(ms, tid, event, cpu=0, **fields):
-    return kernel(ms * MS, tid, cpu, generic=dict(event_name=event, field=[
-        {"name": key, "str_value" if isinstance(value, str) else "int_value":
-         value} for key, value in fields.items()]))
 
 
 def sample(ms, kind, length=4, tid=10, **fields):

@@ -8,8 +8,8 @@ import random
 from asking import ask, report
 from harness import equal, main
 from story import Story, ns
-from traces import (PREEMPTED, SLEEPING, child, futex, inet, inode, kernel,
-                    marker, span, subject, switch, track, woken)
+from traces import (PREEMPTED, SLEEPING, child, event, futex, generic, inet,
+                    inode, kernel, marker, span, subject, switch, track, woken)
 
 
 def first(story, options=""):
@@ -357,6 +357,46 @@ def test_a_trace_with_no_endings_gets_its_senders_inferred():
         finding = first(story)
         equal((finding["culprit"]["tid"], finding["chain"][0]["inferred"]),
               (culprit, not from_device))
+
+
+def test_what_takes_a_running_threads_time():
+    for name, fields, kind, words in (
+            ("in_irq", dict(name="eth0"), "interrupts", "interrupts of eth0"),
+            ("in_hypervisor", {}, "hypervisor", "by the hypervisor"),
+            ("in_fault", {}, "faults", "mostly handling page faults"),
+            ("in_swap", {}, "memory", "short of memory, mostly swapping in"),
+            ("in_call", dict(name="statx"), "none", "the kernel, in statx")):
+        story = curl()
+        story.add(*(generic(ms, 10, name, 1, us=9000, **fields)
+                    for ms in range(10, 1000, 10)))
+        finding = first(story)
+        equal(finding["kind"], kind)
+        assert words in finding["text"], finding["text"]
+
+
+def test_only_an_oom_kill_that_concerns_the_subject():
+    for victim, kind in (10, "oom"), (20, "none"):
+        story = curl()
+        story.process(20, "other")
+        story.add(generic(999, victim, "oom_kill", story.cpus[victim],
+                          pid=victim, cgroup="/a", limit=1 << 20))
+        equal(first(story)["kind"], kind)
+    assert ("the cgroup /a was at its limit of 1.0 MiB"
+            in first(story, "-p 20")["text"])
+
+
+def test_a_snapshot_is_about_its_trigger():
+    story = curl()
+    story.nap(10, 1, 999)
+    story.process(20, "db", threads=[21])
+    story.wait(20, 700, 900, "write", function="rwsem_down_write_slowpath",
+               by=21)
+    story.add(track(1, "Flight recorder"),
+              event(ns(900), 1, "TYPE_INSTANT", "trigger blocked", "trigger",
+                    tid=20, waited_ns=ns(200)))
+    finding = first(story)
+    equal(gist(finding), ("lock", 100, 21))
+    assert "of db's wait of 200 ms" in finding["text"], finding["text"]
 
 
 def requests(slow):

@@ -49,6 +49,12 @@ def kernel(time, tid, cpu=0, **event):
         cpu=cpu, event=[dict(timestamp=START + time, pid=tid, **event)]))
 
 
+def generic(ms, tid, event, cpu=0, **fields):
+    return kernel(ms * MS, tid, cpu, generic=dict(event_name=event, field=[
+        {"name": key, "str_value" if isinstance(value, str) else "int_value":
+         value} for key, value in fields.items()]))
+
+
 def switch(time, out, state, into, cpu=0):
     return kernel(time, out, cpu, sched_switch=dict(
         prev_pid=out, prev_state=state, next_pid=into))

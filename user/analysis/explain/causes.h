@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Cuts a tree into causes, judges each, and ranks them. */
+/* Cuts a tree into causes, and ranks them. */
 #ifndef ANALYSIS_EXPLAIN_CAUSES_H
 #define ANALYSIS_EXPLAIN_CAUSES_H
 

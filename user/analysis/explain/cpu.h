@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_EXPLAIN_CPU_H
 #define ANALYSIS_EXPLAIN_CPU_H
 
-#include "analysis/explain/walk.h"
+#include "analysis/explain/path.h"
 
 /* These take the frame's state, from @start up to the walk's time. */
 void cpu_charge_run(struct walk *w, const struct frame *f, struct step *context,

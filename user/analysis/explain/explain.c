@@ -3,6 +3,7 @@
 
 #include "analysis/explain/causes.h"
 #include "analysis/explain/requests.h"
+#include "analysis/explain/walk.h"
 #include "wire/vocabulary.h"
 
 struct explainer {
@@ -45,21 +46,6 @@ static void end(struct explainer *x)
 	x->e->idle = x->walk.idle;
 	x->e->unknown = x->walk.unknown;
 	causes_find(x->e, x->query, NULL);
-}
-
-static const struct cause *first_cause(const struct explanation *e)
-{
-	return e->causes->len ? e->causes->pdata[0] : NULL;
-}
-
-static bool has_alarm(const struct explanation *e)
-{
-	const struct cause *cause;
-
-	for_each_of(cause, e->causes, 0)
-		if (cause->is_alarm)
-			return true;
-	return false;
 }
 
 /* A parent has a lower id than the children that it forked. */
@@ -223,10 +209,10 @@ static void explain_filtered(struct explainer *x,
 	}
 
 	explain_threads(x, wanted);
-	if (!head || has_alarm(x->e))
+	if (!head || explanation_has_alarm(x->e))
 		return;
 	explain_command(x, head);
-	cause = first_cause(x->e);
+	cause = explanation_first(x->e);
 	if (!cause || !cause->is_alarm || !cause->chain->peer)
 		explain_threads(x, wanted);
 }
@@ -237,11 +223,11 @@ static void explain_machine(struct explainer *x)
 	const struct cause *cause;
 
 	explain_threads(x, NULL);
-	if (!x->query->serial || has_alarm(x->e))
+	if (!x->query->serial || explanation_has_alarm(x->e))
 		return;
 
 	explain_command(x, x->query->job);
-	cause = first_cause(x->e);
+	cause = explanation_first(x->e);
 	if (!cause || !cause->is_alarm || cause->verdict != VERDICT_SERIAL)
 		explain_threads(x, NULL);
 }
@@ -249,7 +235,7 @@ static void explain_machine(struct explainer *x)
 /* A server's own path is mostly its waits for clients, which say nothing. */
 static bool is_server(const struct explanation *e)
 {
-	const struct cause *cause = first_cause(e);
+	const struct cause *cause = explanation_first(e);
 
 	return cause && cause->chain->step->key.role == ROLE_SERVER &&
 	       !cause->chain->step->key.is_writing &&
@@ -265,7 +251,7 @@ static void explain_recorded_command(struct explainer *x,
 	/* People record the machine for the length of a sleep, as they do with perf. */
 	if (!strcmp(model_text(x->model, command->name), "sleep")) {
 		explain_machine(x);
-		if (has_alarm(x->e))
+		if (explanation_has_alarm(x->e))
 			return;
 	}
 
@@ -295,7 +281,7 @@ static bool explain_trigger(struct explainer *x, const struct slice *trigger)
 		wanted = g_new0(bool, x->model->threads->len);
 		wanted[thread->id] = true;
 		explain_threads(x, wanted);
-		return has_alarm(x->e);
+		return explanation_has_alarm(x->e);
 	}
 
 	begin(x, SUBJECT_TRIGGER, WALK_ALL);
@@ -361,4 +347,24 @@ void explanation_free(struct explanation *e)
 	g_ptr_array_unref(e->causes);
 	g_free(e->members);
 	g_free(e);
+}
+
+const struct cause *explanation_first(const struct explanation *e)
+{
+	const struct cause *cause;
+
+	for_each_of(cause, e->causes, 0)
+		if (cause->verdict != VERDICT_UNKNOWN && cause->weight > 0)
+			return cause;
+	return NULL;
+}
+
+bool explanation_has_alarm(const struct explanation *e)
+{
+	const struct cause *cause;
+
+	for_each_of(cause, e->causes, 0)
+		if (cause->is_alarm)
+			return true;
+	return false;
 }

@@ -114,6 +114,9 @@ struct explanation *explanation_make(const struct model *model,
 				     const struct explain_query *query);
 void explanation_free(struct explanation *e);
 
+/* The foremost cause that is known, or NULL. */
+const struct cause *explanation_first(const struct explanation *e);
+bool explanation_has_alarm(const struct explanation *e);
 const char *verdict_name(enum verdict verdict);
 
 /* The last link, but for one that says what a running thread was doing. */

@@ -7,7 +7,7 @@
 #ifndef ANALYSIS_EXPLAIN_LOOPS_H
 #define ANALYSIS_EXPLAIN_LOOPS_H
 
-#include "analysis/explain/walk.h"
+#include "analysis/explain/path.h"
 
 /* A request that a loop made of another server. */
 struct exchange {

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_EXPLAIN_PEERS_H
 #define ANALYSIS_EXPLAIN_PEERS_H
 
-#include "analysis/explain/walk.h"
+#include "analysis/explain/path.h"
 
 struct peer {
 	const struct thread *thread; /* or NULL */

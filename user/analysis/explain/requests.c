@@ -4,6 +4,7 @@
 
 #include "analysis/explain/causes.h"
 #include "analysis/explain/requests.h"
+#include "analysis/explain/walk.h"
 
 /* The slowest are at most this part of all, and take half as long again as the median. */
 #define SLOW_PART 20

@@ -4,7 +4,7 @@
 #define ANALYSIS_EXPLAIN_REQUESTS_H
 
 #include "analysis/explain/explain.h"
-#include "analysis/explain/walk.h"
+#include "analysis/explain/path.h"
 
 void requests_explain(struct explanation *e, const struct explain_query *query,
 		      struct walk *w);

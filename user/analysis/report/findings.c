@@ -2,17 +2,13 @@
 /* The few sentences that lead a report: what, how much of the whole, who, and what next. */
 
 #include <inttypes.h>
-#include <signal.h>
 
+#include "analysis/report/incidents.h"
 #include "analysis/report/phrases.h"
-#include "analysis/report/survey.h"
 #include "base/units.h"
 
 #define CAUSES_MAX 4
 
-#define FATES_MAX 3
-/* Of a deadlock's threads, so many are named. */
-#define STUCK_SHOWN 6
 #define THROTTLED_MIN_NS 5000000
 #define MENTIONED_MIN_NS 20000000
 /* Threads that had work for less than this part of their time were idle. */
@@ -32,8 +28,7 @@ static const char *const advice[NR_VERDICTS] = {
 	[VERDICT_HANG] = "See why the other end does not answer.",
 	[VERDICT_CONTENTION] = "Give it more CPUs, or a higher priority.",
 	[VERDICT_THROTTLED] = "Raise that limit.",
-	[VERDICT_MEMORY] =
-		"Give it more memory; --heap user shows what takes it.",
+	[VERDICT_MEMORY] = MEMORY_ADVICE,
 	[VERDICT_STOPPED] = "See why it was stopped.",
 	[VERDICT_FROZEN] = "See why it was frozen.",
 	[VERDICT_INTERRUPTS] =
@@ -45,19 +40,6 @@ static const char *const advice[NR_VERDICTS] = {
 	[VERDICT_STALL] = "--off-cpu shows the kernel's stack.",
 	[VERDICT_WAIT] = "--off-cpu shows where it waits.",
 };
-
-static GString *new_text(void)
-{
-	return g_string_new(NULL);
-}
-
-/* Takes @text. */
-static struct finding *add(struct report *report, struct finding finding,
-			   GString *text)
-{
-	finding.text = g_string_free(text, FALSE);
-	return list_add(report->findings, &finding, sizeof(finding));
-}
 
 static const char *subject_name(const struct explanation *e)
 {
@@ -177,28 +159,18 @@ static void say_advice(GString *text, const struct model *model,
 
 static void find_cause(struct report *report, const struct cause *cause)
 {
-	GString *text = new_text();
+	GString *text = g_string_new(NULL);
 
 	say_cause(text, report, cause);
 	if (cause->is_alarm || cause->verdict == VERDICT_RUNNING)
 		say_advice(text, report->model, cause);
-	add(report, about_cause(report, cause), text);
+	finding_add(report, about_cause(report, cause), text);
 }
 
 static bool is_news(const struct explanation *e, const struct cause *cause)
 {
 	return cause->verdict != VERDICT_UNKNOWN &&
 	       cause_share(e, cause) >= CAUSE_SHARE_MIN;
-}
-
-static const struct cause *first_known(const struct explanation *e)
-{
-	const struct cause *cause;
-
-	for_each_of(cause, e->causes, 0)
-		if (cause->verdict != VERDICT_UNKNOWN && cause->weight > 0)
-			return cause;
-	return NULL;
 }
 
 static void say_no_path(GString *text, const struct survey *s)
@@ -220,12 +192,12 @@ static const struct cause *find_nothing(struct survey *s)
 {
 	struct report *report = s->report;
 	const struct explanation *e = report->explanation;
-	const struct cause *cause = first_known(e);
+	const struct cause *cause = explanation_first(e);
 	struct finding finding = { "none", .duration = -1 };
 	bool is_many = e->kind == SUBJECT_TASKS || e->kind == SUBJECT_MACHINE;
 	const char *seen =
 		e->unknown > e->whole / 10 ? " in what the trace shows" : "";
-	GString *text = new_text();
+	GString *text = g_string_new(NULL);
 
 	if (is_many ? !e->nr_threads : !cause) {
 		finding.kind = "unknown";
@@ -252,22 +224,18 @@ static const struct cause *find_nothing(struct survey *s)
 		finding = about_cause(report, cause);
 		finding.kind = "none";
 	}
-	add(report, finding, text);
+	finding_add(report, finding, text);
 	return cause;
 }
 
 static bool has_alarm(const struct report *report)
 {
 	const struct finding *finding;
-	const struct cause *cause;
 
 	for_each_of(finding, report->findings, 0)
 		if (finding->is_alarm)
 			return true;
-	for_each_of(cause, report->explanation->causes, 0)
-		if (cause->is_alarm)
-			return true;
-	return false;
+	return explanation_has_alarm(report->explanation);
 }
 
 /* After a deadlock has been told, its locks are no news. */
@@ -291,181 +259,6 @@ static void find_causes(struct survey *s, bool is_stuck)
 	}
 }
 
-/* Whether it is of the subject, or something that the subject waited for. */
-static bool concerns(const struct explanation *e, const struct process *process)
-{
-	const struct cause *cause;
-
-	if (e->members[process->id])
-		return true;
-	for_each_of(cause, e->causes, 0)
-		for (unsigned int i = 0; is_news(e, cause) && i < cause->length;
-		     i++)
-			if (cause->chain[i].peer &&
-			    cause->chain[i].peer->process == process)
-				return true;
-	return false;
-}
-
-static void say_stuck(GString *text, const struct model *model,
-		      const struct deadlock *deadlock)
-{
-	unsigned int count = deadlock->waits->len;
-
-	for (unsigned int i = 0; i < count; i++) {
-		const struct waiting *waiting =
-			&g_array_index(deadlock->waits, struct waiting, i);
-
-		if (i >= STUCK_SHOWN - 1 && i + 1 < count)
-			continue;
-		if (i >= STUCK_SHOWN)
-			SAY(text, "; %u more do so", count - STUCK_SHOWN);
-		SAY(text, i ? "; " : " ");
-		phrase_thread(text, model, waiting->thread);
-		SAY(text, " waits ");
-		phrase_wait(text, model, waiting);
-	}
-}
-
-static void add_stuck(struct survey *s, const struct deadlock *deadlock,
-		      bool is_proven)
-{
-	const struct waiting *first =
-		&g_array_index(deadlock->waits, struct waiting, 0);
-	int64_t length = surveyed(s, deadlock->start, deadlock->end);
-	GString *text = new_text();
-
-	if (is_proven)
-		SAY(text,
-		    "A deadlock, for %s of %s:", format_duration(length).text,
-		    format_duration(s->to - s->from).text);
-	else
-		SAY(text,
-		    "All %u threads of %s[%u] were blocked for %s of %s, and may be in a deadlock:",
-		    deadlock->waits->len,
-		    PROCESS_ARGS(s->model, first->thread->process),
-		    format_duration(length).text,
-		    format_duration(s->to - s->from).text);
-	say_stuck(text, s->model, deadlock);
-	SAY(text, ". %s A debugger shows where each waits.",
-	    is_proven ? "Take the locks in one order." :
-			"Who holds those is unknown.");
-	add(s->report,
-	    (struct finding){ is_proven ? "deadlock" : "hang",
-			      deadlock->start - s->model->facts.start, length,
-			      first->thread->process, first->thread,
-			      first->wait->owner, true, length, s->to - s->from,
-			      .deadlock = deadlock },
-	    text);
-}
-
-/* The process that the first cause ends in, or else the only one of the subject. */
-static const struct process *suspect_of(const struct explanation *e)
-{
-	const struct cause *cause = first_known(e);
-
-	if (cause && cause->is_alarm && cause_end(cause)->thread)
-		return cause_end(cause)->thread->process;
-	return e->kind == SUBJECT_MACHINE ? NULL : e->process;
-}
-
-static bool find_deadlocks(struct survey *s)
-{
-	const struct explanation *e = s->report->explanation;
-	GPtrArray *all = survey_keep(s, deadlocks_find(&e->habits, s->to));
-	const struct process *suspect = suspect_of(e);
-	const struct deadlock *deadlock;
-	unsigned int count = 0;
-
-	for_each_of(deadlock, all, 0) {
-		const struct waiting *waits = (void *)deadlock->waits->data;
-
-		if (surveyed(s, deadlock->start, deadlock->end) &&
-		    concerns(e, waits->thread->process) && count++ < FATES_MAX)
-			add_stuck(s, deadlock, true);
-	}
-	if (count > FATES_MAX)
-		g_ptr_array_add(s->report->notes,
-				g_strdup_printf("There are %u more deadlocks.",
-						count - FATES_MAX));
-	if (count || !suspect ||
-	    !(deadlock = deadlock_suspect(&e->habits, suspect, s->to, all)))
-		return count;
-	add_stuck(s, deadlock, false);
-	return true;
-}
-
-static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
-{
-	GString *text = new_text();
-
-	SAY(text, "%s[%u] was killed for lack of memory, after %s",
-	    PROCESS_ARGS(s->model, kill->victim),
-	    format_duration(kill->time - s->model->facts.start).text);
-	/* What it holds can be more than a cgroup's limit, as others pay for shared pages. */
-	if (kill->resident && kill->scope != OOM_CGROUP)
-		SAY(text, ", holding %s", format_size(kill->resident).text);
-	if (kill->scope == OOM_CGROUP)
-		SAY(text, ": the cgroup %s was at its limit",
-		    model_text(s->model, kill->cgroup));
-	else if (kill->scope == OOM_MACHINE)
-		SAY(text, ": the machine had used all");
-	if (kill->scope && kill->limit)
-		SAY(text, " of %s", format_size(kill->limit).text);
-	SAY(text, ". %s", advice[VERDICT_MEMORY]);
-	add(s->report,
-	    (struct finding){ "oom", kill->time - s->model->facts.start, 0,
-			      kill->victim, kill->victim->leader,
-			      kill->allocator, .is_alarm = true },
-	    text);
-}
-
-static void find_oom_kills(struct survey *s)
-{
-	const struct oom_kill *kill;
-	unsigned int count = 0;
-
-	for_each_of(kill, s->model->fates.oom_kills, 0)
-		if (kill->time >= s->from && kill->time <= s->to &&
-		    concerns(s->report->explanation, kill->victim) &&
-		    count++ < FATES_MAX)
-			add_oom_kill(s, kill);
-	if (count > FATES_MAX)
-		g_ptr_array_add(
-			s->report->notes,
-			g_strdup_printf("The OOM killer struck %u more times.",
-					count - FATES_MAX));
-}
-
-/* Signals by which people end a program on purpose are no news. */
-static void find_killing(struct survey *s)
-{
-	const struct process *process = s->report->explanation->process;
-	const struct fate *fate = process ? fate_of(&s->model->fates, process) :
-					    NULL;
-	GString *text;
-
-	if (!fate || fate->kind != FATE_SIGNALLED || fate->time > s->to ||
-	    s->report->explanation->kind == SUBJECT_MACHINE ||
-	    fate->signal == SIGINT || fate->signal == SIGTERM)
-		return;
-
-	text = new_text();
-	SAY(text, "%s[%u] was killed by SIG%s", PROCESS_ARGS(s->model, process),
-	    sigabbrev_np(fate->signal) ?: "?");
-	if (fate->sender) {
-		SAY(text, " from ");
-		phrase_thread(text, s->model, fate->sender);
-	}
-	SAY(text, ", after %s.",
-	    format_duration(fate->time - s->model->facts.start).text);
-	add(s->report,
-	    (struct finding){ "killed", fate->time - s->model->facts.start, 0,
-			      process, process->leader, fate->sender,
-			      .is_alarm = true },
-	    text);
-}
-
 /* Scripts ask whether a job was throttled at all, also off its critical path. */
 static void find_throttling(struct report *report)
 {
@@ -484,18 +277,18 @@ static void find_throttling(struct report *report)
 		    wait->duration < THROTTLED_MIN_NS ||
 		    !report->explanation->members[wait->thread->process->id])
 			continue;
-		text = new_text();
+		text = g_string_new(NULL);
 		SAY(text,
 		    "%s[%u] was throttled by the CPU quota of %s: %s in all, and %s at worst.",
 		    THREAD_ARGS(report->model, wait->thread), worst->cgroup,
 		    format_duration(worst->total.of[USE_THROTTLED]).text,
 		    format_duration(wait->duration).text);
-		add(report,
-		    (struct finding){ verdict_name(VERDICT_THROTTLED),
-				      wait->start, wait->duration,
-				      wait->thread->process,
-				      .thread = wait->thread },
-		    text);
+		finding_add(report,
+			    (struct finding){ verdict_name(VERDICT_THROTTLED),
+					      wait->start, wait->duration,
+					      wait->thread->process,
+					      .thread = wait->thread },
+			    text);
 		return;
 	}
 }
@@ -504,14 +297,14 @@ static void find_loss(struct report *report)
 {
 	const struct loss *gap =
 		report->losses->len ? report->losses->pdata[0] : NULL;
-	GString *text = new_text();
+	GString *text = g_string_new(NULL);
 
 	SAY(text, "%" PRId64 " events were lost, so the figures are incomplete",
 	    report->lost);
-	add(report,
-	    (struct finding){ "loss", gap ? gap->start : 0,
-			      .duration = gap ? gap->duration : -1 },
-	    text);
+	finding_add(report,
+		    (struct finding){ "loss", gap ? gap->start : 0,
+				      .duration = gap ? gap->duration : -1 },
+		    text);
 }
 
 static void free_finding(void *finding)
@@ -527,15 +320,15 @@ void report_findings(struct survey *s)
 
 	report->findings =
 		survey_keep(s, g_ptr_array_new_with_free_func(free_finding));
-	find_oom_kills(s);
+	incidents_find_oom_kills(s);
 
 	/* Why it was slow comes before how it ended, if it was slow. */
 	is_killing_first = !has_alarm(report);
 	if (is_killing_first)
-		find_killing(s);
-	find_causes(s, find_deadlocks(s));
+		incidents_find_killing(s);
+	find_causes(s, incidents_find_deadlocks(s));
 	if (!is_killing_first)
-		find_killing(s);
+		incidents_find_killing(s);
 	find_throttling(report);
 	if (report->lost)
 		find_loss(report);

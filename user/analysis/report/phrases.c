@@ -15,7 +15,8 @@ struct phrase {
 	const struct link *link;
 	const struct example *example;
 	const char *device; /* that the chain ends at, or NULL */
-	bool is_past;	    /* "waited", and not "waiting" */
+	bool is_last;
+	bool is_past; /* "waited", and not "waiting" */
 };
 
 #define SAY(p, ...) g_string_append_printf((p)->text, __VA_ARGS__)
@@ -358,7 +359,7 @@ static void say_link(const struct phrase *p)
 	static const struct {
 		const char *present, *past, *before_name;
 	} plain[NR_STEP_KINDS] = {
-		[STEP_UNKNOWN] = { "unknown", "is not in the trace then" },
+		[STEP_UNKNOWN] = { "unknown", "the trace does not show then" },
 
 		[STEP_RUNNING] = { "running", "was running" },
 		[STEP_IN_CALL] = { "in the kernel", "was in the kernel",
@@ -409,8 +410,8 @@ static void say_link(const struct phrase *p)
 	case STEP_CPU_RIVALS ... STEP_CPU_IDLE:
 		return say_cpu_wait(p);
 	case STEP_SERIAL:
-		SAY(p,
-		    "is a serial step: nothing else of the job ran while it");
+		SAY(p, "is a serial step: nothing else of the job ran %s",
+		    p->is_last ? "beside it" : "while it");
 		return;
 	default:
 		break;
@@ -518,6 +519,7 @@ void phrase_chain(GString *text, const struct explanation *e,
 	for (unsigned int i = first; i < cause->length; i++) {
 		p.link = &cause->chain[i];
 		p.example = &p.link->step->example;
+		p.is_last = i + 1 == cause->length;
 		if (is_left_out(cause, i)) {
 			follows_gap = true;
 			continue;

@@ -129,6 +129,12 @@ void times_add(const struct survey *s, struct times *times,
 	}
 }
 
+void finding_add(struct report *report, struct finding finding, GString *text)
+{
+	finding.text = g_string_free(text, FALSE);
+	list_add(report->findings, &finding, sizeof(finding));
+}
+
 void times_sum(struct times *sum, const struct times *more)
 {
 	for (int use = 0; use < NR_USES; use++)

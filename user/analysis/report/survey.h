@@ -86,6 +86,9 @@ void *list_add(GPtrArray *list, const void *row, size_t size);
 #define ADD_ROW(list, type, ...) \
 	((type *)list_add(list, &(type){ __VA_ARGS__ }, sizeof(type)))
 
+/* Takes @text. */
+void finding_add(struct report *report, struct finding finding, GString *text);
+
 /* Adds the part of a thread's state that lies in [@from, @to]. */
 void times_add(const struct survey *s, struct times *times,
 	       const struct thread *thread, const struct span *state,

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The findings that are no share of the critical path: deadlocks and deaths. */
+#ifndef ANALYSIS_REPORT_INCIDENTS_H
+#define ANALYSIS_REPORT_INCIDENTS_H
+
+#include "analysis/report/survey.h"
+
+#define MEMORY_ADVICE "Give it more memory; --heap user shows what takes it."
+
+/* Returns whether there was one. */
+bool incidents_find_deadlocks(struct survey *s);
+void incidents_find_oom_kills(struct survey *s);
+/* Signals by which people end a program on purpose are no news. */
+void incidents_find_killing(struct survey *s);
+
+#endif
