@@ -211,6 +211,17 @@ def test_a_call_that_we_know_nothing_of():
             in first(story)["text"])
 
 
+def test_a_pool_is_held_up_by_any_call_but_those_that_take_input():
+    for call, kind in ("statx", "sleep"), ("msgrcv", "none"):
+        story = Story(1000)
+        story.process(10, "pool", threads=[11])
+        story.process(20, "fuse")
+        story.nap(20, 1, 900)
+        story.wait(10, 1, None, "accept4", inet("listener", 80))
+        story.wait(11, 2, 999, call, by=20)
+        equal(first(story, "-p 10")["kind"], kind)
+
+
 def test_the_path_stays_with_the_child_that_ended_last():
     story = curl()
     story.fork(1, 10, 11, "long")

@@ -95,7 +95,19 @@ static enum step_kind kind_of_sleep(const struct wait *wait,
 	return kind == WAIT_CALL ? of_call : kind;
 }
 
-static enum idle_place place_of(const struct wait_class *class)
+/* A call that we know nothing of is no wait for work, nor is a read of a FUSE file. */
+static bool takes_input(const char *call, const struct wait *wait)
+{
+	if (wait->place == PLACE_FAULT ||
+	    (wait->objects[0] && wait->objects[0]->type == OBJECT_FILE))
+		return false;
+	return !*call ||
+	       matches("@(read*|pread*|splice|ioctl|syslog|io_*getevents*|msgrcv|mq_timedreceive*|sem*op*|ipc|socketcall)",
+		       call);
+}
+
+static enum idle_place place_of(const struct wait_class *class,
+				bool is_for_input)
 {
 	const struct wait_object *object = class->object;
 
@@ -116,9 +128,7 @@ static enum idle_place place_of(const struct wait_class *class)
 	case WAIT_SIGNAL:
 		return IDLE_CHILD;
 	case WAIT_CALL:
-		/* Such as a read that the server of a FUSE mount must answer. */
-		return object && object->type == OBJECT_FILE ? IDLE_NEVER :
-							       IDLE_INPUT;
+		return is_for_input ? IDLE_INPUT : IDLE_NEVER;
 	case WAIT_PIPE:
 	case WAIT_SOCKET:
 	case WAIT_TERMINAL:
@@ -140,7 +150,7 @@ static struct wait_class classify_sleep(const struct names *names,
 	class.is_poll = class.is_epoll || of_call == WAIT_POLL;
 	class.object = class.is_poll ? main_member(wait) : wait->objects[0];
 	class.kind = kind_of_sleep(wait, of_call, class.object);
-	class.place = place_of(&class);
+	class.place = place_of(&class, takes_input(call, wait));
 	return class;
 }
 

@@ -11,6 +11,7 @@
 
 #define THROTTLED_MIN_NS 5000000
 #define MENTIONED_MIN_NS 20000000
+#define DELAYED_ACK_NS 40000000
 /* Threads that had work for less than this part of their time were idle. */
 #define IDLE_PART 20
 
@@ -136,9 +137,20 @@ static struct finding about_cause(const struct report *report,
 	};
 }
 
+static bool is_like_delayed_ack(const struct step *waits)
+{
+	int64_t mean = waits->total / MAX(waits->count, 1);
+
+	return waits->example.object &&
+	       waits->example.object->type == OBJECT_TCP && waits->count > 1 &&
+	       mean > DELAYED_ACK_NS / 10 * 9 && mean < DELAYED_ACK_NS / 4 * 5;
+}
+
 static void say_advice(GString *text, const struct model *model,
 		       const struct cause *cause)
 {
+	const struct step *end = cause_end(cause)->step;
+
 	for (unsigned int i = 0; i < cause->length; i++) {
 		const struct link *link = &cause->chain[i];
 
@@ -151,10 +163,14 @@ static void say_advice(GString *text, const struct model *model,
 			return;
 		}
 	}
-	SAY(text, " %s",
-	    cause_end(cause)->step->key.kind == STEP_CPU_IDLE ?
-		    "A quota that the trace lacks, a deep idle state or a hypervisor can do that." :
-		    advice[cause->verdict]);
+	if (end->key.kind == STEP_CPU_IDLE)
+		SAY(text,
+		    " A quota that the trace lacks, a deep idle state or a hypervisor can do that.");
+	else if (cause->verdict == VERDICT_NETWORK && is_like_delayed_ack(end))
+		SAY(text,
+		    " Waits of 40 ms are usually delayed ACKs, which TCP_NODELAY avoids.");
+	else
+		SAY(text, " %s", advice[cause->verdict]);
 }
 
 static void find_cause(struct report *report, const struct cause *cause)

@@ -172,7 +172,10 @@ static void say_socket(const struct phrase *p)
 		    model_text(p->model, p->example->wait->call));
 	} else {
 		if (!say_peer(p, key->role ? " for its client " : " for ", ""))
-			SAY(p, key->role ? " for clients" : " for an answer");
+			SAY(p, !key->role ? " for an answer" :
+			       p->example->object->role == ROLE_LISTENER ?
+					    " for clients" :
+					    " for its client");
 		SAY(p, " on %s", *name_of(p) ? name_of(p) : "a socket");
 	}
 }
@@ -207,6 +210,17 @@ static void say_kernel(const struct phrase *p)
 	if (p->link->step->key.parent->key.kind != STEP_FSYNC)
 		say_call(p);
 	say_peer(p, is_for_journal(p) ? " of " : " for ", "");
+}
+
+/* Any wait for I/O ends up on a page or a buffer, so those functions say nothing. */
+static void say_disk_call(const struct phrase *p)
+{
+	const char *function = model_text(p->model, p->example->wait->function);
+
+	if (p->link->step->key.parent->key.kind != STEP_FSYNC)
+		say_call(p);
+	if (!fnmatch("@(*dirty*|*rq_qos*|*get_tag*)", function, FNM_EXTMATCH))
+		SAY(p, ", held back in %s", function);
 }
 
 static void say_stop(const struct phrase *p)
@@ -397,8 +411,7 @@ static void say_link(const struct phrase *p)
 		say_waiting(p);
 		SAY(p, p->device ? " for the disk (%s)" : " for the disk%s",
 		    p->device ?: "");
-		if (p->link->step->key.parent->key.kind != STEP_FSYNC)
-			say_call(p);
+		say_disk_call(p);
 		say_peer(p, ", served by ", "");
 		return;
 	case STEP_MEMORY:
@@ -508,7 +521,8 @@ static bool is_left_out(const struct cause *cause, unsigned int i)
 void phrase_chain(GString *text, const struct explanation *e,
 		  const struct cause *cause, const char *device)
 {
-	struct phrase p = { text, e->habits.model, .device = device };
+	struct phrase p = { text, e->habits.model, cause->chain,
+			    .device = device };
 	int64_t amount = cause->total;
 	bool follows_gap = false;
 	/* A step that waits is news for what it waits for, and not for being serial. */

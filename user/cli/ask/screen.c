@@ -410,7 +410,8 @@ static void add_report(struct screen *s, const struct report *report,
 	const struct trace_facts *facts = &s->model->facts;
 	const struct slice *trigger = s->model->trigger;
 	g_autofree char *load = g_strdup_printf(
-		" on %u CPUs, %.0f%% busy", s->model->coverage.online,
+		" on %u CPU%s, %.0f%% busy", s->model->coverage.online,
+		s->model->coverage.online == 1 ? "" : "s",
 		100 * (double)report->total.of[USE_RUNNING] /
 			(double)MAX(report->cpu_time, 1));
 
