@@ -7,7 +7,7 @@ import random
 
 from asking import ask, report
 from harness import equal, main
-from story import Story, ns
+from story import Story, ns, random_story
 from traces import (PREEMPTED, SLEEPING, child, event, futex, generic, inet,
                     inode, kernel, marker, span, subject, switch, track, woken)
 
@@ -437,37 +437,12 @@ def test_what_the_slowest_requests_did_that_the_median_did_not():
     equal(report("--slice nothing")["findings"][0]["kind"], "unknown")
 
 
-def random_story(seed):
-    """Wakers and owners are anybody, so this also has circles and lies."""
-    choose, story = random.Random(seed), curl()
-    story.process(20, "pool", threads=range(21, 24))
-    for pid in 11, 12:
-        story.fork(pid - 10, 10, pid, f"child{pid}")
-    tids = [10, 11, 12, *range(20, 24)]
-    waits = [("futex", futex(20, 8, True)), ("futex", futex(20, 16)),
-             ("read", inode("pipe", 1)), ("wait4", child()), ("nanosleep",),
-             ("epoll_wait", inet("server", 80, 1)), ("epoll_wait",),
-             ("epoll_wait", inet("server", 80, 2)), ("mq_receive",),
-             ("poll", inet("client", 80, 1)), ("flock", inode("file_lock", 2))]
-    for tid in tids:
-        times = sorted(choose.sample(range(5, 995), 2 * choose.randint(1, 40)))
-        for start, end in zip(times[::2], times[1::2]):
-            by = choose.choice([None, *(set(tids) - {tid})])
-            story.wait(tid, start, end, *choose.choice(waits), by=by,
-                       ending=choose.choice(
-                           ["thread", "sender", "signal"] if by else
-                           ["timeout", "packet", "device"]),
-                       owner_tid=choose.choice([None, None, *tids]))
-        if tid != 10 and choose.random() < 0.3:
-            story.exit(996, tid)
-    return story
-
-
 def test_the_shares_add_up_to_the_whole():
     for seed in range(25):
         random_story(seed).save()
         start = random.Random(seed).randrange(900)
         for options, whole in (("", ns(1000) + 2), ("-p 20", None),
+                               ("--slice job", None),
                                (f"--start {start}ms --end 950ms",
                                 ns(950 - start))):
             found = report(f"--top 3 {options}")["subject"]

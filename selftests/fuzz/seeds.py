@@ -17,6 +17,7 @@ from ipc_pb2 import IPCFrame
 from producer_port_pb2 import (GetAsyncCommandResponse,
                                InitializeConnectionResponse)
 from scenes import ages, slow_fsync, spikes
+from story import random_story
 from trace_pb2 import Trace, TracePacket
 from traces import (CLEARED, LINUX, MS, SLEEPING, bundles, child, encode,
                     field, futex, inet, inode, kernel, process,
@@ -140,6 +141,7 @@ def trace():
     yield joined(*spikes())
     yield joined(*ages())
     yield joined(*waits())
+    yield joined(*random_story(1).told())
     yield from each_payload()
     yield from each_kernel_event()
     for path in TRACES:

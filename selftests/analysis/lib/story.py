@@ -3,8 +3,11 @@
 
 Each thread has a CPU of its own, and runs whenever it is not waiting."""
 
-from traces import (BLOCKED, LINUX, MS, SLEEPING, kernel, process, save, sleep,
-                    sleeper, subject, switch, symbols, woken)
+import random
+
+from traces import (BLOCKED, LINUX, MS, PREEMPTED, SLEEPING, child, futex,
+                    inet, inode, kernel, marker, process, save, sleep, sleeper,
+                    span, subject, switch, symbols, track, woken)
 
 RECORDER, DEAD = 9, 0x10
 FUNCTIONS = ("jbd2_log_wait_commit", "wait_on_buffer", "folio_wait_bit",
@@ -73,6 +76,59 @@ class Story:
     def nap(self, tid, start, end):
         self.wait(tid, start, end, "clock_nanosleep")
 
+    def told(self):
+        return [*self.packets, *(kernel(ns(self.length), 0, cpu, cpu_idle={})
+                                 for cpu in self.cpus.values())]
+
     def save(self):
-        save(*self.packets, *(kernel(ns(self.length), 0, cpu, cpu_idle={})
-                              for cpu in self.cpus.values()))
+        save(*self.told())
+
+
+WAITS = [("futex", futex(20, 8, True)), ("futex", futex(20, 16)), (None,),
+         ("read", inode("pipe", 1)), ("wait4", child()), ("nanosleep",),
+         ("epoll_wait", inet("server", 80, 1)), ("epoll_wait",),
+         ("epoll_wait", inet("server", 80, 2)), ("mq_receive",),
+         ("epoll_wait", inet("client", 81, 3)), ("rt_sigsuspend",),
+         ("poll", inet("client", 80, 1)), ("flock", inode("file_lock", 2))]
+
+
+def _random_wait(story, choose, tid, start, end):
+    tids, cpu = sorted(set(story.cpus) - {RECORDER}), story.cpus[tid]
+    by = choose.choice([None, *(each for each in tids if each != tid)])
+    if choose.random() < 0.1:
+        story.add(switch(ns(start), tid, PREEMPTED, 0, cpu),
+                  switch(ns(end), 0, 0, tid, cpu))
+        return
+    story.wait(tid, start, end, *choose.choice(WAITS), by=by,
+               ending=choose.choice(["thread", "sender", "signal"] if by else
+                                    ["timeout", "packet", "device"]),
+               function=choose.choice([None] * 12 + list(FUNCTIONS)),
+               owner_tid=choose.choice([None, None, *tids]))
+
+
+def random_story(seed):
+    """Wakers and owners are anybody, so this also has circles and lies."""
+    choose, story = random.Random(seed), Story(1000)
+
+    def periods(most):
+        times = sorted(choose.sample(range(5, 995),
+                                     2 * choose.randint(1, most)))
+        return zip(times[::2], times[1::2])
+
+    story.command(10, "job")
+    story.exit(1000, 10)
+    story.process(20, "pool", threads=range(21, 24))
+    for pid in 11, 12:
+        story.fork(pid - 10, 10, pid, f"child{pid}")
+    for tid in 10, 11, 12, *range(20, 24):
+        for start, end in periods(40):
+            _random_wait(story, choose, tid, start, end)
+        story.add(track(tid, "fsync"), *(
+            span(ns(start), ns(min(end, start + 30)), tid, "fsync", "fsync",
+                 path="/wal", tid=tid) for start, end in periods(3)))
+        if tid != 10 and choose.random() < 0.3:
+            story.exit(996, tid)
+    for start, end in periods(20):
+        story.add(marker(ns(start), 21, "B|20|job"),
+                  marker(ns(end), 21, "E|20"))
+    return story

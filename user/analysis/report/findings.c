@@ -14,6 +14,7 @@
 #define DELAYED_ACK_NS 40000000
 /* Threads that had work for less than this part of their time were idle. */
 #define IDLE_PART 20
+#define UNHINDERED_SHARE 0.6
 
 #define SAY g_string_append_printf
 
@@ -226,7 +227,7 @@ static const struct cause *find_nothing(struct survey *s)
 		    "Nothing held up %s%s: there was work for only %s, and the rest was idle.",
 		    subject_name(e), seen, format_duration(e->whole).text);
 		cause = NULL;
-	} else if (cause->verdict == VERDICT_RUNNING && cause->length <= 2 &&
+	} else if (cause_share(e, cause) >= UNHINDERED_SHARE &&
 		   cause->chain->step->key.kind == STEP_RUNNING) {
 		say_cause(text, report, cause);
 		SAY(text, " Nothing held it up%s; %s", seen,
