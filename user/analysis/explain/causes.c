@@ -137,7 +137,9 @@ static void add_cause(const struct cutter *c, const struct step *step,
 
 	cause->total = cause->weight = rest.total;
 	if (c->baseline)
-		cause->weight = MIN(rest.total / c->e->requests.nr_slow - rest.usual / c->baseline->count, c->e->weight);
+		cause->weight = MIN(rest.total / c->e->requests.nr_slow -
+					    rest.usual / c->baseline->count,
+				    c->e->weight);
 	cause->count = step->count;
 	cause->worst = step->worst;
 	cause->worst.amount = MIN(cause->worst.amount, rest.total);

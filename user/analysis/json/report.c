@@ -162,6 +162,9 @@ static void put_waker(json_t *to, const struct model *model,
 {
 	if (!waker->wait.thread) {
 		json_put(to, "interrupt", json_true());
+		if (waker->ending)
+			json_put_text(to, "ended_by",
+				      ending_code(waker->ending));
 		return;
 	}
 	if (waker->wait.state)

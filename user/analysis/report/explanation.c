@@ -66,42 +66,36 @@ static bool rests_on_samples(const struct explanation *e)
 	return false;
 }
 
-static void add_notes(const struct survey *s, GPtrArray *notes)
+static void add_notes(const struct survey *s)
 {
 	const struct explanation *e = s->report->explanation;
 
 	if (e->unknown)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"The trace does not show what happened for %s of %s, so that is in no finding.",
-				format_duration(e->unknown).text,
-				e->kind == SUBJECT_TASKS ||
-						e->kind == SUBJECT_MACHINE ?
-					"the threads' time" :
-					"the whole"));
+		survey_note(
+			s,
+			"The trace does not show what happened for %s of %s, so that is in no finding.",
+			format_duration(e->unknown).text,
+			e->kind == SUBJECT_TASKS || e->kind == SUBJECT_MACHINE ?
+				"the threads' time" :
+				"the whole");
 	if (e->requests.unfinished)
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"%u more of those slices never ended, and are left out.",
-				e->requests.unfinished));
+		survey_note(
+			s,
+			"%u more of those slices never ended, and are left out.",
+			e->requests.unfinished);
 	if (e->whole && s->model->detour_step && rests_on_samples(e))
-		g_ptr_array_add(
-			notes,
-			g_strdup_printf(
-				"Time in the kernel, in faults and in soft interrupts is estimated, from a sample every %s.",
-				format_duration(s->model->detour_step).text));
+		survey_note(
+			s,
+			"Time in the kernel, in faults and in soft interrupts is estimated, from a sample every %s.",
+			format_duration(s->model->detour_step).text);
 	if (e->is_estimate)
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"There were too many waits to follow each, so the shares are estimates. A filter or a window gives exact ones."));
+		survey_note(
+			s,
+			"There were too many waits to follow each, so the shares are estimates. A filter or a window gives exact ones.");
 	if (e->whole && !describes_waits(s->model))
-		g_ptr_array_add(
-			notes,
-			g_strdup(
-				"This trace does not say what threads slept on, so the findings go by wake-ups alone."));
+		survey_note(
+			s,
+			"This trace does not say what threads slept on, so the findings go by wake-ups alone.");
 }
 
 void report_explanation(struct survey *s)
@@ -118,6 +112,5 @@ void report_explanation(struct survey *s)
 	};
 
 	report->explanation = explanation_make(s->model, &query);
-	report->notes = survey_list(s);
-	add_notes(s, report->notes);
+	add_notes(s);
 }

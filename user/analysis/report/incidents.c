@@ -109,9 +109,8 @@ bool incidents_find_deadlocks(struct survey *s)
 			add_stuck(s, deadlock, true);
 	}
 	if (count > FATES_MAX)
-		g_ptr_array_add(s->report->notes,
-				g_strdup_printf("There are %u more deadlocks.",
-						count - FATES_MAX));
+		survey_note(s, "There are %u more deadlocks.",
+			    count - FATES_MAX);
 	if (count || !suspect ||
 	    !(deadlock = deadlock_suspect(&e->habits, suspect, s->to, all)))
 		return count;
@@ -155,10 +154,8 @@ void incidents_find_oom_kills(struct survey *s)
 		    count++ < FATES_MAX)
 			add_oom_kill(s, kill);
 	if (count > FATES_MAX)
-		g_ptr_array_add(
-			s->report->notes,
-			g_strdup_printf("The OOM killer struck %u more times.",
-					count - FATES_MAX));
+		survey_note(s, "The OOM killer struck %u more times.",
+			    count - FATES_MAX);
 }
 
 void incidents_find_killing(struct survey *s)

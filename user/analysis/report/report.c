@@ -108,6 +108,7 @@ static void report_losses(struct survey *s)
 	int64_t to = s->to < facts->end ? s->to : INT64_MAX;
 	struct report *report = s->report;
 	const struct slice *slice;
+	bool is_split = false;
 
 	report->losses = survey_list(s);
 	for_each_of(slice, s->model->slices, 1) {
@@ -119,6 +120,7 @@ static void report_losses(struct survey *s)
 		if (!count && !surveyed(s, slice->start, slice->end))
 			continue;
 		accumulate(&report->lost, count);
+		is_split |= count != slice->value;
 		if (report->losses->len < s->query->top)
 			ADD_ROW(report->losses, struct loss,
 				CLAMP(slice->start, s->from, s->to) -
@@ -126,6 +128,10 @@ static void report_losses(struct survey *s)
 				surveyed(s, slice->start, slice->end),
 				slice->cpu, count);
 	}
+	if (is_split)
+		survey_note(
+			s,
+			"The window has only a part of some losses, so their counts are shared out by time.");
 	if (s->from == facts->start && s->to == facts->end)
 		report->lost = MAX(report->lost, (int64_t)facts->lost);
 }
@@ -167,6 +173,7 @@ struct report *report_make(const struct model *model,
 	report->lists = g_ptr_array_new_with_free_func(
 		(GDestroyNotify)g_ptr_array_unref);
 
+	report->notes = survey_list(&s);
 	report_losses(&s);
 	report_processes(&s);
 	report_job(&s);

@@ -90,6 +90,7 @@ struct latency {
 struct waker {
 	/* Its own longest wait meanwhile, if any. An interrupt has no thread. */
 	struct thread_wait wait;
+	uint8_t ending; /* that an interrupt gave the wait before; enum wait_ending */
 	int64_t woke;
 	struct times times;
 };

@@ -129,6 +129,15 @@ void times_add(const struct survey *s, struct times *times,
 	}
 }
 
+void survey_note(const struct survey *s, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_ptr_array_add(s->report->notes, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
 void finding_add(struct report *report, struct finding finding, GString *text)
 {
 	finding.text = g_string_free(text, FALSE);
@@ -159,8 +168,11 @@ static bool is_stall(const struct survey *s, const struct thread *thread,
 {
 	enum thread_state state = state_in(span->data);
 
-	if (state != STATE_SLEEPING || state_is_cut(thread->states, span))
+	if (state != STATE_SLEEPING)
 		return state_is_blocked(state);
+	/* One that never ends is usually idle, unless it is for someone's lock. */
+	if (state_is_cut(thread->states, span))
+		return state_wait(s->model, span->data)->owner;
 	return filter_is_set(&s->query->filter) ||
 	       (thread->markers && strip_at(thread->markers, span->start).data);
 }

@@ -86,6 +86,9 @@ void *list_add(GPtrArray *list, const void *row, size_t size);
 #define ADD_ROW(list, type, ...) \
 	((type *)list_add(list, &(type){ __VA_ARGS__ }, sizeof(type)))
 
+/* Says what the report could not take in, or only estimates. */
+void survey_note(const struct survey *s, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
 /* Takes @text. */
 void finding_add(struct report *report, struct finding finding, GString *text);
 

@@ -104,6 +104,11 @@ void report_latencies(struct survey *s)
 	s->report->latencies = survey_list(s);
 	for_each_of(tally, ranked, 0)
 		add_latency(s, spans, tally->key);
+	if (ranked->len > WAITS_MIN)
+		survey_note(
+			s,
+			"Past the first %d waits for a CPU, who held it is found by sampling.",
+			WAITS_MIN);
 	span_index_free(spans);
 }
 
@@ -141,8 +146,10 @@ static void follow_chain(const struct survey *s, struct span_index *spans,
 		if (!steps)
 			return;
 		waker = add_link(stall, woke - s->model->facts.start);
-		if (id == WOKEN_BY_IRQ)
+		if (id == WOKEN_BY_IRQ) {
+			waker->ending = state_wait(s->model, wait.data)->ending;
 			return;
+		}
 
 		thread = model_thread(s->model, id);
 		wait = span_index_longest_wait(spans, thread, from, woke);

@@ -217,11 +217,19 @@ static void note_chain(const struct model *model, struct remark *note,
 		       const void *row)
 {
 	const struct stall *stall = row;
+	const struct wait *own = state_wait(model, stall->wait.state);
+	const struct wait_object *object =
+		own->nr_objects == 1 ? own->objects[0] : NULL;
 	const struct waker *waker;
 
 	note->joint = " <- ";
 	note->keeps_end = true;
-	remark_add(note, "%s", report_place(model, stall->wait.state));
+	if (own->call && !own->function)
+		remark_add(note, "%s%s%s", model_text(model, own->call),
+			   object ? " " : "",
+			   object ? object_text(model->names, object) : "");
+	else
+		remark_add(note, "%s", report_place(model, stall->wait.state));
 	for_each_of(waker, stall->chain, 0) {
 		const struct thread_wait *wait = &waker->wait;
 		uint32_t function = state_function(model, wait->state);
@@ -234,7 +242,9 @@ static void note_chain(const struct model *model, struct remark *note,
 				   function ? " in " : "",
 				   model_text(model, function));
 		else
-			remark_extend(note, "interrupt");
+			remark_extend(note, waker->ending ?
+						    ending_code(waker->ending) :
+						    "interrupt");
 	}
 	if (stall->goes_on)
 		remark_extend(note, "(not followed further)");

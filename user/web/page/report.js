@@ -55,7 +55,7 @@ function shares(rows) {
 }
 
 /** @param {Json} wait */
-export const whereOf = wait => wait.function || stateOf(wait.state)[0];
+export const whereOf = wait => wait.function || [wait.call, wait.object].join(' ').trim() || stateOf(wait.state)[0];
 /** @param {Json} row */
 const processName = row => `${row.process} ${row.pid}`;
 /** @param {Json} row */
@@ -69,7 +69,7 @@ function causeOf(wait) {
 
 /** @param {Json} stall */
 function chainOf(stall) {
-  const links = stall.chain.map((/** @type {Json} */ link) => link.interrupt ? 'interrupt' : thread(link));
+  const links = stall.chain.map((/** @type {Json} */ link) => link.tid ? thread(link) : link.ended_by || 'interrupt');
 
   if (stall.chain_skipped) links.splice(links.length / 2, 0, `${stall.chain_skipped} more`);
   return [whereOf(stall), ...links, ...stall.chain_goes_on ? ['…'] : []].join(' ← ');
