@@ -46,7 +46,7 @@ def test_a_wait_has_what_each_event_says():
          kernel(8, 10, sched_blocked_reason=dict(pid=10, caller=1, io_wait=1)),
          woken(10, 10, "device", interrupt="virtio1"), switch(11, 0, 0, 10))
     equal(states(10, "call", "place", "function", "object", "owner",
-                 "ended_by", "waker_call", "interrupt")[1::3],
+                 "ended_by", "waker_call", "interrupt_name")[1::3],
           [("S", 1, 4, "futex", None, None, "0x1000", 12, "thread", "futex",
             None),
            ("D-IO", 7, 3, None, "fault", "folio_wait_bit", None, None,

@@ -109,6 +109,6 @@ size_t wait_list(const struct names *names, const struct wait *wait,
 	at = put_number(at, "owner_tid", wait->owner ? wait->owner->tid : 0);
 	at = put_text(at, "ended_by", ending_code(wait->ending));
 	at = put_text(at, "waker_call", names_text(names, wait->waker_call));
-	at = put_text(at, "interrupt", names_text(names, wait->interrupt));
+	at = put_text(at, "interrupt_name", names_text(names, wait->interrupt));
 	return at - values;
 }

@@ -55,7 +55,7 @@ export function showDetails(panel, detail, jump) {
         ['Waiting for', objectsOf(wait)],
         ['Client', wait.client],
         ['Owner', wait.owner && threadName(wait.owner)],
-        ['Ended by', [wait.ended_by, wait.interrupt, wait.waker_call && `in ${wait.waker_call}`].filter(Boolean).join(' ')],
+        ['Ended by', [wait.ended_by, wait.interrupt_name, wait.waker_call && `in ${wait.waker_call}`].filter(Boolean).join(' ')],
         ['Blocked in', detail.function],
         ['File', detail.file],
         ['Before this', before && `${whereOf(before)}, for ${duration(before.duration_ns)}`],
