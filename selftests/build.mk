@@ -26,7 +26,7 @@ include selftests/programs/build.mk
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1-old := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
 	privilege.py producer.py typed_storage.py typed_system.py
-ONLY_6.12 := answers.py files.py flight.py generic.py packets.py profiles.py symbols.py \
+ONLY_6.12 := answers.py detours.py files.py flight.py generic.py packets.py profiles.py symbols.py \
 	launch.py mounts.py saving.py spans.py stalled_programs.py stalls.py
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture

@@ -192,6 +192,10 @@ static inline unsigned long rs_swap_ins(void)
 	return count;
 }
 
+#ifndef CONFIG_SMP
+#define per_cpu_offset(cpu)	0UL
+#endif
+
 #ifndef module_put_and_kthread_exit
 #define module_put_and_kthread_exit	module_put_and_exit
 #endif

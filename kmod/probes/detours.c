@@ -12,6 +12,7 @@
 #include <linux/audit.h>
 #include <linux/kernel_stat.h>
 #include <linux/netdevice.h>
+#include <linux/unistd.h>
 #include <asm/irq_regs.h>
 #include <asm/syscall.h>
 #include <trace/events/irq.h>
@@ -22,6 +23,8 @@
 
 /* Time that is added up gets a sample once there is this much. */
 #define RS_STEP_NS	NSEC_PER_MSEC
+/* Some kernels time softirqs, and others charge them a tick, which may be under a step. */
+#define RS_SOFTIRQ_STEP_NS	(RS_STEP_NS / 2)
 
 #define RS_TICK_SOFTIRQS	(BIT(TIMER_SOFTIRQ) | BIT(SCHED_SOFTIRQ) | BIT(RCU_SOFTIRQ))
 
@@ -144,7 +147,7 @@ static void follow_tick(struct rs_ring *ring, struct rs_detours *d, const struct
 {
 	struct pt_regs *regs = get_irq_regs();
 
-	if (now->softirq - d->seen.softirq >= RS_STEP_NS / 2) {
+	if (now->softirq - d->seen.softirq >= RS_SOFTIRQ_STEP_NS) {
 		sample_softirq(ring, d, net_of_irqs(d, now->softirq - d->seen.softirq));
 		d->seen.softirq = now->softirq;
 	}
@@ -178,7 +181,7 @@ static void follow_accounts(struct rs_ring *ring, struct rs_detours *d)
 		d->seen.steal = now.steal;
 	}
 	if (now.user != d->seen.user || now.system != d->seen.system ||
-	    now.softirq - d->seen.softirq >= RS_STEP_NS / 2)
+	    now.softirq - d->seen.softirq >= RS_SOFTIRQ_STEP_NS)
 		follow_tick(ring, d, &now);
 }
 
@@ -202,10 +205,15 @@ static void time_irq(struct rs_ring *ring, struct rs_detours *d, const char *nam
 	d->irq_unsampled %= RS_STEP_NS;
 }
 
-/* These three ignore a handler that a task or a softirq calls, as an interrupt could cut in. */
+/* Handlers run in the other contexts too. Ignoring those, we never cut in on ourselves. */
+static bool is_hard_irq(void)
+{
+	return hardirq_count() && !in_nmi();
+}
+
 static void enter_irq(struct rs_tracer *tr)
 {
-	if (hardirq_count() && !is_idle_task(current))
+	if (is_hard_irq() && !is_idle_task(current))
 		this_cpu_ptr(tr->detours)->entered = ktime_get_mono_fast_ns();
 }
 
@@ -213,7 +221,7 @@ static void leave_irq(struct rs_tracer *tr, struct rs_ring *ring, const char *na
 {
 	struct rs_detours *d = this_cpu_ptr(tr->detours);
 
-	if (!hardirq_count())
+	if (!is_hard_irq())
 		return;
 	if (d->entered)
 		time_irq(ring, d, name);
@@ -223,7 +231,7 @@ static void leave_irq(struct rs_tracer *tr, struct rs_ring *ring, const char *na
 /* A hypervisor's own timer may have no tracepoint of its interrupt. */
 RS_DEFINE_PROBE(probe_timer_exit, HOT, TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
 {
-	if (hardirq_count())
+	if (is_hard_irq())
 		follow_accounts(ring, this_cpu_ptr(tr->detours));
 }
 

@@ -9,7 +9,8 @@ import subprocess
 
 from asking import histories, report
 from harness import (BUILD, IS_X86, Skip, counted, defer, equal, main,
-                     make_cgroup, read, sh, spawn, state, wait_until, write)
+                     make_cgroup, need_cpus, read, sh, spawn, state,
+                     wait_until, wchan, write)
 from recorder import Recorder, record, recordings
 
 MS = 1000000
@@ -212,6 +213,29 @@ def test_an_oom_kill_in_a_snapshot():
     equal([(kill["cgroup"], kill["limit_bytes"], kill["allocator"]["tid"])
            for kill in kills], [("/small", 12 * MIB, hog.pid)] * 2)
     assert 10 * MIB < kills[0]["resident_bytes"] < 16 * MIB, kills
+
+
+def test_a_wake_up_throttles_the_sleepers_cpu_and_not_the_wakers():
+    need_cpus(2)
+    write(f"{CGROUPS}/cgroup.subtree_control", "+cpu")
+    folder = make_cgroup("spent")
+    sleeper = spawn("taskset -c 1 sleep 100")
+    # An idle CPU would queue the sleeper itself.
+    spawn("taskset -c 1 nice -n 19 toil spin 100000")
+    recorder = Recorder()
+    wait_until(lambda: "sleep" in wchan(sleeper.pid))
+    write(f"{folder}/cgroup.procs", sleeper.pid)
+    write(f"{folder}/cgroup.procs", spawn("taskset 1 toil spin 100000").pid)
+    write(f"{folder}/cpu.max", "1000 1000000")
+    wait_until(lambda: "nr_periods 0" not in read(f"{folder}/cpu.stat"))
+    sh(f"taskset -c 0 kill -USR1 {sleeper.pid}")
+    write(f"{folder}/cpu.max", "max")
+    sleeper.wait()
+    trace = recorder.finish()
+
+    sent, = trace.select("signal_sent", pid=sleeper.pid)
+    assert [each for each in trace.slices("throttled /spent")
+            if each.notes["cpu"] == 1 and each.start < sent.time < each.end]
 
 
 def mount_version_1():

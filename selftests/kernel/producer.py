@@ -10,6 +10,7 @@ import subprocess
 import time
 
 import sys_stats_counters_pb2 as counters
+from asking import histories
 from harness import (boottime, defer, equal, main, make_cgroup, read, sh,
                      wait_until, write)
 from perfetto import (Application, Daemon, Session, ftrace, perfetto, program,
@@ -84,6 +85,22 @@ def test_every_data_source():
         "producer", scheduled=SCHEDULED,
         named=f"(select name from process where pid = {dd.pid}) = 'dd'",
         cpus="(select min(length(processor)) from cpu) > 0")
+
+
+def test_detours_and_fates():
+    session = Session(start(), BUFFER + ftrace("@default") +
+                      source("process_stats"))
+    toil = subprocess.Popen(["toil", "calls", "100000"])
+    wait_until(lambda: int(read(f"/proc/{toil.pid}/stat").split()[14]) > 30)
+    toil.terminate()
+    toil.wait()
+    trace = session.finish()
+
+    thread = histories(trace.path)[toil.pid]
+    assert thread["detours_ns"]["call"]["read"]
+    equal((thread["fate"]["signal"], thread["fate"]["sender"]["tid"]),
+          (signal.SIGTERM, os.getpid()))
+    trace.ask_importer("detours")
 
 
 def test_an_application_shares_the_file_and_the_clock():
