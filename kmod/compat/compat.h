@@ -193,7 +193,7 @@ static inline unsigned long rs_swap_ins(void)
 }
 
 #ifndef CONFIG_SMP
-#define per_cpu_offset(cpu)	0UL
+#define per_cpu_offset(cpu)	((void)(cpu), 0UL)
 #endif
 
 #ifndef module_put_and_kthread_exit

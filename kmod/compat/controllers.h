@@ -16,7 +16,7 @@
 #ifdef CONFIG_FAIR_GROUP_SCHED
 #define rs_task_queue(task)	READ_ONCE((task)->se.cfs_rq)
 #else
-#define rs_task_queue(task)	NULL
+#define rs_task_queue(task)	((void)(task), NULL)
 #endif
 
 #ifdef CONFIG_MEMCG

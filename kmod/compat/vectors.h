@@ -19,4 +19,19 @@
 #define RS_VECTORS(each)
 #endif
 
+/* The probes of one, which call their file's enter_irq() and leave_irq(). */
+#define RS_VECTOR_PROBES(name)								\
+RS_DEFINE_PROBE(probe_##name##_entry, HOT, TP_PROTO(int vector), TP_ARGS(vector))	\
+{											\
+	enter_irq(tr);									\
+}											\
+RS_DEFINE_PROBE(probe_##name##_exit, HOT, TP_PROTO(int vector), TP_ARGS(vector))	\
+{											\
+	leave_irq(tr, ring, #name);							\
+}
+
+#define RS_VECTOR_SOURCES(name)					\
+	RS_TRACEPOINT(name##_exit, probe_##name##_exit),	\
+	RS_TRACEPOINT(name##_entry, probe_##name##_entry),
+
 #endif

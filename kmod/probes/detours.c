@@ -247,20 +247,6 @@ RS_DEFINE_PROBE(probe_irq_exit, HOT, TP_PROTO(int irq, struct irqaction *action,
 	leave_irq(tr, ring, action->name);
 }
 
-#define RS_VECTOR_PROBES(name)								\
-RS_DEFINE_PROBE(probe_##name##_entry, HOT, TP_PROTO(int vector), TP_ARGS(vector))	\
-{											\
-	enter_irq(tr);									\
-}											\
-RS_DEFINE_PROBE(probe_##name##_exit, HOT, TP_PROTO(int vector), TP_ARGS(vector))	\
-{											\
-	leave_irq(tr, ring, #name);							\
-}
-
-#define RS_VECTOR_SOURCES(name)					\
-	RS_TRACEPOINT(name##_exit, probe_##name##_exit),	\
-	RS_TRACEPOINT(name##_entry, probe_##name##_entry),
-
 RS_VECTORS(RS_VECTOR_PROBES)
 
 RS_DEFINE_SOURCES(detours, RS_VECTORS(RS_VECTOR_SOURCES)

@@ -32,8 +32,8 @@ struct rs_told_limit {
  * @softirq_runs: how often each had run, at that tick
  * @softirq: which one the last sample named
  * @faulter: the task of the last sample in a fault; only compared
- * @major_faults: how many it had had
- * @swap_ins: and how many this CPU had had
+ * @major_faults: its count of them then
+ * @swap_ins: and this CPU's count of pages read from swap
  * @limit: for reclaim.c
  */
 struct rs_detours {

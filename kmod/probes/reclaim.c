@@ -12,38 +12,56 @@
 /* A limit is told again after this long, for a snapshot that lacks the first time. */
 #define RS_RESTATE_JIFFIES	(HZ / 10)
 
-#define RS_DEFINE_RECLAIM(name)								\
-RS_DEFINE_COMPAT_PROBE(reclaim_begin, name##_begin, HOT,				\
-		       TP_PROTO(gfp_t flags, int order, struct mem_cgroup *memcg),	\
-		       TP_ARGS(flags, order, memcg))					\
-{											\
-	struct ringside_##name##_begin *record;						\
-											\
-	record = reserve(tr, ring, RINGSIDE_REC_##name##_begin, sizeof(*record));	\
-	if (record) {									\
-		record->order = order;							\
-		record->gfp_flags = (__force u32)flags;					\
-	}										\
-}											\
-RS_DEFINE_COMPAT_PROBE(reclaim_end, name##_end, HOT,					\
-		       TP_PROTO(unsigned long pages), TP_ARGS(pages))			\
-{											\
-	struct ringside_##name##_end *record;						\
-											\
-	record = reserve(tr, ring, RINGSIDE_REC_##name##_end, sizeof(*record));		\
-	if (record)									\
-		record->nr_reclaimed = pages;						\
-}											\
-RS_DEFINE_SOURCES(name##_begin, RS_TRACEPOINT(name##_begin, name##_begin));		\
-RS_DEFINE_SOURCES(name##_end, RS_TRACEPOINT(name##_end, name##_end))
-
-static void *reserve(struct rs_tracer *tr, struct rs_ring *ring, u8 type, unsigned int size)
+/* A cgroup's records are laid out as the machine's. */
+static void write_begin(struct rs_ring *ring, u8 type, gfp_t flags, int order)
 {
-	return rs_skips_current(tr) ? NULL : rs_ring_reserve_event(ring, type, size);
+	struct ringside_mm_vmscan_direct_reclaim_begin *record;
+
+	record = rs_ring_reserve_event(ring, type, sizeof(*record));
+	if (record) {
+		record->order = order;
+		record->gfp_flags = (__force u32)flags;
+	}
 }
 
-RS_DEFINE_RECLAIM(mm_vmscan_direct_reclaim);
-RS_DEFINE_RECLAIM(mm_vmscan_memcg_reclaim);
+static void write_end(struct rs_ring *ring, u8 type, unsigned long pages)
+{
+	struct ringside_mm_vmscan_direct_reclaim_end *record;
+
+	record = rs_ring_reserve_event(ring, type, sizeof(*record));
+	if (record)
+		record->nr_reclaimed = pages;
+}
+
+RS_DEFINE_COMPAT_PROBE(reclaim_begin, probe_direct_begin, HOT,
+		       TP_PROTO(gfp_t flags, int order, struct mem_cgroup *memcg),
+		       TP_ARGS(flags, order, memcg))
+{
+	if (!rs_skips_current(tr))
+		write_begin(ring, RINGSIDE_REC_mm_vmscan_direct_reclaim_begin, flags, order);
+}
+
+RS_DEFINE_COMPAT_PROBE(reclaim_end, probe_direct_end, HOT,
+		       TP_PROTO(unsigned long pages), TP_ARGS(pages))
+{
+	if (!rs_skips_current(tr))
+		write_end(ring, RINGSIDE_REC_mm_vmscan_direct_reclaim_end, pages);
+}
+
+RS_DEFINE_COMPAT_PROBE(reclaim_begin, probe_memcg_begin, HOT,
+		       TP_PROTO(gfp_t flags, int order, struct mem_cgroup *memcg),
+		       TP_ARGS(flags, order, memcg))
+{
+	if (!rs_skips_current(tr))
+		write_begin(ring, RINGSIDE_REC_mm_vmscan_memcg_reclaim_begin, flags, order);
+}
+
+RS_DEFINE_COMPAT_PROBE(reclaim_end, probe_memcg_end, HOT,
+		       TP_PROTO(unsigned long pages), TP_ARGS(pages))
+{
+	if (!rs_skips_current(tr))
+		write_end(ring, RINGSIDE_REC_mm_vmscan_memcg_reclaim_end, pages);
+}
 
 /* In pages. It is negative above memory.high. */
 static long room_in(struct cgroup_subsys_state *css)
@@ -94,3 +112,11 @@ RS_DEFINE_COMPAT_PROBE(reclaim_begin, probe_limit, DETAIL,
 }
 
 RS_DEFINE_SOURCES(memory_limit, RS_TRACEPOINT(mm_vmscan_memcg_reclaim_begin, probe_limit));
+RS_DEFINE_SOURCES(mm_vmscan_direct_reclaim_begin,
+		  RS_TRACEPOINT(mm_vmscan_direct_reclaim_begin, probe_direct_begin));
+RS_DEFINE_SOURCES(mm_vmscan_direct_reclaim_end,
+		  RS_TRACEPOINT(mm_vmscan_direct_reclaim_end, probe_direct_end));
+RS_DEFINE_SOURCES(mm_vmscan_memcg_reclaim_begin,
+		  RS_TRACEPOINT(mm_vmscan_memcg_reclaim_begin, probe_memcg_begin));
+RS_DEFINE_SOURCES(mm_vmscan_memcg_reclaim_end,
+		  RS_TRACEPOINT(mm_vmscan_memcg_reclaim_end, probe_memcg_end));
