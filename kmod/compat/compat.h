@@ -169,15 +169,6 @@ static inline unsigned long rs_peek_rss(struct mm_struct *mm, int member)
 	return copy_from_kernel_nofault(&pages, counter, sizeof(pages)) ? 0 : max(pages, 0L);
 }
 
-static inline bool rs_in_memstall(struct task_struct *task)
-{
-#ifdef CONFIG_PSI
-	return task->in_memstall;
-#else
-	return false;
-#endif
-}
-
 /* How many pages this CPU has brought back from swap. With preemption off. */
 static inline unsigned long rs_swap_ins(void)
 {
@@ -235,17 +226,20 @@ static inline bool rs_task_is_delayed(struct task_struct *task)
 /* By either version of cgroups, or for a suspend. */
 static inline bool rs_task_is_frozen(struct task_struct *task, unsigned int state)
 {
+	/* The freezer counts a stopped task as frozen, in whatever cgroup. */
+	bool in_cgroup = task->frozen && !(state & (__TASK_STOPPED | __TASK_TRACED));
+
 #ifdef TASK_FROZEN
-	return task->frozen || state & TASK_FROZEN;
+	return in_cgroup || state & TASK_FROZEN;
 #else
-	return task->frozen || task->flags & PF_FROZEN;
+	return in_cgroup || task->flags & PF_FROZEN;
 #endif
 }
 
 #ifdef CONFIG_PSI
 #define rs_task_in_memstall(task)	((task)->in_memstall)
 #else
-#define rs_task_in_memstall(task)	false
+#define rs_task_in_memstall(task)	((void)(task), false)
 #endif
 
 /* Of a task that is off its CPU. */

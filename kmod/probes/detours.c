@@ -81,7 +81,7 @@ static bool is_swapping(struct rs_detours *d)
 /* The kernel is what a kernel thread is there to run, so that is no detour. */
 static void sample_kernel(struct rs_ring *ring, struct rs_detours *d, u64 ns)
 {
-	bool stalled = rs_in_memstall(current);
+	bool stalled = rs_task_in_memstall(current);
 
 	if (current->flags & PF_KTHREAD)
 		return;
@@ -228,11 +228,19 @@ static void leave_irq(struct rs_tracer *tr, struct rs_ring *ring, const char *na
 	follow_accounts(ring, d);
 }
 
-/* A hypervisor's own timer may have no tracepoint of its interrupt. */
+/*
+ * Of the timer's interrupt only the callbacks are timed, and their exit ends any outer
+ * timing. The rest sets the next timer, where a hypervisor is apt to run something else.
+ */
+RS_DEFINE_COMPAT_PROBE(hrtimer_expire_entry, probe_timer_entry, HOT,
+		       TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
+{
+	enter_irq(tr);
+}
+
 RS_DEFINE_PROBE(probe_timer_exit, HOT, TP_PROTO(struct hrtimer *timer), TP_ARGS(timer))
 {
-	if (is_hard_irq())
-		follow_accounts(ring, this_cpu_ptr(tr->detours));
+	leave_irq(tr, ring, RS_TIMER_IRQ);
 }
 
 RS_DEFINE_PROBE(probe_irq_entry, HOT, TP_PROTO(int irq, struct irqaction *action),
@@ -247,9 +255,10 @@ RS_DEFINE_PROBE(probe_irq_exit, HOT, TP_PROTO(int irq, struct irqaction *action,
 	leave_irq(tr, ring, action->name);
 }
 
-RS_VECTORS(RS_VECTOR_PROBES)
+RS_VECTORS(RS_VECTOR_PROBE)
 
-RS_DEFINE_SOURCES(detours, RS_VECTORS(RS_VECTOR_SOURCES)
+RS_DEFINE_SOURCES(detours, RS_VECTORS(RS_VECTOR_SOURCE)
 		  RS_TRACEPOINT(irq_handler_exit, probe_irq_exit),
 		  RS_TRACEPOINT(irq_handler_entry, probe_irq_entry),
-		  RS_TRACEPOINT(hrtimer_expire_exit, probe_timer_exit));
+		  RS_TRACEPOINT(hrtimer_expire_exit, probe_timer_exit),
+		  RS_TRACEPOINT(hrtimer_expire_entry, probe_timer_entry));

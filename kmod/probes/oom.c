@@ -35,9 +35,9 @@ static u64 resident_pages(struct task_struct *victim)
 	if (!mm)
 		return 0;
 
-	pages = rs_peek_rss(mm, MM_ANONPAGES) + rs_peek_rss(mm, MM_FILEPAGES) +
-		rs_peek_rss(mm, MM_SHMEMPAGES);
-	/* Read the counters first. Pairs with the barrier in the last mmput(). */
+	/* Its other pages may be shared, and charged to another cgroup. */
+	pages = rs_peek_rss(mm, MM_ANONPAGES);
+	/* Read the counter first. Pairs with the barrier in the last mmput(). */
 	smp_rmb();
 	return READ_ONCE(victim->mm) == mm ? pages : 0;
 }

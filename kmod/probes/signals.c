@@ -47,6 +47,10 @@ RS_DEFINE_PROBE(probe_freeze, DETAIL,
 {
 	struct ringside_freeze *record;
 
+	/* It also fires for each descendant. */
+	if (!cgroup->freezer.freeze)
+		return;
+
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_FREEZE, sizeof(*record));
 	if (record)
 		record->cgroup = rs_cgroup_id(cgroup);

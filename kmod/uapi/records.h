@@ -422,7 +422,7 @@ struct ringside_oom_kill {
 	struct ringside_sized sized;
 	__u64 cgroup;			/* 0 if the machine is out of memory */
 	__u64 limit;			/* bytes */
-	__u64 resident;			/* bytes that the victim holds, or 0 */
+	__u64 resident;			/* bytes of the victim's anonymous memory, or 0 */
 	__u32 victim;
 } __attribute__((packed));
 

@@ -212,7 +212,7 @@ def test_an_oom_kill_in_a_snapshot():
              for each in (hog, bystander)]
     equal([(kill["cgroup"], kill["limit_bytes"], kill["allocator"]["tid"])
            for kill in kills], [("/small", 12 * MIB, hog.pid)] * 2)
-    assert 10 * MIB < kills[0]["resident_bytes"] < 16 * MIB, kills
+    assert 10 * MIB < kills[0]["resident_bytes"] <= 12 * MIB, kills
 
 
 def test_a_wake_up_throttles_the_sleepers_cpu_and_not_the_wakers():

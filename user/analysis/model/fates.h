@@ -16,7 +16,7 @@ struct oom_kill {
 	int64_t time;
 	struct process *victim;
 	struct thread *allocator; /* whose request for memory could not be met */
-	uint64_t resident;	  /* bytes that the victim held */
+	uint64_t resident;	  /* the victim's anonymous bytes */
 	uint64_t limit;		  /* bytes that the cgroup or the machine has */
 	uint32_t cgroup;	  /* the path of the one that was full */
 	enum oom_scope scope;
