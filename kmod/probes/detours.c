@@ -9,7 +9,6 @@
  * so those are timed, and whichever completes a step of their sum is the sample.
  */
 
-#include <linux/audit.h>
 #include <linux/kernel_stat.h>
 #include <linux/netdevice.h>
 #include <linux/unistd.h>
@@ -20,6 +19,7 @@
 
 #include "compat/vectors.h"
 #include "probes/detours.h"
+#include "probes/sites.h"
 
 /* Time that is added up gets a sample once there is this much. */
 #define RS_STEP_NS	NSEC_PER_MSEC
@@ -49,7 +49,7 @@ static void write_sample(struct rs_ring *ring, u8 kind, unsigned int number, u64
 
 static bool has_user_code(void)
 {
-	return !(current->flags & (PF_KTHREAD | PF_IO_WORKER));
+	return !(current->flags & RS_KERNEL_TASK);
 }
 
 /* False, with nothing written, if the task entered the kernel in another way. */
@@ -60,8 +60,8 @@ static bool sample_call(struct rs_ring *ring, u64 ns)
 	if (nr < 0)
 		return false;
 
-	write_sample(ring, syscall_get_arch(current) & __AUDIT_ARCH_64BIT ?
-			   RINGSIDE_DETOUR_CALL : RINGSIDE_DETOUR_CALL_32,
+	write_sample(ring, rs_call_is_32_bit(current) ?
+			   RINGSIDE_DETOUR_CALL_32 : RINGSIDE_DETOUR_CALL,
 		     min_t(long, nr, U16_MAX), ns);
 	return true;
 }
