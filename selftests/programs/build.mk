@@ -21,10 +21,6 @@ record-scenes = ! grep -q '^def test_.*$(ONLY)' $(SCENES)/$1.py || \
 	ICOUNT=1 CPUS=$2 selftests/tap.sh run $(SCENES_OUT)/$1.tap \
 	env $(call run-guest,$(KERNEL),$(SCENES_OUT)) '$(SCENES_ENV) $(SCENES)/$1.py'
 
-# Emulated CPUs take turns, and one loses its turn whenever it sets a timer. With
-# one-shot ticks that is inside each tick, which then really lasts milliseconds.
-PERIODIC_TICK := nohz=off highres=off
-
 .PHONY: demo test-programs keep-programs record-programs scene-tools
 
 scene-tools: $(addprefix $(PREPARED)/,bank gateway nginx postgres.tar) \
@@ -58,7 +54,7 @@ record-programs:
 	$(Q)rm -rf $(SCENES_OUT)
 	$(Q)$(call record-scenes,services,1)
 	$(Q)$(call record-scenes,jobs,1)
-	$(Q)export BOOT='$(PERIODIC_TICK)'; $(call record-scenes,parallel,4)
+	$(Q)$(call record-scenes,parallel,4)
 
 test-programs: record-programs
 	$(Q)selftests/tap.sh run $(SCENES_OUT)/findings.tap env $(SCENES_ENV) \

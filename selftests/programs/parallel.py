@@ -12,7 +12,7 @@ from stage import install, main, record
 def test_gil():
     install("squares")
     rehearse("squares 1 1")
-    record("gil", "-- squares 4 2000000")
+    record("gil", "-- squares 8 2000000")
     record("gil-healthy", "-- squares 1 2000000")
 
 
