@@ -6,10 +6,11 @@
 #ifndef SOURCES_WAITS_COLUMNS_H
 #define SOURCES_WAITS_COLUMNS_H
 
+#include "base/spread.h"
 #include "sources/interner.h"
 #include "sources/waits/encoder.h"
 
-#define RECENT_SITES 256
+#define RECENT_SITES_BITS 8
 
 struct recent_site {
 	uint16_t site;
@@ -19,7 +20,7 @@ struct recent_site {
 struct wait_columns {
 	uint8_t *switches; /* the ends of the two columns */
 	uint8_t *wakings;
-	struct recent_site sites[RECENT_SITES];
+	struct recent_site sites[1 << RECENT_SITES_BITS];
 	uint16_t endings[RINGSIDE_NR_ENDINGS];
 
 	struct wait_encoder *encoder;
@@ -52,7 +53,8 @@ static inline void wait_columns_skip(struct wait_columns *columns)
 static inline void wait_columns_sleep(struct wait_columns *columns,
 				      uint16_t site)
 {
-	struct recent_site *recent = &columns->sites[site % RECENT_SITES];
+	struct recent_site *recent =
+		&columns->sites[spread(site, RECENT_SITES_BITS)];
 
 	if (G_UNLIKELY(recent->site != site))
 		*recent = (struct recent_site){
