@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <linux/ipv6.h>
+#include <linux/tcp.h>
 #include <net/af_unix.h>
 #include <net/ipv6.h>
 
@@ -8,6 +9,7 @@
 
 #define as_unix(sock)	container_of(sock, struct unix_sock, sk)
 #define as_inet(sock)	container_of(sock, struct inet_sock, sk)
+#define as_tcp(sock)	container_of(sock, struct tcp_sock, inet_conn.icsk_inet.sk)
 
 /* An accepted socket keeps its listener's backlog. If that is 0, it still has an interface. */
 static bool was_accepted(struct sock *sk)
@@ -26,7 +28,11 @@ static u8 tcp_role(struct sock *sk)
 {
 	if (rs_peek(sk->sk_state) == TCP_LISTEN)
 		return RINGSIDE_OBJECT_LISTENER;
-	return was_accepted(sk) ? RINGSIDE_OBJECT_SERVER : RINGSIDE_OBJECT_CLIENT;
+	if (was_accepted(sk))
+		return RINGSIDE_OBJECT_SERVER;
+	if (rs_peek(sk->sk_protocol) == IPPROTO_TCP && !rs_peek(as_tcp(sk)->bytes_sent))
+		return RINGSIDE_OBJECT_CLIENT | RINGSIDE_OBJECT_UNUSED;
+	return RINGSIDE_OBJECT_CLIENT;
 }
 
 /* A client lets the kernel choose its port. One that is both bound and connected may be either. */

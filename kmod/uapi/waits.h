@@ -69,6 +69,8 @@ enum ringside_object_type {
 #define RINGSIDE_OBJECT_CLIENT		0x10
 #define RINGSIDE_OBJECT_SERVER		0x20	/* accepted, or takes anyone's datagrams */
 #define RINGSIDE_OBJECT_LISTENER	0x40
+/* A TCP client that has sent nothing. So if it waits to write, it is connecting. */
+#define RINGSIDE_OBJECT_UNUSED		0x80
 
 /* How each object begins. */
 struct ringside_object {

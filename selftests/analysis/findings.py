@@ -7,7 +7,7 @@ import random
 
 from asking import ask, report
 from harness import equal, main
-from story import Story, ns, random_story
+from story import RECORDER, Story, ns, random_story
 from traces import (PREEMPTED, SLEEPING, child, event, futex, generic, inet,
                     inode, kernel, marker, span, subject, switch, track, woken)
 
@@ -300,6 +300,47 @@ def test_a_main_thread_that_waits_for_its_pool():
     equal(gist(first(story, "-p 10")), ("sleep", 90, 11))
 
 
+def test_a_call_in_which_the_kernel_polls():
+    story = curl()
+    story.process(20, "holder")
+    story.nap(20, 1, 900)
+    for time in range(10, 900, 10):
+        story.wait(10, time, time + 9.9, "openat")
+    story.wait(10, 900, 905, "openat", by=20)
+    equal(gist(first(story)), ("sleep", 89, 20))
+
+
+def test_a_connect_is_not_a_send():
+    story = curl()
+    story.wait(10, 10, 990, "poll", inet("client", 80, 5000, is_writing=True,
+                                         is_connecting=True), ending="packet")
+    text = first(story)["text"]
+    assert "to connect to tcp 127.0.0.1:80" in text and "SYN" in text, text
+
+
+def test_a_daemon_that_sleeps_is_no_alarm():
+    story = Story(1000)
+    story.process(10, "logger")
+    story.nap(10, 1, 990)
+    finding = first(story, "-p 10")
+    equal((finding["kind"], finding["alarm"]), ("none", False))
+    assert "(99%): sleeping" in finding["text"], finding["text"]
+
+
+def test_threads_that_queue_beside_an_idle_cpu():
+    story = curl()
+    story.nap(RECORDER, 1, 999)
+    story.fork(1, 10, 11, "curl", is_thread=True)
+    story.add(switch(ns(2), 11, PREEMPTED, 0, story.cpus[11]))
+    for time in range(10, 990, 20):
+        story.add(switch(ns(time), 10, PREEMPTED, 11, 1),
+                  switch(ns(time + 10), 11, PREEMPTED, 10, 1))
+    story.exit(999, 11)
+    finding = first(story)
+    equal((finding["kind"], finding["alarm"]), ("contention", True))
+    assert "CPU 1 behind" in finding["text"] and "cpuset" in finding["text"]
+
+
 def test_a_hang_whose_owners_are_unknown():
     story = Story(1000)
     story.process(10, "app", threads=[11])
@@ -376,7 +417,7 @@ def test_what_takes_a_running_threads_time():
             ("in_hypervisor", {}, "hypervisor", "by the hypervisor"),
             ("in_fault", {}, "faults", "mostly handling page faults"),
             ("in_swap", {}, "memory", "short of memory, mostly swapping in"),
-            ("in_call", dict(name="statx"), "none", "the kernel, in statx")):
+            ("in_call", dict(name="statx"), "none", "mostly in statx")):
         story = curl()
         story.add(*(generic(ms, 10, name, 1, us=9000, **fields)
                     for ms in range(10, 1000, 10)))

@@ -71,6 +71,8 @@ def expected(name, scene):
         "tcp6": tcp("recvfrom", "server", "[::1]"),
         "veth": tcp("recvfrom", address="192.0.2.1"),
         "accept": tcp("accept", "listener", waker_call="connect"),
+        "connect": alone("packet", call="connect", is_connecting=1,
+                         object=f"tcp 127.0.0.1:{scene.detail}"),
         "udp": by("sender", "sendto", call="recvfrom",
                   object=f"udp 127.0.0.1:{scene.detail}"),
         "unix": by("thread", "sendto", call="recvfrom", object="unix socket",
@@ -117,7 +119,7 @@ def waits_in(path):
 def check(trace, name, output, **claims):
     scenes = scenes_in(output.splitlines())
     waits, wrong = waits_in(trace.path), []
-    equal(len(scenes), 30 + IS_X86)
+    equal(len(scenes), 31 + IS_X86)
     for each, scene in scenes.items():
         wanted = expected(each, scene)
         key = "call" if "call" in wanted else "place"

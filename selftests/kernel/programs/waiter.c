@@ -267,6 +267,14 @@ static void make_listener(void)
 	ends[0] = serve(AF_INET, SOCK_STREAM, "127.0.0.1");
 }
 
+/* The queue holds one more than the backlog, and then drops the next SYN. */
+static void fill_listener(void)
+{
+	make_listener();
+	dial(SOCK_STREAM);
+	dial(SOCK_STREAM);
+}
+
 static void make_tcp(void)
 {
 	connect_to(serve(AF_INET, SOCK_STREAM, "127.0.0.1"));
@@ -529,6 +537,7 @@ static const struct scene scenes[] = {
 	{ "udp", make_udp, receive_byte, send_byte, false },
 	{ "unix", make_unix, receive_byte, send_byte, false },
 	{ "accept", make_listener, accept_client, be_client, false },
+	{ "connect", fill_listener, be_client, accept_client, false },
 	{ "terminal", make_terminal, read_byte, type_line, false },
 	{ "poll", make_patient_tcp, wait_in_poll, send_byte, false },
 	{ "select", make_patient_tcp, wait_in_select, send_byte, false },

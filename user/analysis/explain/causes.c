@@ -98,7 +98,7 @@ static void match_threads(struct cause *cause)
 static bool is_telling(const struct cutter *c, const struct step *step,
 		       int64_t least)
 {
-	if (step->key.kind == STEP_IN_CALL || step->key.kind == STEP_FAULTS)
+	if (step_is_sampled(step->key.kind))
 		least = MAX(least,
 			    SAMPLES_MIN * c->e->habits.model->detour_step);
 	return step->key.kind == STEP_PEER || step->total >= least;
@@ -231,6 +231,7 @@ void causes_find(struct explanation *e, const struct explain_query *query,
 	e->whole = e->tree->root->total;
 	e->weight = baseline ? e->requests.slow - e->requests.usual : e->whole;
 	e->is_estimate = e->tree->is_estimate;
+	e->has_idle_cpu = query->idle_cpus >= 0.5;
 	cut(&c, e->tree->root, baseline ? baseline->tree->root : NULL);
 
 	for_each_of(cause, e->causes, 0) {

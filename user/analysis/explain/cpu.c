@@ -49,7 +49,9 @@ static struct step *step_of_detour(const struct charge *c, uint32_t detour)
 
 	switch (detour_in(detour)) {
 	case DETOUR_CALL:
-		return step_below(c, step_of_running(c), STEP_IN_CALL, name);
+		return step_below(
+			c, step_below(c, step_of_running(c), STEP_IN_KERNEL, 0),
+			STEP_IN_CALL, name);
 	case DETOUR_FAULT:
 		return step_below(c, step_of_running(c), STEP_FAULTS, 0);
 	case DETOUR_RECLAIM:

@@ -103,6 +103,7 @@ struct explanation {
 	int64_t idle;	 /* beside the whole */
 	int64_t unknown; /* in it or beside it */
 	bool is_estimate;
+	bool has_idle_cpu; /* for half of the window or more */
 	GPtrArray *causes; /* struct cause, the foremost first */
 	struct requests requests;
 
@@ -117,15 +118,18 @@ void explanation_free(struct explanation *e);
 /* The foremost cause that is known, or NULL. */
 const struct cause *explanation_first(const struct explanation *e);
 bool explanation_has_alarm(const struct explanation *e);
+/* Whether its threads queued for some CPUs while others had nothing to do. */
+bool cause_is_confined(const struct explanation *e, const struct cause *cause);
 const char *verdict_name(enum verdict verdict);
 
-/* The last link, but for one that says what a running thread was doing. */
+/* The last link, but for those that say what a running thread was doing. */
 static inline const struct link *cause_end(const struct cause *cause)
 {
 	const struct link *last = &cause->chain[cause->length - 1];
 
-	return last - (last->step->key.kind == STEP_IN_CALL ||
-		       last->step->key.kind == STEP_FAULTS);
+	while (step_is_sampled(last->step->key.kind))
+		last--;
+	return last;
 }
 
 static inline double cause_share(const struct explanation *e,

@@ -41,6 +41,7 @@ enum step_kind {
 	STEP_UNKNOWN,
 
 	STEP_RUNNING,
+	STEP_IN_KERNEL, /* and below it, in which calls */
 	STEP_IN_CALL,
 	STEP_FAULTS,
 	STEP_RECLAIM,
@@ -83,6 +84,12 @@ struct wait_class wait_classify(const struct names *names,
 				const struct wait *wait);
 /* Its name in JSON. */
 const char *step_kind_name(enum step_kind kind);
+
+/* These say what a running thread did, from samples. */
+static inline bool step_is_sampled(enum step_kind kind)
+{
+	return kind >= STEP_IN_KERNEL && kind <= STEP_FAULTS;
+}
 
 static inline bool object_is_socket(const struct wait_object *object)
 {

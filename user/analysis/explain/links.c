@@ -53,13 +53,16 @@ static struct step *step_of_wait(struct walk *w, struct step *context,
 				.kind = waiting->class.kind };
 	struct step *above = context->key.parent;
 
-	/* These are one cause, whichever file or address each is about. */
-	if (key.kind != WAIT_DISK && key.kind != WAIT_FUTEX)
+	/* These are one cause, whichever file, address or function each is about. */
+	if (key.kind != WAIT_DISK && key.kind != WAIT_FUTEX &&
+	    !(key.kind == WAIT_KERNEL && peer->thread &&
+	      !peer->thread->process->is_kthread))
 		key.name = example.name;
 	if (!is_lock(key.kind) && key.kind != WAIT_DISK) {
 		key.ending = key.kind < WAIT_STOPPED ? example.ending : 0;
 		key.role = object_is_server(object) ? ROLE_SERVER : 0;
 		key.is_writing = object && object->is_writing;
+		key.is_connecting = object && object->is_connecting;
 		key.is_inferred = peer->thread && peer->is_inferred;
 	}
 

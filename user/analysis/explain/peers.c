@@ -211,6 +211,9 @@ static bool is_earlier_try(const struct waiting *tried,
 	if (!waiting_is_fruitless(tried) ||
 	    (tried->waker && tried->class.kind == WAIT_SIGNAL))
 		return false;
+	/* The kernel polls for some things, such as the end of a file's lease. */
+	if (!waiting->use)
+		return tried->wait->call == waiting->wait->call;
 	for (int i = 0; i < WAIT_OBJECTS_MAX; i++)
 		if (objects_are_one(tried->wait->objects[i],
 				    waiting->class.object))
@@ -226,7 +229,9 @@ int64_t peer_first_try(struct walk *w, const struct waiting *waiting,
 	struct span span = waiting->span;
 	struct waiting tried;
 
-	if (!waiting->use || !waiting->use->has_retries)
+	if (waiting->use ?
+		    !waiting->use->has_retries :
+		    waiting->class.kind != WAIT_CALL || !waiting->wait->call)
 		return start;
 
 	while (span.row && span.start > from) {

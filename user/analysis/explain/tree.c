@@ -87,12 +87,15 @@ struct step *step_show(struct step *step, const struct example *example)
 	const struct example *old = &step->example;
 
 	if (old->thread) {
+		step->has_other_threads |= old->thread != example->thread;
 		step->has_other_tasks |= old->thread->process !=
 					 example->thread->process;
 		step->has_other_names |= old->name && example->name &&
 					 old->name != example->name;
 	}
-	if (!old->thread || example->length > old->length)
+	if (!old->thread ||
+	    (!old->name == !example->name ? example->length > old->length :
+					    !old->name))
 		step->example = *example;
 	return step;
 }

@@ -23,7 +23,8 @@ struct step_key {
 	uint32_t name;	/* of an object, a call, a function or a cgroup; or 0 */
 	uint16_t kind;	/* enum step_kind */
 	uint16_t ending;
-	uint16_t role;	 /* enum socket_role */
+	uint8_t role; /* enum socket_role */
+	bool is_connecting;
 	bool is_writing; /* as in struct wait_object */
 	bool is_inferred; /* the trace does not show that the peer caused the wait */
 };
@@ -69,7 +70,8 @@ struct step {
 	struct instance worst;
 
 	struct example example;
-	bool has_other_tasks; /* than the example's process */
+	bool has_other_threads; /* than the example's */
+	bool has_other_tasks;	/* and in other processes */
 	bool has_other_names;
 	bool is_claimed; /* by a cause of its own */
 	uint64_t cpus;	 /* of STEP_CPU_OWN: a bit for each, modulo 64 */
@@ -107,7 +109,7 @@ static inline void tree_begin(struct tree *tree, const struct thread *victim)
 /* @amount lies between @start and @end. Within an episode, time goes backwards. */
 void tree_charge(struct tree *tree, struct step *step, int64_t start,
 		 int64_t end, int64_t amount);
-/* Returns @step, having kept @example if it is the longest so far. */
+/* Returns @step, having kept @example if it is the longest so far that has a name. */
 struct step *step_show(struct step *step, const struct example *example);
 /* Shares out what was not followed, in proportion to what was. Call it last. */
 void tree_spread(struct tree *tree);

@@ -15,6 +15,7 @@ bool step_is_whole(const struct step *step)
 	case WAIT_LOCK:
 	case WAIT_FILE_LOCK:
 	case WAIT_KERNEL_LOCK:
+	case WAIT_KERNEL:
 	case WAIT_DISK:
 	case STEP_FSYNC:
 	case STEP_MEMORY:
@@ -88,13 +89,21 @@ static enum verdict verdict_of_step(const struct step *step)
 	return verdicts[step->key.kind] ?: verdict_of_wait(step);
 }
 
+/* A kernel thread only does a part of the work, so the cause is what that waits for. */
+static bool is_for_helper(const struct link *link)
+{
+	return link->step->key.kind == WAIT_KERNEL && link->peer &&
+	       link->peer->process->is_kthread;
+}
+
 enum verdict cause_verdict(const struct cause *cause)
 {
 	const struct step *last = cause->chain[cause->length - 1].step;
 	const struct link *link = cause->chain;
 	enum verdict verdict;
 
-	while (link != cause_end(cause) && !step_is_whole(link->step))
+	while (link != cause_end(cause) &&
+	       (!step_is_whole(link->step) || is_for_helper(link)))
 		link++;
 	verdict = verdict_of_step(link->step);
 	if (verdict == VERDICT_RUNNING && last->key.kind == STEP_FAULTS &&
@@ -122,10 +131,20 @@ const struct thread *cause_culprit(const struct cause *cause)
 		if (link->peer && (key->kind == STEP_CPU_RIVALS ||
 				   !link->peer->process->is_kthread))
 			culprit = link->peer;
-		if (verdict_of_step(link->step) == VERDICT_LOCK)
+		if (verdict_of_step(link->step) == VERDICT_LOCK ||
+		    (key->kind == WAIT_KERNEL && !is_for_helper(link)))
 			break;
 	}
 	return culprit;
+}
+
+bool cause_is_confined(const struct explanation *e, const struct cause *cause)
+{
+	const struct step *end = cause_end(cause)->step;
+
+	return end->key.kind == STEP_CPU_OWN && e->has_idle_cpu &&
+	       (unsigned int)__builtin_popcountll(end->cpus) <
+		       MIN(e->habits.model->coverage.online, 64);
 }
 
 /* Work is no alarm, unless it kept another program, or a server's clients, waiting. */
@@ -144,18 +163,22 @@ static bool is_alarming_work(const struct explanation *e,
 		       !e->members[worker->process->id];
 }
 
-static bool is_alarming(const struct explanation *e,
-			const struct explain_query *query,
-			const struct cause *cause)
+static bool is_alarming(const struct explanation *e, const struct cause *cause)
 {
 	const struct step *end = cause_end(cause)->step;
 	double share = cause_share(e, cause);
 
-	/* Its threads queued for some CPUs while others had nothing to do. */
+	/* A job may well keep every CPU busy. A service should not, nor queue beside an idle one. */
 	if (end->key.kind == STEP_CPU_OWN &&
 	    cause->verdict == VERDICT_CONTENTION)
-		return query->idle_cpus >= 0.9 && share >= 0.4 &&
-		       cause->worst.amount >= TIME_SLICE_NS;
+		return (cause_is_confined(e, cause) ||
+			e->kind == SUBJECT_TASKS) &&
+		       share >= 0.4 && cause->worst.amount >= TIME_SLICE_NS;
+	/* A program that goes on after the trace may sleep for lack of work. */
+	if (cause->verdict == VERDICT_SLEEP && cause->length == 1 &&
+	    e->kind == SUBJECT_COMMAND && e->process->start < 0 &&
+	    e->process->end < 0)
+		return false;
 	if (end->key.role == ROLE_SERVER && !end->key.is_writing &&
 	    cause->length == 1)
 		return false;
@@ -193,7 +216,7 @@ bool cause_is_alarm(const struct explanation *e,
 	    cause->weight < (query->to - query->from) / 20 &&
 	    cause->worst.amount < LONG_NS)
 		return false;
-	return cause->weight >= NOTICED_NS && is_alarming(e, query, cause);
+	return cause->weight >= NOTICED_NS && is_alarming(e, cause);
 }
 
 const char *verdict_name(enum verdict verdict)

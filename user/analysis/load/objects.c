@@ -32,7 +32,7 @@ struct endpoint {
 };
 
 DEFINE_KEY(key, sizeof(struct object_key))
-DEFINE_KEY(object, sizeof(struct wait_object))
+DEFINE_KEY(object, offsetof(struct wait_object, is_connecting) + sizeof(bool))
 
 struct objects *objects_new(struct model *model)
 {
@@ -202,6 +202,7 @@ static struct wait_object convert(struct objects *objects,
 		.role = stored->role,
 		.is_writing = stored->is_writing,
 		.is_mutex = stored->is_mutex,
+		.is_connecting = stored->is_connecting,
 	};
 
 	switch (object.type) {

@@ -91,6 +91,7 @@ static struct value *put_objects(struct value *at, const struct names *names,
 	at = put_number(at, "object_id", first->identity);
 	at = put_text(at, "role", roles[first->role]);
 	at = put_text(at, "client", names_text(names, first->client));
+	at = put_number(at, "is_connecting", first->is_connecting);
 	return put_number(at, "is_writing", first->is_writing);
 }
 

@@ -38,7 +38,7 @@ enum socket_role {
 	ROLE_LISTENER,
 };
 
-/* It has no padding, since its bytes are hashed. */
+/* It has no padding before its end, since its bytes are hashed. */
 struct wait_object {
 	/*
 	 * Within a type, this tells objects apart, and is the same for all who use one:
@@ -57,6 +57,7 @@ struct wait_object {
 	uint8_t role;	  /* enum socket_role */
 	bool is_writing;  /* the wait is for room, and not for data */
 	bool is_mutex; /* a futex that is used as a lock, and not as a condition */
+	bool is_connecting; /* it waits to write since the handshake is not done */
 };
 
 /* A thread that ended a wait is in the next state, as its waker. */
@@ -82,7 +83,7 @@ enum wait_place {
 	PLACE_FROZEN,
 };
 
-/* It has no padding either. What the trace does not say is 0 or NULL. */
+/* It has no padding at all. What the trace does not say is 0 or NULL. */
 struct wait {
 	/*
 	 * A short wait has no object. One for several has that which ended it. If

@@ -74,7 +74,7 @@ static void read_numbers(struct proto message, uint64_t *numbers, size_t count)
 
 static void *read_object(struct wait_store *store, struct proto message)
 {
-	uint64_t numbers[WaitObject_offset_tag + 1] = {};
+	uint64_t numbers[WaitObject_is_connecting_tag + 1] = {};
 	struct stored_object object;
 
 	read_numbers(message, numbers, G_N_ELEMENTS(numbers));
@@ -95,6 +95,7 @@ static void *read_object(struct wait_store *store, struct proto message)
 		.role = OBJECT(role) <= _WaitObject_Role_MAX ? OBJECT(role) : 0,
 		.is_writing = OBJECT(is_writing),
 		.is_mutex = OBJECT(is_mutex),
+		.is_connecting = OBJECT(is_connecting),
 	};
 	return keep(store->all_objects, &object, sizeof(object));
 }

@@ -25,7 +25,8 @@ struct stored_object {
 	uint16_t local_port;
 	uint16_t remote_port;
 	uint32_t type;
-	uint16_t role;
+	uint8_t role;
+	bool is_connecting;
 	bool is_writing;
 	bool is_mutex;
 };

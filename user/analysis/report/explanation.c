@@ -59,7 +59,7 @@ static bool rests_on_samples(const struct explanation *e)
 			cause->chain[cause->length - 1].step->key.kind;
 
 		if (cause_share(e, cause) >= CAUSE_SHARE_MIN &&
-		    kind >= STEP_IN_CALL && kind <= STEP_INTERRUPTS &&
+		    kind >= STEP_IN_KERNEL && kind <= STEP_INTERRUPTS &&
 		    kind != STEP_RECLAIM)
 			return true;
 	}

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/report/advice.h"
 #include "analysis/report/incidents.h"
 #include "analysis/report/phrases.h"
 #include "base/units.h"
@@ -11,37 +12,11 @@
 
 #define THROTTLED_MIN_NS 5000000
 #define MENTIONED_MIN_NS 20000000
-#define DELAYED_ACK_NS 40000000
 /* Threads that had work for less than this part of their time were idle. */
 #define IDLE_PART 20
 #define UNHINDERED_SHARE 0.6
 
 #define SAY g_string_append_printf
-
-static const char *const advice[NR_VERDICTS] = {
-	[VERDICT_RUNNING] = "--profile shows where the time went.",
-	[VERDICT_SERIAL] = "Split that step, or start it sooner.",
-	[VERDICT_LOCK] = "--off-cpu shows where the lock is taken.",
-	[VERDICT_FSYNC] = "Sync less often, or use a faster or quieter disk.",
-	[VERDICT_DISK] = "-e @default,@io,@fs shows more of the I/O.",
-	[VERDICT_SLEEP] = "--off-cpu shows where it sleeps.",
-	[VERDICT_TIMEOUT] = "See why no answer comes.",
-	[VERDICT_NETWORK] = "Look at the other end, and at the network.",
-	[VERDICT_HANG] = "See why the other end does not answer.",
-	[VERDICT_CONTENTION] = "Give it more CPUs, or a higher priority.",
-	[VERDICT_THROTTLED] = "Raise that limit.",
-	[VERDICT_MEMORY] = MEMORY_ADVICE,
-	[VERDICT_STOPPED] = "See why it was stopped.",
-	[VERDICT_FROZEN] = "See why it was frozen.",
-	[VERDICT_INTERRUPTS] =
-		"Move it or them to another CPU; -e @default,@irq shows each.",
-	[VERDICT_FAULTS] =
-		"Reuse memory, or use huge pages; --profile shows where.",
-	[VERDICT_HYPERVISOR] =
-		"The host is short of CPUs, or limits this guest.",
-	[VERDICT_STALL] = "--off-cpu shows the kernel's stack.",
-	[VERDICT_WAIT] = "--off-cpu shows where it waits.",
-};
 
 static const char *subject_name(const struct explanation *e)
 {
@@ -138,49 +113,13 @@ static struct finding about_cause(const struct report *report,
 	};
 }
 
-static bool is_like_delayed_ack(const struct step *waits)
-{
-	int64_t mean = waits->total / MAX(waits->count, 1);
-
-	return waits->example.object &&
-	       waits->example.object->type == OBJECT_TCP && waits->count > 1 &&
-	       mean > DELAYED_ACK_NS / 10 * 9 && mean < DELAYED_ACK_NS / 4 * 5;
-}
-
-static void say_advice(GString *text, const struct model *model,
-		       const struct cause *cause)
-{
-	const struct step *end = cause_end(cause)->step;
-
-	for (unsigned int i = 0; i < cause->length; i++) {
-		const struct link *link = &cause->chain[i];
-
-		if (link->step->key.kind == WAIT_SIGNAL && link->peer &&
-		    link->peer->process != link->thread->process &&
-		    link->peer->process->name == link->thread->process->name) {
-			SAY(text,
-			    " The processes of a server hand over locks by signal, so see what %s[%u] holds.",
-			    THREAD_ARGS(model, link->peer));
-			return;
-		}
-	}
-	if (end->key.kind == STEP_CPU_IDLE)
-		SAY(text,
-		    " A quota that the trace lacks, a deep idle state or a hypervisor can do that.");
-	else if (cause->verdict == VERDICT_NETWORK && is_like_delayed_ack(end))
-		SAY(text,
-		    " Waits of 40 ms are usually delayed ACKs, which TCP_NODELAY avoids.");
-	else
-		SAY(text, " %s", advice[cause->verdict]);
-}
-
 static void find_cause(struct report *report, const struct cause *cause)
 {
 	GString *text = g_string_new(NULL);
 
 	say_cause(text, report, cause);
 	if (cause->is_alarm || cause->verdict == VERDICT_RUNNING)
-		say_advice(text, report->model, cause);
+		SAY(text, " %s", advice_on(report->explanation, cause));
 	finding_add(report, about_cause(report, cause), text);
 }
 
@@ -231,7 +170,7 @@ static const struct cause *find_nothing(struct survey *s)
 		   cause->chain->step->key.kind == STEP_RUNNING) {
 		say_cause(text, report, cause);
 		SAY(text, " Nothing held it up%s; %s", seen,
-		    advice[VERDICT_RUNNING]);
+		    advice_for(VERDICT_RUNNING));
 	} else {
 		SAY(text, "Nothing stood out%s. The most was ", seen);
 		say_cause(text, report, cause);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "analysis/report/advice.h"
 #include "analysis/report/incidents.h"
 #include "analysis/report/phrases.h"
 #include "base/units.h"
@@ -135,7 +136,7 @@ static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
 		SAY(text, ": the machine had used all");
 	if (kill->scope && kill->limit)
 		SAY(text, " of %s", format_size(kill->limit).text);
-	SAY(text, ". " MEMORY_ADVICE);
+	SAY(text, ". %s", advice_for(VERDICT_MEMORY));
 	finding_add(s->report,
 		    (struct finding){ "oom", kill->time - s->model->facts.start,
 				      0, kill->victim, kill->victim->leader,

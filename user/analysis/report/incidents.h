@@ -5,8 +5,6 @@
 
 #include "analysis/report/survey.h"
 
-#define MEMORY_ADVICE "Give it more memory; --heap user shows what takes it."
-
 /* Returns whether there was one. */
 bool incidents_find_deadlocks(struct survey *s);
 void incidents_find_oom_kills(struct survey *s);

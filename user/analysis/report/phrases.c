@@ -12,6 +12,7 @@
 struct phrase {
 	GString *text;
 	const struct model *model;
+	const struct link *first;
 	const struct link *link;
 	const struct example *example;
 	const char *device; /* that the chain ends at, or NULL */
@@ -76,7 +77,10 @@ static void say_ending(const struct phrase *p)
 
 	switch (p->example->ending) {
 	case ENDING_TIMEOUT:
-		SAY(p, " until that timed out");
+		/* In a call that we know nothing of, the timer may be the kernel's own. */
+		SAY(p, p->link->step->key.kind == WAIT_CALL ?
+			       " until its timer fired" :
+			       " until that timed out");
 		break;
 	case ENDING_TIMER:
 		SAY(p, " until a timer fired");
@@ -159,7 +163,7 @@ static void say_socket(const struct phrase *p)
 	if (!p->example->object) {
 		say_peer(p, " for ", "");
 		SAY(p, " in %s", name_of(p));
-	} else if (key->is_writing &&
+	} else if (key->is_connecting ||
 		   !strcmp(model_text(p->model, p->example->wait->call),
 			   "connect")) {
 		SAY(p, " to connect to %s", name_of(p));
@@ -167,6 +171,10 @@ static void say_socket(const struct phrase *p)
 	} else if (key->is_writing) {
 		SAY(p, " to send on %s", *name_of(p) ? name_of(p) : "a socket");
 		say_peer(p, ", read by ", "");
+	} else if (p->link != p->first && !p->link->peer &&
+		   key->ending == ENDING_PACKET &&
+		   p->link[-1].step->key.name == key->name) {
+		SAY(p, " for the rest of the request");
 	} else if (key->role && key->ending == ENDING_TIMEOUT) {
 		SAY(p, " in %s with no client to serve",
 		    model_text(p->model, p->example->wait->call));
@@ -334,7 +342,7 @@ static void say_cpu_wait(const struct phrase *p)
 		SAY(p, " for a CPU");
 
 	if (step->key.kind == STEP_CPU_OWN)
-		SAY(p, " behind threads that it works with");
+		SAY(p, " behind threads of the same job");
 	else if (step->key.kind == STEP_CPU_IDLE)
 		SAY(p, " that was idle");
 	else
@@ -376,8 +384,8 @@ static void say_link(const struct phrase *p)
 		[STEP_UNKNOWN] = { "unknown", "the trace does not show then" },
 
 		[STEP_RUNNING] = { "running", "was running" },
-		[STEP_IN_CALL] = { "in the kernel", "was in the kernel",
-				   ", in " },
+		[STEP_IN_KERNEL] = { "in the kernel", "in the kernel" },
+		[STEP_IN_CALL] = { "in", "in", " " },
 		[STEP_FAULTS] = { "handling page faults",
 				  "handled page faults" },
 		[STEP_RECLAIM] = { "reclaiming", "reclaimed" },
@@ -456,7 +464,11 @@ static void say_first(struct phrase *p, const struct explanation *e)
 	    kind != STEP_SHARED)
 		return;
 	phrase_thread(p->text, p->model, p->link->thread);
-	SAY(p, p->link->has_other_threads ? " and others " : " ");
+	SAY(p,
+	    p->link->has_other_threads || (e->kind != SUBJECT_COMMAND &&
+					   p->link->step->has_other_threads) ?
+		    " and others " :
+		    " ");
 }
 
 /* Joins a link to the one before, which is about the same thread or else its peer. */
@@ -521,7 +533,7 @@ static bool is_left_out(const struct cause *cause, unsigned int i)
 void phrase_chain(GString *text, const struct explanation *e,
 		  const struct cause *cause, const char *device)
 {
-	struct phrase p = { text, e->habits.model, cause->chain,
+	struct phrase p = { text, e->habits.model, cause->chain, cause->chain,
 			    .device = device };
 	int64_t amount = cause->total;
 	bool follows_gap = false;

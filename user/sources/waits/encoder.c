@@ -245,6 +245,9 @@ static uint32_t add_object(struct wait_encoder *e,
 	pos = put_if_set(pos, OBJECT(role), role_of(object->flags));
 	pos = put_if_set(pos, OBJECT(is_writing),
 			 !!(object->flags & RINGSIDE_OBJECT_WRITING));
+	pos = put_if_set(pos, OBJECT(is_connecting),
+			 object->flags & RINGSIDE_OBJECT_WRITING &&
+				 object->flags & RINGSIDE_OBJECT_UNUSED);
 	pos = put_if_set(pos, OBJECT(is_mutex),
 			 !!(object->flags & RINGSIDE_OBJECT_MUTEX));
 	if (name)
