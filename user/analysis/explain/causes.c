@@ -140,7 +140,7 @@ static void add_cause(const struct cutter *c, const struct step *step,
 		cause->weight = MIN(rest.total / c->e->requests.nr_slow -
 					    rest.usual / c->baseline->count,
 				    c->e->weight);
-	cause->count = step->count;
+	cause->count = (int64_t)step->count;
 	cause->worst = step->worst;
 	cause->worst.amount = MIN(cause->worst.amount, rest.total);
 	trace_chain(c, cause, step);

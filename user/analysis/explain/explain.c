@@ -6,6 +6,10 @@
 #include "analysis/explain/walk.h"
 #include "wire/vocabulary.h"
 
+/* With more states than this, each busy thread gives a sample of its short ones. */
+#define STATES_MAX 2000000
+#define SAMPLES_MIN 100
+
 struct explainer {
 	const struct model *model;
 	const struct explain_query *query;
@@ -119,9 +123,41 @@ static bool is_ringside(const struct model *model,
 	       !strcmp(name, "ringside") || g_str_has_prefix(name, "ringside-");
 }
 
+static uint32_t states_in_window(const struct explainer *x,
+				 const struct thread *thread)
+{
+	return strip_search(thread->states, 0, x->query->to) -
+	       strip_search(thread->states, 0, x->query->from);
+}
+
+/* The busy threads share the states that there is time to read. A quiet one is read in full. */
+static void walk_threads(struct explainer *x, const GPtrArray *threads)
+{
+	const struct explain_query *query = x->query;
+	const struct thread *thread;
+	uint32_t busy = 1, samples;
+	uint64_t states = 0;
+
+	for_each_of(thread, threads, 0) {
+		states += states_in_window(x, thread);
+		busy += states_in_window(x, thread) > 2 * SAMPLES_MIN;
+	}
+	samples = MAX(STATES_MAX / 4 / busy, SAMPLES_MIN);
+
+	for_each_of(thread, threads, 0) {
+		bool is_sampled = states > STATES_MAX &&
+				  states_in_window(x, thread) > 2 * samples;
+
+		x->walk.interval =
+			is_sampled ? (query->to - query->from) / samples : 0;
+		walk_thread(&x->walk, thread, query->from, query->to);
+	}
+}
+
 /* @wanted is by thread id. If it is NULL, the subject is the machine. */
 static void explain_threads(struct explainer *x, const bool *wanted)
 {
+	g_autoptr(GPtrArray) threads = g_ptr_array_new();
 	struct explanation *e = x->e;
 	const struct thread *thread;
 
@@ -135,18 +171,15 @@ static void explain_threads(struct explainer *x, const bool *wanted)
 				     is_ringside(x->model, process))
 			continue;
 		e->members[process->id] = true;
-		if (thread->states && !e->nr_threads++) {
-			e->thread = thread;
-			e->process = process;
-		}
+		if (thread->states)
+			g_ptr_array_add(threads, (void *)thread);
 	}
 
-	for_each_of(thread, x->model->threads, 1)
-		if (thread->states &&
-		    (wanted ? wanted[thread->id] :
-			      e->members[thread->process->id]))
-			walk_thread(&x->walk, thread, x->query->from,
-				    x->query->to);
+	e->nr_threads = threads->len;
+	e->thread = threads->len ? threads->pdata[0] : NULL;
+	e->process = e->thread ? e->thread->process : NULL;
+
+	walk_threads(x, threads);
 	end(x);
 }
 
@@ -195,6 +228,17 @@ static bool may_be_pool(const struct explainer *x, const struct process *head,
 	return lasting > 1;
 }
 
+static bool any_serves(const struct explainer *x)
+{
+	const struct process *process;
+
+	for_each_of(process, x->model->processes, 1)
+		if (x->e->members[process->id] &&
+		    x->e->habits.processes[process->id].serves)
+			return true;
+	return false;
+}
+
 /* If no thread of a pool was held up, its main thread may still be waiting for results. */
 static void explain_filtered(struct explainer *x,
 			     const struct task_filter *filter)
@@ -209,11 +253,12 @@ static void explain_filtered(struct explainer *x,
 	}
 
 	explain_threads(x, wanted);
-	if (!head || explanation_has_alarm(x->e))
+	if (!head || explanation_has_alarm(x->e) || any_serves(x))
 		return;
 	explain_command(x, head);
 	cause = explanation_first(x->e);
-	if (!cause || !cause->is_alarm || !cause->chain->peer)
+	if (!cause || !cause->is_alarm || !cause->chain->peer ||
+	    cause->chain->step->key.is_inferred)
 		explain_threads(x, wanted);
 }
 

@@ -16,7 +16,7 @@ void walk_init(struct walk *w, const struct habits *habits)
 		.depths = g_new0(unsigned int, model->threads->len),
 		.visits = g_new0(unsigned int, model->processes->len),
 		.credit = CREDIT_MIN,
-		.reserve = CREDIT_MIN + (int64_t)model->facts.events / 4,
+		.reserve = CREDIT_MIN + (int64_t)model->facts.events / 16,
 	};
 }
 

@@ -33,6 +33,7 @@ struct frame {
 	int64_t end;
 	struct step *context; /* its time goes to steps below this */
 	struct span span;     /* the thread's state that the walk is in */
+	uint32_t epoch_first; /* the first row of that one's epoch */
 
 	/* The wait by which the path came into this process. */
 	const struct wait_object *entry; /* or NULL */
@@ -65,6 +66,13 @@ struct walk {
 	/* How many more states may be read, and by how many that may be overdrawn. */
 	int64_t credit;
 	int64_t reserve;
+
+	/*
+	 * If not 0, the thread's own states that are shorter than @interval are
+	 * sampled, one for each so much of their time. @due is the time to the next.
+	 */
+	int64_t interval;
+	int64_t due;
 
 	/* What the scope left out. */
 	int64_t idle;
@@ -123,7 +131,9 @@ static inline bool walk_can_follow(const struct walk *w,
 static inline void walk_leave(struct walk *w, struct step *step, int64_t start)
 {
 	tree_charge(w->tree, step, start, w->time, w->time - start);
-	step->unfollowed = MIN(step->unfollowed + w->time - start, TIME_MAX);
+	step->unfollowed =
+		MIN(step->unfollowed + tree_scaled(w->tree, w->time - start),
+		    TIME_MAX);
 	w->tree->is_estimate = true;
 }
 

@@ -22,6 +22,7 @@ struct tree *tree_new(void)
 	struct tree *tree = g_new0(struct tree, 1);
 
 	tree->steps = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
+	tree->scale = 1;
 	tree->root = STEP(tree, NULL, STEP_ROOT);
 	return tree;
 }
@@ -64,16 +65,18 @@ struct step *tree_step(struct tree *tree, const struct step_key *key)
 void tree_charge(struct tree *tree, struct step *step, int64_t start,
 		 int64_t end, int64_t amount)
 {
+	int64_t scaled = tree_scaled(tree, amount);
+
 	for (; step && amount > 0; step = step->key.parent) {
 		struct instance *latest = &step->latest;
 
 		if (step->episode != tree->episode) {
 			step->episode = tree->episode;
-			step->count++;
+			step->count += tree->scale;
 			*latest = (struct instance){ tree->victim, start, end,
 						     0 };
 		}
-		step->total = MIN(step->total + amount, TIME_MAX);
+		step->total = MIN(step->total + scaled, TIME_MAX);
 		latest->start = MIN(latest->start, start);
 		latest->end = MAX(latest->end, end);
 		latest->amount = MIN(latest->amount + amount, TIME_MAX);

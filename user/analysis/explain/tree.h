@@ -64,7 +64,7 @@ struct step {
 
 	int64_t total;
 	int64_t unfollowed; /* of that, what there was no time to look into */
-	int64_t count;	    /* of instances */
+	double count;	    /* of instances */
 	uint64_t episode;   /* to which @latest belongs */
 	struct instance latest;
 	struct instance worst;
@@ -85,6 +85,7 @@ struct tree {
 	struct step *recent[TREE_RECENT];
 	uint64_t episode;
 	const struct thread *victim; /* of the episode */
+	double scale; /* how many like it each charge stands for */
 	bool is_estimate;
 };
 
@@ -104,6 +105,12 @@ static inline void tree_begin(struct tree *tree, const struct thread *victim)
 {
 	tree->episode++;
 	tree->victim = victim;
+}
+
+static inline int64_t tree_scaled(const struct tree *tree, int64_t amount)
+{
+	return tree->scale == 1 ? amount :
+				  (int64_t)((double)amount * tree->scale);
 }
 
 /* @amount lies between @start and @end. Within an episode, time goes backwards. */

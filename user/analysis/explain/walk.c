@@ -5,7 +5,10 @@
 #include "analysis/explain/links.h"
 #include "analysis/explain/loops.h"
 #include "analysis/explain/walk.h"
+#include "analysis/read/hash.h"
 #include "wire/vocabulary.h"
+
+#define ROWS_PER_CREDIT 4
 
 static void charge_unknown(struct walk *w, int64_t start)
 {
@@ -14,7 +17,9 @@ static void charge_unknown(struct walk *w, int64_t start)
 			    STEP(w->tree, path_top(w)->context, STEP_UNKNOWN),
 			    start);
 	} else {
-		w->unknown = MIN(w->unknown + w->time - start, TIME_MAX);
+		w->unknown =
+			MIN(w->unknown + tree_scaled(w->tree, w->time - start),
+			    TIME_MAX);
 		w->time = start;
 	}
 }
@@ -120,7 +125,8 @@ static void walk_wait(struct walk *w, struct frame *f, struct step *context,
 
 	habits_read(w->habits, f->thread, &f->span, &waiting);
 	if (is_own && !is_held_up(w, &waiting)) {
-		w->idle = MIN(w->idle + w->time - start, TIME_MAX);
+		w->idle = MIN(w->idle + tree_scaled(w->tree, w->time - start),
+			      TIME_MAX);
 		w->burst.amount = 0;
 		w->time = start;
 		return;
@@ -137,6 +143,11 @@ static void walk_wait(struct walk *w, struct frame *f, struct step *context,
 		return;
 
 	peer = peer_find(w, &waiting);
+	/* A sample stands for its own state alone. */
+	if (is_own && w->tree->scale != 1) {
+		link_follow(w, context, &waiting, peer, start, 0);
+		return;
+	}
 	if (start == f->span.start &&
 	    (peer.thread || waiting.ending == ENDING_PACKET))
 		asked = start =
@@ -209,10 +220,56 @@ static void seek(struct walk *w, struct frame *f)
 {
 	const struct strip *states = f->thread->states;
 
-	if (f->span.row && f->span.row != NO_ROW && f->span.start == w->time)
-		f->span = strip_span(states, f->span.row - 1);
-	if (states && (f->span.start >= w->time || f->span.end < w->time))
+	/* Within an epoch, the row before is found with no search. */
+	if (f->span.start == w->time && f->span.row != NO_ROW &&
+	    f->span.row > f->epoch_first) {
+		const struct strip_row *row = &states->rows[f->span.row - 1];
+
+		f->span = (struct span){ w->time - (row[1].time - row->time),
+					 w->time, row->data, f->span.row - 1 };
+	}
+	if (states && (f->span.start >= w->time || f->span.end < w->time)) {
 		f->span = strip_at(states, w->time - 1);
+		if (f->span.row != NO_ROW)
+			f->epoch_first = strip_walk_from(states, f->span.row)
+						 .epoch->first;
+	}
+}
+
+/*
+ * Passes over short states until one is due. That stands for all of the interval,
+ * so each kind of wait gets its share in the long run. An fsync is never skipped.
+ */
+static void skip_to_sample(struct walk *w, struct frame *f)
+{
+	int64_t floor = f->from;
+
+	if (f->thread->fsyncs) {
+		struct span fsync = strip_at(f->thread->fsyncs, w->time - 1);
+
+		floor = fsync.data ? w->time : MAX(floor, fsync.start);
+	}
+
+	w->tree->scale = 1;
+	while (f->span.row != NO_ROW && f->span.start > floor &&
+	       w->time - f->span.start < w->interval) {
+		int64_t length = w->time - f->span.start;
+
+		w->tree->is_estimate = true;
+		w->due -= length;
+		if (w->due < 0) {
+			/* Uneven steps do not fall in with a workload's own rhythm. */
+			w->due += w->interval / 2 +
+				  hash_uint64(&w->time) *
+					  (__int128)w->interval / UINT32_MAX;
+			w->tree->scale = (double)w->interval / (double)length;
+			return;
+		}
+		if (state_in(f->span.data) == STATE_SLEEPING)
+			w->burst.amount = 0;
+		w->time = f->span.start;
+		seek(w, f);
+	}
 }
 
 static struct step *context_of(struct walk *w, const struct frame *f)
@@ -241,13 +298,16 @@ static void step_back(struct walk *w, struct frame *f)
 	int64_t start;
 
 	seek(w, f);
+	if (w->interval && w->frames->len == 1)
+		skip_to_sample(w, f);
 	if (f->span.row == NO_ROW) {
 		walk_before_start(w, f);
 		return;
 	}
 
 	/* The subject's own states earn the credit that following its waits spends. */
-	w->credit += w->frames->len > 1 ? -1 : f->span.row % 4 == 0;
+	w->credit += w->frames->len > 1 ? -1 :
+					  f->span.row % ROWS_PER_CREDIT == 0;
 	state = state_in(f->span.data);
 	start = MAX(f->span.start, f->from);
 	context = context_of(w, f);
@@ -276,6 +336,7 @@ void walk_thread(struct walk *w, const struct thread *thread, int64_t from,
 	w->length = to - from;
 	w->burst.amount = 0;
 	w->is_in_cpu_wait = false;
+	w->tree->scale = 1;
 	tree_begin(w->tree, thread);
 	path_push(w, (struct frame){ thread, from, to, .context = w->tree->root,
 				     .is_for_other = w->is_async,

@@ -64,11 +64,11 @@ static const char *advice_on_link(const struct model *model,
 
 static bool is_like_delayed_ack(const struct step *waits)
 {
-	int64_t mean = waits->total / MAX(waits->count, 1);
+	double mean = (double)waits->total / MAX(waits->count, 1);
 
 	return waits->example.object &&
 	       waits->example.object->type == OBJECT_TCP && waits->count > 1 &&
-	       mean > DELAYED_ACK_NS / 10 * 9 && mean < DELAYED_ACK_NS / 4 * 5;
+	       mean > 0.9 * DELAYED_ACK_NS && mean < 1.25 * DELAYED_ACK_NS;
 }
 
 const char *advice_on(const struct explanation *e, const struct cause *cause)
