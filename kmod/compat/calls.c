@@ -37,7 +37,7 @@ const struct rs_call rs_calls[] = {
 	IA32(recvmmsg_time64, READS)
 	NATIVE(accept, READS)
 	BOTH(accept4, READS)
-	BOTH(connect, READS)
+	BOTH(connect, WRITES)
 	BOTH(ioctl, READS)
 	BOTH(vmsplice, READS)
 

@@ -3,10 +3,11 @@
 """The first finding, for stories whose cause is known."""
 
 import json
+import os
 import random
 
 from asking import ask, report
-from harness import equal, main
+from harness import equal, main, sh
 from story import RECORDER, Story, ns, random_story
 from traces import (PREEMPTED, SLEEPING, child, event, futex, generic, inet,
                     inode, kernel, marker, span, subject, switch, track, woken)
@@ -166,6 +167,15 @@ def test_an_idle_service_is_no_alarm():
     for options in "-p 10", "":
         equal(alarms(story, options), [])
         equal(first(story, options)["kind"], "none")
+
+
+def test_the_master_of_an_idle_server_is_not_its_subject():
+    story = Story(1000)
+    story.process(10, "nginx")
+    story.process(11, "nginx", ppid=10)
+    story.wait(10, 1, None, "rt_sigsuspend")
+    story.wait(11, 1, None, "epoll_wait", inet("listener", 80))
+    equal(alarms(story, "-p 10"), [])
 
 
 def test_tries_that_time_out_are_one_wait():
@@ -491,6 +501,21 @@ def test_the_shares_add_up_to_the_whole():
                   (seed, found["whole_ns"]))
             if found["kind"] == "command":
                 equal((seed, found["whole_ns"]), (seed, whole))
+
+
+def test_a_large_trace_is_sampled_and_says_so():
+    """In a convoy each wait holds a thread up, so the whole is known."""
+    generate = f"{os.environ['RINGSIDE_BUILD']}/../selftests/bench/generate"
+    sh(f"{generate} 1600000 convoy 1000 >ringside.pftrace")
+    summary = report("-p 1000")
+    found, total = summary["subject"], summary["total"]
+    assert found["is_estimate"] and "estimates" in " ".join(summary["notes"])
+    equal(sum(each["total_ns"] for each in found["causes"]), found["whole_ns"])
+    equal(summary["findings"][0]["kind"], "lock")
+    for estimate, exact in (
+            (found["whole_ns"], sum(total.values()) - total["unknown_ns"]),
+            (summary["findings"][0]["total_ns"], total["sleeping_ns"])):
+        assert abs(estimate / exact - 1) < 0.02, (estimate, exact)
 
 
 main(needs_module=False)

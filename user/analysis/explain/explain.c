@@ -142,7 +142,7 @@ static void walk_threads(struct explainer *x, const GPtrArray *threads)
 		states += states_in_window(x, thread);
 		busy += states_in_window(x, thread) > 2 * SAMPLES_MIN;
 	}
-	samples = MAX(STATES_MAX / 4 / busy, SAMPLES_MIN);
+	samples = MAX(STATES_MAX / 8 / busy, SAMPLES_MIN);
 
 	for_each_of(thread, threads, 0) {
 		bool is_sampled = states > STATES_MAX &&

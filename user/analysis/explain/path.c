@@ -3,7 +3,7 @@
 #include "analysis/explain/path.h"
 
 /* A trace of this many states is followed in full, however its threads wait. */
-#define CREDIT_MIN 1000000
+#define CREDIT_MIN 500000
 
 void walk_init(struct walk *w, const struct habits *habits)
 {

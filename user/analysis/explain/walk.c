@@ -251,11 +251,12 @@ static void skip_to_sample(struct walk *w, struct frame *f)
 	}
 
 	w->tree->scale = 1;
-	while (f->span.row != NO_ROW && f->span.start > floor &&
-	       w->time - f->span.start < w->interval) {
+	while (state_in(f->span.data) > STATE_UNKNOWN &&
+	       f->span.start > floor && w->time - f->span.start < w->interval) {
 		int64_t length = w->time - f->span.start;
 
 		w->tree->is_estimate = true;
+		w->is_in_cpu_wait = false;
 		w->due -= length;
 		if (w->due < 0) {
 			/* Uneven steps do not fall in with a workload's own rhythm. */

@@ -61,12 +61,23 @@ static uint32_t text_at(const struct wait_store *store, uint64_t reference)
 	return GPOINTER_TO_UINT(entry_at(store->texts, reference));
 }
 
-/* Every field of an object or a wait is a number. These are by their tags. */
-static void read_numbers(struct proto message, uint64_t *numbers, size_t count)
+/*
+ * Every field of an object or a wait is a number, and a busy trace has millions of
+ * them, so this is proto_next() for numbers alone. Any other field is passed over.
+ */
+static inline bool next_number(struct proto *message, uint64_t *tag,
+			       uint64_t *number)
 {
-	proto_for_all(field, message)
-		if (field.tag < count)
-			numbers[field.tag] = field.number;
+	while (proto_strict_varint(message, tag)) {
+		pb_wire_type_t type = *tag & 7;
+
+		*tag >>= 3;
+		if (type == PB_WT_VARINT)
+			return proto_strict_varint(message, number);
+		if (!proto_skip(message, type))
+			break;
+	}
+	return false;
 }
 
 #define OBJECT(name) numbers[WaitObject_##name##_tag]
@@ -77,7 +88,9 @@ static void *read_object(struct wait_store *store, struct proto message)
 	uint64_t numbers[WaitObject_is_connecting_tag + 1] = {};
 	struct stored_object object;
 
-	read_numbers(message, numbers, G_N_ELEMENTS(numbers));
+	for (uint64_t tag, number; next_number(&message, &tag, &number);)
+		if (tag < G_N_ELEMENTS(numbers))
+			numbers[tag] = number;
 	object = (struct stored_object){
 		.device = OBJECT(device),
 		.inode = OBJECT(inode),
@@ -104,10 +117,20 @@ static void *read_object(struct wait_store *store, struct proto message)
 static void *read_wait(struct wait_store *store, struct proto message)
 {
 	uint64_t numbers[Wait_interrupt_tag + 1] = {};
+	const struct stored_object *objects[STORED_OBJECTS_MAX] = {}, *object;
 	struct stored_wait wait;
+	uint32_t count = 0;
 
-	read_numbers(message, numbers, G_N_ELEMENTS(numbers));
+	for (uint64_t tag, number; next_number(&message, &tag, &number);) {
+		if (tag < G_N_ELEMENTS(numbers))
+			numbers[tag] = number;
+		if (tag == Wait_objects_tag &&
+		    (object = entry_at(store->objects, number)) &&
+		    count++ < STORED_OBJECTS_MAX)
+			objects[count - 1] = object;
+	}
 	wait = (struct stored_wait){
+		.nr_objects = MAX(count, (uint32_t)WAIT(nr_objects)),
 		.owner_tid = WAIT(owner_tid),
 		.call = text_at(store, WAIT(call)),
 		.waker_call = text_at(store, WAIT(waker_call)),
@@ -121,14 +144,7 @@ static void *read_wait(struct wait_store *store, struct proto message)
 		.is_memory_stall = WAIT(is_memory_stall),
 	};
 
-	proto_for_each(each, message, Wait_objects_tag) {
-		void *object = entry_at(store->objects, each.number);
-
-		if (object && wait.nr_objects < STORED_OBJECTS_MAX)
-			wait.objects[wait.nr_objects] = object;
-		wait.nr_objects += !!object;
-	}
-	wait.nr_objects = MAX(wait.nr_objects, (uint32_t)WAIT(nr_objects));
+	memcpy(wait.objects, objects, sizeof(objects));
 	return keep(store->all_waits, &wait, sizeof(wait));
 }
 

@@ -115,7 +115,7 @@ function sectionsOf(report) {
  */
 export function showReport(panel, report, visit) {
   const busy = Math.round(100 * report.total.running_ns / report.cpu_time_ns);
-  const load = report.cpu_time_ns ? ` on ${report.cpus} CPUs, ${busy}% busy` : '';
+  const load = report.cpu_time_ns ? ` on ${report.cpus} CPU${report.cpus === 1 ? '' : 's'}, ${busy}% busy` : '';
 
   panel.replaceChildren(
     make('p', 'hint', `${duration(report.duration_ns)}${load}. ${count(report.lost)} events were lost.`),
