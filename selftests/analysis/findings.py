@@ -504,7 +504,7 @@ def test_the_shares_add_up_to_the_whole():
 
 
 def test_a_large_trace_is_sampled_and_says_so():
-    """In a convoy each wait holds a thread up, so the whole is known."""
+    """The tables' totals are exact, so the estimates can be checked."""
     generate = f"{os.environ['RINGSIDE_BUILD']}/../selftests/bench/generate"
     sh(f"{generate} 1600000 convoy 1000 >ringside.pftrace")
     summary = report("-p 1000")
@@ -513,8 +513,10 @@ def test_a_large_trace_is_sampled_and_says_so():
     equal(sum(each["total_ns"] for each in found["causes"]), found["whole_ns"])
     equal(summary["findings"][0]["kind"], "lock")
     for estimate, exact in (
-            (found["whole_ns"], sum(total.values()) - total["unknown_ns"]),
-            (summary["findings"][0]["total_ns"], total["sleeping_ns"])):
+            (found["whole_ns"] + found["idle_ns"] + found["unknown_ns"],
+             sum(total.values())),
+            (summary["findings"][0]["total_ns"] + found["idle_ns"],
+             total["sleeping_ns"])):
         assert abs(estimate / exact - 1) < 0.02, (estimate, exact)
 
 
