@@ -422,7 +422,8 @@ static bool is_inode(struct channel *c, const struct ringside_inode *inode)
 
 bool channel_is(struct channel *channel, const struct ringside_object *object)
 {
-	if (object->type != channel->type || (object->flags & ~RINGSIDE_OBJECT_UNUSED) != channel->flags)
+	if (object->type != channel->type ||
+	    (object->flags & ~RINGSIDE_OBJECT_UNUSED) != channel->flags)
 		return false;
 
 	switch (object->type) {
