@@ -89,19 +89,24 @@ bool rs_ring_has_room(struct rs_ring *ring, unsigned long size);
 void rs_ring_drop(struct rs_ring *ring, unsigned long count);
 void rs_ring_hurry(struct rs_ring *ring);
 
+/* For the scheduler's own probes, which always have preemption off. */
 static __always_inline struct rs_ring *
-rs_ring_enter(struct rs_rings __percpu *rings, enum ringside_ring_kind kind)
+__rs_ring_enter(struct rs_rings __percpu *rings, enum ringside_ring_kind kind)
 {
-	struct rs_ring *ring;
-
-	/* Newer kernels call probes with preemption on. */
-	preempt_disable_notrace();
-	ring = &this_cpu_ptr(rings)->of[kind];
+	struct rs_ring *ring = &this_cpu_ptr(rings)->of[kind];
 
 	/* Not atomic: whoever interrupts this restores what it found. */
 	ring->depth++;
 	barrier();
 	return ring;
+}
+
+static __always_inline struct rs_ring *
+rs_ring_enter(struct rs_rings __percpu *rings, enum ringside_ring_kind kind)
+{
+	/* Newer kernels call probes with preemption on. */
+	preempt_disable_notrace();
+	return __rs_ring_enter(rings, kind);
 }
 
 /* False, with the event counted as lost, if too many writers are nested. */
@@ -214,14 +219,14 @@ static __always_inline void *rs_ring_reserve_sized(struct rs_ring *ring,
 	return sized;
 }
 
-static __always_inline void rs_ring_leave(struct rs_ring *ring)
+static __always_inline void __rs_ring_leave(struct rs_ring *ring)
 {
 	unsigned long head;
 
 	barrier();
 	if (unlikely(ring->depth > 1)) {
 		ring->depth--;
-		goto out;
+		return;
 	}
 
 	for (;;) {
@@ -238,7 +243,11 @@ static __always_inline void rs_ring_leave(struct rs_ring *ring)
 		WRITE_ONCE(ring->depth, 1);
 		barrier();
 	}
-out:
+}
+
+static __always_inline void rs_ring_leave(struct rs_ring *ring)
+{
+	__rs_ring_leave(ring);
 	preempt_enable_notrace();
 }
 

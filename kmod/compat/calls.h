@@ -49,14 +49,15 @@ struct rs_restarted_calls {
 /* Native, then 32-bit. */
 extern const struct rs_restarted_calls rs_restarted_calls[2];
 
-static __always_inline bool rs_call_is_32_bit(struct task_struct *task)
-{
 #ifdef CONFIG_X86_64
-	return task->thread_info.status & TS_COMPAT;
+#define rs_call_is_32_bit(task)		(!!((task)->thread_info.status & TS_COMPAT))
+#define rs_call_is_native_epoll(nr)	((nr) == __NR_epoll_wait || (nr) == __NR_epoll_pwait)
+#define rs_native_first_argument(regs)	((regs)->di)
 #else
-	return is_compat_thread(task_thread_info(task));
+#define rs_call_is_32_bit(task)		(!!is_compat_thread(task_thread_info(task)))
+#define rs_call_is_native_epoll(nr)	((nr) == __NR_epoll_pwait)
+#define rs_native_first_argument(regs)	((regs)->orig_x0)
 #endif
-}
 
 /* @index counts from 0. */
 static __always_inline unsigned long rs_call_argument(struct task_struct *task,

@@ -5,6 +5,9 @@
 
 #include <linux/netdevice.h>
 #include <net/sock.h>
+#if __has_include(<net/rps.h>)
+#include <net/rps.h>
+#endif
 
 #include "compat/features.h"
 #include "compat/peek.h"
@@ -15,20 +18,27 @@
 
 /* Older kernels do not say when they are receiving, so a probe must. NULL ends its list. */
 #ifdef HAVE_IN_NET_RX_ACTION
-#define rs_is_receiving(sd)	((sd)->in_net_rx_action)
+#define rs_is_receiving()	raw_cpu_read(softnet_data.in_net_rx_action)
 #define RS_RECEIVE_TRACEPOINT	NULL
 #else
-#define rs_is_receiving(sd)	false
+#define rs_is_receiving()	false
 #define RS_RECEIVE_TRACEPOINT	"netif_receive_skb"
 #endif
 
-/* A count that each packet for this backlog adds 1 to, or more if another CPU steered it here. */
 #ifdef CONFIG_RPS
-#define rs_backlog_count(sd)	(READ_ONCE((sd)->input_queue_tail) + (sd)->received_rps)
-#define RS_BACKLOG_STEP		1
+#define rs_packets_are_steered()	static_branch_unlikely(&rps_needed)
+/* Each packet for this CPU's backlog adds 1 to it, or more if another CPU steered it here. */
+#define rs_backlog_count()						\
+	(raw_cpu_read(softnet_data.input_queue_tail) + raw_cpu_read(softnet_data.received_rps))
 #else
-#define rs_backlog_count(sd)	0
-#define RS_BACKLOG_STEP		0
+#define rs_packets_are_steered()	false
+#define rs_backlog_count()		0
+#endif
+
+#ifdef CONFIG_NET_NS
+#define rs_peek_net(sk)	rs_peek_pointer((sk)->sk_net.net)
+#else
+#define rs_peek_net(sk)	(&init_net)
 #endif
 
 static inline u8 rs_peek_userlocks(struct sock *sk)

@@ -14,46 +14,40 @@
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
-#if defined(CONFIG_X86_64) && defined(__get_kernel_nofault)
-
-/* A fault on a user's address, or on the vsyscall page at the top, is not fixed up. */
 static __always_inline bool rs_is_kernel_address(unsigned long address)
 {
+#ifdef CONFIG_X86_64
+	/* A fault on a user's address, or on the vsyscall page at the top, is not fixed up. */
 	return address + SZ_16M >= PAGE_OFFSET;
+#else
+	return address & BIT(55);
+#endif
 }
+
+#if defined(CONFIG_X86_64) && defined(EX_TYPE_ZERO_REG)
+
+#define RS_PEEK(instruction, to, type, address)						\
+	asm volatile("1: " instruction "\n2:\n"						\
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %0)		\
+		     : "=r" (to) : "m" (*(const type *)(address)))
 
 /* One instruction. A fault on the kernel's addresses never sleeps, so none is disabled. */
 static __always_inline u64 rs_peek_number(const void *address, size_t size)
 {
-	u64 quad;
-	u32 word;
-	u16 half;
-	u8 byte;
+	u64 number;
 
-	switch (size) {
-	case 1:
-		__get_kernel_nofault(&byte, address, u8, fault);
-		return byte;
-	case 2:
-		__get_kernel_nofault(&half, address, u16, fault);
-		return half;
-	case 4:
-		__get_kernel_nofault(&word, address, u32, fault);
-		return word;
-	default:
-		__get_kernel_nofault(&quad, address, u64, fault);
-		return quad;
-	}
-fault:
-	return 0;
+	if (size == 1)
+		RS_PEEK("movzbq %1, %0", number, u8, address);
+	else if (size == 2)
+		RS_PEEK("movzwq %1, %0", number, u16, address);
+	else if (size == 4)
+		RS_PEEK("movl %1, %k0", number, u32, address);
+	else
+		RS_PEEK("movq %1, %0", number, u64, address);
+	return number;
 }
 
 #else
-
-static __always_inline bool rs_is_kernel_address(unsigned long address)
-{
-	return address & BIT(55);
-}
 
 static __always_inline u64 rs_peek_number(const void *address, size_t size)
 {
@@ -70,7 +64,12 @@ static __always_inline void *rs_peek_address(const void *address)
 {
 	unsigned long pointer = rs_peek_number(address, sizeof(pointer));
 
-	return rs_is_kernel_address(pointer) ? (void *)pointer : NULL;
+	if (unlikely(!rs_is_kernel_address(pointer)))
+		return NULL;
+	/* Tell the compiler that this is never NULL, so the caller's check joins ours. */
+	if (!pointer)
+		__builtin_unreachable();
+	return (void *)pointer;
 }
 
 /* The bits of a field of 1, 2, 4 or 8 bytes, or 0. */

@@ -29,7 +29,7 @@ static void note_softirq(struct rs_tracer *tr, enum ringside_ending ending, cons
 {
 	struct rs_cause *cause = raw_cpu_ptr(tr->causes);
 
-	if (in_serving_softirq() && !hardirq_count()) {
+	if (rs_in_softirq_alone()) {
 		cause->softirq_count = softirq_count_now();
 		cause->soft = (struct rs_handler){ ending, what };
 	}
@@ -41,6 +41,11 @@ static void note_hardirq(struct rs_tracer *tr, enum ringside_ending ending, cons
 		raw_cpu_ptr(tr->causes)->hard = (struct rs_handler){ ending, what };
 }
 
+static __always_inline bool backlog_is_idle(void)
+{
+	return !(raw_cpu_read(softnet_data.backlog.state) & NAPIF_STATE_SCHED);
+}
+
 /*
  * Loopback and veth put a packet in the CPU's backlog, and its softirq usually runs
  * before the send returns. But the backlog also takes what a queueing discipline held
@@ -48,23 +53,29 @@ static void note_hardirq(struct rs_tracer *tr, enum ringside_ending ending, cons
  * sender's only if it was idle, and has since taken nothing but the sender's packets and
  * those that their delivery sends, as a bridge does.
  */
-static void probe_netif_rx(void *data, struct sk_buff *skb)
+static __always_inline bool is_own_packet(struct rs_tracer *tr)
 {
-	struct softnet_data *sd = raw_cpu_ptr(&softnet_data);
-	struct rs_tracer *tr = data;
-	bool own;
-
 	/* Only a device without a queue counts as a level. */
 	if (unlikely(!dev_recursion_level()))
-		own = false;
-	else if (likely(in_task()))
-		own = likely(!(sd->backlog.state & NAPIF_STATE_SCHED)) ||
-		      rs_backlog_is_currents(tr, sd);
-	else
-		own = rs_is_sender(tr);
+		return false;
+	if (unlikely(!in_task()))
+		return rs_in_softirq_alone() && rs_is_sender(tr);
+	if (likely(backlog_is_idle()))
+		return true;
+	return rs_backlog_is_currents(tr);
+}
 
-	raw_cpu_write(tr->causes->sender, own ? current : NULL);
-	raw_cpu_write(tr->causes->backlog_count, rs_backlog_count(sd) + RS_BACKLOG_STEP);
+static void probe_netif_rx(void *data, struct sk_buff *skb)
+{
+	struct rs_tracer *tr = data;
+
+	if (unlikely(!is_own_packet(tr))) {
+		raw_cpu_write(tr->causes->sender, NULL);
+		return;
+	}
+	raw_cpu_write(tr->causes->sender, current);
+	if (rs_packets_are_steered())
+		raw_cpu_write(tr->causes->backlog_count, rs_backlog_count() + 1);
 }
 
 static void probe_receive(void *data, struct sk_buff *skb)
@@ -77,7 +88,7 @@ static void probe_irq_entry(void *data, int irq, struct irqaction *action)
 	struct rs_tracer *tr = data;
 
 	/* If the sender's packet was steered away, one of this device's could pass for it. */
-	if (!(raw_cpu_ptr(&softnet_data)->backlog.state & NAPIF_STATE_SCHED))
+	if (backlog_is_idle())
 		raw_cpu_write(tr->causes->sender, NULL);
 	/* On Arm, the CPUs' own timers and their calls to each other come this way too. */
 	if (!(action->flags & (IRQF_PERCPU | __IRQF_TIMER)))
@@ -139,7 +150,6 @@ static bool is_signalled(struct task_struct *task)
 
 enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task)
 {
-	struct softnet_data *sd = raw_cpu_ptr(&softnet_data);
 	struct rs_cause *cause = raw_cpu_ptr(tr->causes);
 
 	if (is_signalled(task))
@@ -153,7 +163,7 @@ enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task
 		return RINGSIDE_ENDING_SENDER;
 	if (cause->softirq_count == softirq_count_now())
 		return ending_by(&cause->soft, task);
-	return rs_is_receiving(sd) ? RINGSIDE_ENDING_PACKET : RINGSIDE_ENDING_INTERRUPT;
+	return rs_is_receiving() ? RINGSIDE_ENDING_PACKET : RINGSIDE_ENDING_INTERRUPT;
 }
 
 #define NOTE(tp, fn)	{ .tracepoint_name = #tp, .probe = RS_CHECKED(tp, fn) }

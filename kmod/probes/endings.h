@@ -32,26 +32,27 @@ struct rs_cause {
 	struct rs_handler hard;
 };
 
-/* The poll list holds only those that still wait for their turn. */
-static __always_inline bool rs_backlog_is_polled(struct softnet_data *sd)
+static __always_inline bool rs_in_softirq_alone(void)
 {
-	return (sd->backlog.state & (NAPIF_STATE_SCHED | NAPIF_STATE_THREADED)) ==
-	       NAPIF_STATE_SCHED && list_empty(&sd->backlog.poll_list);
+	return (irq_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)) == SOFTIRQ_OFFSET;
 }
 
-static __always_inline bool rs_backlog_is_currents(struct rs_tracer *tr, struct softnet_data *sd)
+/* Steered packets come past no probe of ours, but they are counted. */
+static __always_inline bool rs_backlog_is_currents(struct rs_tracer *tr)
 {
 	return raw_cpu_read(tr->causes->sender) == current &&
-	       raw_cpu_read(tr->causes->backlog_count) == rs_backlog_count(sd);
+	       (!rs_packets_are_steered() ||
+		raw_cpu_read(tr->causes->backlog_count) == rs_backlog_count());
 }
 
-/* Whether this is a softirq that is delivering a packet of the running task's. */
+/* In a softirq: whether it is delivering a packet of the running task's. */
 static __always_inline bool rs_is_sender(struct rs_tracer *tr)
 {
-	struct softnet_data *sd = raw_cpu_ptr(&softnet_data);
+	struct napi_struct *backlog = raw_cpu_ptr(&softnet_data.backlog);
 
-	return in_serving_softirq() && !hardirq_count() && rs_backlog_is_currents(tr, sd) &&
-	       rs_backlog_is_polled(sd);
+	/* While it is polled, the backlog is scheduled but is off the list of those that wait. */
+	return rs_backlog_is_currents(tr) && list_empty(&backlog->poll_list) &&
+	       (backlog->state & (NAPIF_STATE_SCHED | NAPIF_STATE_THREADED)) == NAPIF_STATE_SCHED;
 }
 
 enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task);

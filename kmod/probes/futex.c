@@ -4,36 +4,10 @@
  * keeps beside the word, and believe it only if that is a thread of the same process.
  */
 
-#include "compat/calls.h"
-#include "compat/layouts.h"
 #include "probes/futex.h"
 #include "probes/pinned.h"
 
-/* A lock's word while it is held and has waiters, in glibc and most others. */
-#define RS_CONTENDED	2
-
 #define RS_KEY_KIND	(FUT_OFF_INODE | FUT_OFF_MMSHARED)
-
-void rs_futex_read_call(struct rs_futex_call *call, struct task_struct *task)
-{
-	call->address = untagged_addr(rs_call_argument(task, 0));
-	call->op = rs_call_argument(task, 1);
-	call->value = rs_call_argument(task, 2);
-	call->is_i386 = IS_ENABLED(CONFIG_X86) && rs_call_is_32_bit(task);
-}
-
-static bool is_pi(const struct rs_futex_call *call)
-{
-	u32 command = call->op & FUTEX_CMD_MASK;
-
-	return command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
-}
-
-/* A robust mutex has its owner's tid in the word. */
-bool rs_futex_may_be_mutex(const struct rs_futex_call *call)
-{
-	return is_pi(call) || call->value == RS_CONTENDED || call->value & FUTEX_WAITERS;
-}
 
 static struct task_struct *find_sibling(struct task_struct *task, u32 tid)
 {
@@ -58,7 +32,7 @@ u32 rs_futex_owner(struct task_struct *task, const struct rs_futex_call *call,
 {
 	struct task_struct *owner = NULL;
 
-	if (is_pi(call))
+	if (rs_futex_is_pi(call))
 		owner = rs_find_task(task, mutex->lock & FUTEX_TID_MASK);
 	else if (mutex->lock == call->value && (call->is_i386 ? mutex->users_i386 : mutex->users))
 		owner = find_sibling(task, mutex->owner);
@@ -105,7 +79,7 @@ bool rs_futex_describe(struct rs_object *object, struct task_struct *task)
 
 	rs_futex_read_call(&call, task);
 	/* A condition can hold any value, but glibc waits for those with FUTEX_WAIT_BITSET. */
-	is_mutex = is_pi(&call) ||
+	is_mutex = rs_futex_is_pi(&call) ||
 		   ((call.op & FUTEX_CMD_MASK) == FUTEX_WAIT && call.value == RS_CONTENDED);
 
 	rs_object_begin(object, RINGSIDE_OBJECT_FUTEX, is_mutex ? RINGSIDE_OBJECT_MUTEX : 0,

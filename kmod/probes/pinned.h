@@ -47,13 +47,13 @@ static __always_inline bool rs_is_on_stack(struct task_struct *task, const void 
  */
 static __always_inline struct file *rs_file_at(struct task_struct *task, unsigned int fd)
 {
-	struct files_struct *files = task->files;
 	struct fdtable *table;
 
-	if (!files)
+	/* A task that is killed keeps its call's registers for longer than its table. */
+	if (unlikely(!task->files))
 		return NULL;
-	table = rs_dereference(files->fdt);
-	if (fd >= table->max_fds)
+	table = rs_dereference(task->files->fdt);
+	if (unlikely(fd >= table->max_fds))
 		return NULL;
 	return rs_dereference(table->fd[array_index_nospec(fd, table->max_fds)]);
 }

@@ -172,6 +172,14 @@ void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool
 		sleeper->wait.total = U16_MAX;
 }
 
+/* An item's file, if the task has it under the item's descriptor. That checks our layout. */
+static struct file *file_of(struct task_struct *task, struct rs_epitem *item)
+{
+	struct file *file = rs_file_at(task, rs_peek(item->fd));
+
+	return rs_peek_is(item->file, file) ? file : NULL;
+}
+
 /* It is black, and has no parent. */
 static struct rb_node *find_root(struct rs_eventpoll *ep)
 {
@@ -205,7 +213,10 @@ static unsigned int list_items(struct rs_eventpoll *ep, struct rb_node *nodes[RS
 	return count;
 }
 
-/* As in rs_epoll_is_still_last(), the items have to be there both before and after. */
+/*
+ * A file's items are removed before it is released, and are freed through RCU. So if an
+ * item is in its place both before and after a description, its file was whole throughout.
+ */
 static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_struct *task,
 				      struct rs_eventpoll *ep)
 {
@@ -214,7 +225,7 @@ static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_st
 
 	for (i = 0; i < count; i++)
 		if (describe_file(next_member(sleeper),
-				  rs_epitem_file(task, rb_entry(before[i], struct rs_epitem, rbn))))
+				  file_of(task, rb_entry(before[i], struct rs_epitem, rbn))))
 			keep_member(sleeper);
 	sleeper->wait.total = count;
 
@@ -224,16 +235,20 @@ static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_st
 	       !memcmp(before, after, count * sizeof(*before));
 }
 
+/* By the same reasoning. */
 static bool describe_ready_item(struct rs_object *object, struct task_struct *task,
 				struct rs_eventpoll *ep)
 {
 	struct rs_epitem *item = rs_epoll_last_ready(ep);
-	struct file *file = item ? rs_epitem_file(task, item) : NULL;
+	struct file *file = item ? file_of(task, item) : NULL;
 
 	if (!describe_file(object, file))
 		return false;
 	guess_direction(object, file);
-	return rs_epoll_is_still_last(ep, item);
+
+	/* After all the reads that this vouches for. */
+	smp_rmb();
+	return rs_peek_is(ep->rdllist.prev, &item->rdllink);
 }
 
 void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready)

@@ -15,15 +15,6 @@
 void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 
-/* An item's file, if the task has it under the item's descriptor. That checks our layout. */
-static __always_inline struct file *rs_epitem_file(struct task_struct *task,
-						   struct rs_epitem *item)
-{
-	struct file *file = rs_file_at(task, rs_peek(item->fd));
-
-	return rs_peek_is(item->file, file) ? file : NULL;
-}
-
 /* The item that became ready last, or NULL. A task sleeps only while none is. */
 static __always_inline struct rs_epitem *rs_epoll_last_ready(struct rs_eventpoll *ep)
 {
@@ -33,14 +24,21 @@ static __always_inline struct rs_epitem *rs_epoll_last_ready(struct rs_eventpoll
 }
 
 /*
- * A file's items are removed before it is released, and are freed through RCU. So if an
- * item is in its place both before and after a description, its file was whole throughout.
+ * The epoll set that the task is first in line on, or NULL; and the number of its call. To be
+ * on that queue says so much that none of the other tests of rs_site_is_plain() is needed.
  */
-static __always_inline bool rs_epoll_is_still_last(struct rs_eventpoll *ep, struct rs_epitem *item)
+static __always_inline struct rs_eventpoll *rs_epoll_of(struct task_struct *task, unsigned int *nr)
 {
-	/* After all the reads that this vouches for. */
-	smp_rmb();
-	return rs_peek_is(ep->rdllist.prev, &item->rdllink);
+	struct pt_regs *regs = task_pt_regs(task);
+	struct rs_eventpoll *ep;
+	struct file *file;
+
+	*nr = syscall_get_nr(task, regs);
+	if (unlikely(!rs_call_is_native_epoll(*nr)))
+		return NULL;
+	file = rs_file_at(task, rs_native_first_argument(regs));
+	ep = likely(file) ? rs_peek_pointer(file->private_data) : NULL;
+	return likely(ep && rs_is_first_on(task, &ep->wq)) ? ep : NULL;
 }
 
 #endif

@@ -72,7 +72,7 @@ static __always_inline void end_switch(struct rs_tracer *tr, struct rs_ring *rin
 {
 	if (record)
 		record->next = ringside_task_word(next->pid, next->prio);
-	rs_ring_leave(ring);
+	__rs_ring_leave(ring);
 
 	if (unlikely(state == RINGSIDE_STATE_BLOCKED) && tr->blocked_reasons)
 		write_blocked(tr, next);
@@ -101,7 +101,7 @@ static __always_inline void write_switch(struct rs_tracer *tr, bool preempt,
 	/* Or the counter could be read before the wake-up that caused this. */
 	rs_cycles_fence();
 
-	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (likely(!prev->in_execve))
 		record = rs_ring_try(ring, RINGSIDE_REC_SWITCH + state, sizeof(*record));
 	if (likely(record))
@@ -132,12 +132,12 @@ static noinline void sleep_slowly(struct rs_tracer *tr, struct task_struct *prev
 	if (state == RINGSIDE_STATE_RUNNABLE || prev->exit_state)
 		return write_switch(tr, false, prev, next, prev_state);
 
-	site = rs_site_of(prev, prev_state);
+	site = rs_site_asleep(prev, prev_state);
 	if (rs_call_at(site)->kind == RS_CALL_FUTEX)
 		rs_waits_note_owner(tr, prev);
 
 	rs_cycles_fence();
-	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (prev->in_execve)
 		rs_write_running(tr);
 	end_sleep(tr, ring, rs_ring_reserve(ring, RINGSIDE_REC_SLEEP + state,
@@ -154,19 +154,24 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 	struct rs_ring *ring;
 	unsigned int site;
 
-	if (preempt || prev_state == TASK_RUNNING)
-		return write_switch(tr, preempt, prev, next, TASK_RUNNING);
-	if (unlikely((prev_state & ~TASK_FREEZABLE) != TASK_INTERRUPTIBLE ||
-		     !rs_site_is_plain(prev, &site) || site == __NR_futex))
-		return sleep_slowly(tr, prev, next, prev_state);
+	if (unlikely(preempt))
+		return write_switch(tr, true, prev, next, TASK_RUNNING);
+	if (unlikely(prev_state != TASK_INTERRUPTIBLE)) {
+		if (prev_state == TASK_RUNNING)
+			return write_switch(tr, false, prev, next, TASK_RUNNING);
+		if (prev_state != (TASK_INTERRUPTIBLE | TASK_FREEZABLE))
+			return sleep_slowly(tr, prev, next, prev_state);
+	}
+	if (unlikely(!rs_site_is_plain(prev, &site) || site == __NR_futex))
+		return sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
 
 	rs_cycles_fence();
-	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	record = rs_ring_try(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE, sizeof(*record));
 	if (likely(record))
 		return end_sleep(tr, ring, record, TASK_INTERRUPTIBLE, site, prev, next);
 
-	rs_ring_leave(ring);
+	__rs_ring_leave(ring);
 	sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
 }
 
@@ -219,7 +224,7 @@ static void probe_waking(void *data, struct task_struct *task)
 	struct ringside_waking *record;
 	struct rs_ring *ring;
 
-	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	record = rs_ring_try(ring, RINGSIDE_REC_WAKING + rs_context(), sizeof(*record));
 	if (likely(record))
 		rs_end_waking(ring, record, task);

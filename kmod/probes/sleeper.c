@@ -33,12 +33,10 @@ static void describe_child(struct rs_sleeper *sleeper, struct task_struct *task,
 
 void rs_sleeper_describe(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready)
 {
-	unsigned int state = rs_task_state(task), site;
-	const struct rs_call *call;
+	unsigned int state = rs_task_state(task);
+	u16 site = rs_site_asleep(task, state);
+	const struct rs_call *call = rs_call_at(site);
 
-	if ((state & ~TASK_FREEZABLE) != TASK_INTERRUPTIBLE || !rs_site_is_plain(task, &site))
-		site = rs_site_of(task, state);
-	call = rs_call_at(site);
 	begin_wait(sleeper, state, site);
 
 	if (call->kind == RS_CALL_DESCRIPTOR)

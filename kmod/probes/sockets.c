@@ -8,27 +8,18 @@
 #include "probes/sockets.h"
 
 #define as_unix(sock)	container_of(sock, struct unix_sock, sk)
-#define as_inet(sock)	container_of(sock, struct inet_sock, sk)
 #define as_tcp(sock)	container_of(sock, struct tcp_sock, inet_conn.icsk_inet.sk)
-
-/* An accepted socket keeps its listener's backlog. If that is 0, it still has an interface. */
-static bool was_accepted(struct sock *sk)
-{
-	struct ipv6_pinfo *ipv6 = NULL;
-
-	if (rs_peek(sk->sk_max_ack_backlog) || rs_peek(as_inet(sk)->mc_index))
-		return true;
-#if IS_ENABLED(CONFIG_IPV6)
-	ipv6 = rs_peek_pointer(as_inet(sk)->pinet6);
-#endif
-	return ipv6 && rs_peek(ipv6->mcast_oif);
-}
 
 static u8 tcp_role(struct sock *sk)
 {
+	struct ipv6_pinfo *ipv6 = NULL;
+
 	if (rs_peek(sk->sk_state) == TCP_LISTEN)
 		return RINGSIDE_OBJECT_LISTENER;
-	if (was_accepted(sk))
+#if IS_ENABLED(CONFIG_IPV6)
+	ipv6 = rs_peek_pointer(rs_inet_sk(sk)->pinet6);
+#endif
+	if (rs_tcp4_was_accepted(sk) || (ipv6 && rs_peek(ipv6->mcast_oif)))
 		return RINGSIDE_OBJECT_SERVER;
 	if (rs_peek(sk->sk_protocol) == IPPROTO_TCP && !rs_peek(as_tcp(sk)->bytes_sent))
 		return RINGSIDE_OBJECT_CLIENT | RINGSIDE_OBJECT_UNUSED;
@@ -43,41 +34,24 @@ static u8 udp_role(struct sock *sk)
 	return rs_peek(sk->sk_dport) ? 0 : RINGSIDE_OBJECT_SERVER;
 }
 
-static void put_address(u8 *to, u64 first, u64 second)
+static __always_inline void copy_ipv6(u8 *to, const struct in6_addr *address)
 {
-	memcpy(to, &first, sizeof(first));
-	memcpy(to + sizeof(first), &second, sizeof(second));
-}
+	const u64 *halves = (const u64 *)address;
 
-static u64 mapped(u32 address)
-{
-	return (__force u64)cpu_to_be64(0xffffULL << 32 | be32_to_cpu((__force __be32)address));
+	put_unaligned(rs_peek(halves[0]), (u64 *)to);
+	put_unaligned(rs_peek(halves[1]), (u64 *)to + 1);
 }
 
 static void describe_inet(struct rs_object *object, struct sock *sk, u8 type, u8 role)
 {
-	struct ringside_inet *inet = &object->inet;
-	struct net *net = &init_net;
-
-#ifdef CONFIG_NET_NS
-	net = rs_peek_pointer(sk->sk_net.net);
-#endif
-	rs_object_begin(object, type, role, sizeof(*inet));
-	inet->net = net ? rs_peek(net->ns.inum) : 0;
-	inet->remote_port = (__force __be16)rs_peek(sk->sk_dport);
-	inet->local_port = (__force __be16)rs_peek(as_inet(sk)->inet_sport);
-
+	rs_object_begin(object, type, role, sizeof(object->inet));
+	rs_inet4_describe(&object->inet, sk);
 #if IS_ENABLED(CONFIG_IPV6)
 	if (rs_peek(sk->sk_family) == AF_INET6) {
-		const u64 *remote = (u64 *)&sk->sk_v6_daddr, *local = (u64 *)&sk->sk_v6_rcv_saddr;
-
-		put_address(inet->remote, rs_peek(remote[0]), rs_peek(remote[1]));
-		put_address(inet->local, rs_peek(local[0]), rs_peek(local[1]));
-		return;
+		copy_ipv6(object->inet.remote, &sk->sk_v6_daddr);
+		copy_ipv6(object->inet.local, &sk->sk_v6_rcv_saddr);
 	}
 #endif
-	put_address(inet->remote, 0, mapped(rs_peek(sk->sk_daddr)));
-	put_address(inet->local, 0, mapped(rs_peek(sk->sk_rcv_saddr)));
 }
 
 /* Returns its size. */

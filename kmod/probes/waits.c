@@ -25,23 +25,36 @@ static __always_inline u64 time_asleep(struct rs_tracer *tr, struct task_struct 
 	return rs_waits_key(task, now) - READ_ONCE(tr->waits->stamps[rs_waits_slot(task)]);
 }
 
+static void set_owner(struct rs_tracer *tr, struct task_struct *task, u32 owner)
+{
+	WRITE_ONCE(tr->waits->owners[rs_waits_slot(task)], (u64)task->pid << 32 | owner);
+}
+
 RS_DEFINE_PROBE(probe_owner, HOT, TP_PROTO(struct task_struct *task), TP_ARGS(task))
 {
-	u64 *slot = &tr->waits->owners[rs_waits_slot(task)], note;
 	struct rs_mutex mutex = {};
 	struct rs_futex_call call;
 
 	rs_futex_read_call(&call, task);
 	if (rs_futex_may_be_mutex(&call))
 		rs_copy_from_user(&mutex, (void __user *)call.address, sizeof(mutex));
-
-	note = (u64)task->pid << 32 | rs_futex_owner(task, &call, &mutex);
-	WRITE_ONCE(*slot, note);
+	set_owner(tr, task, rs_futex_owner(task, &call, &mutex));
 }
 
-void rs_waits_note_owner(struct rs_tracer *tr, struct task_struct *task)
+static noinline void look_for_owner(struct rs_tracer *tr, struct task_struct *task)
 {
 	probe_owner_guarded(tr, task);
+}
+
+/* Most sleeps on a futex are for a condition, which has no owner. */
+void rs_waits_note_owner(struct rs_tracer *tr, struct task_struct *task)
+{
+	struct rs_futex_call call;
+
+	set_owner(tr, task, 0);
+	rs_futex_read_call(&call, task);
+	if (rs_futex_may_be_mutex(&call) || !(call.op & FUTEX_PRIVATE_FLAG))
+		look_for_owner(tr, task);
 }
 
 static void add_owner(struct rs_tracer *tr, struct rs_sleeper *sleeper, struct task_struct *task)
@@ -52,14 +65,16 @@ static void add_owner(struct rs_tracer *tr, struct rs_sleeper *sleeper, struct t
 		rs_sleeper_set_owner(sleeper, note);
 }
 
-static __always_inline u16 waker_site(enum ringside_ending ending, u64 asleep)
+static u16 waker_site(enum ringside_ending ending)
 {
-	unsigned int site = ringside_site_at(RINGSIDE_PLACE_UNKNOWN);
+	if (ending == RINGSIDE_ENDING_SENDER || (in_task() && current->pid))
+		return rs_site_of(current, TASK_RUNNING) & ~RINGSIDE_SITE_LASTED;
+	return ringside_site_at(RINGSIDE_PLACE_UNKNOWN);
+}
 
-	if ((ending == RINGSIDE_ENDING_SENDER || (in_task() && current->pid)) &&
-	    !rs_site_is_plain(current, &site))
-		site = rs_site_of(current, TASK_RUNNING) & ~RINGSIDE_SITE_LASTED;
-	return asleep < RS_LASTED_NS ? site : site | RINGSIDE_SITE_LASTED;
+static __always_inline u16 lasted(u64 asleep)
+{
+	return asleep < RS_LASTED_NS ? 0 : RINGSIDE_SITE_LASTED;
 }
 
 static __always_inline void fill_long(struct ringside_long_waking *record, size_t size,
@@ -97,7 +112,7 @@ static void write_long(struct rs_tracer *tr, struct rs_ring *ring, struct task_s
 	if (!record)
 		return;
 
-	fill_long(record, size, task, rs_context(), ending, waker_site(ending, asleep));
+	fill_long(record, size, task, rs_context(), ending, waker_site(ending) | lasted(asleep));
 	end = rs_sleeper_copy(&record->wait, sleeper);
 	if (name_size)
 		memcpy(end, name, name_size);
@@ -117,7 +132,7 @@ static noinline void wake_slowly(struct rs_tracer *tr, struct rs_ring *ring,
 
 	if (rs_ring_admits(ring))
 		write_long(tr, ring, task, ending, asleep);
-	rs_ring_leave(ring);
+	__rs_ring_leave(ring);
 }
 
 static noinline void wake_without_line(struct rs_tracer *tr, struct rs_ring *ring,
@@ -126,7 +141,73 @@ static noinline void wake_without_line(struct rs_tracer *tr, struct rs_ring *rin
 	if (rs_ring_admits(ring))
 		wake_slowly(tr, ring, task, time_asleep(tr, task, ktime_get_boot_fast_ns()));
 	else
-		rs_ring_leave(ring);
+		__rs_ring_leave(ring);
+}
+
+struct tcp_waking {
+	struct ringside_long_waking waking;
+	struct ringside_inet inet;
+} __packed;
+
+/*
+ * A busy server's long waits are nearly all alike: data for a TCP connection ends a wait in
+ * epoll. For that case this writes what write_long() would, at a sixth of the cost. A packet
+ * wakes such a task under the set's lock, which keeps the item and its socket in place.
+ */
+static __always_inline bool try_event_loop(struct rs_ring *ring, struct task_struct *task, u32 time,
+					   enum ringside_ending ending, u16 site)
+{
+	struct tcp_waking *record;
+	struct rs_eventpoll *ep;
+	struct rs_epitem *item;
+	unsigned int call;
+	struct sock *sk;
+
+	ep = likely(rs_task_is_pinned(task)) ? rs_epoll_of(task, &call) : NULL;
+	item = ep ? rs_epoll_last_ready(ep) : NULL;
+	sk = item ? rs_readable_tcp4(rs_peek_pointer(item->file)) : NULL;
+	if (unlikely(!sk))
+		return false;
+
+	record = rs_ring_try_at(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record), time);
+	if (unlikely(!record))
+		return false;
+
+	fill_long(&record->waking, sizeof(*record), task, RINGSIDE_IN_SOFTIRQ, ending, site);
+	record->waking.wait = (struct ringside_wait){
+		.site = call, .state = TASK_INTERRUPTIBLE, .total = 1, .nr_objects = 1,
+	};
+	record->inet.object = (struct ringside_object){
+		RINGSIDE_OBJECT_TCP, RINGSIDE_OBJECT_SERVER, sizeof(record->inet),
+	};
+	if (!rs_tcp4_was_accepted(sk))
+		record->inet.object.flags = RINGSIDE_OBJECT_CLIENT;
+	rs_inet4_describe(&record->inet, sk);
+	return true;
+}
+
+static noinline void wake_long_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
+					 struct task_struct *task, u64 asleep, u32 time)
+{
+	unsigned int site;
+
+	if (likely(rs_is_in_native_call(current, &site) &&
+		   try_event_loop(ring, task, time, RINGSIDE_ENDING_SENDER, site | lasted(asleep))))
+		__rs_ring_leave(ring);
+	else
+		wake_slowly(tr, ring, task, asleep);
+}
+
+static noinline void wake_by_softirq(struct rs_tracer *tr, struct rs_ring *ring,
+				     struct task_struct *task, u64 asleep, u32 time)
+{
+	u16 site = ringside_site_at(RINGSIDE_PLACE_UNKNOWN) | lasted(asleep);
+
+	if (asleep >= RS_SHORT_NS && rs_is_receiving() &&
+	    try_event_loop(ring, task, time, RINGSIDE_ENDING_PACKET, site))
+		__rs_ring_leave(ring);
+	else
+		wake_slowly(tr, ring, task, asleep);
 }
 
 void rs_waits_waking(void *data, struct task_struct *task)
@@ -137,21 +218,27 @@ void rs_waits_waking(void *data, struct task_struct *task)
 	u64 asleep;
 	u32 time;
 
-	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	if (!rs_ring_try_clock(ring, &time))
+	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	if (unlikely(!rs_ring_try_clock(ring, &time)))
 		return wake_without_line(tr, ring, task);
 
 	asleep = time_asleep(tr, task, rs_ring_widen_time(ring, time));
-	if (unlikely(asleep >= RS_SHORT_NS || task_sigpending(task)))
+	if (unlikely(task_sigpending(task)))
 		return wake_slowly(tr, ring, task, asleep);
 
-	if (likely(in_task()))
-		record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), time);
-	else if (rs_is_sender(tr))
+	if (in_task()) {
+		if (likely(asleep < RS_SHORT_NS))
+			record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), time);
+	} else if (rs_in_softirq_alone()) {
+		if (!rs_is_sender(tr))
+			return wake_by_softirq(tr, ring, task, asleep, time);
+		if (asleep >= RS_SHORT_NS)
+			return wake_long_by_sender(tr, ring, task, asleep, time);
 		record = rs_ring_try_at(ring, RS_BY_SENDER, sizeof(*record), time);
+	}
 
 	if (likely(record))
 		rs_end_waking(ring, record, task);
 	else
-		wake_slowly(tr, ring, task, 0);
+		wake_slowly(tr, ring, task, asleep);
 }

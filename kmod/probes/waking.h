@@ -20,7 +20,7 @@ static __always_inline void rs_end_waking(struct rs_ring *ring, struct ringside_
 		record->task = ringside_task_word(task->pid, task->prio);
 		record->cpu = task_cpu(task);
 	}
-	rs_ring_leave(ring);
+	__rs_ring_leave(ring);
 }
 
 #endif
