@@ -321,9 +321,10 @@ static void end_by_connecting(const struct channel *c)
 	size_t size = sizeof(sa_family_t) + strlen(c->name);
 
 	if (c->type == RINGSIDE_OBJECT_TCP) {
-		address.in = (struct sockaddr_in){ AF_INET,
-						   c->port,
-						   { htonl(INADDR_LOOPBACK) } };
+		address.in = (struct sockaddr_in){ .sin_family = AF_INET,
+						   .sin_port = c->port,
+						   .sin_addr.s_addr = htonl(
+							   INADDR_LOOPBACK) };
 		size = sizeof(address.in);
 	} else {
 		memcpy(address.un.sun_path + 1, c->name + 1,
@@ -356,10 +357,10 @@ const struct channel_kind channel_kinds[] = {
 	{ "full pipe", open_full_pipe, SYS_write, wait_write, end_by_reading,
 	  POLLOUT },
 	{ "FIFO", open_fifo, READ },
-	{ "file", open_file, SYS_fsync, wait_sync },
-	{ "flock", open_flocked, SYS_flock, wait_flock, end_by_unlocking },
+	{ "file", open_file, SYS_fsync, wait_sync, NULL, 0 },
+	{ "flock", open_flocked, SYS_flock, wait_flock, end_by_unlocking, 0 },
 	{ "range lock", open_range_locked, SYS_fcntl, wait_range_lock,
-	  end_by_unlocking },
+	  end_by_unlocking, 0 },
 	{ "TCP", open_tcp, READ },
 	{ "TCP listener", open_tcp_listener, ACCEPT },
 	{ "UDP", open_udp, RECEIVE },

@@ -72,8 +72,9 @@ static void wait_by_poll(void)
 	struct pollfd fds[NR_IDLERS + 1];
 
 	for (unsigned int i = 0; i < now.nr_idlers; i++)
-		fds[i] = (struct pollfd){ now.idlers[i].fd, POLLIN };
-	fds[now.nr_idlers] = (struct pollfd){ now.target.fd, now.kind->events };
+		fds[i] = (struct pollfd){ now.idlers[i].fd, POLLIN, 0 };
+	fds[now.nr_idlers] =
+		(struct pollfd){ now.target.fd, now.kind->events, 0 };
 	ppoll(fds, now.nr_idlers + 1, NULL, NULL);
 }
 
@@ -154,9 +155,9 @@ static void *meddle(void *data)
 
 	do {
 		if (now.meddling == DUPLICATE)
-			must(close(must(dup(fd))));
+			must(close(dup(fd)));
 		else if (now.meddling == PASS)
-			must(close(pass(must(dup(fd)))));
+			must(close(pass(dup(fd))));
 		else if (now.meddling == SWAP)
 			swap_and_back(fd);
 		else if (now.meddling == REUSE)
@@ -238,7 +239,7 @@ static bool is_in_call(void)
 static void watch(int fd, uint32_t events)
 {
 	must(epoll_ctl(now.epoll, EPOLL_CTL_ADD, fd,
-		       &(struct epoll_event){ events }));
+		       &(struct epoll_event){ .events = events }));
 }
 
 static void set_up(const struct channel_kind *kind, enum method method)
