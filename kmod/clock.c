@@ -43,6 +43,8 @@ static int on_update(struct notifier_block *block, unsigned long was_set, void *
 		.slope = (u64)mono->mult << (32 - mono->shift),
 		.offset = ((u64)ktime_add(mono->base, tk->offs_boot) << 32) +
 			  (mono->xtime_nsec << (32 - mono->shift)),
+		.whole = ktime_add(mono->base, tk->offs_boot) + (mono->xtime_nsec >> mono->shift),
+		.fraction = (u32)(mono->xtime_nsec << (32 - mono->shift)),
 	});
 	return NOTIFY_OK;
 }

@@ -127,24 +127,24 @@ static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 	return used ? RS_BLOCK_MASK - used : 0;
 }
 
-/* Reads the time as a record has it. If this fails, use rs_ring_reserve_slow(). */
-static __always_inline bool rs_ring_try_clock(struct rs_ring *ring, u32 *time)
+/* Reads the boot clock, for rs_ring_try_at(). If this fails, use rs_ring_reserve_slow(). */
+static __always_inline bool rs_ring_try_clock(struct rs_ring *ring, u64 *now)
 {
 	u64 elapsed = rs_cycles() - ring->clock.start;
 
 	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
 		return false;
 
-	*time = rs_clock_at(&ring->clock, elapsed);
+	*now = rs_clock_whole_at(&ring->clock, elapsed);
 	return true;
 }
 
-/* The whole boot clock, for a time that has just been read. After a loss it is garbage. */
-static __always_inline u64 rs_ring_widen_time(struct rs_ring *ring, u32 time)
+/* The whole time of a record that has just been reserved. After a loss it is garbage. */
+static inline u64 rs_ring_time_of(struct rs_ring *ring, const struct ringside_header *header)
 {
 	u64 epoch = READ_ONCE(ring->epoch);
 
-	return epoch + (s32)(time - epoch);
+	return epoch + (s32)(header->time - epoch);
 }
 
 /* rs_ring_try(), for a writer that needed the time to choose its record. */
@@ -175,9 +175,11 @@ static __always_inline void *rs_ring_try_at(struct rs_ring *ring, u8 type,
 static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 					 unsigned int size)
 {
-	u32 time;
+	u64 elapsed = rs_cycles() - ring->clock.start;
 
-	return rs_ring_try_clock(ring, &time) ? rs_ring_try_at(ring, type, size, time) : NULL;
+	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
+		return NULL;
+	return rs_ring_try_at(ring, type, size, rs_clock_at(&ring->clock, elapsed));
 }
 
 /* Returns a record with its header filled in, or NULL. An event is then lost. */

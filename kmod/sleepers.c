@@ -57,7 +57,8 @@ static void find_owner(struct snapshot *snapshot, struct task_struct *task)
 
 	/* If it has woken since, it may be the owner itself by now. */
 	rcu_read_lock();
-	if (rs_task_state(task) & TASK_INTERRUPTIBLE && READ_ONCE(task->nvcsw) == snapshot->switches)
+	if (rs_task_state(task) & TASK_INTERRUPTIBLE &&
+	    READ_ONCE(task->nvcsw) == snapshot->switches)
 		rs_sleeper_set_owner(&snapshot->sleeper,
 				     rs_futex_owner(task, &snapshot->futex, &mutex));
 	rcu_read_unlock();

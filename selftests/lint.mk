@@ -22,7 +22,7 @@ CHECKPATCH = $(SOURCE)/scripts/checkpatch.pl --no-tree --strict --quiet \
 	--show-types --ignore MACRO_ARG_REUSE,PREFER_DEFINED_ATTRIBUTE_MACRO
 
 # The macros that turn tables into declarations are neither expressions nor statements.
-TABLE_CODE   := kmod/compat/tracepoints.h kmod/compat/vectors.h \
+TABLE_CODE   := kmod/compat/calls.c kmod/compat/tracepoints.h kmod/compat/vectors.h \
 	kmod/probe.h kmod/uapi/events.h kmod/uapi/records.h
 TABLE_MACROS := COMPLEX_MACRO,MACRO_ARG_UNUSED,MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
 

@@ -3,14 +3,16 @@
 
 #include "compat/calls.h"
 
+#define ENTRY_AT(site, ...)[site] = { __VA_ARGS__ },
+
 #ifdef CONFIG_IA32_EMULATION
 #include <asm/unistd_32_ia32.h>
-#define IA32(name, ...)		[RINGSIDE_SITE_32 | __NR_ia32_##name] = { __VA_ARGS__ },
+#define IA32(name, ...)		ENTRY_AT(RINGSIDE_SITE_32 | __NR_ia32_##name, __VA_ARGS__)
 #else
 #define IA32(name, ...)
 #endif
 
-#define NATIVE(name, ...)	[__NR_##name] = { __VA_ARGS__ },
+#define NATIVE(name, ...)	ENTRY_AT(__NR_##name, __VA_ARGS__)
 #define BOTH(name, ...)		NATIVE(name, __VA_ARGS__) IA32(name, __VA_ARGS__)
 
 #ifdef CONFIG_X86_64

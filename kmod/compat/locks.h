@@ -4,7 +4,10 @@
 #define _RINGSIDE_COMPAT_LOCKS_H
 
 #include <linux/fs.h>
-#if __has_include(<linux/filelock.h>)
+
+#include "compat/features.h"
+
+#ifdef HAVE_FILELOCK_HEADER
 #include <linux/filelock.h>
 #endif
 

@@ -5,12 +5,13 @@
 
 #include <linux/netdevice.h>
 #include <net/sock.h>
-#if __has_include(<net/rps.h>)
-#include <net/rps.h>
-#endif
 
 #include "compat/features.h"
 #include "compat/peek.h"
+
+#ifdef HAVE_RPS_HEADER
+#include <net/rps.h>
+#endif
 
 #ifndef HAVE_THREADED_NAPI
 #define NAPIF_STATE_THREADED	0
@@ -38,7 +39,7 @@
 #ifdef CONFIG_NET_NS
 #define rs_peek_net(sk)	rs_peek_pointer((sk)->sk_net.net)
 #else
-#define rs_peek_net(sk)	(&init_net)
+#define rs_peek_net(sk)	sock_net(sk)
 #endif
 
 static inline u8 rs_peek_userlocks(struct sock *sk)

@@ -26,10 +26,10 @@ static __always_inline bool rs_is_kernel_address(unsigned long address)
 
 #if defined(CONFIG_X86_64) && defined(EX_TYPE_ZERO_REG)
 
-#define RS_PEEK(instruction, to, type, address)						\
-	asm volatile("1: " instruction "\n2:\n"						\
-		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %0)		\
-		     : "=r" (to) : "m" (*(const type *)(address)))
+#define RS_ZERO_ON_FAULT	_ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %[to])
+#define RS_PEEK(instruction, result, type, address)						\
+	({ asm volatile("1: " instruction "\n2:\n" RS_ZERO_ON_FAULT			\
+			: [to] "=r" (result) : "m" (*(const type *)(address))); })
 
 /* One instruction. A fault on the kernel's addresses never sleeps, so none is disabled. */
 static __always_inline u64 rs_peek_number(const void *address, size_t size)

@@ -20,6 +20,8 @@
  * @span: how many it covers; 0 if there is no line
  * @slope: for each cycle
  * @offset: at @start
+ * @whole: the whole clock at @start, in ns
+ * @fraction: the low half of @offset
  * @seq: in a copy, the value of rs_clock_seq when it was made
  */
 struct rs_clock {
@@ -27,6 +29,8 @@ struct rs_clock {
 	u64 span;
 	u64 slope;
 	u64 offset;
+	u64 whole;
+	u64 fraction;
 	unsigned int seq;
 };
 
@@ -50,6 +54,12 @@ static __always_inline bool rs_clock_covers(const struct rs_clock *copy, u64 ela
 static __always_inline u32 rs_clock_at(const struct rs_clock *copy, u64 elapsed)
 {
 	return (elapsed * copy->slope + copy->offset) >> 32;
+}
+
+/* All of it, for one more instruction. */
+static __always_inline u64 rs_clock_whole_at(const struct rs_clock *copy, u64 elapsed)
+{
+	return copy->whole + ((elapsed * copy->slope + copy->fraction) >> 32);
 }
 
 #endif

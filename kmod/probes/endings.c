@@ -145,7 +145,8 @@ static bool is_signalled(struct task_struct *task)
 	/* The freezer only pretends to send one. */
 	if (!task_sigpending(task) || task->jobctl & JOBCTL_TRAP_FREEZE)
 		return false;
-	return state & TASK_INTERRUPTIBLE || (state & TASK_WAKEKILL && __fatal_signal_pending(task));
+	return state & TASK_INTERRUPTIBLE ||
+	       (state & TASK_WAKEKILL && __fatal_signal_pending(task));
 }
 
 enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task)

@@ -24,9 +24,12 @@ static __always_inline bool rs_task_is_pinned(struct task_struct *task)
 {
 	/* After the state, as in try_to_wake_up(): a stale on_rq could be an earlier sleep's. */
 	smp_rmb();
-	if (!rs_task_is_delayed(task) && READ_ONCE(task->on_rq))
+
+	/* A delayed task may leave its run queue between the first two tests. */
+	if (unlikely(READ_ONCE(task->on_rq)) && !rs_task_is_delayed(task) && READ_ONCE(task->on_rq))
 		return false;
-	/* And on_cpu after that, for the same reason. */
+
+	/* After on_rq, since a task on its way to a CPU has that set first. */
 	smp_rmb();
 	return rs_task_is_off_cpu(task);
 }

@@ -239,8 +239,8 @@ static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_st
 static bool describe_ready_item(struct rs_object *object, struct task_struct *task,
 				struct rs_eventpoll *ep)
 {
-	struct rs_epitem *item = rs_epoll_last_ready(ep);
-	struct file *file = item ? file_of(task, item) : NULL;
+	struct list_head *link = rs_epoll_last_ready(ep);
+	struct file *file = link ? file_of(task, rs_epitem_of(link)) : NULL;
 
 	if (!describe_file(object, file))
 		return false;
@@ -248,7 +248,7 @@ static bool describe_ready_item(struct rs_object *object, struct task_struct *ta
 
 	/* After all the reads that this vouches for. */
 	smp_rmb();
-	return rs_peek_is(ep->rdllist.prev, &item->rdllink);
+	return rs_peek_is(ep->rdllist.prev, link);
 }
 
 void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready)
@@ -256,6 +256,7 @@ void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, boo
 	struct rs_object *object = sleeper->objects;
 	struct rs_eventpoll *ep;
 	struct rs_file view;
+	bool is_set;
 
 	if (!rs_file_view(&view, rs_file_at(task, rs_call_argument(task, 0))))
 		return;
@@ -270,6 +271,6 @@ void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, boo
 		return;
 	}
 	/* The set itself has only this one file, which the call holds. */
-	rs_sleeper_found(sleeper, describe_file(object, view.file) &&
-				  object->head.type == RINGSIDE_OBJECT_POLL_SET);
+	is_set = rs_object_describe(object, &view) && object->head.type == RINGSIDE_OBJECT_POLL_SET;
+	rs_sleeper_found(sleeper, is_set);
 }

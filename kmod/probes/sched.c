@@ -110,22 +110,12 @@ static __always_inline void write_switch(struct rs_tracer *tr, bool preempt,
 		switch_slowly(tr, ring, state, next);
 }
 
-static __always_inline void end_sleep(struct rs_tracer *tr, struct rs_ring *ring,
-				      struct ringside_sleep *record, enum ringside_state state,
-				      u16 site, struct task_struct *prev, struct task_struct *next)
-{
-	if (record) {
-		record->site = site;
-		rs_waits_stamp(tr->waits, prev, rs_ring_widen_time(ring, record->sw.header.time));
-	}
-	end_switch(tr, ring, (struct ringside_switch *)record, state, next);
-}
-
-/* Any switch but the commonest two. */
+/* For all but the commonest sleeps. Some turn out to be no sleep at all. */
 static noinline void sleep_slowly(struct rs_tracer *tr, struct task_struct *prev,
 				  struct task_struct *next, unsigned int prev_state)
 {
 	enum ringside_state state = leaving_state(false, prev, prev_state);
+	struct ringside_sleep *record;
 	struct rs_ring *ring;
 	u16 site;
 
@@ -140,9 +130,12 @@ static noinline void sleep_slowly(struct rs_tracer *tr, struct task_struct *prev
 	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (prev->in_execve)
 		rs_write_running(tr);
-	end_sleep(tr, ring, rs_ring_reserve(ring, RINGSIDE_REC_SLEEP + state,
-					    sizeof(struct ringside_sleep)),
-		  state, site, prev, next);
+	record = rs_ring_reserve(ring, RINGSIDE_REC_SLEEP + state, sizeof(*record));
+	if (record) {
+		record->site = site;
+		rs_waits_stamp(tr->waits, prev, rs_ring_time_of(ring, &record->sw.header));
+	}
+	end_switch(tr, ring, (struct ringside_switch *)record, state, next);
 }
 
 /* write_switch(), with ringside/waits. */
@@ -150,9 +143,10 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 					struct task_struct *prev, struct task_struct *next,
 					unsigned int prev_state)
 {
-	struct ringside_sleep *record;
+	struct ringside_sleep *record = NULL;
 	struct rs_ring *ring;
 	unsigned int site;
+	u64 now;
 
 	if (unlikely(preempt))
 		return write_switch(tr, true, prev, next, TASK_RUNNING);
@@ -167,12 +161,17 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 
 	rs_cycles_fence();
 	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	record = rs_ring_try(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE, sizeof(*record));
-	if (likely(record))
-		return end_sleep(tr, ring, record, TASK_INTERRUPTIBLE, site, prev, next);
+	if (likely(rs_ring_try_clock(ring, &now)))
+		record = rs_ring_try_at(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE,
+					sizeof(*record), now);
+	if (unlikely(!record)) {
+		__rs_ring_leave(ring);
+		return sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
+	}
 
-	__rs_ring_leave(ring);
-	sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
+	record->site = site;
+	rs_waits_stamp(tr->waits, prev, now);
+	end_switch(tr, ring, &record->sw, TASK_INTERRUPTIBLE, next);
 }
 
 /* All that a recording can do at a switch. */

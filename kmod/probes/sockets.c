@@ -45,7 +45,7 @@ static __always_inline void copy_ipv6(u8 *to, const struct in6_addr *address)
 static void describe_inet(struct rs_object *object, struct sock *sk, u8 type, u8 role)
 {
 	rs_object_begin(object, type, role, sizeof(object->inet));
-	rs_inet4_describe(&object->inet, sk);
+	rs_inet4_describe(&object->inet, sk, rs_peek_net(sk));
 #if IS_ENABLED(CONFIG_IPV6)
 	if (rs_peek(sk->sk_family) == AF_INET6) {
 		copy_ipv6(object->inet.remote, &sk->sk_v6_daddr);

@@ -3,6 +3,7 @@
 #ifndef _RINGSIDE_PROBES_SOCKETS_H
 #define _RINGSIDE_PROBES_SOCKETS_H
 
+#include <net/inet_common.h>
 #include <net/tcp.h>
 
 #include "compat/net.h"
@@ -23,11 +24,10 @@ static __always_inline void rs_put_mapped(u8 *to, u32 address)
 	put_unaligned(address, (u32 *)to + 3);
 }
 
-/* All but the struct ringside_object. */
-static __always_inline void rs_inet4_describe(struct ringside_inet *inet, struct sock *sk)
+/* All but the struct ringside_object. @net is the socket's, or NULL. */
+static __always_inline void rs_inet4_describe(struct ringside_inet *inet, struct sock *sk,
+					      struct net *net)
 {
-	struct net *net = rs_peek_net(sk);
-
 	inet->net = likely(net) ? rs_peek(net->ns.inum) : 0;
 	inet->remote_port = (__force __be16)rs_peek(sk->sk_dport);
 	inet->local_port = (__force __be16)rs_peek(rs_inet_sk(sk)->inet_sport);
@@ -35,18 +35,20 @@ static __always_inline void rs_inet4_describe(struct ringside_inet *inet, struct
 	rs_put_mapped(inet->local, rs_peek(sk->sk_rcv_saddr));
 }
 
-/* The socket of @file if that is TCP over IPv4 and has data. @file may be garbage, or NULL. */
+/*
+ * The socket of @file if that is TCP over IPv4 and has data. @file was open a moment ago, or
+ * is no file at all. Even if it is closed by now, RCU keeps this memory a TCP socket's.
+ */
 static __always_inline struct sock *rs_readable_tcp4(struct file *file)
 {
 	struct socket *socket = likely(file) ? rs_peek_pointer(file->private_data) : NULL;
 	struct sock *sk;
 
-	if (unlikely(!IS_ENABLED(CONFIG_INET) || !socket || !rs_peek_is(socket->file, file)))
+	if (unlikely(!IS_ENABLED(CONFIG_INET) || !socket ||
+		     !rs_peek_is(socket->ops, &inet_stream_ops)))
 		return NULL;
-	sk = rs_peek_pointer(socket->sk);
-	if (unlikely(!sk || !rs_peek_is(sk->sk_prot, &tcp_prot)))
-		return NULL;
-	return likely(rs_peek(sk->sk_receive_queue.qlen)) ? sk : NULL;
+	sk = (struct sock *)rs_peek(socket->sk);
+	return likely(sk && rs_peek(sk->sk_receive_queue.qlen)) ? sk : NULL;
 }
 
 bool rs_socket_describe(struct rs_object *object, struct socket *socket);

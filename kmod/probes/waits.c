@@ -101,8 +101,8 @@ static void write_long(struct rs_tracer *tr, struct rs_ring *ring, struct task_s
 	char *name = sleeper->objects[RINGSIDE_OBJECTS_MAX].bytes;
 	void *end;
 
-	rs_sleeper_describe(sleeper, task, ending != RINGSIDE_ENDING_TIMEOUT &&
-					   ending != RINGSIDE_ENDING_SIGNAL);
+	rs_sleeper_describe(sleeper, task,
+			    ending != RINGSIDE_ENDING_TIMEOUT && ending != RINGSIDE_ENDING_SIGNAL);
 	add_owner(tr, sleeper, task);
 	if (interrupt)
 		name_size = rs_peek_text(name, interrupt, RS_INTERRUPT_NAME_SIZE);
@@ -125,10 +125,12 @@ static noinline void wake_slowly(struct rs_tracer *tr, struct rs_ring *ring,
 	enum ringside_ending ending = rs_ending_of(tr, task);
 
 	/* One that is not pinned has not slept since its stamp, or has only just begun to. */
-	if (asleep < RS_SHORT_NS || !rs_task_is_pinned(task))
-		return rs_end_waking(ring,
-				     rs_ring_reserve(ring, ringside_waking_type(ending, rs_context()),
-						     sizeof(struct ringside_waking)), task);
+	if (asleep < RS_SHORT_NS || !rs_task_is_pinned(task)) {
+		u8 type = ringside_waking_type(ending, rs_context());
+
+		return rs_end_waking(ring, rs_ring_reserve(ring, type,
+							   sizeof(struct ringside_waking)), task);
+	}
 
 	if (rs_ring_admits(ring))
 		write_long(tr, ring, task, ending, asleep);
@@ -151,28 +153,20 @@ struct tcp_waking {
 
 /*
  * A busy server's long waits are nearly all alike: data for a TCP connection ends a wait in
- * epoll. For that case this writes what write_long() would, at a sixth of the cost. A packet
+ * epoll. That case is described in line, at a sixth of the cost of write_long(). A packet
  * wakes such a task under the set's lock, which keeps the item and its socket in place.
  */
-static __always_inline bool try_event_loop(struct rs_ring *ring, struct task_struct *task, u32 time,
-					   enum ringside_ending ending, u16 site)
+static __always_inline struct sock *event_loops_socket(struct task_struct *task, unsigned int *call)
 {
-	struct tcp_waking *record;
-	struct rs_eventpoll *ep;
-	struct rs_epitem *item;
-	unsigned int call;
-	struct sock *sk;
+	struct rs_eventpoll *ep = likely(rs_task_is_pinned(task)) ? rs_epoll_of(task, call) : NULL;
+	struct list_head *link = likely(ep) ? rs_epoll_last_ready(ep) : NULL;
 
-	ep = likely(rs_task_is_pinned(task)) ? rs_epoll_of(task, &call) : NULL;
-	item = ep ? rs_epoll_last_ready(ep) : NULL;
-	sk = item ? rs_readable_tcp4(rs_peek_pointer(item->file)) : NULL;
-	if (unlikely(!sk))
-		return false;
+	return likely(link) ? rs_readable_tcp4(rs_peek_pointer(rs_epitem_of(link)->file)) : NULL;
+}
 
-	record = rs_ring_try_at(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record), time);
-	if (unlikely(!record))
-		return false;
-
+static __always_inline void fill_tcp(struct tcp_waking *record, struct task_struct *task, u16 call,
+				     struct sock *sk, enum ringside_ending ending, u16 site)
+{
 	fill_long(&record->waking, sizeof(*record), task, RINGSIDE_IN_SOFTIRQ, ending, site);
 	record->waking.wait = (struct ringside_wait){
 		.site = call, .state = TASK_INTERRUPTIBLE, .total = 1, .nr_objects = 1,
@@ -182,32 +176,45 @@ static __always_inline bool try_event_loop(struct rs_ring *ring, struct task_str
 	};
 	if (!rs_tcp4_was_accepted(sk))
 		record->inet.object.flags = RINGSIDE_OBJECT_CLIENT;
-	rs_inet4_describe(&record->inet, sk);
-	return true;
+	rs_inet4_describe(&record->inet, sk, sock_net(sk));
 }
 
-static noinline void wake_long_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
-					 struct task_struct *task, u64 asleep, u32 time)
-{
-	unsigned int site;
-
-	if (likely(rs_is_in_native_call(current, &site) &&
-		   try_event_loop(ring, task, time, RINGSIDE_ENDING_SENDER, site | lasted(asleep))))
-		__rs_ring_leave(ring);
-	else
-		wake_slowly(tr, ring, task, asleep);
-}
-
+/* A long wait that a softirq ends. It leaves the ring, as do those below. */
 static noinline void wake_by_softirq(struct rs_tracer *tr, struct rs_ring *ring,
-				     struct task_struct *task, u64 asleep, u32 time)
+				     struct task_struct *task, u64 asleep)
 {
-	u16 site = ringside_site_at(RINGSIDE_PLACE_UNKNOWN) | lasted(asleep);
+	enum ringside_ending ending = rs_ending_of(tr, task);
+	struct tcp_waking *record;
+	struct sock *sk = NULL;
+	unsigned int call;
 
-	if (asleep >= RS_SHORT_NS && rs_is_receiving() &&
-	    try_event_loop(ring, task, time, RINGSIDE_ENDING_PACKET, site))
-		__rs_ring_leave(ring);
-	else
-		wake_slowly(tr, ring, task, asleep);
+	if (ending == RINGSIDE_ENDING_SENDER || ending == RINGSIDE_ENDING_PACKET)
+		sk = event_loops_socket(task, &call);
+	if (!sk)
+		return wake_slowly(tr, ring, task, asleep);
+
+	record = rs_ring_reserve(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record));
+	if (record)
+		fill_tcp(record, task, call, sk, ending, waker_site(ending) | lasted(asleep));
+	__rs_ring_leave(ring);
+}
+
+/* The common case of that, for a packet of the running task's. */
+static noinline void wake_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
+				    struct task_struct *task, u64 asleep, u32 time)
+{
+	struct tcp_waking *record = NULL;
+	unsigned int call, site;
+	struct sock *sk;
+
+	sk = event_loops_socket(task, &call);
+	if (likely(sk) && likely(asleep < RS_LASTED_NS) && rs_is_in_native_call(current, &site))
+		record = rs_ring_try_at(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record), time);
+	if (unlikely(!record))
+		return wake_by_softirq(tr, ring, task, asleep);
+
+	fill_tcp(record, task, call, sk, RINGSIDE_ENDING_SENDER, site);
+	__rs_ring_leave(ring);
 }
 
 void rs_waits_waking(void *data, struct task_struct *task)
@@ -215,26 +222,27 @@ void rs_waits_waking(void *data, struct task_struct *task)
 	struct ringside_waking *record = NULL;
 	struct rs_tracer *tr = data;
 	struct rs_ring *ring;
-	u64 asleep;
-	u32 time;
+	u64 now, asleep;
 
 	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	if (unlikely(!rs_ring_try_clock(ring, &time)))
+	if (unlikely(!rs_ring_try_clock(ring, &now)))
 		return wake_without_line(tr, ring, task);
 
-	asleep = time_asleep(tr, task, rs_ring_widen_time(ring, time));
+	asleep = time_asleep(tr, task, now);
 	if (unlikely(task_sigpending(task)))
 		return wake_slowly(tr, ring, task, asleep);
 
 	if (in_task()) {
 		if (likely(asleep < RS_SHORT_NS))
-			record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), time);
+			record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), now);
 	} else if (rs_in_softirq_alone()) {
-		if (!rs_is_sender(tr))
-			return wake_by_softirq(tr, ring, task, asleep, time);
+		bool is_sender = rs_is_sender(tr);
+
 		if (asleep >= RS_SHORT_NS)
-			return wake_long_by_sender(tr, ring, task, asleep, time);
-		record = rs_ring_try_at(ring, RS_BY_SENDER, sizeof(*record), time);
+			return is_sender ? wake_by_sender(tr, ring, task, asleep, now) :
+					   wake_by_softirq(tr, ring, task, asleep);
+		if (is_sender)
+			record = rs_ring_try_at(ring, RS_BY_SENDER, sizeof(*record), now);
 	}
 
 	if (likely(record))
