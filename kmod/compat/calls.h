@@ -15,10 +15,11 @@ enum rs_call_kind {
 	RS_CALL_LOCK,		/* a lock on its first argument */
 	RS_CALL_POLL,
 	RS_CALL_EPOLL,
-	RS_CALL_FUTEX,
 	RS_CALL_WAITPID,
 	RS_CALL_WAITID,
 	RS_CALL_IO_URING,
+	/* From here on, a switch has more to do than to note the number. */
+	RS_CALL_FUTEX,
 	RS_CALL_RESTART,
 };
 

@@ -153,6 +153,8 @@ enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task
 {
 	struct rs_cause *cause = raw_cpu_ptr(tr->causes);
 
+	if (rs_in_softirq_alone() && rs_is_sender(tr))
+		return RINGSIDE_ENDING_SENDER;
 	if (is_signalled(task))
 		return RINGSIDE_ENDING_SIGNAL;
 	/* An idle CPU takes calls from the others with no interrupt. */
@@ -160,8 +162,6 @@ enum ringside_ending rs_ending_of(struct rs_tracer *tr, struct task_struct *task
 		return current->pid ? RINGSIDE_ENDING_THREAD : RINGSIDE_ENDING_INTERRUPT;
 	if (hardirq_count())
 		return ending_by(&cause->hard, task);
-	if (rs_is_sender(tr))
-		return RINGSIDE_ENDING_SENDER;
 	if (cause->softirq_count == softirq_count_now())
 		return ending_by(&cause->soft, task);
 	return rs_is_receiving() ? RINGSIDE_ENDING_PACKET : RINGSIDE_ENDING_INTERRUPT;

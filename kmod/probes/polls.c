@@ -180,6 +180,14 @@ static struct file *file_of(struct task_struct *task, struct rs_epitem *item)
 	return rs_peek_is(item->file, file) ? file : NULL;
 }
 
+/* The link of the item that became ready last, or NULL. A task sleeps only while none is. */
+static struct list_head *last_ready(struct rs_eventpoll *ep)
+{
+	struct list_head *link = rs_peek_pointer(ep->rdllist.prev);
+
+	return link != &ep->rdllist ? link : NULL;
+}
+
 /* It is black, and has no parent. */
 static struct rb_node *find_root(struct rs_eventpoll *ep)
 {
@@ -239,7 +247,7 @@ static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_st
 static bool describe_ready_item(struct rs_object *object, struct task_struct *task,
 				struct rs_eventpoll *ep)
 {
-	struct list_head *link = rs_epoll_last_ready(ep);
+	struct list_head *link = last_ready(ep);
 	struct file *file = link ? file_of(task, rs_epitem_of(link)) : NULL;
 
 	if (!describe_file(object, file))
@@ -264,7 +272,7 @@ void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, boo
 	if (!ep || !rs_sleeps_on(task, &ep->wq))
 		return;
 
-	if (is_ready && rs_epoll_last_ready(ep)) {
+	if (is_ready && last_ready(ep)) {
 		if (rs_sleeper_found(sleeper, describe_ready_item(object, task, ep)))
 			return;
 	} else if (describe_members(sleeper, task, ep)) {

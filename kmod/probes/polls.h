@@ -15,14 +15,6 @@
 void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 
-/* The link of the item that became ready last, or NULL. A task sleeps only while none is. */
-static __always_inline struct list_head *rs_epoll_last_ready(struct rs_eventpoll *ep)
-{
-	struct list_head *link = rs_peek_pointer(ep->rdllist.prev);
-
-	return link != &ep->rdllist ? link : NULL;
-}
-
 #define rs_epitem_of(link)	container_of(link, struct rs_epitem, rdllink)
 
 /*

@@ -156,7 +156,7 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 		if (prev_state != (TASK_INTERRUPTIBLE | TASK_FREEZABLE))
 			return sleep_slowly(tr, prev, next, prev_state);
 	}
-	if (unlikely(!rs_site_is_plain(prev, &site) || site == __NR_futex))
+	if (unlikely(!rs_site_is_plain(prev, &site, RS_CALL_FUTEX)))
 		return sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
 
 	rs_cycles_fence();

@@ -21,17 +21,15 @@ static __always_inline bool rs_is_in_native_call(struct task_struct *task, unsig
 /*
  * The common case of rs_site_of(), for a task that is running or in an interruptible
  * sleep: a native call with nothing special about it, whose site is just its number.
+ * Its kind also has to be below @limit, which is RS_CALL_RESTART at most.
  */
-static __always_inline bool rs_site_is_plain(struct task_struct *task, unsigned int *site)
+static __always_inline bool rs_site_is_plain(struct task_struct *task, unsigned int *site,
+					     enum rs_call_kind limit)
 {
 	if (unlikely(task->in_execve || task->in_iowait || task->frozen ||
 		     rs_task_in_memstall(task)))
 		return false;
-	if (unlikely(!rs_is_in_native_call(task, site)))
-		return false;
-	/* Or the compiler works out both tests of the number before it branches on either. */
-	barrier();
-	return likely(*site != __NR_restart_syscall);
+	return rs_is_in_native_call(task, site) && likely(rs_calls[*site].kind < limit);
 }
 
 u16 rs_site_of(struct task_struct *task, unsigned int state);
@@ -41,7 +39,8 @@ static __always_inline u16 rs_site_asleep(struct task_struct *task, unsigned int
 {
 	unsigned int site;
 
-	if ((state & ~TASK_FREEZABLE) == TASK_INTERRUPTIBLE && rs_site_is_plain(task, &site))
+	if ((state & ~TASK_FREEZABLE) == TASK_INTERRUPTIBLE &&
+	    rs_site_is_plain(task, &site, RS_CALL_RESTART))
 		return site;
 	return rs_site_of(task, state);
 }

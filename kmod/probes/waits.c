@@ -159,8 +159,9 @@ struct tcp_waking {
 static __always_inline struct sock *event_loops_socket(struct task_struct *task, unsigned int *call)
 {
 	struct rs_eventpoll *ep = likely(rs_task_is_pinned(task)) ? rs_epoll_of(task, call) : NULL;
-	struct list_head *link = likely(ep) ? rs_epoll_last_ready(ep) : NULL;
+	struct list_head *link = likely(ep) ? rs_peek_pointer(ep->rdllist.prev) : NULL;
 
+	/* If the list is empty, or is laid out otherwise, this leads to no socket. */
 	return likely(link) ? rs_readable_tcp4(rs_peek_pointer(rs_epitem_of(link)->file)) : NULL;
 }
 
@@ -179,39 +180,48 @@ static __always_inline void fill_tcp(struct tcp_waking *record, struct task_stru
 	rs_inet4_describe(&record->inet, sk, sock_net(sk));
 }
 
-/* A long wait that a softirq ends. It leaves the ring, as do those below. */
+/* It leaves the ring, as do those below. */
+static noinline void write_tcp(struct rs_ring *ring, struct task_struct *task, u16 call,
+			       struct sock *sk, enum ringside_ending ending, u16 site)
+{
+	struct tcp_waking *record;
+
+	record = rs_ring_reserve(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record));
+	if (record)
+		fill_tcp(record, task, call, sk, ending, site);
+	__rs_ring_leave(ring);
+}
+
+/* A long wait that a softirq ends. */
 static noinline void wake_by_softirq(struct rs_tracer *tr, struct rs_ring *ring,
 				     struct task_struct *task, u64 asleep)
 {
 	enum ringside_ending ending = rs_ending_of(tr, task);
-	struct tcp_waking *record;
 	struct sock *sk = NULL;
 	unsigned int call;
 
 	if (ending == RINGSIDE_ENDING_SENDER || ending == RINGSIDE_ENDING_PACKET)
 		sk = event_loops_socket(task, &call);
-	if (!sk)
-		return wake_slowly(tr, ring, task, asleep);
-
-	record = rs_ring_reserve(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record));
-	if (record)
-		fill_tcp(record, task, call, sk, ending, waker_site(ending) | lasted(asleep));
-	__rs_ring_leave(ring);
+	if (sk)
+		write_tcp(ring, task, call, sk, ending, waker_site(ending) | lasted(asleep));
+	else
+		wake_slowly(tr, ring, task, asleep);
 }
 
 /* The common case of that, for a packet of the running task's. */
 static noinline void wake_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
 				    struct task_struct *task, u64 asleep, u32 time)
 {
-	struct tcp_waking *record = NULL;
 	unsigned int call, site;
-	struct sock *sk;
+	struct sock *sk = event_loops_socket(task, &call);
+	struct tcp_waking *record;
 
-	sk = event_loops_socket(task, &call);
-	if (likely(sk) && likely(asleep < RS_LASTED_NS) && rs_is_in_native_call(current, &site))
-		record = rs_ring_try_at(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record), time);
-	if (unlikely(!record))
+	if (unlikely(!sk || asleep >= RS_LASTED_NS || !rs_is_in_native_call(current, &site)))
 		return wake_by_softirq(tr, ring, task, asleep);
+
+	record = rs_ring_try_at(ring, RINGSIDE_REC_LONG_WAKING, sizeof(*record), time);
+	if (unlikely(!record))
+		return write_tcp(ring, task, call, sk, RINGSIDE_ENDING_SENDER, site);
 
 	fill_tcp(record, task, call, sk, RINGSIDE_ENDING_SENDER, site);
 	__rs_ring_leave(ring);
@@ -229,11 +239,8 @@ void rs_waits_waking(void *data, struct task_struct *task)
 		return wake_without_line(tr, ring, task);
 
 	asleep = time_asleep(tr, task, now);
-	if (unlikely(task_sigpending(task)))
-		return wake_slowly(tr, ring, task, asleep);
-
 	if (in_task()) {
-		if (likely(asleep < RS_SHORT_NS))
+		if (likely(asleep < RS_SHORT_NS && !task_sigpending(task)))
 			record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), now);
 	} else if (rs_in_softirq_alone()) {
 		bool is_sender = rs_is_sender(tr);
