@@ -18,7 +18,7 @@ static int __init ringside_init(void)
 	if (err)
 		return err;
 
-	rs_object_secret = get_random_u64() | 1;
+	get_random_bytes(&rs_object_key, sizeof(rs_object_key));
 	rs_events_init();
 	rs_clock_init();
 

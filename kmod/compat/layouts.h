@@ -17,7 +17,7 @@
 
 /* fs/eventpoll.c */
 struct rs_eventpoll {
-	struct mutex mtx;		/* held to change the tree of members */
+	struct mutex mtx;		/* held to collect the ready items */
 	wait_queue_head_t wq;
 	wait_queue_head_t poll_wait;
 	struct list_head rdllist;

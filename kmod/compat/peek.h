@@ -26,6 +26,8 @@ static __always_inline bool rs_is_kernel_address(unsigned long address)
 
 #if defined(CONFIG_X86_64) && defined(EX_TYPE_ZERO_REG)
 
+#define RS_PEEK_IS_A_CALL	false
+
 #define RS_ZERO_ON_FAULT	_ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %[to])
 #define RS_PEEK(instruction, result, type, address)						\
 	({ asm volatile("1: " instruction "\n2:\n" RS_ZERO_ON_FAULT			\
@@ -48,6 +50,8 @@ static __always_inline u64 rs_peek_number(const void *address, size_t size)
 }
 
 #else
+
+#define RS_PEEK_IS_A_CALL	true
 
 static __always_inline u64 rs_peek_number(const void *address, size_t size)
 {
@@ -79,6 +83,24 @@ static __always_inline void *rs_peek_address(const void *address)
 
 /* Whether a field holds this pointer. */
 #define rs_peek_is(field, pointer)	(rs_peek(field) == (unsigned long)(pointer))
+
+/* Whether a node is in a list, or is an empty one. What is left of an old node is in none. */
+static inline bool rs_peek_is_linked(struct list_head *node)
+{
+	struct list_head *next = rs_peek_pointer(node->next);
+
+	return next && rs_peek_is(next->prev, node);
+}
+
+/* These are 0 for a lock that is free. So is any spinlock on a kernel for one CPU. */
+#ifdef CONFIG_PREEMPT_RT
+#define rs_peek_mutex(mutex)		rs_peek((mutex)->rtmutex.owner)
+#define rs_peek_spinlock(spinlock)	rs_peek((spinlock)->lock.owner)
+#else
+#define rs_peek_mutex(mutex)		rs_peek((mutex)->owner)
+#define rs_peek_spinlock(spinlock) \
+	(IS_ENABLED(CONFIG_SMP) && rs_peek_number(&(spinlock)->rlock.raw_lock, sizeof(u32)))
+#endif
 
 /* Copies as much as fits, and returns its size with the NUL. @from may be NULL. */
 static inline size_t rs_peek_text(char *to, const char *from, size_t size)

@@ -12,6 +12,7 @@
 #include <linux/kernel_stat.h>
 #include <linux/netdevice.h>
 #include <linux/unistd.h>
+#include <linux/sched/task_stack.h>
 #include <asm/irq_regs.h>
 #include <asm/syscall.h>
 #include <trace/events/irq.h>

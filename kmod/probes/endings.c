@@ -9,6 +9,7 @@
 #include <trace/events/block.h>
 #include <trace/events/irq.h>
 #include <trace/events/net.h>
+#include <trace/events/qdisc.h>
 #include <trace/events/timer.h>
 
 #include "probes/endings.h"
@@ -56,7 +57,7 @@ static __always_inline bool backlog_is_idle(void)
 static __always_inline bool is_own_packet(struct rs_tracer *tr)
 {
 	/* Only a device without a queue counts as a level. */
-	if (unlikely(!dev_recursion_level()))
+	if (unlikely(dev_recursion_level() <= raw_cpu_read(tr->causes->queue_level)))
 		return false;
 	if (unlikely(!in_task()))
 		return rs_in_softirq_alone() && rs_is_sender(tr);
@@ -71,11 +72,25 @@ static void probe_netif_rx(void *data, struct sk_buff *skb)
 
 	if (unlikely(!is_own_packet(tr))) {
 		raw_cpu_write(tr->causes->sender, NULL);
+		raw_cpu_write(tr->causes->queue_level, 0);
 		return;
 	}
 	raw_cpu_write(tr->causes->sender, current);
 	if (rs_packets_are_steered())
 		raw_cpu_write(tr->causes->backlog_count, rs_backlog_count() + 1);
+}
+
+/*
+ * A veth that has been given a queue releases other tasks' packets, and below a bridge it
+ * does so at the bridge's level. The first of them makes the backlog nobody's.
+ */
+static void probe_dequeue(void *data, struct Qdisc *qdisc, const struct netdev_queue *queue,
+			  int count, struct sk_buff *skb)
+{
+	struct rs_tracer *tr = data;
+
+	if (skb && queue->dev->priv_flags & IFF_NO_QUEUE)
+		raw_cpu_write(tr->causes->queue_level, dev_recursion_level());
 }
 
 static void probe_receive(void *data, struct sk_buff *skb)
@@ -136,14 +151,23 @@ static enum ringside_ending ending_by(const struct rs_handler *handler, struct t
 	return handler->ending ?: RINGSIDE_ENDING_INTERRUPT;
 }
 
+/* The freezers and ptrace only pretend to send one. A stop of all threads counts. */
+static bool has_signal(struct task_struct *task)
+{
+	sigset_t pending;
+
+	sigorsets(&pending, &task->pending.signal, &task->signal->shared_pending.signal);
+	sigandnsets(&pending, &pending, &task->blocked);
+	return !sigisemptyset(&pending) || task->jobctl & JOBCTL_STOP_PENDING;
+}
+
 static bool is_signalled(struct task_struct *task)
 {
 	unsigned int state = rs_task_state(task);
 
 	if (state & __TASK_STOPPED)
 		return true;
-	/* The freezer only pretends to send one. */
-	if (!task_sigpending(task) || task->jobctl & JOBCTL_TRAP_FREEZE)
+	if (!task_sigpending(task) || !has_signal(task))
 		return false;
 	return state & TASK_INTERRUPTIBLE ||
 	       (state & TASK_WAKEKILL && __fatal_signal_pending(task));
@@ -177,6 +201,7 @@ RS_DEFINE_SOURCES(waits,
 		  NOTE(hrtimer_expire_entry, probe_hrtimer_entry),
 		  NOTE(timer_expire_entry, probe_timer_entry),
 		  NOTE(block_rq_complete, probe_completion),
+		  NOTE(qdisc_dequeue, probe_dequeue),
 		  NOTE(netif_rx, probe_netif_rx),
 		  { .tracepoint_name = RS_RECEIVE_TRACEPOINT,
 		    .probe = RS_CHECKED(netif_receive_skb, probe_receive) });

@@ -20,6 +20,7 @@ struct rs_handler {
  * struct rs_cause - what the probes of endings.c have seen on one CPU
  * @sender: the task that all packets in the CPU's backlog are from, or NULL; only compared
  * @backlog_count: rs_backlog_count() once the last of those is queued
+ * @queue_level: the next packet is not the running task's if sent at this level or a lower one
  * @softirq_count: of the run of a softirq that @soft is about
  * @soft: in that run
  * @hard: in the present hard interrupt
@@ -27,6 +28,7 @@ struct rs_handler {
 struct rs_cause {
 	struct task_struct *sender;
 	unsigned int backlog_count;
+	int queue_level;
 	unsigned int softirq_count;
 	struct rs_handler soft;
 	struct rs_handler hard;

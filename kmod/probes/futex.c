@@ -62,6 +62,9 @@ static const union futex_key *find_key(struct task_struct *task, unsigned long a
 			continue;
 
 		q = container_of((void *)word, struct rs_futex_q, task);
+		/* It is on its queue, or has just been taken off and made an empty list. */
+		if (!rs_peek_is_linked(&q->list.node_list))
+			continue;
 		if (is_key_of(&q->key, address))
 			return &q->key;
 		if (is_key_of(&q->old_key, address))

@@ -5,7 +5,7 @@
 #include "probes/objects.h"
 #include "probes/sockets.h"
 
-u64 rs_object_secret __ro_after_init;
+siphash_key_t rs_object_key __ro_after_init;
 
 static const struct {
 	const char *name;
@@ -16,16 +16,18 @@ static const struct {
 	{ "[timerfd]", RINGSIDE_OBJECT_TIMER },
 };
 
-/* Such a dentry is freed at once, and not through RCU. */
-static bool is_pathless(struct dentry *dentry)
+/* A dentry that is its own parent is freed at once, so this may be reading another's remains. */
+static bool has_parent(struct dentry *dentry)
 {
-	return rs_peek_is(dentry->d_parent, dentry);
+	struct dentry *parent = rs_peek_pointer(dentry->d_parent);
+
+	return parent && parent != dentry && rs_peek(parent->d_sb) == rs_peek(dentry->d_sb);
 }
 
-static void describe_path(struct rs_object *object, u8 type, const struct rs_file *view)
+static void describe_path(struct rs_object *object, u8 type, const struct rs_file *view,
+			  bool is_root)
 {
 	struct super_block *sb = rs_peek_pointer(view->dentry->d_sb);
-	bool is_root = is_pathless(view->dentry);
 
 	rs_object_of_inode(object, type, view->inode, is_root ? "/" : NULL);
 	object->head.flags = RINGSIDE_OBJECT_PATH;
@@ -43,7 +45,7 @@ static void describe_anonymous(struct rs_object *object, const struct rs_file *v
 	if (name && rs_peek(*name) == '/')
 		name = sb ? sb->s_id : NULL;
 	rs_object_of_inode(object, RINGSIDE_OBJECT_OTHER, view->inode, name);
-	object->inode.ino = (unsigned long)view->file * rs_object_secret >> 32;
+	object->inode.ino = (u32)siphash_1u64((unsigned long)view->file, &rs_object_key);
 
 	for (i = 0; i < ARRAY_SIZE(anonymous_types); i++)
 		if (!strcmp(object->bytes + sizeof(object->inode), anonymous_types[i].name))
@@ -52,10 +54,10 @@ static void describe_anonymous(struct rs_object *object, const struct rs_file *v
 
 static void describe_pipe(struct rs_object *object, const struct rs_file *view)
 {
-	if (is_pathless(view->dentry))
-		rs_object_of_inode(object, RINGSIDE_OBJECT_PIPE, view->inode, NULL);
+	if (has_parent(view->dentry))
+		describe_path(object, RINGSIDE_OBJECT_PIPE, view, false);
 	else
-		describe_path(object, RINGSIDE_OBJECT_PIPE, view);
+		rs_object_of_inode(object, RINGSIDE_OBJECT_PIPE, view->inode, NULL);
 
 	if (!(rs_peek(view->file->f_mode) & (__force u32)FMODE_READ))
 		object->head.flags |= RINGSIDE_OBJECT_WRITING;
@@ -87,10 +89,12 @@ bool rs_object_describe(struct rs_object *object, const struct rs_file *view)
 		describe_pipe(object, view);
 	else if (tty)
 		rs_object_of_inode(object, RINGSIDE_OBJECT_TERMINAL, view->inode, tty->name);
-	else if (!S_ISDIR(mode) && is_pathless(view->dentry))
+	else if (S_ISDIR(mode))
+		describe_path(object, RINGSIDE_OBJECT_FILE, view, !has_parent(view->dentry));
+	else if (!has_parent(view->dentry))
 		describe_anonymous(object, view);
 	else
-		describe_path(object, S_ISREG(mode) || S_ISDIR(mode) ? RINGSIDE_OBJECT_FILE :
-								       RINGSIDE_OBJECT_OTHER, view);
+		describe_path(object, S_ISREG(mode) ? RINGSIDE_OBJECT_FILE : RINGSIDE_OBJECT_OTHER,
+			      view, false);
 	return true;
 }

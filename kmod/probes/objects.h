@@ -7,6 +7,7 @@
 #ifndef _RINGSIDE_PROBES_OBJECTS_H
 #define _RINGSIDE_PROBES_OBJECTS_H
 
+#include <linux/siphash.h>
 #include <linux/un.h>
 
 #include "compat/peek.h"
@@ -15,7 +16,7 @@
 
 /**
  * struct rs_object - an object as uapi/waits.h has it
- * @dentry: if not NULL, its path is yet to be added. It is freed through RCU.
+ * @dentry: if not NULL, its path is yet to be added.
  * @head: the start of each of the rest
  * @futex: by its type
  * @child: by its type
@@ -78,8 +79,8 @@ static inline bool rs_file_view(struct rs_file *view, struct file *file)
 	return view->inode && view->dentry;
 }
 
-/* Makes the ids of anonymous files, so that they do not give addresses away. It is odd. */
-extern u64 rs_object_secret;
+/* Makes the ids of anonymous files, so that they do not give addresses away. */
+extern siphash_key_t rs_object_key;
 
 /* A set's member is marked as written to if its state says so. */
 bool rs_object_describe(struct rs_object *object, const struct rs_file *view);

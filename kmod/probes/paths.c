@@ -2,11 +2,13 @@
 /*
  * Describing files. d_path() can fall back on the rename and mount locks, so
  * this walks the dentries with no lock, and stops at the root of their file
- * system. Where that is mounted is for the reader to find out.
+ * system. Where that is mounted is for the reader to find out. The walk only peeks,
+ * since the file of a wait is not known for certain to be open.
  */
 
 #include <linux/hash.h>
 
+#include "compat/peek.h"
 #include "probes/paths.h"
 
 #define RS_BURST_NS	(10 * NSEC_PER_SEC)
@@ -15,14 +17,28 @@
 /* With the NUL, and a spare slash that is all there is of the root's. */
 size_t rs_file_measure_path(struct dentry *dentry)
 {
+	struct dentry *parent;
 	size_t size = 2;
 
-	for (; !IS_ROOT(dentry); dentry = READ_ONCE(dentry->d_parent)) {
-		size += READ_ONCE(dentry->d_name.len) + 1;
-		if (size > RINGSIDE_FILE_PATH_MAX)
+	for (; (parent = rs_peek_pointer(dentry->d_parent)) != dentry; dentry = parent) {
+		size += rs_peek(dentry->d_name.len) + 1;
+		if (!parent || size > RINGSIDE_FILE_PATH_MAX)
 			return 2;
 	}
 	return size;
+}
+
+/* The bare count: on PREEMPT_RT, its wrapper takes d_lock. */
+static unsigned int rename_count(struct dentry *dentry)
+{
+	unsigned int count;
+
+	/* After the reads that it vouches for, as at the end of a seqcount's section... */
+	smp_rmb();
+	count = rs_peek(dentry->d_seq.seqcount.sequence);
+	/* ...or before them, as at its start. */
+	smp_rmb();
+	return count;
 }
 
 /* Backwards. A rename can change any name or parent under our feet. */
@@ -30,26 +46,24 @@ bool rs_file_copy_path(char *path, size_t size, struct dentry *dentry)
 {
 	path[--size] = '\0';
 
-	while (!IS_ROOT(dentry)) {
-		/* The bare count: on PREEMPT_RT, its wrapper takes d_lock. */
-		seqcount_t *count = &dentry->d_seq.seqcount;
-		unsigned int seq = raw_seqcount_begin(count);
-		size_t length = READ_ONCE(dentry->d_name.len);
-		const char *name = READ_ONCE(dentry->d_name.name);
+	while (!rs_peek_is(dentry->d_parent, dentry)) {
+		unsigned int seq = rename_count(dentry) & ~1;
+		struct dentry *parent = rs_peek_pointer(dentry->d_parent);
+		const char *name = rs_peek_pointer(dentry->d_name.name);
+		size_t length = rs_peek(dentry->d_name.len);
 
 		/*
 		 * One name's length would run past the end of another, and the
 		 * reader can see whatever is put in a ring, however briefly.
 		 */
-		if (length >= size || read_seqcount_retry(count, seq))
+		if (!parent || !name || length >= size || rename_count(dentry) != seq)
 			return false;
 		size -= length;
-		memcpy(path + size, name, length);
-		path[--size] = '/';
-
-		dentry = READ_ONCE(dentry->d_parent);
-		if (read_seqcount_retry(count, seq))
+		if (copy_from_kernel_nofault(path + size, name, length) ||
+		    rename_count(dentry) != seq)
 			return false;
+		path[--size] = '/';
+		dentry = parent;
 	}
 
 	memset(path, '/', size);
@@ -116,8 +130,8 @@ static void write_file(struct rs_ring *ring, u8 type, struct dentry *dentry,
 void rs_file_write(struct rs_tracer *tr, struct rs_ring *ring, u8 type,
 		   struct dentry *dentry, struct inode *inode, u8 flags)
 {
-	/* The reader must look the mount up at once, as it may not last. */
-	if (is_new_fs(tr, dentry->d_sb)) {
+	/* The reader must look the mount up at once, as it may not last. Closed rings tell nobody. */
+	if (!READ_ONCE(ring->closed) && is_new_fs(tr, dentry->d_sb)) {
 		struct rs_ring *files = rs_ring_enter(tr->rings, RINGSIDE_RING_FILES);
 
 		write_file(files, RINGSIDE_REC_FILE, dentry, inode, RINGSIDE_FILE_NEW_FS);

@@ -29,10 +29,14 @@ bool rs_sleeps_on(struct task_struct *task, struct wait_queue_head *queue)
 
 bool rs_call_holds(struct task_struct *task, struct file *file)
 {
+	bool is_shared = atomic_read(&task->files->count) > 1;
 	unsigned long *word, value;
 
+	/* In a process that has never had a second thread, nobody has changed the descriptor. */
+	if (!is_shared && get_nr_threads(task) == 1 && !task->signal->sum_sched_runtime)
+		return true;
 	/* If the table is shared, the call has a reference beside the table's. */
-	if (atomic_read(&task->files->count) > 1 && file_count(file) < 2)
+	if (is_shared && file_count(file) < 2)
 		return false;
 
 	rs_for_each_stack_word(word, task) {

@@ -73,7 +73,7 @@ static __always_inline bool rs_is_first_on(struct task_struct *task, struct wait
 	return rs_is_on_stack(task, (void *)rs_peek(queue->head.next));
 }
 
-/* Whether the task's call has a pointer to @file in one of its frames. */
+/* Whether @file, which is at a descriptor that the task's call was given, is what it took. */
 bool rs_call_holds(struct task_struct *task, struct file *file);
 
 #endif

@@ -55,23 +55,22 @@ static void guess_direction(struct rs_object *object, struct file *file)
 		object->head.flags |= RINGSIDE_OBJECT_WRITING;
 }
 
-/* Its first entry points back to it. One that an earlier call left is on no queue. */
+/*
+ * Its first entry points back to it. One that an earlier call left is on no queue. The
+ * stack also has bytes of the user's, which could be made to look the same, so only peek.
+ */
 static struct poll_wqueues *find_wqueues(struct task_struct *task)
 {
 	const size_t offset = offsetof(struct poll_wqueues, inline_entries[0].wait.private);
-	struct list_head *link, *next;
 	struct poll_wqueues *wqueues;
 	unsigned long *word;
 
 	rs_for_each_stack_word(word, task) {
 		wqueues = (void *)word - offset;
-		if (READ_ONCE_NOCHECK(*word) != (unsigned long)wqueues)
-			continue;
-
-		link = &wqueues->inline_entries[0].wait.entry;
-		next = rs_peek_pointer(link->next);
-		if (rs_peek_is(wqueues->polling_task, task) && rs_peek(wqueues->inline_index) &&
-		    next && rs_peek_is(next->prev, link))
+		if (READ_ONCE_NOCHECK(*word) == (unsigned long)wqueues &&
+		    rs_peek_is(wqueues->polling_task, task) &&
+		    rs_peek(wqueues->inline_index) - 1 < N_INLINE_POLL_ENTRIES &&
+		    rs_peek_is_linked(&wqueues->inline_entries[0].wait.entry))
 			return wqueues;
 	}
 	return NULL;
@@ -89,8 +88,8 @@ static struct entries entries_of(struct poll_wqueues *wqueues)
 {
 	return (struct entries){
 		.next = wqueues->inline_entries,
-		.end = wqueues->inline_entries + wqueues->inline_index,
-		.page = (void *)wqueues->table,
+		.end = wqueues->inline_entries + rs_peek(wqueues->inline_index),
+		.page = rs_peek_pointer(wqueues->table),
 	};
 }
 
@@ -112,9 +111,10 @@ static struct poll_table_entry *next_entry(struct entries *entries)
 
 static bool describe_entry(struct rs_object *object, struct poll_table_entry *entry, bool is_ready)
 {
-	__poll_t events = entry->key & (EPOLLIN | EPOLLOUT);
+	__poll_t events = (__force __poll_t)rs_peek(entry->key) & (EPOLLIN | EPOLLOUT);
+	struct file *file = rs_peek_pointer(entry->filp);
 
-	if (!describe_file(object, entry->filp))
+	if (!describe_file(object, file))
 		return false;
 
 	if (events == EPOLLOUT)
@@ -122,7 +122,7 @@ static bool describe_entry(struct rs_object *object, struct poll_table_entry *en
 	else if (events == EPOLLIN)
 		object->head.flags &= ~RINGSIDE_OBJECT_WRITING;
 	else if (is_ready)
-		guess_direction(object, entry->filp);
+		guess_direction(object, file);
 	return true;
 }
 
@@ -131,15 +131,18 @@ static struct poll_table_entry *find_waking_entry(struct poll_wqueues *wqueues)
 {
 	struct poll_table_entry *entry, *found = NULL;
 	struct entries entries = entries_of(wqueues);
+	struct wait_queue_head *queue;
 
 	while ((entry = next_entry(&entries)) && rs_peek_is(entry->wait.private, wqueues)) {
-		if (!spin_is_locked(&entry->wait_address->lock))
+		queue = rs_peek_pointer(entry->wait_address);
+		if (!queue || !rs_peek_spinlock(&queue->lock))
 			continue;
-		if (found && found->filp != entry->filp)
+		if (found && rs_peek(found->filp) != rs_peek(entry->filp))
 			return NULL;
 		found = entry;
 	}
-	return found;
+	/* The waker's could be among those that were not looked at. */
+	return entries.count > RS_QUEUES_MAX ? NULL : found;
 }
 
 void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready)
@@ -152,7 +155,7 @@ void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool
 	if (!wqueues)
 		return;
 
-	entry = is_ready && READ_ONCE(wqueues->triggered) ? find_waking_entry(wqueues) : NULL;
+	entry = is_ready && rs_peek(wqueues->triggered) ? find_waking_entry(wqueues) : NULL;
 	if (entry) {
 		rs_sleeper_found(sleeper, describe_entry(sleeper->objects, entry, true));
 		return;
@@ -161,9 +164,9 @@ void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool
 	entries = entries_of(wqueues);
 	while ((entry = next_entry(&entries)) && rs_peek_is(entry->wait.private, wqueues)) {
 		/* A file can have a queue for each direction. */
-		if (entry->filp == last)
+		if (rs_peek_is(entry->filp, last))
 			continue;
-		last = entry->filp;
+		last = rs_peek_pointer(entry->filp);
 		if (sleeper->wait.total++ < RS_MEMBERS_MAX &&
 		    describe_entry(next_member(sleeper), entry, false))
 			keep_member(sleeper);
@@ -178,14 +181,6 @@ static struct file *file_of(struct task_struct *task, struct rs_epitem *item)
 	struct file *file = rs_file_at(task, rs_peek(item->fd));
 
 	return rs_peek_is(item->file, file) ? file : NULL;
-}
-
-/* The link of the item that became ready last, or NULL. A task sleeps only while none is. */
-static struct list_head *last_ready(struct rs_eventpoll *ep)
-{
-	struct list_head *link = rs_peek_pointer(ep->rdllist.prev);
-
-	return link != &ep->rdllist ? link : NULL;
 }
 
 /* It is black, and has no parent. */
@@ -247,7 +242,7 @@ static noinline bool describe_members(struct rs_sleeper *sleeper, struct task_st
 static bool describe_ready_item(struct rs_object *object, struct task_struct *task,
 				struct rs_eventpoll *ep)
 {
-	struct list_head *link = last_ready(ep);
+	struct list_head *link = rs_epoll_only_ready(ep);
 	struct file *file = link ? file_of(task, rs_epitem_of(link)) : NULL;
 
 	if (!describe_file(object, file))
@@ -272,10 +267,10 @@ void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, boo
 	if (!ep || !rs_sleeps_on(task, &ep->wq))
 		return;
 
-	if (is_ready && last_ready(ep)) {
+	if (is_ready && !rs_peek_is(ep->rdllist.next, &ep->rdllist)) {
 		if (rs_sleeper_found(sleeper, describe_ready_item(object, task, ep)))
 			return;
-	} else if (describe_members(sleeper, task, ep)) {
+	} else if (!(is_ready && rs_peek_mutex(&ep->mtx)) && describe_members(sleeper, task, ep)) {
 		return;
 	}
 	/* The set itself has only this one file, which the call holds. */

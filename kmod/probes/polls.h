@@ -15,6 +15,21 @@
 void rs_describe_poll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 void rs_describe_epoll(struct rs_sleeper *sleeper, struct task_struct *task, bool is_ready);
 
+/*
+ * The link of the item that is waking the task, or NULL; or the head, if none is ready. If
+ * several are, or another thread is collecting them, there is no telling which it is.
+ */
+static __always_inline struct list_head *rs_epoll_only_ready(struct rs_eventpoll *ep)
+{
+	struct list_head *link = rs_peek_pointer(ep->rdllist.prev);
+
+	if (unlikely(!link))
+		return NULL;
+	if (unlikely((rs_peek(ep->rdllist.next) ^ (unsigned long)link) | rs_peek_mutex(&ep->mtx)))
+		return NULL;
+	return link;
+}
+
 #define rs_epitem_of(link)	container_of(link, struct rs_epitem, rdllink)
 
 /*

@@ -156,10 +156,18 @@ struct tcp_waking {
  * epoll. That case is described in line, at a sixth of the cost of write_long(). A packet
  * wakes such a task under the set's lock, which keeps the item and its socket in place.
  */
-static __always_inline struct sock *event_loops_socket(struct task_struct *task, unsigned int *call)
+static __always_inline struct sock *event_loops_socket(struct rs_ring *ring,
+						       struct task_struct *task, unsigned int *call)
 {
-	struct rs_eventpoll *ep = likely(rs_task_is_pinned(task)) ? rs_epoll_of(task, call) : NULL;
-	struct list_head *link = likely(ep) ? rs_peek_pointer(ep->rdllist.prev) : NULL;
+	struct rs_eventpoll *ep = NULL;
+	struct list_head *link;
+
+	/* Nested so deep, it is left to wake_slowly(), which counts it as lost. */
+	if (RS_PEEK_IS_A_CALL && ring->depth > RS_MAX_DEPTH)
+		return NULL;
+	if (likely(rs_task_is_pinned(task)))
+		ep = rs_epoll_of(task, call);
+	link = likely(ep) ? rs_epoll_only_ready(ep) : NULL;
 
 	/* If the list is empty, or is laid out otherwise, this leads to no socket. */
 	return likely(link) ? rs_readable_tcp4(rs_peek_pointer(rs_epitem_of(link)->file)) : NULL;
@@ -201,7 +209,7 @@ static noinline void wake_by_softirq(struct rs_tracer *tr, struct rs_ring *ring,
 	unsigned int call;
 
 	if (ending == RINGSIDE_ENDING_SENDER || ending == RINGSIDE_ENDING_PACKET)
-		sk = event_loops_socket(task, &call);
+		sk = event_loops_socket(ring, task, &call);
 	if (sk)
 		write_tcp(ring, task, call, sk, ending, waker_site(ending) | lasted(asleep));
 	else
@@ -213,7 +221,7 @@ static noinline void wake_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
 				    struct task_struct *task, u64 asleep, u32 time)
 {
 	unsigned int call, site;
-	struct sock *sk = event_loops_socket(task, &call);
+	struct sock *sk = event_loops_socket(ring, task, &call);
 	struct tcp_waking *record;
 
 	if (unlikely(!sk || asleep >= RS_LASTED_NS || !rs_is_in_native_call(current, &site)))
