@@ -26,8 +26,13 @@ TABLE_CODE   := kmod/compat/calls.c kmod/compat/tracepoints.h kmod/compat/vector
 	kmod/probe.h kmod/uapi/events.h kmod/uapi/records.h
 TABLE_MACROS := COMPLEX_MACRO,MACRO_ARG_UNUSED,MULTISTATEMENT_MACRO_USE_DO_WHILE,TRAILING_SEMICOLON
 
+# One names the kernel's struct Qdisc, and the other has an asm operand in a macro.
+SPELT_CODE := kmod/probes/endings.c kmod/compat/peek.h
+
 lint-checkpatch: $(SOURCE)/fetched
-	$(call check,$(CHECKPATCH) -f $(filter-out $(TABLE_CODE),$(call sources,$(KERNEL_CODE))) && \
+	$(call check,$(CHECKPATCH) -f \
+		$(filter-out $(TABLE_CODE) $(SPELT_CODE),$(call sources,$(KERNEL_CODE))) && \
+		$(CHECKPATCH) --ignore CAMELCASE,SPACING -f $(SPELT_CODE) && \
 		$(CHECKPATCH) --ignore $(TABLE_MACROS) -f $(TABLE_CODE))
 
 lint-clang-format:

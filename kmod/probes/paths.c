@@ -130,7 +130,10 @@ static void write_file(struct rs_ring *ring, u8 type, struct dentry *dentry,
 void rs_file_write(struct rs_tracer *tr, struct rs_ring *ring, u8 type,
 		   struct dentry *dentry, struct inode *inode, u8 flags)
 {
-	/* The reader must look the mount up at once, as it may not last. Closed rings tell nobody. */
+	/*
+	 * The reader must look the mount up at once, as it may not last. It would
+	 * never hear of one that was marked as seen before the rings opened.
+	 */
 	if (!READ_ONCE(ring->closed) && is_new_fs(tr, dentry->d_sb)) {
 		struct rs_ring *files = rs_ring_enter(tr->rings, RINGSIDE_RING_FILES);
 
