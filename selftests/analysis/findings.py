@@ -10,7 +10,8 @@ from asking import ask, report
 from harness import equal, main, sh
 from story import RECORDER, Story, ns, random_story
 from traces import (PREEMPTED, SLEEPING, child, event, futex, generic, inet,
-                    inode, kernel, marker, span, subject, switch, track, woken)
+                    inode, kernel, marker, sleep, span, subject, switch, track,
+                    woken)
 
 
 def first(story, options=""):
@@ -349,6 +350,28 @@ def test_threads_that_queue_beside_an_idle_cpu():
     finding = first(story)
     equal((finding["kind"], finding["alarm"]), ("contention", True))
     assert "CPU 1 behind" in finding["text"] and "cpuset" in finding["text"]
+
+
+def test_a_daemon_that_keeps_a_pipe_open():
+    story = curl()
+    story.fork(1, 10, 11, "start")
+    story.fork(2, 11, 12, "agent")
+    story.exit(3, 11)
+    story.nap(12, 4, 989)
+    story.wait(10, 5, 990, "read", inode("pipe", 7), by=12,
+               waker_call="exit_group")
+    story.exit(990, 12)
+    assert "a pipe, kept open by agent[12]" in first(story)["text"]
+
+
+def test_a_tracer_is_named():
+    story = curl()
+    story.process(20, "strace")
+    story.add(sleep(ns(10), cpu=1, state=8), woken(ns(990), 10, cpu=2),
+              switch(ns(990), 0, 0, 10, 1))
+    finding = first(story)
+    equal(gist(finding), ("stopped", 98, 20))
+    assert "stopped by its tracer strace[20]" in finding["text"]
 
 
 def test_a_hang_whose_owners_are_unknown():

@@ -95,9 +95,11 @@ static void match_threads(struct cause *cause)
 }
 
 /* Someone is always named, but what they did only if it was a good part. */
-static bool is_telling(const struct cutter *c, const struct step *step,
-		       int64_t least)
+static bool is_telling(const struct cutter *c, const struct cause *cause,
+		       const struct step *step, int64_t least)
 {
+	if (step->key.kind == STEP_IN_CALL && cause->length > 2)
+		return false;
 	if (step_is_sampled(step->key.kind))
 		least = MAX(least,
 			    SAMPLES_MIN * c->e->habits.model->detour_step);
@@ -112,7 +114,7 @@ static void trace_chain(const struct cutter *c, struct cause *cause,
 	add_ancestors(cause, step);
 	while (cause->length < TREE_DEPTH_MAX &&
 	       (step = heaviest_child(step)) &&
-	       is_telling(c, step, MAX(amount / 3, cause->total / 5))) {
+	       is_telling(c, cause, step, MAX(amount / 3, cause->total / 5))) {
 		add_link(cause, step, true);
 		amount = step->total;
 	}

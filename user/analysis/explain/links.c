@@ -52,11 +52,12 @@ static struct step *step_of_wait(struct walk *w, struct step *context,
 				.actor = actor_in(context, waiting->thread),
 				.kind = waiting->class.kind };
 	struct step *above = context->key.parent;
+	/* An uninterruptible wait that a program ends is for some lock of the kernel's. */
+	bool is_for_program = key.kind == WAIT_KERNEL && peer->thread &&
+			      !peer->thread->process->is_kthread;
 
 	/* These are one cause, whichever file, address or function each is about. */
-	if (key.kind != WAIT_DISK && key.kind != WAIT_FUTEX &&
-	    !(key.kind == WAIT_KERNEL && peer->thread &&
-	      !peer->thread->process->is_kthread))
+	if (key.kind != WAIT_DISK && key.kind != WAIT_FUTEX && !is_for_program)
 		key.name = example.name;
 	if (!is_lock(key.kind) && key.kind != WAIT_DISK) {
 		key.ending = key.kind < WAIT_STOPPED ? example.ending : 0;
@@ -67,8 +68,9 @@ static struct step *step_of_wait(struct walk *w, struct step *context,
 	}
 
 	/* A releaser that was itself queued for the lock adds nothing to the chain. */
-	if (is_lock(key.kind) && context->key.kind == STEP_PEER &&
-	    above->key.kind == key.kind && above->key.name == key.name)
+	if ((is_lock(key.kind) || is_for_program) &&
+	    context->key.kind == STEP_PEER && above->key.kind == key.kind &&
+	    above->key.name == key.name)
 		return above;
 	return step_show(tree_step(w->tree, &key), &example);
 }

@@ -41,11 +41,15 @@ static bool is_by_exit(const struct walk *w, const struct waiting *waiting)
 				 "exit"));
 }
 
-static bool descends(const struct process *process, const struct process *from)
+/* A daemon whose parent left before @time is nobody's child any more. */
+static bool descends(const struct process *process, const struct process *from,
+		     int64_t time)
 {
 	for (int i = 0; process && i <= GENERATIONS_MAX; i++) {
 		if (process == from)
 			return true;
+		if (i && process->end >= 0 && process->end < time - EXIT_NS)
+			return false;
 		process = process->parent;
 	}
 	return false;
@@ -113,7 +117,8 @@ static bool is_awaited(const struct walk *w, const struct waiting *waiting)
 	if (waiting->class.place == IDLE_NEVER &&
 	    !(is_signal && was_for_signal(w, waiting)))
 		return false;
-	if (!descends(waker->process, waiting->thread->process))
+	if (!descends(waker->process, waiting->thread->process,
+		      waiting->span.end))
 		return false;
 	/* The child of a vfork() lets its parent go on as it execs. */
 	return is_by_exit(w, waiting) ||
@@ -180,8 +185,12 @@ struct peer peer_find(const struct walk *w, const struct waiting *waiting)
 	const struct thread *waker = waiting->waker;
 
 	switch (waiting->class.kind) {
-	case WAIT_MEMORY:
 	case WAIT_STOPPED:
+		return (struct peer){ .thread = state_in(waiting->span.data) ==
+								STATE_STOPPED ?
+							NULL :
+							waker };
+	case WAIT_MEMORY:
 	case WAIT_FROZEN:
 		return (struct peer){};
 	case WAIT_IDLE:

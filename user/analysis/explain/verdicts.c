@@ -16,6 +16,7 @@ bool step_is_whole(const struct step *step)
 	case WAIT_FILE_LOCK:
 	case WAIT_KERNEL_LOCK:
 	case WAIT_KERNEL:
+	case WAIT_STOPPED:
 	case WAIT_DISK:
 	case STEP_FSYNC:
 	case STEP_MEMORY:

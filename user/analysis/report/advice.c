@@ -3,8 +3,8 @@
 #include "analysis/report/advice.h"
 
 #define DELAYED_ACK_NS 40000000
-/* More waits than this on a timer look like a loop. */
-#define RETRIES_MIN 5
+/* So many waits on a timer look like a loop. */
+#define RETRIES_MIN 2
 
 static const char *const usual[NR_VERDICTS] = {
 	[VERDICT_RUNNING] = "--profile shows where the time went.",
@@ -14,7 +14,8 @@ static const char *const usual[NR_VERDICTS] = {
 	[VERDICT_DISK] = "-e @default,@io,@fs shows more of the I/O.",
 	[VERDICT_SLEEP] = "--off-cpu shows where it sleeps.",
 	[VERDICT_TIMEOUT] = "See why no answer comes.",
-	[VERDICT_NETWORK] = "Look at the other end, and at the network.",
+	[VERDICT_NETWORK] =
+		"Look at the other end; -e @default,@net shows lost and resent packets.",
 	[VERDICT_HANG] = "See why the other end does not answer.",
 	[VERDICT_CONTENTION] = "Give it more CPUs, or a higher priority.",
 	[VERDICT_THROTTLED] = "Raise that limit.",
@@ -53,6 +54,11 @@ static const char *advice_on_link(const struct model *model,
 		return "The processes of a server hand over locks by signal, so see what the sender holds.";
 	if (step->key.is_connecting && step->key.ending != ENDING_THREAD)
 		return "A dropped SYN is sent again after a second; a listener whose accept queue is full drops it.";
+	if (step->key.kind == WAIT_STOPPED && step->example.is_traced)
+		return "Detach the tracer.";
+	if (step->key.kind == WAIT_KERNEL &&
+	    strstr(model_text(model, step->example.name), "rcu"))
+		return "Each such call waits out an RCU grace period, so make fewer, or make them at once.";
 	if (step->key.kind == WAIT_KERNEL && link->peer &&
 	    !link->peer->process->is_kthread)
 		return "That is usually a lock of the kernel's, which the other held; --off-cpu shows the stack.";
@@ -81,6 +87,8 @@ const char *advice_on(const struct explanation *e, const struct cause *cause)
 			     advice_on_link(e->habits.model, &cause->chain[i])))
 			return advice;
 
+	if (cause->verdict == VERDICT_LOCK && end->key.kind >= STEP_CPU)
+		return "Its holder is kept from running, so raise that one's priority or budget.";
 	if (end->key.kind == STEP_CPU_IDLE)
 		return "A quota that the trace lacks, a deep idle state or a hypervisor can do that.";
 	if (cause_is_confined(e, cause))

@@ -105,8 +105,24 @@ static void say_ending(const struct phrase *p)
 	}
 }
 
+/* The name of the signal that it died of, if that is one that dumps core; or NULL. */
+static const char *crash_of(const struct model *model,
+			    const struct thread *thread)
+{
+	const struct fate *fate = fate_of(&model->fates, thread->process);
+	const char *name = fate->kind == FATE_SIGNALLED ?
+				   sigabbrev_np(fate->signal) :
+				   NULL;
+
+	return name && !fnmatch("@(SEGV|BUS|ILL|FPE|ABRT|TRAP|QUIT|SYS)", name,
+				FNM_EXTMATCH) ?
+		       name :
+		       NULL;
+}
+
 static void say_call(const struct phrase *p)
 {
+	const char *signal = crash_of(p->model, p->example->thread);
 	const struct wait_object *object = p->example->object;
 	const struct wait *wait = p->example->wait;
 
@@ -114,6 +130,8 @@ static void say_call(const struct phrase *p)
 		SAY(p, " in a page fault");
 	else if (wait->call)
 		SAY(p, " in %s", model_text(p->model, wait->call));
+	else if (wait->ending && !wait->place && signal)
+		SAY(p, " to dump its core after SIG%s,", signal);
 	if (wait->call && object && object->name)
 		SAY(p, " on %s%s",
 		    p->link->step->has_other_names ? "files such as " : "",
@@ -188,6 +206,13 @@ static void say_socket(const struct phrase *p)
 	}
 }
 
+static bool is_by_closing(const struct phrase *p)
+{
+	return !fnmatch("@(exit*|close*)",
+			model_text(p->model, p->example->wait->waker_call),
+			FNM_EXTMATCH);
+}
+
 static void say_pipe(const struct phrase *p)
 {
 	const char *name = name_of(p);
@@ -199,7 +224,9 @@ static void say_pipe(const struct phrase *p)
 		say_peer(p, ", read by ", "");
 	} else {
 		SAY(p, " to read from %s", *name ? name : "a pipe");
-		say_peer(p, ", written by ", "");
+		say_peer(p,
+			 is_by_closing(p) ? ", kept open by " : ", written by ",
+			 "");
 	}
 }
 
@@ -243,7 +270,8 @@ static void say_stop(const struct phrase *p)
 
 	say_verb(p, "", "was ");
 	if (example->is_traced) {
-		SAY(p, "stopped by a debugger or a tracer");
+		SAY(p, "stopped by its tracer");
+		say_peer(p, " ", "");
 		return;
 	}
 	SAY(p, is_frozen ? "frozen" : "stopped");
