@@ -3,6 +3,7 @@
 #ifndef _RINGSIDE_PROBES_SOCKETS_H
 #define _RINGSIDE_PROBES_SOCKETS_H
 
+#include <net/sock.h>
 #include <net/inet_common.h>
 #include <net/tcp.h>
 
