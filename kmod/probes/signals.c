@@ -18,7 +18,7 @@ static bool can_end_or_stop(struct task_struct *task, int sig)
 		return true;
 
 	return !sig_kernel_ignore(sig) &&
-	       task->sighand->action[sig - 1].sa.sa_handler == SIG_DFL &&
+	       rs_dereference(task->sighand)->action[sig - 1].sa.sa_handler == SIG_DFL &&
 	       !sigismember(&task->blocked, sig) && !sigismember(&task->real_blocked, sig);
 }
 
