@@ -19,4 +19,4 @@ analysis:
 	@mkdir -p $(RESULTS)
 	$(Q)$(RUN_ANALYSIS_TESTS)
 
-analysis-tests: unit-tests $(BUILD)/selftests/bench/generate $(KTEST)/trace_pb2.py $(SOURCE)/fetched
+analysis-tests: unit-tests $(abspath $(BUILD))/selftests/bench/generate $(KTEST)/trace_pb2.py $(SOURCE)/fetched

@@ -187,7 +187,7 @@ def test_moving_searching_and_selecting():
     left, right = page.point(3.5, **DB), page.point(30, **DB)
     page.at(left).key_down(Keys.SHIFT).click_and_hold().move_by_offset(
         right[0] - left[0], 0).release().key_up(Keys.SHIFT).perform()
-    page.shows("#range", " ms on 1 CPUs", "db 10", "jbd2 20")
+    page.shows("#range", " ms on 1 CPU,", "db 10", "jbd2 20")
     page.find("#flame-tab").click()
     page.shows("#flame", "5 samples in the selection", "commit", "parse")
     page.finish("flame")
