@@ -227,7 +227,20 @@ static bool write_locked(struct hot *hot, const void *record, size_t size,
 	}
 }
 
-/* All but the two compact kinds. Returns whether the record was an event. */
+static void write_long_waking(struct hot *hot, uint64_t time,
+			      const struct ringside_long_waking *record,
+			      size_t size)
+{
+	compact_waking(hot->compact, time,
+		       MIN(record->context, RINGSIDE_IN_SOFTIRQ), record->task,
+		       record->cpu);
+	wait_columns_wake_long(hot->waits, record, size);
+	if (G_UNLIKELY(record->waker_site & RINGSIDE_SITE_LASTED))
+		wait_columns_label(hot->waits, hot->writer,
+				   hot->encoder.interner, time, record, size);
+}
+
+/* All but the short switches and wakings. Returns whether the record was an event. */
 static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 			 const void *record, size_t size)
 {
@@ -257,6 +270,10 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 	case RINGSIDE_REC_WAKEUP:
 		write_wakeup(hot, time, record, FtraceEvent_sched_wakeup_tag);
 		return true;
+	case RINGSIDE_REC_LONG_WAKING:
+		if (hot->waits)
+			write_long_waking(hot, time, record, size);
+		return hot->waits;
 	case RINGSIDE_REC_PRINT:
 		marker_write(hot->writer, time, record, size);
 		return true;
@@ -336,19 +353,6 @@ G_NO_INLINE static uint64_t write_compact(struct compact *compact,
 	cpu->time = time;
 	span->pos = pos;
 	return events;
-}
-
-static void write_long_waking(struct hot *hot, uint64_t time,
-			      const struct ringside_long_waking *record,
-			      size_t size)
-{
-	compact_waking(hot->compact, time,
-		       MIN(record->context, RINGSIDE_IN_SOFTIRQ), record->task,
-		       record->cpu);
-	wait_columns_wake_long(hot->waits, record, size);
-	if (G_UNLIKELY(record->waker_site & RINGSIDE_SITE_LASTED))
-		wait_columns_label(hot->waits, hot->writer,
-				   hot->encoder.interner, time, record, size);
 }
 
 /* The same, for a recording with waits. */
@@ -438,8 +442,7 @@ static uint64_t write_span(struct hot *hot, struct cpu *cpu, struct span *span)
 		cpu->time =
 			MAX(cpu->time, record_time(span->block->time,
 						   (const void *)span->pos));
-		if (type >= RINGSIDE_REC_WAKING_BY &&
-		    type != RINGSIDE_REC_LONG_WAKING) {
+		if (type >= RINGSIDE_REC_WAKING_BY) {
 			events += write_record(hot, cpu, type, span->pos, size);
 			span->pos += size;
 			continue;
