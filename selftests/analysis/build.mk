@@ -5,7 +5,7 @@
 
 ANALYSIS_TESTS = $(or $(TESTS),$(notdir $(wildcard selftests/analysis/*.py)))
 
-RUN_ANALYSIS_TESTS = env ONLY=$(ONLY) SCREENSHOTS=$(abspath $(RESULTS)) \
+RUN_ANALYSIS_TESTS = env RINGSIDE_ON_HOST=1 ONLY=$(ONLY) SCREENSHOTS=$(abspath $(RESULTS)) \
 	RINGSIDE_BUILD=$(abspath $(BUILD))/sanitized RINGSIDE_TESTS=$(CURDIR)/selftests/kernel \
 	PYTHONPATH=selftests/analysis/lib:selftests/programs/lib:selftests/kernel/lib:$(KTEST):$(KSELFTEST)/kselftest \
 	PYTHONDONTWRITEBYTECODE=1 G_SLICE=always-malloc G_DEBUG=fatal-warnings \
