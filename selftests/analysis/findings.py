@@ -110,6 +110,26 @@ def test_a_loop_is_followed_to_its_upstream_and_not_its_clients():
     equal(first(story, "-p 20")["culprit"]["tid"], 30)
 
 
+def test_packets_that_ksoftirqd_delivers_are_paired_with_their_senders():
+    """Unless the answer was long on its way."""
+    for late, expected in (1, ("sleep", 90, 30)), (60, ("network", 96, 10)):
+        story = curl()
+        story.process(20, "nginx")
+        story.process(30, "backend")
+        story.process(40, "visitor")
+        take_request(story, 20, 10, 1, 10, 80, 5000)
+        take_request(story, 30, 20, 1, 12, 7003, 6000, "recvfrom")
+        story.nap(30, 13, 910)
+        take_request(story, 20, 40, 13, 500, 80, 5001)
+        story.wait(30, 911, None, "recvfrom", inet("server", 7003, 6000))
+        story.wait(20, 501, 912, "epoll_wait", inet("client", 7003, 6000),
+                   ending="packet")
+        story.wait(20, 913, None, "epoll_wait", inet("listener", 80))
+        story.wait(10, 11, 913 + late, "recvfrom", inet("client", 80, 5000),
+                   ending="packet")
+        equal(gist(first(story)), expected)
+
+
 def test_a_loop_with_no_upstream_blames_nobody():
     story, last = proxied(range(50, 960, 50))
     story.wait(20, last, 985, "epoll_wait")

@@ -116,12 +116,24 @@ def waits_in(path):
     return waits
 
 
+def woken_under_ksoftirqd(path):
+    """The tids whose last packet it delivered, as before 6.5 it does whenever
+    it is awake. The sender had moved on by then, and must not be guessed."""
+    last = {each["args"]["pid"]: each["comm"]
+            for each in dump("-e sched_waking", path)
+            if each["args"].get("ended_by") in ("sender", "packet")}
+    return {tid for tid, comm in last.items() if comm.startswith("ksoftirqd")}
+
+
 def check(trace, name, output, **claims):
     scenes = scenes_in(output.splitlines())
     waits, wrong = waits_in(trace.path), []
+    deferred = woken_under_ksoftirqd(trace.path)
     equal(len(scenes), 31 + IS_X86)
     for each, scene in scenes.items():
         wanted = expected(each, scene)
+        if wanted.get("ended_by") == "sender" and scene.sleeper in deferred:
+            wanted.update(ended_by="packet", waker=None, waker_call=None)
         key = "call" if "call" in wanted else "place"
         own = waits[scene.sleeper]
         wait = next((wait for wait in reversed(own)
@@ -131,10 +143,11 @@ def check(trace, name, output, **claims):
     assert not wrong, "\n".join(wrong)
 
     stopped = scenes["stopped"]
+    sender = None if stopped.sleeper in deferred else stopped.ender
     equal([(wait["state"], wait.get("call"), wait["waker"])
            for wait in waits[stopped.sleeper]],
           [("S", POLL, stopped.ender), ("T", None, stopped.ender),
-           ("S", POLL, stopped.ender)])
+           ("S", POLL, sender)])
     trace.ask_importer(name, **claims, labelled=f"""exists (
         select 1 from thread_state join thread using (utid)
         where tid = {scenes["tcp"].sleeper} and state = 'S' and

@@ -445,6 +445,12 @@ static void *map_ring(int ring, off_t offset)
 		    ring, offset);
 }
 
+/* Before 6.4, io_uring leaves the read of a pipe to a worker, which is then the waker. */
+static void make_socket_pair(void)
+{
+	MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+}
+
 static void read_through_ring(void)
 {
 	struct io_uring_params params = {};
@@ -550,7 +556,7 @@ static const struct scene scenes[] = {
 	{ "child", make_pipe, await_child, write_byte, false },
 	{ "signal", NULL, await_signal, send_signal, false },
 	{ "other_call", make_queue, receive_message, send_message, false },
-	{ "io_uring", make_pipe, read_through_ring, write_byte, false },
+	{ "io_uring", make_socket_pair, read_through_ring, write_byte, false },
 #ifdef __x86_64__
 	{ "32_bit", make_pipe, read_as_32_bit, write_byte, false },
 #endif

@@ -7,6 +7,9 @@
 /* A pool's worker that sleeps for less is taken to be polling for work. */
 #define NAP_NS 20000000
 #define GIL_TURN_NS 5000000
+/* How long ksoftirqd may have to wait before it delivers a packet. */
+#define DELIVERY_NS 10000000
+#define DELIVERY_ROWS_MAX 16
 
 /* Classifying takes string matches, so it is done once for each description. */
 struct known_wait {
@@ -105,6 +108,47 @@ static void infer_sender(const struct habits *habits, struct waiting *waiting)
 	waiting->is_waker_inferred = true;
 }
 
+static bool is_second_end(const struct wait_object *object)
+{
+	return object_is_socket(object) ? object_is_client(object) :
+					  object->is_writing;
+}
+
+static bool ran_between(const struct thread *thread, int64_t from, int64_t to)
+{
+	struct span span = strip_at(thread->states, to);
+
+	for (int i = 0;
+	     i < DELIVERY_ROWS_MAX && span.row != NO_ROW && span.end > from;
+	     i++) {
+		if (state_in(span.data) == STATE_RUNNING)
+			return true;
+		span = strip_span(thread->states, span.row - 1);
+	}
+	return false;
+}
+
+/*
+ * A packet that ksoftirqd or another CPU delivers has no sender. If the connection's
+ * other end is on this machine and has just run, that is who sent it.
+ */
+static void pair_ends(const struct habits *habits, struct waiting *waiting)
+{
+	const struct wait_object *object = waiting->class.object;
+	const struct span *span = &waiting->span;
+	const struct thread *other = habits_other_end(habits, waiting);
+
+	if (object->type == OBJECT_TCP && object->role == ROLE_SERVER)
+		other = waiting->use->ends[1];
+	if (!other || other == waiting->thread || !other->states ||
+	    object->is_connecting ||
+	    !ran_between(other, span->end - DELIVERY_NS, span->end))
+		return;
+	waiting->waker = other;
+	waiting->ending = ENDING_SENDER;
+	waiting->is_waker_inferred = true;
+}
+
 /* The next state has the waker. A trace without endings has nothing more. */
 static void read_ending(const struct model *model, struct waiting *waiting)
 {
@@ -143,6 +187,9 @@ void habits_read(const struct habits *habits, const struct thread *thread,
 	read_ending(habits->model, waiting);
 	if (G_UNLIKELY(waiting->wait->interrupted))
 		infer_sender(habits, waiting);
+	else if (waiting->ending == ENDING_PACKET && waiting->use &&
+		 habits->is_complete)
+		pair_ends(habits, waiting);
 
 	if (waiting->class.kind == WAIT_FUTEX && known->use &&
 	    known->use->is_lock) {
@@ -159,12 +206,6 @@ static void note_end(struct object_use *use, bool is_second,
 	if (!is_second && use->ends[0] && use->ends[0] != thread)
 		use->is_crowded = true;
 	use->ends[is_second] = thread;
-}
-
-static bool is_second_end(const struct wait_object *object)
-{
-	return object_is_socket(object) ? object_is_client(object) :
-					  object->is_writing;
 }
 
 /* Keeps an even sample of the wakers, however many there are. */
@@ -343,6 +384,7 @@ void habits_init(struct habits *habits, const struct model *model)
 			note_waits(habits, waiters, thread);
 	find_locks(habits, waiters);
 	link_families(habits);
+	habits->is_complete = true;
 }
 
 void habits_clear(struct habits *habits)

@@ -56,6 +56,7 @@ struct habits {
 	GHashTable *uses;
 	GHashTable *pairs; /* of a process, and one that ran under its waking */
 	GHashTable *listeners; /* by the socket's name, its use */
+	bool is_complete;      /* every wait has been seen */
 };
 
 /* One wait of one thread, and all that is known of it. */

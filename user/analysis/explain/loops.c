@@ -20,7 +20,8 @@ struct loop_survey {
 /* Where the trace does not say, a sleep that a packet ended is taken for a poll. */
 static bool is_for_events(const struct waiting *waiting)
 {
-	return waiting->class.is_poll || waiting->is_waker_inferred;
+	return waiting->class.is_poll ||
+	       (waiting->is_waker_inferred && !waiting->use);
 }
 
 bool loop_may_be_shared(const struct walk *w, const struct frame *f,
@@ -48,7 +49,9 @@ int64_t loop_asked(struct walk *w, const struct waiting *answer, int64_t from)
 		if (span.end <= from)
 			return busy_since < 0 ? from : busy_since;
 
-		if (state_is_waiting(state_in(span.data))) {
+		/* It may be asleep again by the time that its answer is delivered. */
+		if (state_is_waiting(state_in(span.data)) &&
+		    span.end < answer->span.end) {
 			habits_read(w->habits, server, &span, &waiting);
 			if (waiting.class.place == IDLE_SERVER &&
 			    (!waiting.class.is_epoll ||
@@ -229,6 +232,7 @@ bool loop_survey(struct walk *w, struct frame *f, const struct waiting *waiting,
 	/* If we are not its client, then one client is whom it works for. */
 	loop->is_shared = loop->connections > (f->is_for_client ? 0 : 1);
 	/* With no sockets to go by, one of its wakers may be an upstream. */
-	loop->connections -= loop->is_shared && waiting->is_waker_inferred;
+	loop->connections -= loop->is_shared && waiting->is_waker_inferred &&
+			     !waiting->use;
 	return loop->is_shared && find_exchange(&s, exchange);
 }
