@@ -100,6 +100,14 @@ static inline bool waiting_is_fruitless(const struct waiting *waiting)
 	       waiting->ending == ENDING_SIGNAL;
 }
 
+/* Whether a thread or a packet ended it. */
+static inline bool waiting_is_answered(const struct waiting *waiting)
+{
+	return waiting->ending == ENDING_THREAD ||
+	       waiting->ending == ENDING_SENDER ||
+	       waiting->ending == ENDING_PACKET;
+}
+
 static inline bool waits_in(const struct habits *habits,
 			    const struct thread *thread, enum idle_place place)
 {

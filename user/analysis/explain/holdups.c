@@ -11,9 +11,7 @@ static bool awaits_answer(const struct walk *w, const struct waiting *waiting)
 	const struct span *span = &waiting->span;
 	const struct thread *server =
 		waiting->waker ?: habits_other_end(w->habits, waiting);
-	bool is_answered = waiting->ending == ENDING_THREAD ||
-			   waiting->ending == ENDING_SENDER ||
-			   waiting->ending == ENDING_PACKET;
+	bool is_answered = waiting_is_answered(waiting);
 
 	if (habits_of(w->habits, waiting->thread)->serves)
 		return is_answered || !waiting->class.is_epoll;

@@ -76,9 +76,7 @@ static void note_event(struct loop_survey *s, const struct waiting *waiting)
 	const struct thread *waker = waiting->waker;
 	bool is_ours = waker && s->w->visits[waker->process->id];
 
-	if (waiting->ending != ENDING_THREAD &&
-	    waiting->ending != ENDING_SENDER &&
-	    waiting->ending != ENDING_PACKET)
+	if (!waiting_is_answered(waiting))
 		return;
 
 	if (object_is_client(object) ||
