@@ -135,9 +135,11 @@ def assert_same(ours, theirs, facts, racy=None):
         have = [facts(event) for event in mine]
         want = [facts(event) for event in wanted]
 
-        starts = sorted(range(len(mine)),
-                        key=lambda i: abs(mine[i].time - wanted[0].time))[:8]
-        starts.sort(key=lambda i: mine[i].time > wanted[0].time)
+        # Our probe ran first, by however long the host stopped this CPU. Only
+        # events of interrupts can have come between the two.
+        earlier = sum(event.time <= wanted[0].time for event in mine)
+        assert earlier, f"CPU {cpu}: late or missing:\n{wanted[0]}"
+        starts = range(earlier)[::-1][:8]
         start = next((i for i in starts if have[i:i + len(want)] == want),
                      starts[0])
         assert len(have) - start >= len(want), f"too few on CPU {cpu}"
