@@ -37,7 +37,8 @@ make_image() {
 }
 
 QEMU=(qemu-system-x86_64 -nodefaults -no-user-config -display none -no-reboot
-	-accel tcg -m 1G -drive "file=$work/image,format=raw,if=virtio,snapshot=on")
+	-accel tcg -cpu "qemu64,-cx16" -m 1G
+	-drive "file=$work/image,format=raw,if=virtio,snapshot=on")
 
 command_line() {
 	echo "root=/dev/vda rw console=ttyS0 panic=-1 panic_on_warn=1 oops=panic" \

@@ -38,7 +38,8 @@ if grep -qsx CONFIG_ARM64=y "$kernel/headers/.config"; then
 	share programs "$(realpath "$1/../arm64")" ,readonly=on
 	append="console=ttyAMA0 ringside_programs=1"
 else
-	qemu=(qemu-system-x86_64)
+	# QEMU 7.2's cmpxchg16b can corrupt the flags, which flags.c shows.
+	qemu=(qemu-system-x86_64 -cpu "qemu64,-cx16")
 	# A busy host can stall an emulated CPU within the kernel's checks of its timers.
 	append="console=ttyS0 tsc=reliable no_timer_check"
 fi
