@@ -2,29 +2,9 @@
 
 #include <stdint.h>
 
+#include "base/spelling.h"
 #include "capture/selection.h"
 #include "uapi/netlink.h"
-
-/* Levenshtein's, for a @word of at most RINGSIDE_EVENT_NAME_MAX bytes. */
-static size_t distance(const char *word, const char *name)
-{
-	size_t row[RINGSIDE_EVENT_NAME_MAX + 1], size = strlen(word);
-
-	for (size_t i = 0; i <= size; i++)
-		row[i] = i;
-
-	for (; *name; name++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t i = 1; i <= size; i++) {
-			size_t change = diagonal + (word[i - 1] != *name);
-
-			diagonal = row[i];
-			row[i] = MIN(change, MIN(row[i], row[i - 1]) + 1);
-		}
-	}
-	return row[size];
-}
 
 struct guess {
 	const char *name;
@@ -34,10 +14,7 @@ struct guess {
 static void consider(struct guess *best, const char *word, const char *spelling,
 		     const char *name)
 {
-	/* "switch" is far from "sched_switch" by edits, and yet means it. */
-	size_t d = strlen(word) > 3 && strstr(spelling, word) ?
-			   1 :
-			   distance(word, spelling);
+	size_t d = spelling_distance(word, spelling);
 
 	if (d < best->distance)
 		*best = (struct guess){ name, d };

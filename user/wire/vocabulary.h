@@ -15,6 +15,8 @@
 #define CATEGORY_OFF_CPU "off_cpu"
 #define CATEGORY_THROTTLE "throttle"
 #define CATEGORY_TRIGGER "trigger"
+/* A trigger that fired within a snapshot, and is not that snapshot's cause. */
+#define CATEGORY_OTHER_TRIGGER "other_trigger"
 
 /* Keys of their arguments, and of the generic events' fields. */
 #define ARG_BYTES "bytes"
@@ -70,6 +72,12 @@
 /* Its ARG_STATUS is as wait() gives it, and is left out if it is 0. */
 #define GENERIC_EXIT "exit"
 #define ARG_STATUS "status"
+
+/* It has the fields dev, ino, pos, len and direct. uapi/events.h gives it this name. */
+#define GENERIC_FILE_WRITE "file_write"
+
+/* The last word of a command line that went on. */
+#define CMDLINE_CUT "[cut]"
 
 #define HEAP_NAME_MALLOC "libc.malloc"
 #define HEAP_NAME_MMAP "mmap"
