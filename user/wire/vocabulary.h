@@ -9,6 +9,7 @@
 
 /* Categories of slices and instants. */
 #define CATEGORY_BLOCK "block"
+#define CATEGORY_FLIGHT "flight"
 #define CATEGORY_FSYNC "fsync"
 #define CATEGORY_LOG "log"
 #define CATEGORY_MARK "mark"
@@ -17,6 +18,10 @@
 #define CATEGORY_TRIGGER "trigger"
 /* A trigger that fired within a snapshot, and is not that snapshot's cause. */
 #define CATEGORY_OTHER_TRIGGER "other_trigger"
+
+/* A trigger is named by the first, its text, and the second if that is so. */
+#define TRIGGER_PREFIX "trigger "
+#define TRIGGER_MISSED " (before this file)"
 
 /* Keys of their arguments, and of the generic events' fields. */
 #define ARG_BYTES "bytes"
