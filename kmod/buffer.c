@@ -4,7 +4,6 @@
 #include <linux/mm.h>
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/vmalloc.h>
@@ -12,13 +11,6 @@
 #include "buffer.h"
 #include "compat/compat.h"
 #include "uapi/netlink.h"
-
-#define RS_RING_MIN		max(4 * RINGSIDE_BLOCK_SIZE, PAGE_SIZE)
-#define RS_SIDE_RING_MIN	SZ_256K
-/* In flight mode the size buys history, which rings that are read do not hold. */
-#define RS_DRAINED_RING_MAX	SZ_2M
-#define RS_DRAINED_STACKS_MAX	SZ_8M
-#define RS_STACKS_RING_MIN	(4 * RINGSIDE_STACK_SIZE_MAX)
 
 /* Charged to the caller's cgroup, and never worth an OOM kill. */
 #define RS_GFP	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | \
@@ -46,20 +38,7 @@ static unsigned long per_ring_size(size_t element)
 
 static unsigned long kind_size(const struct rs_buffer *buf, int kind)
 {
-	unsigned long size = max_t(unsigned long, buf->ring_size / 4, RS_SIDE_RING_MIN);
-
-	if (kind == RINGSIDE_RING_HOT)
-		return buf->ring_size;
-	if (ringside_is_for_profiles(kind) && !buf->profiles)
-		return 0;
-	if (kind == RINGSIDE_RING_STACKS)
-		return clamp_t(unsigned long, 2 * buf->ring_size, RS_STACKS_RING_MIN,
-			       buf->flight ? RS_DRAINED_STACKS_MAX : RINGSIDE_RING_SIZE_MAX);
-	if (kind == RINGSIDE_RING_FILES && !buf->file_names)
-		return RS_RING_MIN;
-	if (buf->flight && !ringside_is_overwritten(kind))
-		return min_t(unsigned long, size, RS_DRAINED_RING_MAX);
-	return size;
+	return PAGE_ALIGN(ringside_kind_size(buf->ring_size, kind, buf->needs));
 }
 
 static unsigned long cpu_size(const struct rs_buffer *buf)
@@ -169,7 +148,8 @@ static void init_rings(struct rs_buffer *buf, const struct cpumask *cpus)
 			ring->wakeup = IRQ_WORK_INIT_HARD(on_wakeup);
 			ring->owner = buf;
 			ring->closed = true;
-			ring->overwrite = buf->flight && ringside_is_overwritten(kind);
+			ring->overwrite = buf->needs & RINGSIDE_FOR_FLIGHT &&
+					  ringside_is_overwritten(kind);
 		}
 	}
 }
@@ -221,7 +201,7 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 
 	buf->wait = wait;
 	INIT_WORK(&buf->wake, wake_reader);
-	buf->ring_size = roundup_pow_of_two(max_t(u64, ring_size, RS_RING_MIN));
+	buf->ring_size = roundup_pow_of_two(PAGE_ALIGN(max_t(u64, ring_size, RINGSIDE_RING_SIZE_MIN)));
 	buf->cursor_size = per_ring_size(sizeof(struct ringside_cursor));
 	buf->map_size = per_ring_size(sizeof(struct ringside_ring)) +
 			cpumask_weight(cpus) * cpu_size(buf);

@@ -14,9 +14,7 @@
  * struct rs_buffer - all the rings of a recording, and the pages behind them
  * @rings: what the probes write through
  * @ring_size: of each hot ring
- * @flight: when full, the hot and detail rings overwrite their oldest block
- * @file_names: paths are recorded, so the files ring needs its full size
- * @profiles: the stacks and spaces rings are allocated too
+ * @needs: RINGSIDE_FOR_*, from which the sizes of the others follow
  * @cursor_size: of the writable mapping
  * @map_size: of the read-only mapping, which follows it
  * @pages: of both
@@ -27,9 +25,7 @@
 struct rs_buffer {
 	struct rs_rings __percpu *rings;
 	unsigned long ring_size;
-	bool flight;
-	bool file_names;
-	bool profiles;
+	unsigned int needs;
 	unsigned long cursor_size;
 	unsigned long map_size;
 	struct page **pages;
@@ -38,7 +34,7 @@ struct rs_buffer {
 	struct work_struct wake;
 };
 
-/* The caller has set @flight, @file_names and @profiles. */
+/* The caller has set @needs. */
 int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 		   wait_queue_head_t *wait, struct netlink_ext_ack *extack);
 /* The rings take nothing until this. */

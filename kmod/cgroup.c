@@ -5,25 +5,26 @@
 
 #include "cgroup.h"
 
-/* NULL if the controller is not in a v1 hierarchy. */
-static struct cgroup_root *find_root(int controller)
+/* NULL if no hierarchy goes by that number. */
+static struct cgroup_root *find_root(int hierarchy)
 {
-	struct cgroup_subsys_state *css;
+	struct cgroup *cgroup;
 
-	if (controller == RS_UNIFIED)
+	if (hierarchy == RS_UNIFIED)
 		return &cgrp_dfl_root;
 
-	css = rs_task_css(current, controller);
-	return css && !rs_cgroup_is_unified(css->cgroup) ? css->cgroup->root : NULL;
+	cgroup = rs_task_legacy_cgroup(current, hierarchy);
+	return cgroup && rs_cgroup_is_followed(cgroup) && rs_cgroup_hierarchy(cgroup) == hierarchy ?
+	       cgroup->root : NULL;
 }
 
 /*
- * Visits the v1 hierarchy of @controller, or with RS_UNIFIED the unified one.
+ * Visits each cgroup of @hierarchy, parents first.
  * Until @visit fails, which may not sleep; a later call resumes at that cgroup.
  * @last starts as NULL, and holds a reference that the caller puts in the end.
  */
-int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
-		       int (*visit)(u64 id, const char *path, void *data),
+int rs_cgroup_for_each(int hierarchy, struct cgroup_subsys_state **last,
+		       int (*visit)(struct cgroup *cgroup, const char *path, void *data),
 		       void *data)
 {
 	char *path = kmalloc(RINGSIDE_CGROUP_PATH_MAX, GFP_KERNEL);
@@ -35,7 +36,7 @@ int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
 		return -ENOMEM;
 
 	rcu_read_lock();
-	root = css ? css->cgroup->root : find_root(controller);
+	root = css ? css->cgroup->root : find_root(hierarchy);
 	while (root && (css = css_next_descendant_pre(css, &root->cgrp.self))) {
 		if (!css_tryget(css))
 			continue;
@@ -43,7 +44,7 @@ int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
 		/* A path that is too long is cut. */
 		*path = '\0';
 		cgroup_path(css->cgroup, path, RINGSIDE_CGROUP_PATH_MAX);
-		err = visit(rs_cgroup_id(css->cgroup), path, data);
+		err = visit(css->cgroup, path, data);
 		if (err) {
 			css_put(css);
 			break;

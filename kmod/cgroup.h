@@ -27,9 +27,18 @@ static inline struct cgroup_subsys_state *rs_task_css(struct task_struct *task, 
 	       rs_dereference(task->cgroups)->subsys[controller] : NULL;
 }
 
-static inline bool rs_cgroup_is_legacy(const struct cgroup *cgroup, int controller)
+/* NULL unless that controller is in a v1 hierarchy. Under RCU, or with preemption off. */
+static inline struct cgroup *rs_task_legacy_cgroup(struct task_struct *task, int controller)
 {
-	return !rs_cgroup_is_unified(cgroup) && cgroup->root->subsys_mask & BIT(controller);
+	struct cgroup_subsys_state *css = rs_task_css(task, controller);
+
+	return css && !rs_cgroup_is_unified(css->cgroup) ? css->cgroup : NULL;
+}
+
+/* A task's place is known only through its controllers, which "name=systemd" lacks. */
+static inline bool rs_cgroup_is_followed(const struct cgroup *cgroup)
+{
+	return rs_cgroup_is_unified(cgroup) || cgroup->root->subsys_mask;
 }
 
 /* Each hierarchy numbers its own cgroups. This is unique across them all. */
@@ -38,10 +47,16 @@ static inline u64 rs_cgroup_id(struct cgroup *cgroup)
 	return (u64)cgroup->root->hierarchy_id << RINGSIDE_HIERARCHY_SHIFT | cgroup_id(cgroup);
 }
 
-#define RS_UNIFIED	(-1)
+/* A hierarchy of v1 goes by the number of its first controller, and the unified one by this. */
+#define RS_UNIFIED		CGROUP_SUBSYS_COUNT
 
-int rs_cgroup_for_each(int controller, struct cgroup_subsys_state **last,
-		       int (*visit)(u64 id, const char *path, void *data),
+static inline int rs_cgroup_hierarchy(const struct cgroup *cgroup)
+{
+	return rs_cgroup_is_unified(cgroup) ? RS_UNIFIED : __ffs(cgroup->root->subsys_mask);
+}
+
+int rs_cgroup_for_each(int hierarchy, struct cgroup_subsys_state **last,
+		       int (*visit)(struct cgroup *cgroup, const char *path, void *data),
 		       void *data);
 
 #endif

@@ -26,16 +26,43 @@ static int add_event(struct rs_config *config, const struct nlattr *attr,
 	return 0;
 }
 
-static int add_glob(struct rs_triggers *triggers, const struct nlattr *attr,
+static int add_rule(struct rs_triggers *triggers, const struct ringside_rule *rule,
 		    struct netlink_ext_ack *extack)
 {
-	if (triggers->nr_marks == RINGSIDE_GLOBS_MAX) {
-		NL_SET_ERR_MSG_ATTR(extack, attr, "too many globs");
+	if (rule->kind >= RINGSIDE_NR_TRIGGERS || rule->wait >= RINGSIDE_NR_WAIT_KINDS ||
+	    rule->limit > S64_MAX / 2 || rule->glob[RINGSIDE_NAME_MAX]) {
+		NL_SET_ERR_MSG(extack, "a trigger's rule is out of range");
+		return -ERANGE;
+	}
+	if (triggers->nr_rules == RINGSIDE_RULES_MAX) {
+		NL_SET_ERR_MSG(extack, "too many triggers");
 		return -E2BIG;
 	}
-	strscpy(triggers->marks[triggers->nr_marks++], nla_data(attr),
-		sizeof(*triggers->marks));
+
+	triggers->rules[triggers->nr_rules++] = *rule;
+	triggers->kinds |= BIT(rule->kind);
+	triggers->least[rule->kind] = min_not_zero(triggers->least[rule->kind], (u64)rule->limit);
+	if (rule->kind == RINGSIDE_TRIGGER_WAIT)
+		triggers->longest_wait = max_t(u64, triggers->longest_wait, rule->limit);
 	return 0;
+}
+
+static int add_mark(struct rs_triggers *triggers, const struct nlattr *glob,
+		    struct netlink_ext_ack *extack)
+{
+	struct ringside_rule rule = { .kind = RINGSIDE_TRIGGER_MARK };
+
+	strscpy(rule.glob, nla_data(glob), sizeof(rule.glob));
+	return add_rule(triggers, &rule, extack);
+}
+
+/* A limit of 0 is none. */
+static int add_limit(struct rs_triggers *triggers, enum ringside_trigger_kind kind,
+		     const struct nlattr *limit, struct netlink_ext_ack *extack)
+{
+	struct ringside_rule rule = { min_t(u64, nla_get_u64(limit), S64_MAX / 2), kind };
+
+	return rule.limit ? add_rule(triggers, &rule, extack) : 0;
 }
 
 static int take(struct rs_config *config, const struct nlattr *attr,
@@ -45,7 +72,13 @@ static int take(struct rs_config *config, const struct nlattr *attr,
 	case RINGSIDE_A_EVENT:
 		return add_event(config, attr, extack);
 	case RINGSIDE_A_TRIGGER_MARK:
-		return add_glob(&config->triggers, attr, extack);
+		return add_mark(&config->triggers, attr, extack);
+	case RINGSIDE_A_TRIGGER_RUNNABLE:
+		return add_limit(&config->triggers, RINGSIDE_TRIGGER_RUNNABLE, attr, extack);
+	case RINGSIDE_A_TRIGGER_BLOCKED:
+		return add_limit(&config->triggers, RINGSIDE_TRIGGER_BLOCKED, attr, extack);
+	case RINGSIDE_A_RULE:
+		return add_rule(&config->triggers, nla_data(attr), extack);
 	case RINGSIDE_A_RING_SIZE:
 		config->ring_size = nla_get_u64(attr);
 		break;
@@ -63,12 +96,6 @@ static int take(struct rs_config *config, const struct nlattr *attr,
 		break;
 	case RINGSIDE_A_SCHED_TEXT_END:
 		config->sched_text_end = nla_get_u64(attr);
-		break;
-	case RINGSIDE_A_TRIGGER_RUNNABLE:
-		config->triggers.runnable = nla_get_u64(attr);
-		break;
-	case RINGSIDE_A_TRIGGER_BLOCKED:
-		config->triggers.blocked = nla_get_u64(attr);
 		break;
 	case RINGSIDE_A_HOLDOFF:
 		config->triggers.holdoff = nla_get_u64(attr);
@@ -102,6 +129,11 @@ static int check(const struct rs_config *config, struct netlink_ext_ack *extack)
 		NL_SET_ERR_MSG(extack, "stack-size is at most 256 KiB");
 		return -ERANGE;
 	}
+	if ((rs_has_trigger(config, WAIT) || rs_wants(config, kind_triggers)) &&
+	    !rs_wants_waits(config)) {
+		NL_SET_ERR_MSG(extack, "a trigger on a kind of wait needs the event ringside/waits");
+		return -EINVAL;
+	}
 	if (rs_wants(config, mappings) && !perfmon_capable()) {
 		NL_SET_ERR_MSG(extack, "profiles read stacks, so they need CAP_PERFMON");
 		return -EPERM;
@@ -109,7 +141,22 @@ static int check(const struct rs_config *config, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-/* Fills in the defaults, and the events that other settings imply. */
+#define imply(config, name, condition) \
+	((condition) ? __set_bit(RINGSIDE_EVENT_##name, (config)->events) : (void)0)
+
+static void add_implied_events(struct rs_config *config)
+{
+	rs_events_add_always(config->events);
+	imply(config, filter, config->filter.active);
+	imply(config, wait_triggers, rs_has_trigger(config, RUNNABLE) ||
+	      rs_has_trigger(config, BLOCKED) || rs_has_trigger(config, WAIT));
+	imply(config, kind_triggers, rs_has_trigger(config, WAIT));
+	imply(config, fate_triggers, rs_has_trigger(config, CRASH) ||
+	      rs_has_trigger(config, EXIT) || rs_has_trigger(config, OOM));
+	imply(config, span_triggers, rs_has_trigger(config, FSYNC) ||
+	      rs_has_trigger(config, SLICE));
+}
+
 static void complete_config(struct rs_config *config)
 {
 	struct ringside_intervals *intervals = &config->profile.intervals;
@@ -119,11 +166,9 @@ static void complete_config(struct rs_config *config)
 	intervals->most = max(intervals->most, intervals->least);
 	triggers->holdoff = clamp_t(u64, triggers->holdoff, RS_HOLDOFF_MIN, S64_MAX / 2);
 
-	rs_events_add_always(config->events);
-	if (config->filter.active)
-		__set_bit(RINGSIDE_EVENT_filter, config->events);
-	if (triggers->runnable || triggers->blocked)
-		__set_bit(RINGSIDE_EVENT_wait_triggers, config->events);
+	config->sees_addresses = config->sched_text_end &&
+				 ns_capable_noaudit(&init_user_ns, CAP_SYSLOG);
+	add_implied_events(config);
 }
 
 int rs_config_parse(struct rs_config *config, const struct nlmsghdr *request,

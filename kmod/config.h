@@ -10,22 +10,27 @@
 #include "uapi/netlink.h"
 #include "uapi/records.h"
 #include "uapi/sampler.h"
+#include "uapi/triggers.h"
 
 /**
  * struct rs_triggers - what makes a flight recorder's reader take a snapshot
- * @runnable: a wait for a CPU of this many ns; or 0
- * @blocked: an uninterruptible wait of this many; or 0
- * @holdoff: ns after one has fired in which none does
- * @nr_marks: how many globs there are
- * @marks: globs that the text of a marker can match
+ * @holdoff: ns after one has fired in which no other of its kind does
+ * @kinds: a bit for each enum ringside_trigger_kind that has a rule
+ * @least: by kind, the lowest limit of its rules; or 0
+ * @longest_wait: the highest limit of the rules for waits
+ * @nr_rules: how many there are
+ * @rules: in no order
  */
 struct rs_triggers {
-	u64 runnable;
-	u64 blocked;
 	u64 holdoff;
-	unsigned int nr_marks;
-	char marks[RINGSIDE_GLOBS_MAX][RINGSIDE_NAME_MAX + 1];
+	unsigned long kinds;
+	u64 least[RINGSIDE_NR_TRIGGERS];
+	u64 longest_wait;
+	unsigned int nr_rules;
+	struct ringside_rule rules[RINGSIDE_RULES_MAX];
 };
+
+#define rs_has_trigger(config, kind)	((config)->triggers.kinds & BIT(RINGSIDE_TRIGGER_##kind))
 
 /**
  * struct rs_profile - the settings of a recording's profiles
@@ -44,7 +49,6 @@ struct rs_profile {
 struct rs_config {
 	DECLARE_BITMAP(events, RINGSIDE_NR_EVENTS);
 	struct rs_filter filter;
-	struct rs_triggers triggers;
 	struct rs_profile profile;
 	u64 flight;
 	u64 ring_size;
@@ -52,6 +56,8 @@ struct rs_config {
 	unsigned long sched_text_end;
 	char name[RINGSIDE_NAME_MAX + 1];
 	char contact[RINGSIDE_NAME_MAX + 1];
+	bool sees_addresses;	/* its owner may be told where the kernel's code is */
+	struct rs_triggers triggers;
 };
 
 #define rs_wants(config, name)	test_bit(RINGSIDE_EVENT_##name, (config)->events)

@@ -44,8 +44,10 @@ static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu, bool on
 {
 	struct rs_counter *counter = container_of(watch, struct rs_counter, watch);
 
-	if (online)
+	if (online) {
+		atomic_inc(&counter->late_cpus);
 		queue_work(system_dfl_wq, &counter->revive);
+	}
 }
 
 static int parse(struct perf_event_attr *attr, struct nlattr **attrs,

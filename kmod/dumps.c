@@ -96,23 +96,22 @@ static int dump_sleeper(struct task_struct *task, void *data)
 	return err == -ESRCH ? 0 : err;
 }
 
-static int dump_cgroup(u64 id, const char *path, void *data)
+static int dump_cgroup(struct cgroup *cgroup, const char *path, void *data)
 {
 	struct dump *dump = data;
 
 	return put_entry(dump,
-			 rs_put_u64(dump->skb, RINGSIDE_A_CGROUP_ID, id) ?:
+			 rs_put_u64(dump->skb, RINGSIDE_A_CGROUP_ID, rs_cgroup_id(cgroup)) ?:
 			 nla_put_string(dump->skb, RINGSIDE_A_CGROUP, path));
 }
 
-/* Each of @controllers names a hierarchy, as for rs_cgroup_for_each(). */
-static int dump_cgroups(struct dump *dump, const int *controllers, long count)
+static int dump_cgroups(struct dump *dump, int first_hierarchy, int count)
 {
 	struct rs_dump_state *state = dump->state;
 	int err;
 
 	for (; state->cursor < count; state->cursor++) {
-		err = rs_cgroup_for_each(controllers[state->cursor], &state->cgroup,
+		err = rs_cgroup_for_each(first_hierarchy + state->cursor, &state->cgroup,
 					 dump_cgroup, dump);
 		if (err == -EMSGSIZE)
 			break;
@@ -224,50 +223,39 @@ static int walk_mappings(struct dump *dump,
 	return err;
 }
 
-static void resume_task(struct dump *dump, struct task_struct *task)
+static int walk_files(struct dump *dump)
 {
-	dump->task = task;
-	dump->last_file = NULL;
-	if (dump->state->tid != task->pid) {
-		dump->state->tid = task->pid;
-		dump->state->fd = 0;
-		dump->state->address = 0;
-	}
-}
-
-static int dump_files(struct task_struct *task, void *data)
-{
-	struct dump *dump = data;
 	int err;
 
-	if (!thread_group_leader(task))
-		return 0;
-
-	resume_task(dump, task);
 	do {
-		task_lock(task);
-		err = iterate_fd(task->files, dump->state->fd, dump_descriptor, dump);
-		task_unlock(task);
+		task_lock(dump->task);
+		err = iterate_fd(dump->task->files, dump->state->fd, dump_descriptor, dump);
+		task_unlock(dump->task);
 		cond_resched();
 	} while (err == -EAGAIN);
 
 	return err ?: walk_mappings(dump, dump_mapped_file);
 }
 
-static int dump_mappings(struct task_struct *task, void *data)
+/* Its files or its code, from where the last message ended if that was in this process. */
+static int dump_process(struct task_struct *leader, void *data)
 {
-	bool speaks;
+	struct dump *dump = data;
+	int err;
 
-	/* A leader that has exited leaves its memory to the other threads. */
-	rcu_read_lock();
-	speaks = pid_alive(task) &&
-		 (thread_group_leader(task) || !READ_ONCE(task->group_leader->mm));
-	rcu_read_unlock();
-	if (!speaks)
+	if (!thread_group_leader(leader))
 		return 0;
 
-	resume_task(data, task);
-	return walk_mappings(data, dump_code);
+	if (dump->state->tid != leader->pid) {
+		dump->state->tid = leader->pid;
+		dump->state->fd = 0;
+		dump->state->address = 0;
+	}
+	dump->last_file = NULL;
+	dump->task = rs_task_get_heir(leader);
+	err = dump->cmd == RINGSIDE_CMD_FILES ? walk_files(dump) : walk_mappings(dump, dump_code);
+	put_task_struct(dump->task);
+	return err;
 }
 
 static int put_flight(struct sk_buff *skb, struct rs_recording *rec)
@@ -297,6 +285,7 @@ static int put_status(struct sk_buff *skb, struct rs_recording *rec)
 	       rs_put_u64(skb, RINGSIDE_A_DELIVERED, delivered) ?:
 	       rs_put_u64(skb, RINGSIDE_A_LOST, lost) ?:
 	       put_flight(skb, rec) ?:
+	       (rec->note ? nla_put_string(skb, RINGSIDE_A_NOTE, rec->note) : 0) ?:
 	       rs_events_put_names(skb, rec->tracer.config.events) ?:
 	       rs_generic_put_status(skb, &rec->generic);
 }
@@ -315,11 +304,34 @@ static int dump_recording(struct rs_recording *rec, void *data)
 	return err;
 }
 
+static int put_ended(struct sk_buff *skb, const struct rs_ended *ended)
+{
+	return nla_put_u32(skb, RINGSIDE_A_ID, ended->id) ?:
+	       nla_put_string(skb, RINGSIDE_A_NAME, ended->name) ?:
+	       nla_put_u32(skb, RINGSIDE_A_UID, from_kuid_munged(current_user_ns(), ended->uid)) ?:
+	       rs_put_u64(skb, RINGSIDE_A_ELAPSED, ended->elapsed) ?:
+	       rs_put_u64(skb, RINGSIDE_A_LOST, ended->lost) ?:
+	       rs_put_u64(skb, RINGSIDE_A_REALTIME, ended->realtime) ?:
+	       nla_put_string(skb, RINGSIDE_A_NOTE, ended->note);
+}
+
+static int dump_ended(struct rs_ended *ended, void *data)
+{
+	struct dump *dump = data;
+	int err;
+
+	if (ended->id <= dump->state->cursor)
+		return 0;
+
+	err = put_entry(dump, put_ended(dump->skb, ended));
+	if (!err)
+		dump->state->cursor = ended->id;
+	return err;
+}
+
 int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 	    struct netlink_callback *cb)
 {
-	static const int legacy[] = { RS_CPU_CONTROLLER, RS_MEMORY_CONTROLLER };
-	static const int unified[] = { RS_UNIFIED };
 	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
 	struct dump dump = { family, skb, cb, rs_dump_state(cb), request->cmd };
 	long *cursor = &dump.state->cursor;
@@ -335,17 +347,18 @@ int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 		rs_task_for_each(cursor, dump_sleeper, &dump);
 		break;
 	case RINGSIDE_CMD_FILES:
-		rs_task_for_each(cursor, dump_files, &dump);
-		break;
 	case RINGSIDE_CMD_MAPPINGS:
-		rs_task_for_each(cursor, dump_mappings, &dump);
+		rs_task_for_each(cursor, dump_process, &dump);
 		break;
 	case RINGSIDE_CMD_CGROUPS:
-		return dump_cgroups(&dump, unified, ARRAY_SIZE(unified));
+		return dump_cgroups(&dump, RS_UNIFIED, 1);
 	case RINGSIDE_CMD_LEGACY_CGROUPS:
-		return dump_cgroups(&dump, legacy, ARRAY_SIZE(legacy));
+		return dump_cgroups(&dump, 0, RS_UNIFIED);
 	case RINGSIDE_CMD_STATUS:
 		rs_registry_for_each(dump_recording, &dump);
+		break;
+	case RINGSIDE_CMD_ENDED:
+		rs_registry_for_each_ended(dump_ended, &dump);
 		break;
 	}
 	return skb->len;

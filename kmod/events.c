@@ -60,6 +60,18 @@ void rs_events_add_always(unsigned long *set)
 			__set_bit(id, set);
 }
 
+bool rs_events_have_hooks(const unsigned long *set)
+{
+	const struct rs_source *source;
+	int id;
+
+	for_each_set_bit(id, set, RINGSIDE_NR_EVENTS)
+		for_each_source(source, id)
+			if (source->hooks)
+				return true;
+	return false;
+}
+
 int rs_events_put_names(struct sk_buff *skb, const unsigned long *set)
 {
 	int id;

@@ -13,6 +13,7 @@ extern unsigned long rs_events_available[];
 /* The id of an available event, or -ENOENT. */
 int rs_event_find(const char *name);
 void rs_events_add_always(unsigned long *set);
+bool rs_events_have_hooks(const unsigned long *set);
 int rs_events_put_names(struct sk_buff *skb, const unsigned long *set);
 
 /*

@@ -9,7 +9,7 @@
 
 #include "cgroup.h"
 #include "filter.h"
-#include "uapi/records.h"
+#include "probes/subtrees.h"
 
 /* The list is in order of birth, so a parent comes before its children. */
 static void select_descendants(struct rs_filter *filter)
@@ -28,25 +28,37 @@ static void select_descendants(struct rs_filter *filter)
 	rcu_read_unlock();
 }
 
-static int catch_mkdir(u64 id, const char *path, void *data)
+static int offer_cgroup(struct cgroup *cgroup, const char *path, void *trees)
 {
-	struct rs_filter *filter = data;
-
-	/* Ids rise, and removed cgroups linger in the tree. */
-	if (id > READ_ONCE(filter->cgroup_id) && !strcmp(path, filter->cgroup_path))
-		WRITE_ONCE(filter->cgroup_id, id);
+	/* Removed cgroups linger in the tree. */
+	if (cgroup->self.flags & CSS_ONLINE)
+		rs_subtrees_offer(trees, cgroup, path);
 	return 0;
+}
+
+static void select_cgroups(struct rs_subtrees *trees)
+{
+	int hierarchy;
+
+	for (hierarchy = 0; trees && hierarchy <= RS_UNIFIED; hierarchy++) {
+		struct cgroup_subsys_state *last = NULL;
+
+		if (rs_cgroup_for_each(hierarchy, &last, offer_cgroup, trees))
+			atomic_inc(&trees->missed);
+		if (last)
+			css_put(last);
+	}
 }
 
 void rs_filter_refresh(struct rs_filter *filter)
 {
-	struct cgroup_subsys_state *last = NULL;
-
 	select_descendants(filter);
-	if (filter->cgroup_path)
-		rs_cgroup_for_each(RS_UNIFIED, &last, catch_mkdir, filter);
-	if (last)
-		css_put(last);
+	select_cgroups(filter->cgroups);
+}
+
+u32 rs_filter_missed(const struct rs_filter *filter)
+{
+	return filter->cgroups ? atomic_read(&filter->cgroups->missed) : 0;
 }
 
 static void try_current(void *filter)
@@ -59,6 +71,8 @@ u32 rs_filter_finish(struct rs_filter *filter)
 	/* A selected task may never have left its CPU. */
 	if (READ_ONCE(filter->unmatched) & RINGSIDE_FILTER_TASKS)
 		on_each_cpu(try_current, filter, true);
+	if (filter->cgroups && !READ_ONCE(filter->cgroups->hierarchies))
+		return READ_ONCE(filter->unmatched) | RINGSIDE_FILTER_CGROUPS;
 	return READ_ONCE(filter->unmatched);
 }
 
@@ -100,29 +114,49 @@ static int add_process(struct rs_filter *filter, const struct nlattr *attr,
 	return need_bitmap(&filter->processes, PID_MAX_LIMIT);
 }
 
+/* With @is_literal, no character of @text is a wildcard. */
+static int add_glob(struct rs_filter *filter, const char *text, bool is_literal)
+{
+	struct rs_subtrees *trees;
+
+	if (!filter->cgroups)
+		filter->cgroups = kvzalloc(sizeof(*trees), GFP_KERNEL_ACCOUNT);
+	trees = filter->cgroups;
+	if (!trees)
+		return -ENOMEM;
+
+	do {
+		bool is_escaped = is_literal && *text && strchr("*?[\\", *text);
+
+		if (trees->globs_size + is_escaped >= sizeof(trees->globs))
+			return -E2BIG;
+		if (is_escaped)
+			trees->globs[trees->globs_size++] = '\\';
+		trees->globs[trees->globs_size++] = *text;
+	} while (*text++);
+	return 0;
+}
+
 static int add_cgroup(struct rs_filter *filter, const struct nlattr *attr,
 		      struct netlink_ext_ack *extack)
 {
-	struct cgroup *cgroup;
+	struct cgroup *cgroup = cgroup_get_from_path(nla_data(attr));
+	int err = -ENOMEM;
+	char *path;
 
-	if (filter->cgroup_path) {
-		NL_SET_ERR_MSG_ATTR(extack, attr, "a filter has at most one cgroup");
-		return -EINVAL;
-	}
-	filter->cgroup_path = kzalloc(RINGSIDE_CGROUP_PATH_MAX, GFP_KERNEL_ACCOUNT);
-	if (!filter->cgroup_path)
-		return -ENOMEM;
-
-	cgroup = cgroup_get_from_path(nla_data(attr));
 	if (IS_ERR(cgroup)) {
 		NL_SET_ERR_MSG_ATTR(extack, attr, "no such cgroup");
 		return PTR_ERR(cgroup);
 	}
-	filter->cgroup_id = cgroup_id(cgroup);
-	filter->cgroup_level = cgroup->level;
-	cgroup_path(cgroup, filter->cgroup_path, RINGSIDE_CGROUP_PATH_MAX);
+
+	path = kzalloc(RINGSIDE_CGROUP_PATH_MAX, GFP_KERNEL);
+	if (path) {
+		cgroup_path(cgroup, path, RINGSIDE_CGROUP_PATH_MAX);
+		err = add_glob(filter, path, true);
+	}
+	kfree(path);
 	cgroup_put(cgroup);
-	return 0;
+	return err;
 }
 
 static int add(struct rs_filter *filter, const struct nlattr *attr,
@@ -134,6 +168,8 @@ static int add(struct rs_filter *filter, const struct nlattr *attr,
 		return add_process(filter, attr, extack);
 	case RINGSIDE_A_CGROUP:
 		return add_cgroup(filter, attr, extack);
+	case RINGSIDE_A_CGROUP_GLOB:
+		return add_glob(filter, nla_data(attr), false);
 	case RINGSIDE_A_CPU:
 		if (nla_get_u32(attr) < nr_cpu_ids)
 			return add_bit(&filter->cpus, nr_cpu_ids, nla_get_u32(attr));
@@ -159,25 +195,27 @@ int rs_filter_init(struct rs_filter *filter, const struct nlmsghdr *request,
 		err = add(filter, attr, extack);
 		if (err == -ENOMEM)
 			NL_SET_ERR_MSG(extack, "out of memory");
+		if (err == -E2BIG)
+			NL_SET_ERR_MSG_ATTR(extack, attr, "the cgroups' names take over 8 KiB");
 		if (err)
 			return err;
 	}
 
-	if (filter->processes || filter->cgroup_path || filter->cpus)
+	if (filter->processes || filter->cgroups || filter->cpus)
 		filter->unmatched |= RINGSIDE_FILTER_TASKS;
 	if (filter->syscalls)
 		filter->unmatched |= RINGSIDE_FILTER_SYSCALLS;
 	filter->active = filter->unmatched;
 
-	/* Now, so that the probe knows these when they fork. */
-	select_descendants(filter);
+	/* Now too, so that the probe knows these processes when they fork. */
+	rs_filter_refresh(filter);
 	return 0;
 }
 
 void rs_filter_uninit(struct rs_filter *filter)
 {
 	kvfree(filter->processes);
-	kfree(filter->cgroup_path);
+	kvfree(filter->cgroups);
 	kvfree(filter->cpus);
 	kvfree(filter->syscalls);
 }

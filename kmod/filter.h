@@ -13,6 +13,8 @@ int rs_filter_init(struct rs_filter *filter, const struct nlmsghdr *request,
 void rs_filter_uninit(struct rs_filter *filter);
 /* Call once the probes are attached, to pick up the forks and new cgroups since init. */
 void rs_filter_refresh(struct rs_filter *filter);
+/* How many cgroups it should have selected, and had no room for. */
+u32 rs_filter_missed(const struct rs_filter *filter);
 /* At the stop: returns the filters that have let nothing through. */
 u32 rs_filter_finish(struct rs_filter *filter);
 

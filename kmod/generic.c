@@ -19,6 +19,7 @@
 /* What a status reply has room for, beside the rest. */
 #define RS_STATUS_NAMES_SIZE	6144
 #define RS_STATUS_MODULES_SIZE	6144
+#define RS_CONTESTED_MAX	8
 
 /*
  * Releasing an event takes two grace periods, which for every event together come
@@ -146,8 +147,10 @@ static void on_hotplug(struct rs_hotplug_watch *watch, unsigned int cpu,
 {
 	struct rs_generic *lane = container_of(watch, struct rs_generic, watch);
 
-	if (online)
+	if (online) {
+		atomic_inc(&lane->late_cpus);
 		queue_work(system_dfl_wq, &lane->revive);
+	}
 }
 
 static int make_counters(struct rs_generic_event *event)
@@ -367,6 +370,31 @@ int rs_generic_put_status(struct sk_buff *skb, struct rs_generic *lane)
 						    module_of(event)->name);
 
 	err = err ?: nla_put_u32(skb, RINGSIDE_A_GENERIC_EVENTS, lane->count);
+	mutex_unlock(&lane->list_lock);
+	return err;
+}
+
+bool rs_generic_has_kprobes(struct rs_generic *lane)
+{
+	struct rs_generic_event *event;
+	bool found = false;
+
+	mutex_lock(&lane->list_lock);
+	list_for_each_entry(event, &lane->events, node)
+		found |= !!(event->call->flags & TRACE_EVENT_FL_KPROBE);
+	mutex_unlock(&lane->list_lock);
+	return found;
+}
+
+int rs_generic_put_contested(struct sk_buff *skb, struct rs_generic *lane)
+{
+	struct rs_generic_event *event;
+	int count = 0, err = 0;
+
+	mutex_lock(&lane->list_lock);
+	list_for_each_entry(event, &lane->events, node)
+		if (rcu_access_pointer(event->call->prog_array) && count++ < RS_CONTESTED_MAX)
+			err = err ?: put_name(skb, event->call);
 	mutex_unlock(&lane->list_lock);
 	return err;
 }

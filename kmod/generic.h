@@ -20,6 +20,7 @@
  * @watching: @watch is registered
  * @watch: notices CPUs that come online; perf drops a CPU's counters when it goes offline
  * @revive: creates new counters for those CPUs
+ * @late_cpus: how many have come
  */
 struct rs_generic {
 	struct mutex lock; /* see above */
@@ -30,10 +31,14 @@ struct rs_generic {
 	bool watching;
 	struct rs_hotplug_watch watch;
 	struct work_struct revive;
+	atomic_t late_cpus;
 };
 
+bool rs_generic_has_kprobes(struct rs_generic *lane);
 void rs_generic_init(struct rs_generic *lane);
 int rs_generic_put_status(struct sk_buff *skb, struct rs_generic *lane);
+/* Names some of the events that have a BPF program, which can keep them from perf. */
+int rs_generic_put_contested(struct sk_buff *skb, struct rs_generic *lane);
 /* An event with no counters yet, or an ERR_PTR(). */
 struct rs_generic_event *rs_generic_event_create(u32 id, unsigned int flags,
 						 struct netlink_ext_ack *extack);

@@ -15,6 +15,7 @@ struct hook {
 	struct kretprobe probe;		/* without an exit, only its kprobe */
 	const struct rs_hook *what;
 	struct rs_tracer *tr;
+	unsigned long counted;		/* of the calls that it has missed */
 };
 
 /* The kernel takes arrays of pointers, and waits once for a whole array. */
@@ -64,7 +65,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 	ring = rs_ring_enter(hook->tr->rings, hook->what->kind);
 	if (rs_ring_admits(ring))
-		hook->what->exit(ring, regs_return_value(regs));
+		hook->what->exit(hook->tr, ring, regs_return_value(regs));
 	rs_ring_leave(ring);
 	return 0;
 }
@@ -137,9 +138,11 @@ void rs_hooks_count_missed(struct rs_hook_set *set)
 
 	for (hook = set->hooks; hook < set->hooks + set->count; hook++) {
 		missed = READ_ONCE(hook->probe.nmissed) + READ_ONCE(hook->probe.kp.nmissed);
+		missed -= hook->counted;
 		if (!missed)
 			continue;
 
+		hook->counted += missed;
 		ring = rs_ring_enter(hook->tr->rings, hook->what->kind);
 		rs_ring_drop(ring, missed);
 		rs_ring_leave(ring);

@@ -11,7 +11,7 @@ bool rs_hooks_available(const struct rs_hook *hooks);
 /* Returns a set for the caller to kfree() after detaching it, or an ERR_PTR(). */
 struct rs_hook_set *rs_hooks_attach(struct rs_tracer *tr, const struct rs_hook *hooks);
 void rs_hooks_detach(struct rs_hook_set *set);
-/* Counts the calls that kprobes missed as lost. Call it once, just before the rings close. */
+/* Counts the calls that kprobes have missed since the last time as lost. */
 void rs_hooks_count_missed(struct rs_hook_set *set);
 
 #endif

@@ -3,12 +3,14 @@
 #include <linux/module.h>
 #include <linux/random.h>
 
+#include "canary.h"
 #include "clock.h"
 #include "device.h"
 #include "events.h"
 #include "hotplug.h"
 #include "netlink.h"
 #include "probes/objects.h"
+#include "registry.h"
 
 static int __init ringside_init(void)
 {
@@ -21,6 +23,7 @@ static int __init ringside_init(void)
 	get_random_bytes(&rs_object_key, sizeof(rs_object_key));
 	rs_events_init();
 	rs_clock_init();
+	rs_canary_init();
 
 	/* The family first: whoever sees the device can talk to it. */
 	err = rs_netlink_init();
@@ -35,6 +38,7 @@ static int __init ringside_init(void)
 err_device:
 	rs_netlink_uninit();
 err_netlink:
+	rs_canary_uninit();
 	rs_clock_uninit();
 	rs_hotplug_uninit();
 	return err;
@@ -44,6 +48,8 @@ static void __exit ringside_exit(void)
 {
 	rs_device_uninit();
 	rs_netlink_uninit();
+	rs_registry_uninit();
+	rs_canary_uninit();
 	rs_clock_uninit();
 	rs_hotplug_uninit();
 }

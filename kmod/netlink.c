@@ -8,6 +8,7 @@
 #include <net/genetlink.h>
 #include <net/sock.h>
 
+#include "canary.h"
 #include "device.h"
 #include "dumps.h"
 #include "events.h"
@@ -96,15 +97,21 @@ static int do_configure(struct rs_recording *rec, struct genl_info *info,
 			struct sk_buff *reply)
 {
 	struct rs_buffer *buf = &rec->buffer;
-	struct rs_config config = {};
+	struct rs_config *config = kzalloc(sizeof(*config), GFP_KERNEL);
 	int err;
 
-	err = check_lockdown(info->extack) ?: parse_config(info, &config) ?:
-	      rs_recording_configure(rec, &config, info->extack);
-	if (err) {
-		rs_filter_uninit(&config.filter);
-		return err;
+	if (!config) {
+		NL_SET_ERR_MSG(info->extack, "out of memory");
+		return -ENOMEM;
 	}
+
+	err = check_lockdown(info->extack) ?: parse_config(info, config) ?:
+	      rs_recording_configure(rec, config, info->extack);
+	if (err)
+		rs_filter_uninit(&config->filter);
+	kfree(config);
+	if (err)
+		return err;
 
 	return nla_put_u32(reply, RINGSIDE_A_ID, rec->id) ?:
 	       nla_put_u32(reply, RINGSIDE_A_CPUS, nr_cpu_ids) ?:
@@ -216,6 +223,40 @@ static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 	       (stopped ? rs_put_u64(reply, RINGSIDE_A_STOP_TIME, rec->stop_time) : 0);
 }
 
+static bool is_disarmed(struct rs_recording *rec)
+{
+	return rs_kprobes_are_disarmed() &&
+	       (rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_NEW ||
+		rs_events_have_hooks(rec->tracer.config.events) ||
+		rs_generic_has_kprobes(&rec->generic));
+}
+
+static int do_check(struct rs_recording *rec, struct genl_info *info,
+		    struct sk_buff *reply)
+{
+	struct rs_withheld withheld;
+
+	return rs_recording_check(rec, &withheld) ?:
+	       (is_disarmed(rec) ? nla_put_flag(reply, RINGSIDE_A_DISARMED) : 0) ?:
+	       rs_put_u64(reply, RINGSIDE_A_THROTTLED, withheld.throttled) ?:
+	       nla_put_u32(reply, RINGSIDE_A_LATE_CPUS, withheld.late_cpus) ?:
+	       rs_put_u64(reply, RINGSIDE_A_TRIGGERS_HELD, withheld.triggers_held) ?:
+	       nla_put_u32(reply, RINGSIDE_A_CGROUPS_MISSED, withheld.cgroups_missed) ?:
+	       rs_generic_put_contested(reply, &rec->generic);
+}
+
+static int do_note(struct rs_recording *rec, struct genl_info *info,
+		   struct sk_buff *reply)
+{
+	struct nlattr *note = info->attrs[RINGSIDE_A_NOTE];
+
+	if (!note || rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_NEW) {
+		NL_SET_ERR_MSG(info->extack, "note is required, and a recording that is configured");
+		return -EINVAL;
+	}
+	return rs_registry_note(rec, nla_data(note));
+}
+
 static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 			       struct sk_buff *) = {
 	[RINGSIDE_CMD_VERSION] = do_version,
@@ -229,6 +270,8 @@ static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 	[RINGSIDE_CMD_MARK] = do_mark,
 	[RINGSIDE_CMD_ADD_COUNTER] = do_add_counter,
 	[RINGSIDE_CMD_STOP_AFTER] = do_stop_after,
+	[RINGSIDE_CMD_CHECK] = do_check,
+	[RINGSIDE_CMD_NOTE] = do_note,
 };
 
 /* The reply is allocated first, so that no change is made and then fails. */
@@ -286,7 +329,7 @@ static int dump_start(struct netlink_callback *cb)
 	}
 	state->privileged = is_dump_of(cb, RINGSIDE_CMD_MAPPINGS) && perfmon_capable();
 
-	cb->min_dump_alloc = 2 * RINGSIDE_BLOCK_SIZE;
+	cb->min_dump_alloc = 3 * RINGSIDE_BLOCK_SIZE;
 	return 0;
 }
 
@@ -301,7 +344,8 @@ static int dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 		return -EPERM;
 	}
 	/* The status is how a recording is found, to be stopped. */
-	if (!is_dump_of(cb, RINGSIDE_CMD_STATUS) && check_lockdown(cb->extack))
+	if (!is_dump_of(cb, RINGSIDE_CMD_STATUS) && !is_dump_of(cb, RINGSIDE_CMD_ENDED) &&
+	    check_lockdown(cb->extack))
 		return -EPERM;
 	return rs_dump(&family, skb, cb);
 }
@@ -350,6 +394,8 @@ static const struct nla_policy configure_policy[] = {
 	[RINGSIDE_A_HEAP_INTERVAL] = { .type = NLA_U32 },
 	[RINGSIDE_A_HEAP_INTERVAL_MAX] = { .type = NLA_U32 },
 	[RINGSIDE_A_HEAP_TAG] = { .type = NLA_U32 },
+	[RINGSIDE_A_CGROUP_GLOB] = { .type = NLA_NUL_STRING },
+	[RINGSIDE_A_RULE] = NLA_POLICY_EXACT_LEN(sizeof(struct ringside_rule)),
 };
 
 static const struct nla_policy add_counter_policy[] = {
@@ -372,6 +418,11 @@ static const struct nla_policy mark_policy[] = {
 	[RINGSIDE_A_TEXT] = { .type = NLA_NUL_STRING, .len = RINGSIDE_MARK_MAX },
 };
 
+static const struct nla_policy note_policy[] = {
+	[RINGSIDE_A_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_NOTE] = { .type = NLA_NUL_STRING, .len = RINGSIDE_NOTE_MAX },
+};
+
 #define OP(name, attrs) \
 	.cmd = RINGSIDE_CMD_##name, .policy = (attrs), \
 	.maxattr = ARRAY_SIZE(attrs) - 1
@@ -391,6 +442,8 @@ static const struct genl_ops ops[] = {
 	{ OP(MARK, mark_policy), .doit = doit },
 	{ OP(ADD_COUNTER, add_counter_policy), .doit = doit },
 	{ OP(STOP_AFTER, stop_after_policy), .doit = doit },
+	{ OP(CHECK, fd_policy), .doit = doit },
+	{ OP(NOTE, note_policy), .doit = doit },
 	{ DUMP(TASKS) },
 	{ DUMP(STATUS) },
 	{ DUMP(CGROUPS) },
@@ -399,6 +452,7 @@ static const struct genl_ops ops[] = {
 	{ DUMP(MAPPINGS) },
 	{ DUMP(SLEEPERS) },
 	{ DUMP(LEGACY_CGROUPS) },
+	{ DUMP(ENDED) },
 };
 
 static struct genl_family family __ro_after_init = {

@@ -37,20 +37,30 @@
 #define RS_FS_SEEN_BITS		16
 #define RS_NR_MAPPED_FILES	8192
 
+/* In kHz, as last recorded. */
+struct rs_frequency {
+	u32 now;
+	u32 min;
+	u32 max;
+};
+
 /**
  * struct rs_tracer - the part of a recording that its probes see
  * @rings: what they write to
  * @blocked_reasons: as in @config, but quicker for the switch probe to test
  * @waits: the tables of ringside/waits, or NULL if it was not asked for
  * @causes: what it knows of the interrupt that each CPU is in
- * @config: as requested. Only its filter changes.
  * @owner: the process that reads the rings
  * @worker: the kernel thread that works for it; only compared
- * @quiet_until: no trigger fires before this time of the monotonic clock
- * @scratch: for unwinding stacks. Like the next three, NULL if no event needs it.
+ * @config: as requested. Only its filter changes.
+ * @quiet_until: by kind, no trigger fires before this time of the monotonic clock
+ * @triggers_held: how many were only counted
+ * @frequencies: by CPU
+ * @scratch: for unwinding stacks. Like the next four, NULL if no event needs it.
  * @mapped_files: hashes of files mapped lately; a new one wakes the reader to open it
  * @slab: which of the kernel's objects have been sampled
  * @timing: which tasks are waiting, and since when
+ * @spans: the fsyncs and slices that are being timed
  * @detours: what each CPU has sampled of them; NULL if no event needs it
  * @burst_start: when the current burst of new file systems began, on the monotonic clock
  * @burst_size: how many it has had; in a large burst, only some wake the reader
@@ -61,15 +71,18 @@ struct rs_tracer {
 	bool blocked_reasons;
 	struct rs_waits *waits;
 	struct rs_cause __percpu *causes;
-	struct rs_config config;
 	struct pid *owner;
 	struct task_struct *worker;
+	struct rs_config config;
 
-	atomic64_t quiet_until;
+	atomic64_t quiet_until[RINGSIDE_NR_TRIGGERS];
+	atomic64_t triggers_held;
+	struct rs_frequency *frequencies;
 	struct rs_scratch *scratch;
 	u32 *mapped_files;
 	struct rs_slab *slab;
 	struct rs_timing *timing;
+	struct rs_spans *spans;
 	struct rs_detours __percpu *detours;
 	u64 burst_start;
 	unsigned int burst_size;
@@ -112,14 +125,20 @@ static inline pid_t rs_own_tgid(struct task_struct *task)
 	return pid ? pid->numbers[pid->level].nr : 0;
 }
 
+static inline struct task_struct *rs_find_task_in(struct pid_namespace *ns, pid_t nr)
+{
+	struct pid *pid = find_pid_ns(nr, ns);
+
+	return pid ? hlist_entry_safe(rs_dereference(hlist_first_rcu(&pid->tasks[PIDTYPE_PID])),
+				      struct task_struct, pid_links[PIDTYPE_PID]) : NULL;
+}
+
 /* The task that @viewer knows by this id, or NULL. */
 static inline struct task_struct *rs_find_task(struct task_struct *viewer, pid_t nr)
 {
 	struct pid *own = READ_ONCE(viewer->thread_pid);
-	struct pid *pid = own ? find_pid_ns(nr, ns_of_pid(own)) : NULL;
 
-	return pid ? hlist_entry_safe(rs_dereference(hlist_first_rcu(&pid->tasks[PIDTYPE_PID])),
-				      struct task_struct, pid_links[PIDTYPE_PID]) : NULL;
+	return own ? rs_find_task_in(ns_of_pid(own), nr) : NULL;
 }
 
 /**
@@ -133,7 +152,7 @@ struct rs_hook {
 	const char *symbol;
 	enum ringside_ring_kind kind;
 	bool (*entry)(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs);
-	void (*exit)(struct rs_ring *ring, long result);
+	void (*exit)(struct rs_tracer *tr, struct rs_ring *ring, long result);
 };
 
 static inline void *rs_hook_argument(struct pt_regs *regs, unsigned int index)

@@ -18,6 +18,8 @@
 #include "events.h"
 #include "filter.h"
 #include "compat/tracing.h"
+#include "overdue.h"
+#include "probes/counter.h"
 #include "probes/sched.h"
 #include "probes/timing.h"
 #include "recording.h"
@@ -40,6 +42,26 @@ static void set_state(struct rs_recording *rec, enum ringside_recording_state st
 	rs_worker_kick(&rec->worker);
 }
 
+/* Only while it runs does the worker leave its attachments and its counter alone. */
+static void take_stock(struct rs_recording *rec)
+{
+	struct rs_withheld *withheld = &rec->withheld;
+
+	lockdep_assert_held(&rec->lock);
+	if (rec->state != RINGSIDE_RECORDING_STATE_RUNNING)
+		return;
+
+	rs_events_count_missed(&rec->attached);
+	withheld->triggers_held = atomic64_read(&rec->tracer.triggers_held);
+	withheld->cgroups_missed = rs_filter_missed(&rec->tracer.config.filter);
+	withheld->late_cpus = atomic_read(&rec->generic.late_cpus);
+	if (rec->counter) {
+		withheld->throttled = atomic64_read(&rec->counter->throttled);
+		withheld->late_cpus = max_t(u32, withheld->late_cpus,
+					    atomic_read(&rec->counter->late_cpus));
+	}
+}
+
 static void stop(struct rs_recording *rec)
 {
 	struct rs_filter *filter = &rec->tracer.config.filter;
@@ -48,8 +70,7 @@ static void stop(struct rs_recording *rec)
 	if (rec->state == RINGSIDE_RECORDING_STATE_STOPPED)
 		return;
 
-	if (rec->state == RINGSIDE_RECORDING_STATE_RUNNING)
-		rs_events_count_missed(&rec->attached);
+	take_stock(rec);
 	rs_buffer_close(&rec->buffer);
 	rec->stop_time = ktime_get_boottime_ns();
 	rec->unmatched = rs_filter_finish(filter);
@@ -59,8 +80,6 @@ static void stop(struct rs_recording *rec)
 /* For the worker: returns once the recording has stopped, by its hand or another's. */
 static void watch(struct rs_recording *rec)
 {
-	bool scans = rs_wants(&rec->tracer.config, wait_triggers);
-
 	while (rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_RUNNING) {
 		ktime_t now = ktime_get(), until = READ_ONCE(rec->deadline);
 
@@ -70,10 +89,8 @@ static void watch(struct rs_recording *rec)
 			mutex_unlock(&rec->lock);
 			return;
 		}
-		if (scans) {
-			rs_timing_scan(&rec->tracer);
-			until = min(until, ktime_add_ns(now, RS_TIMING_SCAN_PERIOD_NS));
-		}
+		if (rs_overdue_scan(&rec->tracer))
+			until = min(until, ktime_add_ns(now, RS_OVERDUE_PERIOD_NS));
 		rs_worker_sleep(&rec->worker, until);
 	}
 }
@@ -238,7 +255,7 @@ static int defer(struct rs_recording *rec, const struct rs_request *request,
 
 struct rs_recording *rs_recording_create(void)
 {
-	struct rs_recording *rec = kzalloc(sizeof(*rec), GFP_KERNEL_ACCOUNT);
+	struct rs_recording *rec = kvzalloc(sizeof(*rec), GFP_KERNEL_ACCOUNT);
 
 	if (!rec)
 		return NULL;
@@ -260,9 +277,9 @@ static int configure(struct rs_recording *rec, const struct rs_config *config,
 	struct rs_tracer *tr = memset(&rec->tracer, 0, sizeof(rec->tracer));
 	int err;
 
-	rec->buffer.flight = config->flight;
-	rec->buffer.file_names = rs_wants(config, file_names);
-	rec->buffer.profiles = rs_wants(config, mappings);
+	rec->buffer.needs = (config->flight ? RINGSIDE_FOR_FLIGHT : 0) |
+			    (rs_wants(config, file_names) ? RINGSIDE_FOR_FILE_NAMES : 0) |
+			    (rs_wants(config, mappings) ? RINGSIDE_FOR_PROFILES : 0);
 	err = rs_buffer_init(&rec->buffer, config->ring_size, &rec->wait, extack);
 	if (err)
 		return err;
@@ -358,7 +375,7 @@ int rs_recording_add_counter(struct rs_recording *rec, const struct rs_request *
 		return -EINTR;
 	if (!takes_job(rec) || rec->counter)
 		NL_SET_ERR_MSG(extack, "one counter is added, between configure and start");
-	else if (!rec->buffer.profiles)
+	else if (!rs_wants(&rec->tracer.config, mappings))
 		NL_SET_ERR_MSG(extack, "a counter needs the event ringside/mappings");
 	else
 		counter = rs_counter_create(&rec->tracer, attrs, extack);
@@ -412,6 +429,16 @@ int rs_recording_stop_after(struct rs_recording *rec, u64 duration,
 	return 0;
 }
 
+int rs_recording_check(struct rs_recording *rec, struct rs_withheld *withheld)
+{
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	take_stock(rec);
+	*withheld = rec->withheld;
+	mutex_unlock(&rec->lock);
+	return 0;
+}
+
 u64 rs_recording_elapsed(struct rs_recording *rec)
 {
 	enum ringside_recording_state state = rs_recording_state(rec);
@@ -436,7 +463,7 @@ static void release(struct kref *refs)
 		put_pid(rec->tracer.owner);
 	}
 	mutex_destroy(&rec->lock);
-	kfree(rec);
+	kvfree(rec);
 }
 
 void rs_recording_put(struct rs_recording *rec)

@@ -33,6 +33,14 @@ struct rs_job {
 	struct delayed_work overdue;
 };
 
+/* What the kernel has kept from a recording. uapi/ringside.yaml has the meanings. */
+struct rs_withheld {
+	u64 throttled;
+	u64 triggers_held;
+	u32 late_cpus;
+	u32 cgroups_missed;
+};
+
 /**
  * struct rs_recording - what an open file of the device owns
  * @tracer: what the probes see. The fields from here to @uid are valid once it is configured.
@@ -49,6 +57,7 @@ struct rs_job {
  * @stop_time: boot clock
  * @deadline: when the worker will stop it, on the monotonic clock
  * @unmatched: the filters that had let nothing through by the stop
+ * @withheld: as of the last check, or of the stop
  * @hangup: somebody has asked for the recording to end
  * @attached: the fast lane's sources. Like the next two, changed only by @worker.
  * @generic: the events of the generic lane
@@ -57,6 +66,7 @@ struct rs_job {
  * @lingers: @worker has generic events left to release after that, so a close does not join it
  * @wait: the reader sleeps here
  * @node: in the list of configured recordings
+ * @note: its owner's, or NULL. The lock of that list guards it.
  */
 struct rs_recording {
 	struct rs_tracer tracer;
@@ -73,6 +83,7 @@ struct rs_recording {
 	u64 stop_time;
 	ktime_t deadline;
 	u32 unmatched;
+	struct rs_withheld withheld;
 	bool hangup;
 
 	struct list_head attached;
@@ -83,6 +94,7 @@ struct rs_recording {
 
 	wait_queue_head_t wait;
 	struct list_head node;
+	char *note;
 };
 
 static inline enum ringside_recording_state
@@ -111,6 +123,8 @@ int rs_recording_start(struct rs_recording *rec, const struct rs_request *reques
 int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack);
 int rs_recording_stop_after(struct rs_recording *rec, u64 duration,
 			    struct netlink_ext_ack *extack);
+/* Counts the calls that kprobes have missed by now as lost, and fills in the rest. */
+int rs_recording_check(struct rs_recording *rec, struct rs_withheld *withheld);
 /* For how many ns its probes have been recording. */
 u64 rs_recording_elapsed(struct rs_recording *rec);
 

@@ -3,15 +3,19 @@
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/poll.h>
+#include <linux/slab.h>
 
 #include "probes/markers.h"
 #include "registry.h"
 
 /* Each one adds a probe call to every event. */
 #define RS_MAX_RECORDINGS	32
+#define RS_MAX_ENDED		16
 
 static DEFINE_MUTEX(recordings_lock);
 static LIST_HEAD(recordings);
+static LIST_HEAD(ended_recordings);
+static unsigned int nr_ended;
 static u32 last_id;
 
 int rs_registry_add(struct rs_recording *rec, struct netlink_ext_ack *extack)
@@ -43,11 +47,67 @@ out:
 	return err;
 }
 
+static void forget(struct rs_ended *ended)
+{
+	list_del(&ended->node);
+	nr_ended--;
+	kfree(ended->note);
+	kfree(ended);
+}
+
+/* Keeps the list in order of id, by which a dump resumes. */
+static void remember(struct rs_recording *rec)
+{
+	struct rs_ended *ended = kzalloc(sizeof(*ended), GFP_KERNEL), *next, *oldest = NULL;
+	u64 delivered;
+
+	if (!ended)
+		return;
+
+	ended->id = rec->id;
+	ended->uid = rec->uid;
+	strscpy(ended->name, rec->tracer.config.name, sizeof(ended->name));
+	ended->elapsed = rs_recording_elapsed(rec);
+	rs_buffer_count(&rec->buffer, &delivered, &ended->lost);
+	ended->realtime = ktime_get_real_ns();
+	swap(ended->note, rec->note);
+
+	list_for_each_entry(next, &ended_recordings, node)
+		if (!oldest || next->realtime < oldest->realtime)
+			oldest = next;
+	if (nr_ended == RS_MAX_ENDED)
+		forget(oldest);
+
+	list_for_each_entry(next, &ended_recordings, node)
+		if (next->id > ended->id)
+			break;
+	list_add_tail(&ended->node, &next->node);
+	nr_ended++;
+}
+
 void rs_registry_remove(struct rs_recording *rec)
 {
 	mutex_lock(&recordings_lock);
 	list_del(&rec->node);
+	if (rec->note)
+		remember(rec);
+	kfree(rec->note);
 	mutex_unlock(&recordings_lock);
+}
+
+int rs_registry_note(struct rs_recording *rec, const char *note)
+{
+	/* Not charged, since it would keep a dead owner's cgroup from being freed. */
+	char *copy = *note ? kstrdup(note, GFP_KERNEL) : NULL;
+
+	if (*note && !copy)
+		return -ENOMEM;
+
+	mutex_lock(&recordings_lock);
+	swap(rec->note, copy);
+	mutex_unlock(&recordings_lock);
+	kfree(copy);
+	return 0;
 }
 
 int rs_registry_for_each(int (*visit)(struct rs_recording *rec, void *data), void *data)
@@ -67,11 +127,39 @@ int rs_registry_for_each(int (*visit)(struct rs_recording *rec, void *data), voi
 	return ret;
 }
 
+int rs_registry_for_each_ended(int (*visit)(struct rs_ended *ended, void *data), void *data)
+{
+	struct rs_ended *ended, *next;
+	int ret = 0;
+
+	mutex_lock(&recordings_lock);
+	list_for_each_entry_safe(ended, next, &ended_recordings, node)
+		ret = ret ?: visit(ended, data);
+	mutex_unlock(&recordings_lock);
+	return ret;
+}
+
+static bool may_end(kuid_t owner)
+{
+	return uid_eq(owner, current_euid()) || capable(CAP_KILL);
+}
+
+static int forget_if(struct rs_ended *ended, void *id)
+{
+	if (ended->id != *(u32 *)id)
+		return 0;
+	if (!may_end(ended->uid))
+		return -EPERM;
+
+	forget(ended);
+	return 1;
+}
+
 static int hangup_if(struct rs_recording *rec, void *id)
 {
 	if (rec->id != *(u32 *)id)
 		return 0;
-	if (!uid_eq(rec->uid, current_euid()) && !capable(CAP_KILL))
+	if (!may_end(rec->uid))
 		return -EPERM;
 
 	/* The worker stops the probes, even if the owner is in no state to. */
@@ -83,7 +171,8 @@ static int hangup_if(struct rs_recording *rec, void *id)
 
 int rs_registry_hangup(u32 id, struct netlink_ext_ack *extack)
 {
-	int found = rs_registry_for_each(hangup_if, &id);
+	int found = rs_registry_for_each(hangup_if, &id) ?:
+		    rs_registry_for_each_ended(forget_if, &id);
 
 	if (found > 0)
 		return 0;
@@ -118,4 +207,10 @@ unsigned int rs_registry_mark(const char *text)
 
 	rs_registry_for_each(mark_one, &mark);
 	return mark.count;
+}
+
+void rs_registry_uninit(void)
+{
+	while (nr_ended)
+		forget(list_first_entry(&ended_recordings, struct rs_ended, node));
 }

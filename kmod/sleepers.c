@@ -28,13 +28,10 @@ struct snapshot {
 /* Pins the task as its waker would, and returns whether it is asleep. This needs RCU. */
 static bool take_snapshot(struct snapshot *snapshot, struct task_struct *task)
 {
-	unsigned int state;
 	bool asleep;
 
 	raw_spin_lock_irq(&task->pi_lock);
-	state = rs_task_state(task);
-	asleep = state != TASK_RUNNING && !(state & (TASK_WAKING | TASK_NEW | TASK_DEAD)) &&
-		 rs_task_is_pinned(task);
+	asleep = rs_task_sleeps_pinned(task);
 	if (asleep) {
 		snapshot->time = ktime_get_boot_fast_ns();
 		snapshot->switches = task->nvcsw;

@@ -50,6 +50,33 @@ bool rs_task_read_memory(struct mm_struct *mm, unsigned long addr, void *buf, si
 	return !size;
 }
 
+struct task_struct *rs_task_get_heir(struct task_struct *leader)
+{
+	struct task_struct *heir = leader, *thread;
+
+	rcu_read_lock();
+	if (leader->flags & PF_EXITING && pid_alive(leader)) {
+		for_each_thread(leader, thread) {
+			if (!(thread->flags & PF_EXITING)) {
+				heir = thread;
+				break;
+			}
+		}
+	}
+	get_task_struct(heir);
+	rcu_read_unlock();
+	return heir;
+}
+
+static struct mm_struct *get_process_mm(struct task_struct *leader)
+{
+	struct task_struct *heir = rs_task_get_heir(leader);
+	struct mm_struct *mm = get_task_mm(heir);
+
+	put_task_struct(heir);
+	return mm;
+}
+
 int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool bystander)
 {
 	struct ringside_task *record;
@@ -60,7 +87,7 @@ int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool by
 	void *args;
 
 	if (thread_group_leader(task) && !bystander)
-		mm = get_task_mm(task);
+		mm = get_process_mm(task);
 
 	rcu_read_lock();
 	size = rs_task_measure(&shape, task, mm, NULL);
@@ -89,8 +116,9 @@ int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool by
 
 /* False for a task that has no address space of its own. */
 bool rs_task_measure_memory(struct ringside_memory *memory,
-			    struct task_struct *task)
+			    struct task_struct *leader)
 {
+	struct task_struct *task = rs_task_get_heir(leader);
 	struct mm_struct *mm;
 
 	task_lock(task);
@@ -100,15 +128,17 @@ bool rs_task_measure_memory(struct ringside_memory *memory,
 			.tgid = task->tgid,
 			.oom_score_adj = task->signal->oom_score_adj,
 			.size = READ_ONCE(mm->total_vm),
-			.anon = get_mm_counter(mm, MM_ANONPAGES),
-			.file = get_mm_counter(mm, MM_FILEPAGES),
-			.shmem = get_mm_counter(mm, MM_SHMEMPAGES),
-			.swap = get_mm_counter(mm, MM_SWAPENTS),
+			.anon = rs_sum_rss(mm, MM_ANONPAGES),
+			.file = rs_sum_rss(mm, MM_FILEPAGES),
+			.shmem = rs_sum_rss(mm, MM_SHMEMPAGES),
+			.swap = rs_sum_rss(mm, MM_SWAPENTS),
 			.locked = READ_ONCE(mm->locked_vm),
-			.peak = get_mm_hiwater_rss(mm),
 		};
+		memory->peak = max_t(u64, READ_ONCE(mm->hiwater_rss),
+				     memory->anon + memory->file + memory->shmem);
 	}
 	task_unlock(task);
+	put_task_struct(task);
 	return mm;
 }
 

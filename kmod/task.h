@@ -12,6 +12,8 @@
 bool rs_task_lock_memory(struct mm_struct *mm);
 bool rs_task_read_memory(struct mm_struct *mm, unsigned long addr, void *buf, size_t size,
 			 unsigned int gup_flags);
+/* With a reference: @leader, or if that has exited, a thread that has its memory and files. */
+struct task_struct *rs_task_get_heir(struct task_struct *leader);
 int rs_task_put(struct sk_buff *skb, int type, struct task_struct *task, bool bystander);
 bool rs_task_measure_memory(struct ringside_memory *memory,
 			    struct task_struct *task);

@@ -6,6 +6,7 @@
 
 #include "probes/detours.h"
 #include "probes/slab.h"
+#include "probes/spans.h"
 #include "probes/stack.h"
 #include "probes/timing.h"
 #include "probes/waits.h"
@@ -47,6 +48,12 @@ static int alloc_timing(struct rs_tracer *tr)
 	return 0;
 }
 
+static int alloc_spans(struct rs_tracer *tr)
+{
+	tr->spans = kvzalloc(sizeof(*tr->spans), GFP_KERNEL_ACCOUNT);
+	return tr->spans ? 0 : -ENOMEM;
+}
+
 static int alloc_detours(struct rs_tracer *tr)
 {
 	tr->detours = alloc_percpu_gfp(struct rs_detours, GFP_KERNEL_ACCOUNT);
@@ -65,6 +72,10 @@ int rs_tracer_init(struct rs_tracer *tr)
 	const struct rs_config *config = &tr->config;
 	int err = 0;
 
+	tr->frequencies = kvcalloc(nr_cpu_ids, sizeof(*tr->frequencies), GFP_KERNEL_ACCOUNT);
+	if (!tr->frequencies)
+		return -ENOMEM;
+
 	tr->blocked_reasons = rs_wants(config, sched_blocked_reason);
 	if (rs_wants(config, mappings))
 		err = alloc_stacks(tr);
@@ -72,8 +83,11 @@ int rs_tracer_init(struct rs_tracer *tr)
 		err = err ?: alloc_detours(tr);
 	if (rs_wants(config, slab))
 		err = err ?: alloc_slab(tr);
-	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers))
+	if (rs_wants(config, off_cpu) || rs_wants(config, wait_triggers) ||
+	    rs_wants(config, kind_triggers))
 		err = err ?: alloc_timing(tr);
+	if (rs_wants(config, span_triggers))
+		err = err ?: alloc_spans(tr);
 	if (rs_wants(config, waits))
 		err = err ?: alloc_waits(tr);
 
@@ -98,6 +112,8 @@ void rs_tracer_uninit(struct rs_tracer *tr)
 	free_percpu(tr->detours);
 	kvfree(tr->slab);
 	kvfree(tr->timing);
+	kvfree(tr->spans);
+	kvfree(tr->frequencies);
 	kvfree(tr->waits);
 	free_percpu(tr->causes);
 }

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The ringside command, and the nanopb code generated from protos/.
 
-LIBRARIES := glib-2.0 jansson libdw libevent_core libevent_extra libkmod libmnl \
-	libseccomp libtraceevent libtracefs libzstd mount zlib
+LIBRARIES := glib-2.0 jansson libacl libdw libevent_core libevent_extra libkmod libmnl \
+	libseccomp libsystemd libtraceevent libtracefs libzstd mount zlib
 
 include user/nanopb.mk
 

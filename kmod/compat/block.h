@@ -26,4 +26,15 @@ static inline struct gendisk *rs_request_disk(struct request *rq)
 #endif
 }
 
+/* The last two are of a bio's partition, which older kernels do not give without a lock. */
+#ifdef HAVE_BIO_BDEV
+#define rs_bio_disk(bio)	((bio)->bi_bdev->bd_disk)
+#define rs_bio_part(bio)	((bio)->bi_bdev->bd_dev)
+#define rs_bio_part_start(bio)	((bio)->bi_bdev->bd_start_sect)
+#else
+#define rs_bio_disk(bio)	((bio)->bi_disk)
+#define rs_bio_part(bio)	bio_dev(bio)
+#define rs_bio_part_start(bio)	((void)(bio), 0)
+#endif
+
 #endif

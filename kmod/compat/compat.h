@@ -169,6 +169,24 @@ static inline unsigned long rs_peek_rss(struct mm_struct *mm, int member)
 	return copy_from_kernel_nofault(&pages, counter, sizeof(pages)) ? 0 : max(pages, 0L);
 }
 
+/* As get_mm_counter(), with what each CPU has yet to add to it. */
+static inline unsigned long rs_sum_rss(struct mm_struct *mm, int member)
+{
+#ifdef HAVE_RSS_PERCPU
+	return percpu_counter_sum_positive(&mm->rss_stat[member]);
+#else
+	return get_mm_counter(mm, member);
+#endif
+}
+
+#ifdef HAVE_MODULE_MEMORY
+#define rs_module_text(module)		((module)->mem[MOD_TEXT].base)
+#define rs_module_text_size(module)	((module)->mem[MOD_TEXT].size)
+#else
+#define rs_module_text(module)		((module)->core_layout.base)
+#define rs_module_text_size(module)	((module)->core_layout.text_size)
+#endif
+
 /* How many pages this CPU has brought back from swap. With preemption off. */
 static inline unsigned long rs_swap_ins(void)
 {

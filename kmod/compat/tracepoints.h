@@ -148,7 +148,28 @@ static void fn(void *data, struct bio *bio)				\
 {									\
 	body(data, bio);						\
 }
+
+#define RS_CALL_block_bio_queue	RS_CALL_block_getrq
+
+#define RS_CALL_block_bio_remap(fn, body)				\
+static void fn(void *data, struct bio *bio, dev_t dev, sector_t from)	\
+{									\
+	body(data, bio, dev, from);					\
+}
 #else
+#define RS_CALL_block_bio_queue(fn, body)				\
+static void fn(void *data, struct request_queue *q, struct bio *bio)	\
+{									\
+	body(data, bio);						\
+}
+
+#define RS_CALL_block_bio_remap(fn, body)				\
+static void fn(void *data, struct request_queue *q, struct bio *bio,	\
+	       dev_t dev, sector_t from)				\
+{									\
+	body(data, bio, dev, from);					\
+}
+
 #define RS_CALL_block_getrq(fn, body)					\
 static void fn(void *data, struct request_queue *q, struct bio *bio, int rw) \
 {									\

@@ -43,9 +43,9 @@ static __always_inline void fill_rwbs(char *rwbs, blk_opf_t flags)
 }
 
 static __always_inline struct ringside_block_request *
-write_request(struct rs_ring *ring, u8 type, struct request *rq)
+write_request(struct rs_ring *ring, u8 type, struct request *rq, size_t size)
 {
-	struct ringside_block_request *record = rs_ring_reserve_sized(ring, type, sizeof(*record));
+	struct ringside_block_request *record = rs_ring_reserve_sized(ring, type, size);
 
 	if (record) {
 		record->dev = rs_request_disk(rq) ? disk_devt(rs_request_disk(rq)) : 0;
@@ -55,25 +55,34 @@ write_request(struct rs_ring *ring, u8 type, struct request *rq)
 	return record;
 }
 
-static __always_inline void write_queued(struct rs_ring *ring, u8 type, struct request *rq)
+static __always_inline void *write_queued(struct rs_ring *ring, u8 type, struct request *rq,
+					  size_t size)
 {
-	struct ringside_block_request *record = write_request(ring, type, rq);
+	struct ringside_block_request *record = write_request(ring, type, rq, size);
 
 	if (record) {
 		record->sector = blk_rq_trace_sector(rq);
 		record->bytes = blk_rq_bytes(rq);
 		record->passthrough = blk_rq_is_passthrough(rq);
 	}
+	return record;
 }
 
 RS_DEFINE_COMPAT_PROBE(block_rq, probe_insert, DETAIL, TP_PROTO(struct request *rq), TP_ARGS(rq))
 {
-	write_queued(ring, RINGSIDE_REC_BLOCK_INSERT, rq);
+	write_queued(ring, RINGSIDE_REC_BLOCK_INSERT, rq, sizeof(struct ringside_block_request));
 }
 
 RS_DEFINE_COMPAT_PROBE(block_rq, probe_issue, DETAIL, TP_PROTO(struct request *rq), TP_ARGS(rq))
 {
-	write_queued(ring, RINGSIDE_REC_BLOCK_ISSUE, rq);
+	static const char no_disk[DISK_NAME_LEN];
+	struct gendisk *disk = rs_request_disk(rq);
+	struct ringside_block_issue *record;
+
+	BUILD_BUG_ON(sizeof(record->disk) != DISK_NAME_LEN);
+	record = write_queued(ring, RINGSIDE_REC_BLOCK_ISSUE, rq, sizeof(*record));
+	if (record)
+		memcpy(record->disk, disk ? disk->disk_name : no_disk, DISK_NAME_LEN);
 }
 
 RS_DEFINE_COMPAT_PROBE(block_rq_complete, probe_complete, DETAIL,
@@ -82,7 +91,7 @@ RS_DEFINE_COMPAT_PROBE(block_rq_complete, probe_complete, DETAIL,
 {
 	struct ringside_block_request *record;
 
-	record = write_request(ring, RINGSIDE_REC_BLOCK_COMPLETE, rq);
+	record = write_request(ring, RINGSIDE_REC_BLOCK_COMPLETE, rq, sizeof(*record));
 	if (record) {
 		record->sector = blk_rq_pos(rq);
 		record->bytes = bytes;
@@ -106,7 +115,46 @@ RS_DEFINE_COMPAT_PROBE(block_getrq, probe_submit, DETAIL, TP_PROTO(struct bio *b
 	}
 }
 
+static struct ringside_block_remap *write_bio(struct rs_ring *ring, u8 type, struct bio *bio)
+{
+	struct ringside_block_remap *record = rs_ring_reserve_sized(ring, type, sizeof(*record));
+
+	if (record) {
+		record->dev = bio_dev(bio);
+		record->sector = bio->bi_iter.bi_sector;
+		record->bytes = bio->bi_iter.bi_size;
+	}
+	return record;
+}
+
+/* A stacked device has no requests, and may pass its I/O down from a thread of its own. */
+RS_DEFINE_COMPAT_PROBE(block_bio_queue, probe_queue, DETAIL, TP_PROTO(struct bio *bio),
+		       TP_ARGS(bio))
+{
+	if (!queue_is_mq(rs_bio_disk(bio)->queue))
+		write_bio(ring, RINGSIDE_REC_BLOCK_QUEUE, bio);
+}
+
+RS_DEFINE_COMPAT_PROBE(block_bio_remap, probe_remap, DETAIL,
+		       TP_PROTO(struct bio *bio, dev_t dev, sector_t from), TP_ARGS(bio, dev, from))
+{
+	struct ringside_block_remap *record;
+
+	/* The step from a partition to its disk comes next, and is taken here at once. */
+	if (dev == rs_bio_part(bio))
+		return;
+
+	record = write_bio(ring, RINGSIDE_REC_BLOCK_REMAP, bio);
+	if (record) {
+		record->sector += rs_bio_part_start(bio);
+		record->from_dev = dev;
+		record->from_sector = from;
+	}
+}
+
 RS_DEFINE_SOURCES(block_rq_insert, RS_TRACEPOINT(block_rq_insert, probe_insert));
 RS_DEFINE_SOURCES(block_rq_issue, RS_TRACEPOINT(block_rq_issue, probe_issue));
 RS_DEFINE_SOURCES(block_rq_complete, RS_TRACEPOINT(block_rq_complete, probe_complete));
-RS_DEFINE_SOURCES(block_requests, RS_TRACEPOINT(block_getrq, probe_submit));
+RS_DEFINE_SOURCES(block_requests, RS_TRACEPOINT(block_getrq, probe_submit),
+		  RS_TRACEPOINT(block_bio_remap, probe_remap),
+		  RS_TRACEPOINT(block_bio_queue, probe_queue));

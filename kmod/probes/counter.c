@@ -6,6 +6,8 @@
 
 /* A software event's registers point a little before its call into perf. */
 #define RS_CALL_REACH	256
+/* perf's private MAX_INTERRUPTS. */
+#define RS_THROTTLED	(~0ULL)
 
 /* These overflow in an interrupt. The others are called by the code that they count. */
 static bool is_timed(const struct perf_event_attr *attr)
@@ -29,6 +31,23 @@ static u64 take_count(struct rs_counter *counter, struct perf_event *event)
 	return *last - count;
 }
 
+/* After a pause, a clock's sample stands for that time too. Of cycles, the count is unknown. */
+static u64 take_period(struct rs_counter *counter, struct perf_event *event)
+{
+	u64 *paused_at = &counter->cpus[event->cpu].paused_at, period = event->hw.last_period;
+
+	if (unlikely(*paused_at) && rs_counter_is_clock(&counter->attr))
+		period = clamp_t(s64, ktime_get_mono_fast_ns() - *paused_at, period,
+				 period + TICK_NSEC);
+
+	*paused_at = 0;
+	if (unlikely(event->hw.interrupts == RS_THROTTLED)) {
+		*paused_at = ktime_get_mono_fast_ns();
+		atomic64_inc(&counter->throttled);
+	}
+	return period;
+}
+
 void rs_counter_overflow(struct perf_event *event, struct perf_sample_data *data,
 			 struct pt_regs *regs)
 {
@@ -40,7 +59,7 @@ void rs_counter_overflow(struct perf_event *event, struct perf_sample_data *data
 		.in_user = user_mode(regs),
 		.from = instruction_pointer(regs),
 		.range = timed ? 1 : RS_CALL_REACH,
-		.weight = timed ? event->hw.last_period : take_count(counter, event),
+		.weight = timed ? take_period(counter, event) : take_count(counter, event),
 	};
 	struct rs_ring *ring;
 

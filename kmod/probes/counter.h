@@ -11,6 +11,7 @@
 struct rs_counter_cpu {
 	struct perf_event *event;	/* NULL if it has never been online */
 	u64 count;			/* at its last overflow */
+	u64 paused_at;			/* when perf throttled it, until the next; or 0 */
 } ____cacheline_aligned;
 
 /**
@@ -20,6 +21,8 @@ struct rs_counter_cpu {
  * @watch: notices CPUs that come online; perf drops a CPU's events when it goes offline
  * @revive: creates new events for those CPUs
  * @lock: guards the events, and whether @attr is disabled
+ * @throttled: how often perf has paused an event until the next tick
+ * @late_cpus: how many have come online
  * @cpus: by number
  */
 struct rs_counter {
@@ -28,6 +31,8 @@ struct rs_counter {
 	struct rs_hotplug_watch watch;
 	struct work_struct revive;
 	struct mutex lock; /* see above */
+	atomic64_t throttled;
+	atomic_t late_cpus;
 	struct rs_counter_cpu cpus[];
 };
 

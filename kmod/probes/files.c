@@ -63,7 +63,7 @@ static bool on_free(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *
 
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_FILE_GONE, sizeof(*record));
 	if (record) {
-		record->dev = inode->i_sb->s_dev;
+		record->device = rs_file_device(inode);
 		record->ino = inode->i_ino;
 	}
 	return true;

@@ -5,8 +5,8 @@
 #include <trace/events/cgroup.h>
 #include <trace/events/task.h>
 
-#include "cgroup.h"
 #include "probe.h"
+#include "probes/subtrees.h"
 
 static void note_match(struct rs_filter *filter, enum ringside_filter which)
 {
@@ -14,24 +14,11 @@ static void note_match(struct rs_filter *filter, enum ringside_filter which)
 		clear_bit(__ffs(which), &filter->unmatched);
 }
 
-static noinline bool in_cgroup(const struct rs_filter *filter, struct task_struct *task)
-{
-	struct cgroup *cgroup;
-	bool inside;
-
-	/* Newer kernels call probes with preemption on. */
-	preempt_disable_notrace();
-	cgroup = cgroup_ancestor(rs_task_cgroup(task), filter->cgroup_level);
-	inside = cgroup && cgroup_id(cgroup) == READ_ONCE(filter->cgroup_id);
-	preempt_enable_notrace();
-	return inside;
-}
-
 static __always_inline bool selects_task(const struct rs_filter *filter, struct task_struct *task)
 {
 	if (filter->processes && test_bit(task->tgid, filter->processes))
 		return true;
-	return filter->cgroup_path ? in_cgroup(filter, task) : !filter->processes;
+	return filter->cgroups ? rs_subtrees_have(filter->cgroups, task) : !filter->processes;
 }
 
 static bool selects_cpu(const struct rs_filter *filter, unsigned int cpu)
@@ -48,7 +35,7 @@ bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
 /* A task that was chosen is no bystander just because it is on another CPU now. */
 bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *task)
 {
-	if (filter->processes || filter->cgroup_path)
+	if (filter->processes || filter->cgroups)
 		return !selects_task(filter, task);
 	return !selects_cpu(filter, task_cpu(task));
 }
@@ -98,12 +85,17 @@ RS_DEFINE_COMPAT_PROBE(task_newtask, follow_fork, IDENTITY,
 RS_DEFINE_PROBE(follow_mkdir, IDENTITY,
 		TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
 {
-	struct rs_filter *filter = &tr->config.filter;
+	if (tr->config.filter.cgroups)
+		rs_subtrees_offer(tr->config.filter.cgroups, cgroup, path);
+}
 
-	if (filter->cgroup_path && rs_cgroup_is_unified(cgroup) &&
-	    !strcmp(path, filter->cgroup_path))
-		WRITE_ONCE(filter->cgroup_id, cgroup_id(cgroup));
+RS_DEFINE_PROBE(follow_rmdir, IDENTITY,
+		TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
+{
+	if (tr->config.filter.cgroups)
+		rs_subtrees_remove(tr->config.filter.cgroups, cgroup);
 }
 
 RS_DEFINE_SOURCES(filter, RS_TRACEPOINT(task_newtask, follow_fork),
+		  RS_TRACEPOINT(cgroup_rmdir, follow_rmdir),
 		  RS_TRACEPOINT(cgroup_mkdir, follow_mkdir));

@@ -9,6 +9,7 @@
 
 #define RS_NR_SYSCALLS	(RINGSIDE_SYSCALL_MAX + 1)
 
+struct rs_subtrees;
 struct task_struct;
 
 /**
@@ -17,9 +18,7 @@ struct task_struct;
  * @unmatched: enum ringside_filter; those that have let nothing through yet
  * @processes: the selected, by tgid; or NULL
  * @parent: a tgid whose new children are selected, or 0
- * @cgroup_path: from the real root; or NULL
- * @cgroup_id: of the latest cgroup at that path
- * @cgroup_level: its depth
+ * @cgroups: or NULL
  * @cpus: or NULL for all
  * @syscalls: the 64-bit numbers, then the 32-bit ones; or NULL for all
  */
@@ -28,9 +27,7 @@ struct rs_filter {
 	unsigned long unmatched;
 	unsigned long *processes;
 	pid_t parent;
-	char *cgroup_path;
-	u64 cgroup_id;
-	int cgroup_level;
+	struct rs_subtrees *cgroups;
 	unsigned long *cpus;
 	unsigned long *syscalls;
 };

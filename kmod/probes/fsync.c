@@ -9,6 +9,7 @@
 #include <asm/syscall.h>
 
 #include "probes/paths.h"
+#include "probes/spans.h"
 
 static bool begin(struct rs_tracer *tr, struct rs_ring *ring, struct file *file, bool datasync)
 {
@@ -17,6 +18,8 @@ static bool begin(struct rs_tracer *tr, struct rs_ring *ring, struct file *file,
 
 	rs_file_write(tr, ring, RINGSIDE_REC_FSYNC_BEGIN, file_user_path(file)->dentry,
 		      file_inode(file), datasync ? RINGSIDE_FILE_DATASYNC : 0);
+	if (tr->spans && !rs_is_reader(tr, current))
+		rs_spans_begin_fsync(tr);
 	return true;
 }
 
@@ -63,13 +66,15 @@ static bool on_vfs_fsync_range(struct rs_tracer *tr, struct rs_ring *ring, struc
 		     (int)regs_get_kernel_argument(regs, 3));
 }
 
-static void end(struct rs_ring *ring, long result)
+static void end(struct rs_tracer *tr, struct rs_ring *ring, long result)
 {
 	struct ringside_fsync_end *record;
 
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_FSYNC_END, sizeof(*record));
 	if (record)
 		record->result = result;
+	if (tr->spans)
+		rs_spans_end_fsync(tr);
 }
 
 static const struct rs_hook hooks[] = {

@@ -72,6 +72,13 @@ static noinline void copy_with_strings(struct rs_ring *ring,
 	}
 }
 
+static noinline void fire(struct rs_tracer *tr, const struct rs_generic_event *event)
+{
+	struct rs_firing firing = { RINGSIDE_TRIGGER_EVENT, .text = trace_event_name(event->call) };
+
+	rs_trigger_fire(tr, current, &firing);
+}
+
 static bool is_wanted(struct rs_tracer *tr, const struct rs_generic_event *event)
 {
 	return event->flags & RS_GENERIC_UNFILTERED ||
@@ -92,8 +99,7 @@ void rs_generic_sample(struct perf_event *counter, struct perf_sample_data *data
 	ring = rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
 	if (rs_ring_admits(ring)) {
 		if (unlikely(event->flags & RS_GENERIC_TRIGGER))
-			rs_trigger_fire(tr, RINGSIDE_TRIGGER_EVENT, current->pid, 0,
-					trace_event_name(event->call));
+			fire(tr, event);
 		else if (event->nr_strings)
 			copy_with_strings(ring, &data->raw->frag, event);
 		else

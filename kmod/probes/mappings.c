@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where code is: address spaces, their mappings, and modules. */
+/* Where programs' code is: address spaces, and their mappings. */
 
 #include <linux/jhash.h>
 #include <linux/mm.h>
-#include <linux/module.h>
-#include <trace/events/module.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
@@ -71,13 +69,6 @@ RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, SPACES,
 		write_space(ring, RINGSIDE_REC_SPACE_GONE, task);
 }
 
-/* Its symbols must be read before it is unloaded. */
-RS_DEFINE_PROBE(probe_module, SPACES, TP_PROTO(struct module *module), TP_ARGS(module))
-{
-	rs_ring_reserve_sized(ring, RINGSIDE_REC_MODULE, sizeof(struct ringside_sized));
-	rs_ring_hurry(ring);
-}
-
 /* Every mmap(), mprotect() and exec tells perf here, holding only the mmap lock. */
 static const struct rs_hook hooks[] = {
 	{ "perf_event_mmap", RINGSIDE_RING_SPACES, on_mmap },
@@ -85,5 +76,4 @@ static const struct rs_hook hooks[] = {
 };
 
 RS_DEFINE_SOURCES(mappings, RS_TRACEPOINT(sched_process_exit, probe_exit),
-		  RS_TRACEPOINT(task_newtask, probe_newtask),
-		  RS_TRACEPOINT(module_load, probe_module), { .hooks = hooks });
+		  RS_TRACEPOINT(task_newtask, probe_newtask), { .hooks = hooks });

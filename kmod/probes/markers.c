@@ -4,6 +4,7 @@
 #include <linux/trace_events.h>
 
 #include "probes/markers.h"
+#include "probes/spans.h"
 #include "probes/trigger.h"
 
 /* As tracefs's ftrace/print/format has described it since its first day. */
@@ -34,8 +35,14 @@ RS_DEFINE_PROBE(probe_marker, HOT, TP_PROTO(const void *raw, unsigned int size),
 {
 	const struct print_entry *entry = raw;
 
-	if (size > sizeof(*entry) && !rs_skips_current(tr))
-		write_text(tr, ring, RINGSIDE_REC_PRINT, entry->text, size - sizeof(*entry));
+	if (size <= sizeof(*entry))
+		return;
+
+	size -= sizeof(*entry);
+	if (!rs_skips_current(tr))
+		write_text(tr, ring, RINGSIDE_REC_PRINT, entry->text, size);
+	if (tr->spans)
+		rs_spans_follow_marker(tr, entry->text, strnlen(entry->text, size));
 }
 
 RS_DEFINE_SOURCES(print, { .marker = probe_marker_guarded });

@@ -6,13 +6,40 @@
  * since the file of a wait is not known for certain to be open.
  */
 
+#include <linux/btrfs_tree.h>
+#include <linux/exportfs.h>
 #include <linux/hash.h>
+#include <linux/magic.h>
 
 #include "compat/peek.h"
 #include "probes/paths.h"
 
 #define RS_BURST_NS	(10 * NSEC_PER_SEC)
 #define RS_SMALL_BURST	32
+
+/* Inodes of btrfs are private to it, but the layout of its NFS handles is fixed. */
+static u64 subvolume_of(struct inode *inode)
+{
+	struct {
+		u64 ino;
+		u64 subvolume;
+		u32 generation;
+	} handle = {};
+	int words = sizeof(handle) / sizeof(u32);
+
+	/* An inode gets its subvolume before its number. */
+	if (inode->i_sb->s_magic != BTRFS_SUPER_MAGIC || !inode->i_ino)
+		return 0;
+
+	/* It only copies three numbers, so a probe may call it. */
+	inode->i_sb->s_export_op->encode_fh(inode, (u32 *)&handle, &words, NULL);
+	return handle.subvolume == BTRFS_FS_TREE_OBJECTID ? 0 : handle.subvolume;
+}
+
+u64 rs_file_device(struct inode *inode)
+{
+	return huge_encode_dev(inode->i_sb->s_dev) | subvolume_of(inode) << RINGSIDE_SUBVOLUME_SHIFT;
+}
 
 /* With the NUL, and a spare slash that is all there is of the root's. */
 size_t rs_file_measure_path(struct dentry *dentry)
@@ -76,7 +103,7 @@ void rs_file_describe(struct ringside_file *record, struct dentry *dentry,
 	struct inode *parent = d_inode_rcu(READ_ONCE(dentry->d_parent));
 	size_t size = record->sized.size - sizeof(*record);
 
-	record->dev = inode->i_sb->s_dev;
+	record->device = rs_file_device(inode);
 	record->path_dev = dentry->d_sb->s_dev;
 	record->generation = inode->i_generation;
 	record->ino = inode->i_ino;

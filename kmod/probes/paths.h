@@ -16,6 +16,9 @@ static inline bool rs_file_is_stored(const struct inode *inode)
 	       !(inode->i_sb->s_iflags & SB_I_NOEXEC);
 }
 
+/* As RINGSIDE_SUBVOLUME_SHIFT describes it. The caller keeps @inode alive. */
+u64 rs_file_device(struct inode *inode);
+
 /*
  * These three need RCU, or preemption off. The copy fails if the path is too long,
  * or is being renamed.

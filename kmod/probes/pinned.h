@@ -34,6 +34,15 @@ static __always_inline bool rs_task_is_pinned(struct task_struct *task)
 	return rs_task_is_off_cpu(task);
 }
 
+/* For a holder of its pi_lock who is not its waker. */
+static inline bool rs_task_sleeps_pinned(struct task_struct *task)
+{
+	unsigned int state = rs_task_state(task);
+
+	return state != TASK_RUNNING && !(state & (TASK_WAKING | TASK_NEW | TASK_DEAD)) &&
+	       rs_task_is_pinned(task);
+}
+
 static __always_inline bool rs_is_on_stack(struct task_struct *task, const void *address)
 {
 	return (unsigned long)address - (unsigned long)task_stack_page(task) < THREAD_SIZE;

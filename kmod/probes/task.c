@@ -26,9 +26,9 @@ size_t rs_task_measure(struct rs_task_shape *shape, struct task_struct *task,
 		unsigned long end = READ_ONCE(mm->arg_end);
 
 		shape->args_start = READ_ONCE(mm->arg_start);
-		if (end > shape->args_start)
-			shape->args_size = min_t(unsigned long, RINGSIDE_ARGS_MAX,
-						 end - shape->args_start);
+		end = max(end, shape->args_start);
+		shape->args_size = min_t(unsigned long, end - shape->args_start, RINGSIDE_ARGS_MAX);
+		shape->args_cut = shape->args_size < end - shape->args_start;
 	}
 	if (path)
 		shape->path_size = strnlen(path, RINGSIDE_PATH_MAX - 1) + 1;
@@ -37,11 +37,28 @@ size_t rs_task_measure(struct rs_task_shape *shape, struct task_struct *task,
 				  shape->path_size);
 }
 
+/* Where the unified hierarchy is not in use, the deepest of v1 says most about a task. */
+static struct cgroup *main_cgroup(struct task_struct *task)
+{
+	struct cgroup *best = rs_task_cgroup(task), *each;
+	int controller;
+
+	if (best->level)
+		return best;
+
+	for (controller = 0; controller < CGROUP_SUBSYS_COUNT; controller++) {
+		each = rs_task_legacy_cgroup(task, controller);
+		if (each && each->level > best->level)
+			best = each;
+	}
+	return best;
+}
+
 static u64 legacy_cpu_cgroup(struct task_struct *task)
 {
-	struct cgroup_subsys_state *css = rs_task_css(task, RS_CPU_CONTROLLER);
+	struct cgroup *cgroup = rs_task_legacy_cgroup(task, RS_CPU_CONTROLLER);
 
-	return css && !rs_cgroup_is_unified(css->cgroup) ? rs_cgroup_id(css->cgroup) : 0;
+	return cgroup ? rs_cgroup_id(cgroup) : 0;
 }
 
 /*
@@ -51,7 +68,7 @@ static u64 legacy_cpu_cgroup(struct task_struct *task)
 void *rs_task_describe(struct ringside_task *record, struct task_struct *task,
 		       const struct rs_task_shape *shape)
 {
-	u8 *data = record->data;
+	struct ringside_ns_id *id = (void *)record->data;
 	unsigned int level;
 	struct pid *pid;
 
@@ -67,24 +84,25 @@ void *rs_task_describe(struct ringside_task *record, struct task_struct *task,
 	record->prio = task->prio;
 	record->oom_score_adj = task->signal->oom_score_adj;
 	record->flags = (task->flags & PF_KTHREAD ? RINGSIDE_TASK_KTHREAD : 0) |
-			(task->flags & PF_EXITING ? RINGSIDE_TASK_EXITING : 0);
+			(task->flags & PF_EXITING ? RINGSIDE_TASK_EXITING : 0) |
+			(shape->args_cut ? RINGSIDE_TASK_ARGS_CUT : 0);
 	record->nr_ns = shape->nr_ns;
 	record->args_size = shape->args_size;
 	record->path_size = shape->path_size;
 	record->uid = __kuid_val(rs_dereference(task->real_cred)->uid);
-	record->cgroup = cgroup_id(rs_task_cgroup(task));
+	record->cgroup = rs_cgroup_id(main_cgroup(task));
 
 	/* A reaped task has no pid, and its parent may have been freed. */
 	pid = READ_ONCE(task->thread_pid);
 	record->ppid = pid ? rs_dereference(task->real_parent)->tgid : 0;
 
-	for (level = 1; level <= shape->nr_ns; level++) {
-		u32 nr = pid && level <= pid->level ? pid->numbers[level].nr : 0;
+	for (level = 1; level <= shape->nr_ns; level++, id++) {
+		const struct upid *upid = pid && level <= pid->level ? &pid->numbers[level] : NULL;
 
-		memcpy(data, &nr, sizeof(nr));
-		data += sizeof(nr);
+		id->tid = upid ? upid->nr : 0;
+		id->ns = upid ? upid->ns->ns.inum : 0;
 	}
-	return data;
+	return id;
 }
 
 /* Only an exec has a @path, and only an exec changes the command line. */
@@ -152,14 +170,12 @@ RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, IDENTITY,
 		       TP_ARGS(task, group_dead))
 {
 	struct ringside_task *record = write_task(ring, RINGSIDE_REC_TASK_EXIT, task, NULL);
-	struct signal_struct *signal = task->signal;
 
 	if (!record || !group_dead || task->flags & PF_KTHREAD)
 		return;
 
 	record->flags |= RINGSIDE_TASK_LAST;
-	record->status = signal->flags & SIGNAL_GROUP_EXIT ? signal->group_exit_code :
-							     task->group_leader->exit_code;
+	record->status = rs_task_exit_status(task);
 }
 
 RS_DEFINE_PROBE(probe_free, IDENTITY, TP_PROTO(struct task_struct *task), TP_ARGS(task))
@@ -172,16 +188,19 @@ RS_DEFINE_PROBE(probe_move, IDENTITY,
 			 bool threadgroup),
 		TP_ARGS(to, path, task, threadgroup))
 {
-	bool legacy = rs_cgroup_is_legacy(to, RS_CPU_CONTROLLER);
 	struct ringside_task *record;
 
-	if (!rs_cgroup_is_unified(to) && !legacy)
+	/* A move in any other hierarchy changes nothing that a record says. */
+	if (to->root != main_cgroup(task)->root && to->level &&
+	    to != rs_task_legacy_cgroup(task, RS_CPU_CONTROLLER))
 		return;
 
 	record = write_task(ring, RINGSIDE_REC_TASK_MOVE, task, NULL);
-	if (record && legacy)
-		record->flags |= RINGSIDE_TASK_LEGACY;
-	if (record && threadgroup && get_nr_threads(task) > 1)
+	if (!record || !threadgroup || get_nr_threads(task) == 1)
+		return;
+	if (record->cpu_cgroup == rs_cgroup_id(to))
+		record->flags |= RINGSIDE_TASK_CPU_THREADS;
+	if (record->cgroup == rs_cgroup_id(to) || rs_cgroup_is_unified(to) || !to->level)
 		record->flags |= RINGSIDE_TASK_THREADS;
 }
 
@@ -190,8 +209,7 @@ static void write_cgroup(struct rs_ring *ring, struct cgroup *cgroup, const char
 	size_t size = strnlen(path, RINGSIDE_CGROUP_PATH_MAX - 1) + 1;
 	struct ringside_cgroup *record;
 
-	if (!rs_cgroup_is_unified(cgroup) && !rs_cgroup_is_legacy(cgroup, RS_CPU_CONTROLLER) &&
-	    !rs_cgroup_is_legacy(cgroup, RS_MEMORY_CONTROLLER))
+	if (!rs_cgroup_is_followed(cgroup))
 		return;
 
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_CGROUP, sizeof(*record) + size);

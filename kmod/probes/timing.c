@@ -15,11 +15,11 @@
 #include <linux/mm_types.h>
 #include <trace/events/sched.h>
 
+#include "probes/kinds.h"
+#include "probes/pinned.h"
 #include "probes/stack.h"
 #include "probes/trigger.h"
 #include "probes/timing.h"
-
-#define RS_BLOCKED	1
 
 static u32 *bucket_of(struct rs_timing *timing, u32 tid)
 {
@@ -66,27 +66,28 @@ static bool is_selected(struct rs_tracer *tr, struct task_struct *task)
 	       rs_filter_selects(&tr->config.filter, task, task_cpu(task));
 }
 
-/* Returns whether the wait is too long. The clock may step back a little. */
-static bool try_fire(struct rs_tracer *tr, pid_t tid, u64 timed, u64 now)
+u64 rs_timing_try(struct rs_tracer *tr, struct task_struct *task, u64 timed, u64 now)
 {
-	const struct rs_triggers *triggers = &tr->config.triggers;
-	bool blocked = timed & RS_BLOCKED;
-	u64 limit = blocked ? triggers->blocked : triggers->runnable;
-	s64 waited = now - timed;
+	struct rs_firing firing;
 
-	if (!timed || !limit || waited <= 0 || waited < limit)
-		return false;
+	if (!rs_timing_is_due(tr, timed, now, RUNNABLE, RUNNABLE) &&
+	    !rs_timing_is_due(tr, timed, now, BLOCKED, BLOCKED))
+		return 0;
 
-	rs_trigger_fire(tr, blocked ? RINGSIDE_TRIGGER_BLOCKED : RINGSIDE_TRIGGER_RUNNABLE,
-			tid, waited, "");
-	return true;
+	firing = (struct rs_firing){
+		.kind = timed & RS_TIMED_BLOCKED ? RINGSIDE_TRIGGER_BLOCKED :
+						   RINGSIDE_TRIGGER_RUNNABLE,
+		.waited = rs_timing_waited(timed, now),
+	};
+	rs_trigger_fire(tr, task, &firing);
+	return timed & (RS_TIMED_RUNNABLE | RS_TIMED_BLOCKED);
 }
 
 static void begin_timing(struct rs_tracer *tr, struct rs_wait *wait,
-			 struct task_struct *task, bool blocked, u64 now)
+			 struct task_struct *task, u64 flags, u64 now)
 {
-	if (is_selected(tr, task))
-		WRITE_ONCE(wait->timed, (now & ~RS_BLOCKED) | blocked);
+	if (flags && is_selected(tr, task))
+		WRITE_ONCE(wait->timed, (now & ~RS_TIMED_FLAGS) | flags);
 }
 
 static void end_timing(struct rs_tracer *tr, struct rs_wait *wait,
@@ -95,22 +96,20 @@ static void end_timing(struct rs_tracer *tr, struct rs_wait *wait,
 	u64 timed = READ_ONCE(wait->timed);
 
 	WRITE_ONCE(wait->timed, 0);
-	try_fire(tr, task->pid, timed, now);
+	if (timed)
+		rs_timing_try(tr, task, timed, now);
 }
 
-void rs_timing_scan(struct rs_tracer *tr)
+/* Any other sleep of a kernel thread is for want of work. */
+static u64 flags_of_state(struct rs_tracer *tr, struct task_struct *task, unsigned int state)
 {
-	struct rs_timing *timing = tr->timing;
-	u64 now = ktime_get_mono_fast_ns(), timed;
-	u32 i, tid;
+	u64 kind = rs_has_trigger(&tr->config, WAIT) ? RS_TIMED_KIND : 0;
 
-	for (i = 0; i < ARRAY_SIZE(timing->tids); i++) {
-		tid = READ_ONCE(timing->tids[i]);
-		timed = tid ? READ_ONCE(timing->slots[i].timed) : 0;
-		/* Once for each wait. */
-		if (timed && try_fire(tr, tid, timed, now))
-			cmpxchg64(&timing->slots[i].timed, timed, 0);
-	}
+	if (state == TASK_RUNNING)
+		return RS_TIMED_RUNNABLE;
+	if (__task_state_index(state, 0) == RINGSIDE_STATE_BLOCKED)
+		return RS_TIMED_BLOCKED | kind;
+	return task->flags & PF_KTHREAD || state & TASK_NOLOAD ? 0 : kind;
 }
 
 /* An idle kernel thread waits for nothing. */
@@ -167,7 +166,6 @@ static void leave_cpu(struct rs_tracer *tr, struct task_struct *task, unsigned i
 		      u64 now)
 {
 	struct rs_wait *wait = find_wait(tr->timing, task->pid);
-	unsigned int index = __task_state_index(state, 0);
 
 	/* Not only at its last switch: a dead leader's tid can pass to a thread that execs. */
 	if (task->exit_state) {
@@ -182,9 +180,8 @@ static void leave_cpu(struct rs_tracer *tr, struct task_struct *task, unsigned i
 
 	if (rs_wants(&tr->config, off_cpu))
 		WRITE_ONCE(wait->slept, is_asleep(tr, task, state) ? ktime_get_boot_fast_ns() : 0);
-	if (rs_wants(&tr->config, wait_triggers) &&
-	    (index == RINGSIDE_STATE_RUNNABLE || index == RINGSIDE_STATE_BLOCKED))
-		begin_timing(tr, wait, task, index == RINGSIDE_STATE_BLOCKED, now);
+	if (rs_wants(&tr->config, wait_triggers))
+		begin_timing(tr, wait, task, flags_of_state(tr, task, state), now);
 }
 
 RS_DEFINE_PROBE(probe_switch, SPACES,
@@ -235,12 +232,23 @@ RS_DEFINE_PROBE(probe_wakeup, SPACES, TP_PROTO(struct task_struct *task), TP_ARG
 
 	wait = find_wait(tr->timing, task->pid) ?: add_wait(tr, task);
 	timed = wait ? READ_ONCE(wait->timed) : 0;
-	if (!wait || (timed && !(timed & RS_BLOCKED)))
+	if (!wait || timed & RS_TIMED_RUNNABLE)
 		return;
 
 	now = ktime_get_mono_fast_ns();
 	end_timing(tr, wait, task, now);
-	begin_timing(tr, wait, task, false, now);
+	begin_timing(tr, wait, task, RS_TIMED_RUNNABLE, now);
+}
+
+/* Only now, under its pi_lock, can the task's wait be described. */
+RS_DEFINE_PROBE(probe_kind, SPACES, TP_PROTO(struct task_struct *task), TP_ARGS(task))
+{
+	struct rs_wait *wait = task->pid ? find_wait(tr->timing, task->pid) : NULL;
+	u64 timed = wait ? READ_ONCE(wait->timed) : 0;
+	u64 now = timed & RS_TIMED_KIND ? ktime_get_mono_fast_ns() : 0;
+
+	if (rs_timing_is_due(tr, timed, now, KIND, WAIT) && rs_task_is_pinned(task))
+		rs_kinds_try(tr, task, rs_timing_waited(timed, now), true);
 }
 
 /* A thread that execs takes its leader's tid, and nothing dies under its old one. */
@@ -259,3 +267,4 @@ RS_DEFINE_SOURCES(off_cpu, RS_TRACEPOINT(sched_process_exec, probe_exec),
 RS_DEFINE_SOURCES(wait_triggers, RS_TRACEPOINT(sched_process_exec, probe_exec),
 		  RS_TRACEPOINT(sched_wakeup, probe_wakeup),
 		  RS_TRACEPOINT(sched_wakeup_new, probe_wakeup));
+RS_DEFINE_SOURCES(kind_triggers, RS_TRACEPOINT(sched_waking, probe_kind));

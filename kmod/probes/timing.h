@@ -8,14 +8,17 @@
 #define RS_TIMING_BUCKETS	8192
 #define RS_TIMING_WAYS		16
 
-/* How often rs_timing_scan() should be called. */
-#define RS_TIMING_SCAN_PERIOD_NS	NSEC_PER_SEC
+/* The triggers that a wait can still fire. */
+#define RS_TIMED_RUNNABLE	0x1
+#define RS_TIMED_BLOCKED	0x2
+#define RS_TIMED_KIND		0x4
+#define RS_TIMED_FLAGS		0x7ULL
 
 /**
  * struct rs_wait - when one task's current wait began
  * @slept: for the off-CPU profile, the boot clock as it went to sleep; or 0
- * @timed: for triggers, the monotonic clock as it blocked or became runnable, with
- *	bit 0 set if it is blocked; or 0
+ * @timed: for triggers, the monotonic clock as it slept or became runnable, with RS_TIMED_*
+ *	in its low bits; or 0
  * @waker: of its last wake-up
  */
 struct rs_wait {
@@ -53,7 +56,18 @@ void rs_timing_switch(struct rs_tracer *tr, bool preempt, struct task_struct *pr
 		      struct task_struct *next, unsigned int prev_state);
 /* The handler of an arrival's irq_work. */
 void rs_timing_arrive(struct irq_work *work);
-/* Fires the triggers of waits that have not ended, and may never. */
-void rs_timing_scan(struct rs_tracer *tr);
+/* Fires if the wait has been runnable or blocked for too long, and then returns that flag. */
+u64 rs_timing_try(struct rs_tracer *tr, struct task_struct *task, u64 timed, u64 now);
+
+/* The clock may step back a little. */
+static inline u64 rs_timing_waited(u64 timed, u64 now)
+{
+	return max_t(s64, now - (timed & ~RS_TIMED_FLAGS), 0);
+}
+
+/* Whether the wait is long enough for a trigger of that kind, which it can still fire. */
+#define rs_timing_is_due(tr, timed, now, flag, kind)					\
+	((timed) & RS_TIMED_##flag && rs_has_trigger(&(tr)->config, kind) &&		\
+	 rs_timing_waited(timed, now) >= (tr)->config.triggers.least[RINGSIDE_TRIGGER_##kind])
 
 #endif

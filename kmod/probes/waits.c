@@ -65,6 +65,18 @@ static void add_owner(struct rs_tracer *tr, struct rs_sleeper *sleeper, struct t
 		rs_sleeper_set_owner(sleeper, note);
 }
 
+struct rs_sleeper *rs_waits_describe(struct rs_tracer *tr, struct task_struct *task,
+				     enum ringside_ending ending)
+{
+	/* Interrupts are off under the pi_lock, so no other waking nests in this one. */
+	struct rs_sleeper *sleeper = &tr->waits->sleepers[smp_processor_id()].sleeper;
+
+	rs_sleeper_describe(sleeper, task,
+			    ending != RINGSIDE_ENDING_TIMEOUT && ending != RINGSIDE_ENDING_SIGNAL);
+	add_owner(tr, sleeper, task);
+	return sleeper;
+}
+
 static u16 waker_site(enum ringside_ending ending)
 {
 	if (ending == RINGSIDE_ENDING_SENDER || (in_task() && current->pid))
@@ -93,17 +105,13 @@ static __always_inline void fill_long(struct ringside_long_waking *record, size_
 static void write_long(struct rs_tracer *tr, struct rs_ring *ring, struct task_struct *task,
 		       enum ringside_ending ending, u64 asleep)
 {
-	/* Interrupts are off under the pi_lock, so no other waking nests in this one. */
-	struct rs_sleeper *sleeper = &tr->waits->sleepers[smp_processor_id()].sleeper;
+	struct rs_sleeper *sleeper = rs_waits_describe(tr, task, ending);
 	const char *interrupt = ending == RINGSIDE_ENDING_DEVICE ? rs_interrupt_name(tr) : NULL;
 	struct ringside_long_waking *record;
 	size_t size, name_size = 0;
 	char *name = sleeper->objects[RINGSIDE_OBJECTS_MAX].bytes;
 	void *end;
 
-	rs_sleeper_describe(sleeper, task,
-			    ending != RINGSIDE_ENDING_TIMEOUT && ending != RINGSIDE_ENDING_SIGNAL);
-	add_owner(tr, sleeper, task);
 	if (interrupt)
 		name_size = rs_peek_text(name, interrupt, RS_INTERRUPT_NAME_SIZE);
 

@@ -44,6 +44,9 @@ static __always_inline void rs_waits_stamp(struct rs_waits *waits, struct task_s
 
 /* As the running task goes to sleep in futex(), while its memory can still be read. */
 void rs_waits_note_owner(struct rs_tracer *tr, struct task_struct *task);
+/* For a pinned task. The result is this CPU's, until interrupts are on again. */
+struct rs_sleeper *rs_waits_describe(struct rs_tracer *tr, struct task_struct *task,
+				     enum ringside_ending ending);
 /* The probe of sched_waking. */
 void rs_waits_waking(void *data, struct task_struct *task);
 

@@ -34,6 +34,7 @@
 
 RINGSIDE_EVENT(ringside, filter, RINGSIDE_SWITCHES, "", NULL)
 
+RINGSIDE_EVENT(ringside, modules, RINGSIDE_ALWAYS, "", NULL)
 RINGSIDE_EVENT(task, task_cgroup, RINGSIDE_ALWAYS, "", "the cgroup that a task is in")
 RINGSIDE_EVENT(sched, sched_process_free, RINGSIDE_ALWAYS, "", "an ended task is released")
 RINGSIDE_EVENT(sched, sched_process_exit, RINGSIDE_ALWAYS, "", "a task ends")
@@ -45,6 +46,14 @@ RINGSIDE_EVENT(ringside, file_names, 0, "", "the paths of the inodes in other ev
 RINGSIDE_EVENT(ringside, fsync, 0, "@default @fs @io", "a slice for each fsync")
 RINGSIDE_EVENT(ringside, cpu_throttle, 0, "@default @cgroup", "a cgroup has spent its CPU quota")
 RINGSIDE_EVENT(ringside, oom_kill, 0, "@default @memory", "whose limit an OOM kill is for")
+RINGSIDE_PLAIN_EVENT(ringside, file_write, RINGSIDE_FILTERED, "@fs",
+		     "a write for which the file system has no event",
+		     RINGSIDE_NUMBER(__u64, dev)
+		     RINGSIDE_NUMBER(__u64, ino)
+		     RINGSIDE_NUMBER(__s64, pos)
+		     RINGSIDE_NUMBER(__u64, len)
+		     RINGSIDE_NUMBER(__u8, direct))
+RINGSIDE_EVENT(ringside, bpf_programs, 0, "", NULL)
 RINGSIDE_EVENT(ringside, mappings, 0, "", NULL)
 RINGSIDE_EVENT(ringside, malloc, 0, "", NULL)
 RINGSIDE_EVENT(ringside, slab, 0, "", NULL)
@@ -67,6 +76,9 @@ RINGSIDE_PLAIN_EVENT(sched, sched_cpu_hotplug, 0, "@sched", "a CPU comes or goes
 		     RINGSIDE_NUMBER(__u8, status))
 RINGSIDE_EVENT(ringside, off_cpu, RINGSIDE_SWITCHES, "", NULL)
 RINGSIDE_EVENT(ringside, wait_triggers, RINGSIDE_SWITCHES, "", NULL)
+RINGSIDE_EVENT(ringside, kind_triggers, 0, "", NULL)
+RINGSIDE_EVENT(ringside, fate_triggers, 0, "", NULL)
+RINGSIDE_EVENT(ringside, span_triggers, 0, "", NULL)
 
 RINGSIDE_EVENT(block, block_rq_complete, 0, "@default @io", "a device finishes a request")
 RINGSIDE_EVENT(block, block_rq_issue, 0, "@default @io", "a request goes to its device")
@@ -116,12 +128,15 @@ RINGSIDE_PLAIN_EVENT(ringside, signal_sent, 0, "@default",
 
 RINGSIDE_PLAIN_EVENT(power, cpu_frequency, 0, "@default @power", "a CPU changes its frequency",
 		     RINGSIDE_NUMBER(__u32, state)
-		     RINGSIDE_NUMBER(__u32, cpu_id))
+		     RINGSIDE_NUMBER(__u32, cpu_id)
+		     RINGSIDE_NUMBER(__u32, old_state))
 RINGSIDE_PLAIN_EVENT(power, cpu_frequency_limits, 0, "@default @power",
 		     "the range of frequencies changes",
 		     RINGSIDE_NUMBER(__u32, min_freq)
 		     RINGSIDE_NUMBER(__u32, max_freq)
-		     RINGSIDE_NUMBER(__u32, cpu_id))
+		     RINGSIDE_NUMBER(__u32, cpu_id)
+		     RINGSIDE_NUMBER(__u32, old_min_freq)
+		     RINGSIDE_NUMBER(__u32, old_max_freq))
 RINGSIDE_EVENT(power, cpu_idle, 0, "@default @power", "a CPU enters or leaves an idle state")
 
 RINGSIDE_PLAIN_EVENT(irq, irq_handler_exit, RINGSIDE_FILTERED, "@irq",

@@ -92,9 +92,12 @@ enum ringside_type {
 	RINGSIDE_REC_TASK_FREE,
 	RINGSIDE_REC_TASK_DUMP,
 	RINGSIDE_REC_CGROUP,
-	RINGSIDE_REC_TRIGGER,
+	RINGSIDE_REC_CODE,
+	RINGSIDE_REC_TRIGGER,		/* triggers.h */
 
 	/* The detail ring's: what makes sense only in order across CPUs. */
+	RINGSIDE_REC_BLOCK_QUEUE,	/* on a device that is stacked on others */
+	RINGSIDE_REC_BLOCK_REMAP,
 	RINGSIDE_REC_BLOCK_SUBMIT,
 	RINGSIDE_REC_BLOCK_INSERT,
 	RINGSIDE_REC_BLOCK_ISSUE,
@@ -127,7 +130,6 @@ enum ringside_type {
 	RINGSIDE_REC_SPACE_NEW,
 	RINGSIDE_REC_SPACE_GONE,
 	RINGSIDE_REC_MAPPING,
-	RINGSIDE_REC_MODULE,
 	RINGSIDE_NR_TYPES
 };
 
@@ -275,16 +277,23 @@ struct ringside_text {
 #define RINGSIDE_TASK_KTHREAD	0x1
 #define RINGSIDE_TASK_EXITING	0x2
 #define RINGSIDE_TASK_NO_ARGS	0x4	/* they could not be read without blocking */
-#define RINGSIDE_TASK_THREADS	0x8	/* its other threads moved with it */
+#define RINGSIDE_TASK_THREADS	0x8	/* its other threads moved to @cgroup with it */
 #define RINGSIDE_TASK_BYSTANDER	0x10	/* not selected, so it has no arguments or path */
 #define RINGSIDE_TASK_LAST	0x20	/* its process ends with it */
-#define RINGSIDE_TASK_LEGACY	0x40	/* it moved in the CPU controller's v1 hierarchy */
+#define RINGSIDE_TASK_CPU_THREADS 0x40	/* its other threads moved to @cpu_cgroup with it */
+#define RINGSIDE_TASK_ARGS_CUT	0x80	/* the command line goes on past its copy */
+
+/* What a task is called in a nested pid namespace. */
+struct ringside_ns_id {
+	__u32 tid;
+	__u32 ns;			/* the namespace's inode number */
+} __attribute__((packed));
 
 /*
  * Each record describes its task in full, so that none depends on another.
  * Ids are those of the initial namespaces. @data holds, in this order:
- * @nr_ns __u32 tids in nested pid namespaces, outermost first; the command
- * line, as in /proc; and the executed path, with its NUL.
+ * @nr_ns of struct ringside_ns_id, outermost first; the command line, as in
+ * /proc; and the executed path, with its NUL.
  */
 struct ringside_task {
 	struct ringside_header header;
@@ -295,7 +304,7 @@ struct ringside_task {
 	__u32 ppid;
 	__u32 uid;
 	__u64 start_time;		/* boot clock */
-	__u64 cgroup;			/* its id, in the unified hierarchy */
+	__u64 cgroup;			/* unified; if that is the root, its deepest of v1 */
 	char comm[RINGSIDE_COMM_SIZE];
 	union {
 		struct {
@@ -318,7 +327,7 @@ struct ringside_task {
 } __attribute__((packed));
 
 #define ringside_task_size(nr_ns, args_size, path_size) \
-	(sizeof(struct ringside_task) + (nr_ns) * sizeof(__u32) + \
+	(sizeof(struct ringside_task) + (nr_ns) * sizeof(struct ringside_ns_id) + \
 	 (args_size) + (path_size))
 
 #define RINGSIDE_CGROUP_PATH_MAX	1024
@@ -331,19 +340,15 @@ struct ringside_cgroup {
 	char path[];			/* empty once it is removed */
 } __attribute__((packed));
 
-enum ringside_trigger_kind {
-	RINGSIDE_TRIGGER_EVENT,
-	RINGSIDE_TRIGGER_MARK,
-	RINGSIDE_TRIGGER_RUNNABLE,
-	RINGSIDE_TRIGGER_BLOCKED,
-};
-
-struct ringside_trigger {
+/* From now on, this range of the kernel's addresses holds other code, or none. */
+struct ringside_code {
 	struct ringside_sized sized;
-	__u32 task;			/* that it is about */
-	__u64 waited;			/* ns */
-	__u8 kind;
-	char text[];			/* the event's name, or the mark */
+	__u64 start;
+	__u64 size;
+	__u8 is_bpf;
+	__u8 tag[8];			/* of a BPF program */
+	__u8 is_gone;
+	char name[];
 } __attribute__((packed));
 
 /* Sent in netlink dumps, never in a ring. Sizes are in pages. */
@@ -372,6 +377,28 @@ struct ringside_block_request {
 	char rwbs[12];
 } __attribute__((packed));
 
+/* A device's number can pass to another, so its name comes with each request. */
+struct ringside_block_issue {
+	struct ringside_block_request request;
+	char disk[32];
+} __attribute__((packed));
+
+/* I/O for a stacked device is passed down. A queueing has only the first half. */
+struct ringside_block_remap {
+	struct ringside_sized sized;
+	__u32 dev;
+	__u32 bytes;
+	__u64 sector;
+	__u32 from_dev;
+	__u64 from_sector;
+} __attribute__((packed));
+
+/*
+ * The device of an inode is as stat() encodes it. Each subvolume of btrfs numbers its
+ * own inodes, so the subvolume's id goes above this bit, unless it is the top one.
+ */
+#define RINGSIDE_SUBVOLUME_SHIFT	44
+
 #define RINGSIDE_FILE_PATH_MAX	4096
 
 #define RINGSIDE_FILE_NEW_FS	0x1	/* the first on @path_dev: see where it is mounted */
@@ -379,12 +406,12 @@ struct ringside_block_request {
 #define RINGSIDE_FILE_DATASYNC	0x4
 
 /*
- * @path starts at the root of the file system @path_dev, which is not @dev for
+ * @path starts at the root of the file system @path_dev, which is not @device for
  * a file reached through an overlay. It may begin with several slashes.
  */
 struct ringside_file {
 	struct ringside_sized sized;
-	__u32 dev;
+	__u64 device;
 	__u32 path_dev;
 	__u32 generation;
 	__u64 ino;
@@ -397,7 +424,7 @@ struct ringside_file {
 /* The file is gone, and its inode number may be reused. */
 struct ringside_file_gone {
 	struct ringside_sized sized;
-	__u32 dev;
+	__u64 device;
 	__u64 ino;
 } __attribute__((packed));
 

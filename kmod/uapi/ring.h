@@ -27,16 +27,18 @@
 #ifndef _UAPI_RINGSIDE_RING_H
 #define _UAPI_RINGSIDE_RING_H
 
+#include "netlink.h"
 #include "records.h"
 
 /* Covers this file and the records, which change freely between versions. */
-#define RINGSIDE_RING_VERSION	5
+#define RINGSIDE_RING_VERSION	6
 #define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
 
 /* A child of the reader counts as the reader if it has not exec'd and its name begins so. */
 #define RINGSIDE_HELPER_PREFIX	"ringside-"
 
 #define RINGSIDE_BLOCK_SIZE	8192UL
+#define RINGSIDE_RING_SIZE_MIN	(4 * RINGSIDE_BLOCK_SIZE)
 #define RINGSIDE_RING_SIZE_MAX	0x40000000UL
 
 /*
@@ -56,6 +58,34 @@ enum ringside_ring_kind {
 #define ringside_is_for_profiles(kind)	((kind) >= RINGSIDE_RING_STACKS)
 #define ringside_is_overwritten(kind) \
 	((kind) == RINGSIDE_RING_HOT || (kind) == RINGSIDE_RING_DETAIL)
+
+/* What decides the sizes of a recording's other rings, beside that of its hot ones. */
+#define RINGSIDE_FOR_FLIGHT	0x1
+#define RINGSIDE_FOR_FILE_NAMES	0x2
+#define RINGSIDE_FOR_PROFILES	0x4
+
+static inline __u64 ringside_clamp(__u64 size, __u64 least, __u64 most)
+{
+	return size < least ? least : size > most ? most : size;
+}
+
+/* Before it is rounded up to a page. The reader needs this too, to stay within its memory. */
+static inline __u64 ringside_kind_size(__u64 hot_size, int kind, unsigned int needs)
+{
+	/* In flight mode the size buys history, which rings that are read do not hold. */
+	int is_capped = needs & RINGSIDE_FOR_FLIGHT && !ringside_is_overwritten(kind);
+
+	if (kind == RINGSIDE_RING_HOT)
+		return hot_size;
+	if (ringside_is_for_profiles(kind) && !(needs & RINGSIDE_FOR_PROFILES))
+		return 0;
+	if (kind == RINGSIDE_RING_STACKS)
+		return ringside_clamp(2 * hot_size, 4UL * RINGSIDE_STACK_SIZE_MAX,
+				      is_capped ? 8 << 20 : RINGSIDE_RING_SIZE_MAX);
+	if (kind == RINGSIDE_RING_FILES && !(needs & RINGSIDE_FOR_FILE_NAMES))
+		return RINGSIDE_RING_SIZE_MIN;
+	return ringside_clamp(hot_size / 4, 256 << 10, is_capped ? 2 << 20 : RINGSIDE_RING_SIZE_MAX);
+}
 
 /**
  * struct ringside_ring - what the kernel says about a ring

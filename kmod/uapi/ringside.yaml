@@ -23,10 +23,6 @@ definitions:
     type: const
     value: 1023
   -
-    name: globs-max
-    type: const
-    value: 8
-  -
     name: syscall-max
     type: const
     value: 1023
@@ -39,9 +35,21 @@ definitions:
     type: const
     value: 10000
   -
+    name: rules-max
+    type: const
+    value: 32
+  -
+    name: cgroup-globs-size
+    type: const
+    value: 8192
+  -
+    name: note-max
+    type: const
+    value: 4000
+  -
     name: filter
     type: flags
-    entries: [ tasks, syscalls ]
+    entries: [ tasks, syscalls, cgroups ]
   -
     name: recording-state
     type: enum
@@ -174,6 +182,7 @@ attribute-sets:
         doc: |
           A path in the unified hierarchy. In a request it selects the tasks at
           and below it, and starts at the sender's cgroup namespace.
+        multi-attr: true
       -
         name: cpu
         type: u32
@@ -269,7 +278,7 @@ attribute-sets:
       -
         name: holdoff
         type: u64
-        doc: Nanoseconds after a trigger in which no other fires.
+        doc: Nanoseconds after a trigger in which no other of its kind fires.
       -
         name: stack-size
         type: u32
@@ -326,6 +335,50 @@ attribute-sets:
         name: start-time
         type: u64
         doc: The boot clock when every probe began to record. Absent until then.
+      -
+        name: cgroup-glob
+        type: string
+        doc: |
+          Selects the tasks at and below each cgroup whose path, from the host's
+          root, matches it, now or when it is made. That is in the unified
+          hierarchy, and in each of v1 that has a controller. A star also matches
+          slashes. With the cgroups, all may take cgroup-globs-size bytes.
+        multi-attr: true
+      -
+        name: rule
+        type: binary
+        doc: |
+          A struct ringside_rule, in the layout of ring-abi. With the other
+          attributes of triggers, there may be rules-max.
+        multi-attr: true
+      -
+        name: note
+        type: string
+        doc: What the owner has to tell others. The module only repeats it.
+        checks:
+          max-len: note-max
+      -
+        name: disarmed
+        type: flag
+        doc: |
+          The kernel does not run kprobes just now, and the recording has some
+          or is not configured yet.
+      -
+        name: throttled
+        type: u64
+        doc: How often perf has paused the counter, for sampling too fast.
+      -
+        name: late-cpus
+        type: u32
+        doc: How often a CPU has come online, and had to wait for its perf counters.
+      -
+        name: triggers-held
+        type: u64
+        doc: Triggers that fired in a holdoff, or that there was no room to time.
+      -
+        name: cgroups-missed
+        type: u32
+        doc: Cgroups that match the filter, and that it had no room for.
 
 operations:
   list:
@@ -382,6 +435,8 @@ operations:
             - heap-interval
             - heap-interval-max
             - heap-tag
+            - cgroup-glob
+            - rule
         reply:
           attributes:
             - id
@@ -412,7 +467,8 @@ operations:
       name: hangup
       doc: |
         Stop recording id once it runs, and tell its owner: its poll reports
-        POLLHUP. For another user's, this needs CAP_KILL.
+        POLLHUP. One that has ended is forgotten. For another user's, this needs
+        CAP_KILL.
       attribute-set: ringside
       do:
         request:
@@ -470,6 +526,7 @@ operations:
             - module
             - flight
             - covered
+            - note
     -
       name: add-event
       doc: |
@@ -559,11 +616,47 @@ operations:
     -
       name: legacy-cgroups
       doc: |
-        Every cgroup of the v1 hierarchies that have the CPU or the memory
-        controller. From bit 48 up, its id has that of its hierarchy.
+        Every cgroup of the v1 hierarchies that have a controller. From bit 48
+        up, its id has that of its hierarchy.
       attribute-set: ringside
       dump:
         request:
           attributes: [ fd ]
         reply:
           attributes: [ cgroup-id, cgroup ]
+    -
+      name: check
+      doc: |
+        What the kernel withholds from the recording. It names the first few
+        generic events that have a BPF program, which may drop them. Calls that
+        kprobes have missed by now are counted as lost. It works in any state.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd ]
+        reply:
+          attributes:
+            - disarmed
+            - throttled
+            - late-cpus
+            - triggers-held
+            - cgroups-missed
+            - event
+    -
+      name: note
+      doc: Replace the recording's note. An empty one removes it.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd, note ]
+    -
+      name: ended
+      doc: |
+        The last 16 recordings that were closed while they had a note, as happens
+        when the owner is killed.
+      attribute-set: ringside
+      dump:
+        request:
+          attributes: [ fd ]
+        reply:
+          attributes: [ id, name, uid, elapsed, lost, realtime, note ]

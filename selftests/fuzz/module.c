@@ -28,6 +28,8 @@ static struct {
 	unsigned int tasks;
 	size_t args_size;
 	uint64_t lost;
+	struct withheld withheld;
+	char note[RINGSIDE_NOTE_MAX + 1];
 	bool is_flight;
 	bool has_profiles;
 	bool is_damaged;
@@ -49,13 +51,13 @@ static enum ringside_ring_kind kind_of(uint8_t type)
 	switch (type) {
 	case RINGSIDE_REC_TASK_NEW ... RINGSIDE_REC_TRIGGER:
 		return RINGSIDE_RING_IDENTITY;
-	case RINGSIDE_REC_BLOCK_SUBMIT ... RINGSIDE_REC_MARK:
+	case RINGSIDE_REC_BLOCK_QUEUE ... RINGSIDE_REC_MARK:
 		return RINGSIDE_RING_DETAIL;
 	case RINGSIDE_REC_FILE ... RINGSIDE_REC_FILE_GONE:
 		return RINGSIDE_RING_FILES;
 	case RINGSIDE_REC_STACK_PIECE ... RINGSIDE_REC_SAMPLE_MMAP:
 		return RINGSIDE_RING_STACKS;
-	case RINGSIDE_REC_RELEASE_SLAB ... RINGSIDE_REC_MODULE:
+	case RINGSIDE_REC_RELEASE_SLAB ... RINGSIDE_REC_MAPPING:
 		return RINGSIDE_RING_SPACES;
 	default:
 		return RINGSIDE_RING_HOT;
@@ -205,6 +207,16 @@ uint64_t module_deadline(void)
 	return state.deadline;
 }
 
+void module_withhold(struct withheld withheld)
+{
+	state.withheld = withheld;
+}
+
+const char *module_note(void)
+{
+	return state.note;
+}
+
 void module_set_tasks(unsigned int count, size_t args_size)
 {
 	state.tasks = count;
@@ -237,6 +249,8 @@ MOCK(control_start);
 MOCK(control_stop_after);
 MOCK(control_stop);
 MOCK(control_status);
+MOCK(control_check);
+MOCK(control_note);
 MOCK(control_clocks);
 MOCK(control_dump);
 
@@ -314,6 +328,20 @@ bool __wrap_control_stop(struct control *control,
 GArray *__wrap_control_status(struct control *control, GError **error)
 {
 	return NULL;
+}
+
+bool __wrap_control_check(struct control *control, struct withheld *withheld,
+			  GError **error)
+{
+	*withheld = state.withheld;
+	return true;
+}
+
+bool __wrap_control_note(struct control *control, const char *note,
+			 GError **error)
+{
+	g_strlcpy(state.note, note, sizeof(state.note));
+	return true;
 }
 
 /* Every reading of the rings begins with this, so it also takes the wake-up. */

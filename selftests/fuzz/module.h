@@ -3,6 +3,7 @@
 #ifndef FUZZ_MODULE_H
 #define FUZZ_MODULE_H
 
+#include "capture/control.h"
 #include "mock.h"
 #include "wire/reader.h"
 
@@ -24,6 +25,9 @@ void module_pass_time(uint64_t ns);
 void module_step_wall_clock(uint64_t ns);
 /* When the module was last told to stop by itself, or 0. */
 uint64_t module_deadline(void);
+/* What the module will say that it withholds, and the note that it was last given. */
+void module_withhold(struct withheld withheld);
+const char *module_note(void);
 /* A dump of tasks will list tids from 1, with command lines of that size. */
 void module_set_tasks(unsigned int count, size_t args_size);
 /* Without this, the control is NULL and has no device. */

@@ -7,6 +7,7 @@
 #include "records.h"
 #include "uapi/profile.h"
 #include "uapi/ring.h"
+#include "uapi/triggers.h"
 #include "uapi/waits.h"
 
 #define STEP_NS 1000
@@ -121,7 +122,7 @@ static void add_events(void)
 
 static void add_tasks(void)
 {
-	ADD_TEXT("\7\0\0\0a\0b/a", TASK_EXEC, task, IDS, .old_tid = TID,
+	ADD_TEXT("\7\0\0\0\1\0\0\0a\0b/a", TASK_EXEC, task, IDS, .old_tid = TID,
 		 .nr_ns = 1, .args_size = 3, .path_size = 3);
 	ADD(TASK_NEW, task, .tid = 2, .tgid = TID, .comm = "b");
 	ADD(TASK_RENAME, task, IDS, .new_comm = "c");
@@ -132,7 +133,7 @@ static void add_tasks(void)
 	ADD(OOM_KILL, oom_kill, .cgroup = 1, .victim = TID);
 	ADD(FREEZE, freeze, .cgroup = 1);
 	ADD(TASK_MOVE, task, IDS, .cpu_cgroup = 2,
-	    .flags = RINGSIDE_TASK_THREADS | RINGSIDE_TASK_LEGACY);
+	    .flags = RINGSIDE_TASK_CPU_THREADS);
 	ADD_TEXT("a", MARK, text, .tgid = TID);
 	ADD_TEXT("a", TRIGGER, trigger, .task = TID);
 	ADD(TASK_EXIT, task, IDS, .flags = RINGSIDE_TASK_LAST, .status = 9);
@@ -142,16 +143,23 @@ static void add_tasks(void)
 
 static void add_storage(void)
 {
-	ADD_TEXT("/a/b", FILE, file, .dev = 1, .path_dev = 1, .ino = 2,
+	ADD_TEXT("/a/b", FILE, file, .device = 1, .path_dev = 1, .ino = 2,
 		 .parent_ino = 1, .mode = S_IFREG);
 	ADD_TEXT("\2\0\0\0\1\0\0\0\2\0\0", GENERIC, generic, .raw_size = 12);
-	ADD_TEXT("/a/b", FSYNC_BEGIN, file, .sized.tid = TID, .dev = 1,
+	ADD_TEXT("/a/b", FSYNC_BEGIN, file, .sized.tid = TID, .device = 1,
 		 .ino = 2);
+	ADD(BLOCK_QUEUE, block_remap, .sized.tid = TID, .dev = 2, .bytes = 512);
+	ADD(BLOCK_REMAP, block_remap, .dev = 1, .bytes = 512, .from_dev = 2);
 	for (int i = 0; i < 4; i++)
-		ADD(BLOCK_SUBMIT + i, block_request, .sized.tid = TID, .dev = 1,
-		    .bytes = 512, .request = 1, .rwbs = "WS");
+		ADD(BLOCK_SUBMIT + i, block_issue,
+		    .request = { .sized.tid = TID,
+				 .dev = 1,
+				 .bytes = 512,
+				 .request = 1,
+				 .rwbs = "WS" },
+		    .disk = "sda");
 	ADD(FSYNC_END, fsync_end, .sized.tid = TID);
-	ADD(FILE_GONE, file_gone, .dev = 1, .ino = 2);
+	ADD(FILE_GONE, file_gone, .device = 1, .ino = 2);
 }
 
 static void add_profiles(void)
@@ -173,7 +181,7 @@ static void add_profiles(void)
 	for (int i = 0; i < 3; i++)
 		ADD(RELEASE_SLAB + i, release, .tgid = TID, .address = 8,
 		    .size = 4);
-	ADD(MODULE, sized);
+	ADD_TEXT("a", CODE, code, .start = 0x2000, .size = 8, .is_bpf = 1);
 	ADD(SPACE_GONE, space, .tgid = TID);
 }
 

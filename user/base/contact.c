@@ -91,11 +91,11 @@ int contact_receive(int fd, int *fds, size_t count)
 	return receive_with_fds(fd, &byte, 1, fds, count) == 1 ? byte : -1;
 }
 
-bool contact_peek(int fd)
+int contact_peek(int fd)
 {
 	uint8_t byte;
 
-	return recv(fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 1;
+	return recv(fd, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 1 ? byte : -1;
 }
 
 void contact_beat(int fd)

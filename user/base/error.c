@@ -12,5 +12,6 @@ void set_errno_error(GError **error, const char *format, ...)
 	action = g_strdup_vprintf(format, args);
 	va_end(args);
 
-	g_set_error(error, FAILURE, code, "%s: %s", action, g_strerror(code));
+	g_set_error(error, FAILURE, code, "%s: %s%s", action, g_strerror(code),
+		    code == EAGAIN ? OUT_OF_TASKS : "");
 }

@@ -14,6 +14,9 @@
 
 /* Ends a message about how the machine is set up. */
 #define SEE_DOCTOR "; see 'ringside doctor'"
+/* Ends one about a thread or a process that cannot be made. */
+#define OUT_OF_TASKS \
+	"; is there a limit on tasks (pids.max, ulimit -u) or on memory?"
 
 /* These evaluate to false, for "return fail_with(...)". */
 #define fail_with(error, code, ...) \

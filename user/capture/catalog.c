@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <tracefs.h>
@@ -99,13 +100,19 @@ static const char *const *const unfiltered =
 	     "regulator/*", "sched/sched_switch", "sched/sched_wak*",
 	     "sched/sched_migrate_task", "thermal/*", "vmscan/*kswapd*");
 
+/* access() would leave out the capabilities of a user other than root. */
+static bool may(const char *path, int mode)
+{
+	return !faccessat(AT_FDCWD, path, mode, AT_EACCESS);
+}
+
 struct catalog catalog_open(char **fast)
 {
 	const char *tracefs = tracefs_tracing_dir();
 
 	return (struct catalog){
 		.fast = fast,
-		.tracefs = tracefs && !eaccess(tracefs, R_OK | X_OK) ?
+		.tracefs = tracefs && may(tracefs, R_OK | X_OK) ?
 				   g_strdup(tracefs) :
 				   NULL,
 	};
@@ -205,7 +212,7 @@ char *catalog_folder(const struct catalog *catalog, const char *name)
 	if (!catalog->tracefs || !name)
 		return NULL;
 	enable = g_strdup_printf("%s/events/%s/enable", catalog->tracefs, name);
-	return access(enable, F_OK) ? NULL : g_path_get_dirname(enable);
+	return may(enable, F_OK) ? g_path_get_dirname(enable) : NULL;
 }
 
 static bool any_file(const char *pattern)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/workload.h"
 #include "capture/control.h"
 #include "capture/netlink.h"
 #include "uapi/ring.h"
@@ -190,6 +191,9 @@ static void put_numbers(struct nlmsghdr *message, uint16_t type,
 static void put_filter(struct nlmsghdr *message,
 		       const struct capture_filter *filter)
 {
+	g_auto(GStrv) globs =
+		filter->workloads ? workload_globs(filter->workloads) : NULL;
+
 	put_numbers(message, RINGSIDE_A_PROCESS, filter->pids);
 	put_numbers(message, RINGSIDE_A_CPU, filter->cpus);
 	put_numbers(message, RINGSIDE_A_SYSCALL, filter->syscalls);
@@ -197,20 +201,19 @@ static void put_filter(struct nlmsghdr *message,
 	if (filter->children_of)
 		netlink_put_u32(message, RINGSIDE_A_CHILDREN_OF,
 				filter->children_of);
-	if (filter->cgroup)
-		netlink_put_text(message, RINGSIDE_A_CGROUP, filter->cgroup);
+	for (char **glob = globs; glob && *glob; glob++)
+		netlink_put_text(message, RINGSIDE_A_CGROUP_GLOB, *glob);
 }
 
 static void put_flight(struct nlmsghdr *message,
 		       const struct capture_flight *flight)
 {
 	netlink_put_u64(message, RINGSIDE_A_FLIGHT, flight->length);
-	netlink_put_u64(message, RINGSIDE_A_TRIGGER_RUNNABLE, flight->runnable);
-	netlink_put_u64(message, RINGSIDE_A_TRIGGER_BLOCKED, flight->blocked);
 	netlink_put_u64(message, RINGSIDE_A_HOLDOFF, flight->holdoff);
-	for (unsigned int i = 0; flight->marks && i < flight->marks->len; i++)
-		netlink_put_text(message, RINGSIDE_A_TRIGGER_MARK,
-				 flight->marks->pdata[i]);
+	for (unsigned int i = 0; flight->rules && i < flight->rules->len; i++)
+		netlink_put(
+			message, RINGSIDE_A_RULE, sizeof(struct ringside_rule),
+			&g_array_index(flight->rules, struct ringside_rule, i));
 }
 
 static void put_profile(struct nlmsghdr *message,
@@ -362,6 +365,37 @@ bool control_clocks(struct control *control, struct clocks *clocks,
 	return true;
 }
 
+static void read_withheld(const struct nlmsghdr *reply, void *data)
+{
+	g_auto(GStrv) events = find_strings(reply, RINGSIDE_A_EVENT);
+	g_autofree char *contested = g_strjoinv(", ", events);
+	struct withheld *withheld = data;
+	struct numbers numbers;
+
+	read_numbers(reply, &numbers);
+	*withheld = (struct withheld){
+		.disarmed = find_payload(reply, RINGSIDE_A_DISARMED),
+		.throttled = numbers.of[RINGSIDE_A_THROTTLED],
+		.late_cpus = numbers.of[RINGSIDE_A_LATE_CPUS],
+		.triggers_held = numbers.of[RINGSIDE_A_TRIGGERS_HELD],
+		.cgroups_missed = numbers.of[RINGSIDE_A_CGROUPS_MISSED],
+	};
+	g_strlcpy(withheld->contested, contested, sizeof(withheld->contested));
+}
+
+bool control_check(struct control *control, struct withheld *withheld,
+		   GError **error)
+{
+	return ask(control, RINGSIDE_CMD_CHECK, read_withheld, withheld, error);
+}
+
+bool control_note(struct control *control, const char *note, GError **error)
+{
+	netlink_put_text(request(control, RINGSIDE_CMD_NOTE, 0),
+			 RINGSIDE_A_NOTE, note);
+	return call(control, NULL, NULL, error);
+}
+
 static const struct dump_shape {
 	uint8_t command;
 	uint16_t item;
@@ -430,6 +464,8 @@ static void read_status(const struct nlmsghdr *reply, void *all)
 		.covered = numbers.of[RINGSIDE_A_COVERED],
 		.generic_events = numbers.of[RINGSIDE_A_GENERIC_EVENTS],
 		.modules = find_strings(reply, RINGSIDE_A_MODULE),
+		.note = g_strdup(find_payload(reply, RINGSIDE_A_NOTE) ?: ""),
+		.ended = numbers.of[RINGSIDE_A_REALTIME],
 	};
 	copy_string(status.name, sizeof(status.name), reply, RINGSIDE_A_NAME);
 	copy_string(status.contact, sizeof(status.contact), reply,
@@ -443,16 +479,28 @@ static void clear_status(void *data)
 
 	g_strfreev(status->events);
 	g_strfreev(status->modules);
+	g_free(status->note);
 }
 
-GArray *control_status(struct control *control, GError **error)
+static GArray *list_recordings(struct control *control, uint8_t command,
+			       GError **error)
 {
 	GArray *all =
 		g_array_new(FALSE, FALSE, sizeof(struct recording_status));
 
 	g_array_set_clear_func(all, clear_status);
-	request(control, RINGSIDE_CMD_STATUS, NLM_F_DUMP);
+	request(control, command, NLM_F_DUMP);
 	if (!call(control, read_status, all, error))
 		g_clear_pointer(&all, g_array_unref);
 	return all;
+}
+
+GArray *control_status(struct control *control, GError **error)
+{
+	return list_recordings(control, RINGSIDE_CMD_STATUS, error);
+}
+
+GArray *control_ended(struct control *control, GError **error)
+{
+	return list_recordings(control, RINGSIDE_CMD_ENDED, error);
 }

@@ -6,8 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "uapi/netlink.h"
-#include "uapi/records.h"
+#include "uapi/triggers.h"
 
 #define CONTROL_DEVICE "/dev/ringside"
 #define CONTROL_SYSFS "/sys/module/ringside"
@@ -20,19 +19,16 @@ struct control;
 struct capture_filter {
 	GArray *pids;
 	uint32_t children_of;
-	const char *cgroup;
+	char **workloads; /* see base/workload.h; a path is from the host's root */
 	GArray *cpus;
 	GArray *syscalls;
 	GArray *syscalls_32;
 };
 
-/* All in ns, and 0 for none. */
 struct capture_flight {
-	uint64_t length;
-	uint64_t runnable;
-	uint64_t blocked;
+	uint64_t length; /* these two are in ns */
 	uint64_t holdoff;
-	GPtrArray *marks; /* globs, or NULL */
+	GArray *rules; /* of struct ringside_rule, or NULL */
 };
 
 /* Sizes are in bytes. uapi/ringside.yaml has the meanings. */
@@ -96,6 +92,16 @@ struct capture_outcome {
 	uint64_t elapsed;   /* ns for which the probes recorded */
 };
 
+/* What the kernel has kept from a recording. uapi/ringside.yaml has the meanings. */
+struct withheld {
+	bool disarmed;
+	uint64_t throttled;
+	uint32_t late_cpus;
+	uint64_t triggers_held;
+	uint32_t cgroups_missed;
+	char contested[256]; /* events that have a BPF program, between commas */
+};
+
 struct recording_status {
 	uint32_t id;
 	char name[RINGSIDE_NAME_MAX + 1];
@@ -112,13 +118,15 @@ struct recording_status {
 	uint64_t covered; /* ns of history held; 0 until a ring has overwritten */
 	uint32_t generic_events;
 	char **modules;
+	char *note;
+	uint64_t ended; /* by the wall clock, in ns; or 0 */
 };
 
 /* What the module can list, and what a visitor gets for each item. */
 enum capture_dump {
 	DUMP_TASKS, /* struct ringside_task, and the time; leaders come first */
 	DUMP_CGROUPS,	     /* the path, and the id */
-	DUMP_LEGACY_CGROUPS, /* the same, for v1 CPU and memory controllers */
+	DUMP_LEGACY_CGROUPS, /* the same, for version 1 */
 	DUMP_FILES,	     /* struct ringside_file */
 	DUMP_MEMORY,	     /* struct ringside_memory */
 	DUMP_MAPPINGS,	     /* struct ringside_mapping */
@@ -154,13 +162,19 @@ bool control_stop(struct control *control, struct capture_outcome *outcome,
 		  GError **error);
 bool control_clocks(struct control *control, struct clocks *clocks,
 		    GError **error);
+bool control_check(struct control *control, struct withheld *withheld,
+		   GError **error);
+/* Others see it in the status, and still do if we die before it is cleared with "". */
+bool control_note(struct control *control, const char *note, GError **error);
 
 /* @visit may be NULL, and may not use @control. */
 bool control_dump(struct control *control, enum capture_dump which,
 		  dump_visitor *visit, void *data, GError **error);
 
-/* These three act on all recordings on the machine, not only on ours. */
+/* These act on all recordings on the machine, not only on ours. */
 GArray *control_status(struct control *control, GError **error);
+/* Those that were closed while they had a note, oldest first. */
+GArray *control_ended(struct control *control, GError **error);
 bool control_hangup(struct control *control, uint32_t id, GError **error);
 bool control_mark(struct control *control, const char *text, uint32_t *count,
 		  GError **error);

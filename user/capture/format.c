@@ -74,6 +74,28 @@ static enum field_place place_of(const struct tep_format_field *from)
 	return from->size ? PLACE_FIXED : PLACE_REST;
 }
 
+/* The parser knows the size of an element only where the array's own is fixed. */
+static uint8_t element_size_of(const struct tep_format_field *from)
+{
+	static const struct {
+		const char *word;
+		uint8_t size;
+	} types[] = { { "*", sizeof(void *) },
+		      { "long", sizeof(long) },
+		      { "64", 8 },
+		      { "addr_t", 8 },
+		      { "short", 2 },
+		      { "16", 2 },
+		      { "int[", 4 },
+		      { "32", 4 } };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+		if (from->flags & TEP_FIELD_IS_DYNAMIC &&
+		    strstr(from->type, types[i].word))
+			return types[i].size;
+	return is_word_size(from->elementsize) ? from->elementsize : 1;
+}
+
 static struct field convert(const struct tep_format_field *from)
 {
 	struct field field = {
@@ -82,8 +104,7 @@ static struct field convert(const struct tep_format_field *from)
 		.place = place_of(from),
 		.offset = from->offset,
 		.size = from->size,
-		.element_size =
-			is_word_size(from->elementsize) ? from->elementsize : 1,
+		.element_size = element_size_of(from),
 		.is_signed = from->flags & TEP_FIELD_IS_SIGNED,
 	};
 

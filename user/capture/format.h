@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/error.h"
+#include "uapi/records.h"
 
 enum field_kind {
 	FIELD_NUMBER,
@@ -53,6 +54,12 @@ static inline bool field_is_number(const struct field *field)
 static inline uint64_t user_device(uint32_t device)
 {
 	return makedev(device >> 20, device & 0xfffff);
+}
+
+/* The device of an inode, without its subvolume. */
+static inline uint64_t plain_device(uint64_t device)
+{
+	return device & ((1ULL << RINGSIDE_SUBVOLUME_SHIFT) - 1);
 }
 
 #endif

@@ -29,10 +29,14 @@ static const struct shape {
 } shapes[UINT8_MAX + 1] = {
 	[RINGSIDE_REC_TASK_NEW... RINGSIDE_REC_TASK_FREE] = { PLAIN(task) },
 	[RINGSIDE_REC_CGROUP] = { WITH_TEXT(cgroup), .helper = true },
+	[RINGSIDE_REC_CODE] = { WITH_TEXT(code), .helper = true },
 	[RINGSIDE_REC_TRIGGER] = { WITH_TEXT(trigger), .helper = true },
+	[RINGSIDE_REC_BLOCK_QUEUE] = { PLAIN(block_remap), .helper = true },
+	[RINGSIDE_REC_BLOCK_REMAP] = { PLAIN(block_remap), .helper = true },
 	[RINGSIDE_REC_BLOCK_SUBMIT] = { PLAIN(block_request), .helper = true },
-	[RINGSIDE_REC_BLOCK_INSERT...
-		RINGSIDE_REC_BLOCK_COMPLETE] = { PLAIN(block_request) },
+	[RINGSIDE_REC_BLOCK_INSERT] = { PLAIN(block_request) },
+	[RINGSIDE_REC_BLOCK_ISSUE] = { PLAIN(block_issue) },
+	[RINGSIDE_REC_BLOCK_COMPLETE] = { PLAIN(block_request) },
 	[RINGSIDE_REC_FSYNC_BEGIN] = { WITH_TEXT(file) },
 	[RINGSIDE_REC_FSYNC_END] = { PLAIN(fsync_end) },
 	[RINGSIDE_REC_FILE] = { WITH_TEXT(file), .helper = true },
@@ -51,7 +55,6 @@ static const struct shape {
 	[RINGSIDE_REC_SPACE_NEW] = { PLAIN(space), .helper = true },
 	[RINGSIDE_REC_SPACE_GONE] = { PLAIN(space), .helper = true },
 	[RINGSIDE_REC_MAPPING] = { WITH_TEXT(mapping), .helper = true },
-	[RINGSIDE_REC_MODULE] = { PLAIN(sized), .helper = true },
 };
 
 bool merge_is_event(enum ringside_type type)
@@ -72,7 +75,7 @@ static bool belongs(uint8_t type, enum ringside_ring_kind kind)
 {
 	static const uint8_t first[] = {
 		[RINGSIDE_RING_IDENTITY] = RINGSIDE_REC_TASK_NEW,
-		[RINGSIDE_RING_DETAIL] = RINGSIDE_REC_BLOCK_SUBMIT,
+		[RINGSIDE_RING_DETAIL] = RINGSIDE_REC_BLOCK_QUEUE,
 		[RINGSIDE_RING_FILES] = RINGSIDE_REC_FILE,
 		[RINGSIDE_RING_STACKS] = RINGSIDE_REC_STACK_PIECE,
 		[RINGSIDE_RING_SPACES] = RINGSIDE_REC_RELEASE_SLAB,
@@ -101,6 +104,17 @@ G_ALWAYS_INLINE static inline bool is_whole(const struct span *span)
 	return sized->size == ringside_task_size(task->nr_ns, task->args_size,
 						 task->path_size) &&
 	       (!task->path_size || !span->pos[sized->size - 1]);
+}
+
+uint64_t merge_count(struct span span)
+{
+	uint64_t count = 0;
+
+	while (span.pos < span.end && is_whole(&span)) {
+		count += merge_is_event(*span.pos);
+		span.pos += ((const struct ringside_sized *)span.pos)->size;
+	}
+	return count;
 }
 
 static int by_time(const void *a, const void *b, void *unused)

@@ -40,10 +40,13 @@ void merge_end(struct merge *merge, merged_visitor *visit, void *data);
 
 /* False for a record that only explains others. */
 bool merge_is_event(enum ringside_type type);
+/* How many events are in @span. */
+uint64_t merge_count(struct span span);
 
 static inline const char *task_args(const struct ringside_task *task)
 {
-	return (const char *)task->data + task->nr_ns * sizeof(uint32_t);
+	return (const char *)task->data +
+	       task->nr_ns * sizeof(struct ringside_ns_id);
 }
 
 /* Of an exec, ending in a NUL. */

@@ -151,12 +151,17 @@ bool ring_peek(struct ring *ring, struct span *span)
 	return false;
 }
 
+void ring_add_events(struct ring *ring, uint64_t events)
+{
+	ring->events += events;
+	__atomic_store_n(&ring->cursor->events, ring->events, __ATOMIC_RELAXED);
+}
+
 void ring_consume(struct ring *ring, const struct span *span, uint64_t events)
 {
 	uint64_t start = ring->tail - ring->tail % RINGSIDE_BLOCK_SIZE;
 
-	ring->events += events;
-	__atomic_store_n(&ring->cursor->events, ring->events, __ATOMIC_RELAXED);
+	ring_add_events(ring, events);
 	set_tail(ring, start + (span->pos - (const uint8_t *)span->block));
 }
 

@@ -62,6 +62,8 @@ uint64_t ring_note_head(struct ring *ring);
 uint64_t ring_lost(const struct ring *ring);
 /* False once the noted head is reached. A loss is reported once. */
 bool ring_peek(struct ring *ring, struct span *span);
+/* Adds to the count that the module's status shows. */
+void ring_add_events(struct ring *ring, uint64_t events);
 /* Gives the space below @span's pos back to the kernel. */
 void ring_consume(struct ring *ring, const struct span *span, uint64_t events);
 /* After the recording has stopped and the ring is read: the loss at its end. */

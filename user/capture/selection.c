@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#include <unistd.h>
+
 #include "base/spelling.h"
 #include "capture/selection.h"
 #include "uapi/netlink.h"
@@ -172,6 +174,10 @@ static bool choose_word(const struct catalog *catalog, const char *typed,
 	/* One command line may serve machines with and without a group. */
 	if (found || *typed == '@')
 		return true;
+	if (g_str_has_prefix(typed, "counters") && access("/proc/self", F_OK))
+		return fail_with(error, ENOENT,
+				 "%s is read from /proc, which is not mounted",
+				 typed);
 	return fail_with(
 		error, ENOENT, "this kernel lacks %s%s", typed,
 		catalog->tracefs ?
@@ -264,6 +270,30 @@ GArray *selection_new(const struct catalog *catalog,
 		g_array_append_vals(selection,
 				    &(struct chosen_event){ .name = name }, 1);
 	return selection;
+}
+
+static bool word_needs_tracefs(const char *word)
+{
+	for (const struct catalog_group *g = catalog_groups; g->name; g++) {
+		if (g_ascii_strcasecmp(g->name, word))
+			continue;
+		for (const char *const *each = g->patterns; *each; each++)
+			if (!strstr(*each, "counters"))
+				return true;
+		return false;
+	}
+	return !is_plain(word) && !g_str_has_prefix(word, "counters/") &&
+	       !g_str_has_prefix(word, "ringside/");
+}
+
+bool selection_needs_tracefs(const struct event_lists *lists)
+{
+	g_auto(GStrv) words = split(lists->wanted);
+
+	for (char **word = words; *word; word++)
+		if (word_needs_tracefs(*word))
+			return true;
+	return false;
 }
 
 bool selection_excludes(const GArray *selection, const char *name)

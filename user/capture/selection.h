@@ -23,6 +23,8 @@ GTree *selection_names(const struct catalog *catalog, char **lists,
 /* An array of struct chosen_event. The excluded ones come last, with no lane. */
 GArray *selection_new(const struct catalog *catalog,
 		      const struct event_lists *lists, GError **error);
+/* Whether a group or a glob in @lists would silently match less without tracefs. */
+bool selection_needs_tracefs(const struct event_lists *lists);
 /* LANE_NONE if it was not chosen. */
 enum lane selection_lane(const GArray *selection, const char *name);
 bool selection_excludes(const GArray *selection, const char *name);

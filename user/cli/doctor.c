@@ -73,7 +73,7 @@ const struct verb doctor_verb = {
 	.summary = "say why it does not work here, and what mends it",
 	.help = "usage: ringside doctor [--json]\n\n"
 		"Checks the module, its headers, signature and version, lockdown, the device,\n"
-		"permissions and tracefs. As root it loads the module and mounts tracefs, as\n"
-		"'record' would. Exits with 1 if this user cannot record.\n",
+		"permissions, tracefs, and what the machine withholds. As root it loads the module\n"
+		"and mounts tracefs, as 'record' would. Exits with 1 if this user cannot record.\n",
 	.run = run,
 };

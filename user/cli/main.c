@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 
@@ -30,10 +31,11 @@ static const struct verb version_verb = {
 };
 
 static const struct verb *const verbs[] = {
-	&record_verb, &snapshot_verb, &stop_verb,    &mark_verb,
-	&list_verb,   &status_verb,   &doctor_verb,  &producer_verb,
-	&report_verb, &view_verb,     &dump_verb,    &tracks_verb,
-	&rows_verb,   &help_verb,     &version_verb,
+	&record_verb,  &snapshot_verb, &stop_verb,   &mark_verb,
+	&trigger_verb, &reload_verb,   &list_verb,   &status_verb,
+	&doctor_verb,  &producer_verb, &report_verb, &view_verb,
+	&dump_verb,    &tracks_verb,   &rows_verb,   &help_verb,
+	&version_verb,
 };
 
 static const struct verb *find_verb(const char *name)
@@ -97,6 +99,7 @@ int main(int argc, char **argv)
 	int status;
 
 	fill_standard_descriptors();
+	memory_exit_when_out(EXIT_FAILURE);
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_MISUSE;

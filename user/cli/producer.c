@@ -2,6 +2,7 @@
 
 #include <glib-unix.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 
 #include "capture/module.h"
 #include "cli/text.h"
@@ -61,10 +62,27 @@ static bool check_module(GError **error)
 	return true;
 }
 
-static gboolean on_signal(void *producer)
+static gboolean on_signal(int fd, GIOCondition condition, void *producer)
 {
-	producer_leave(producer);
+	struct signalfd_siginfo info;
+
+	if (read(fd, &info, sizeof(info)) > 0)
+		producer_leave(producer);
 	return G_SOURCE_CONTINUE;
+}
+
+/* GLib's own way takes a thread, and traps if it cannot have one. */
+static void take_signals(struct producer *producer)
+{
+	sigset_t ends;
+	int fd;
+
+	sigemptyset(&ends);
+	sigaddset(&ends, SIGINT);
+	sigaddset(&ends, SIGTERM);
+	fd = signalfd(-1, &ends, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (fd >= 0 && !sigprocmask(SIG_BLOCK, &ends, NULL))
+		g_unix_fd_add(fd, G_IO_IN, on_signal, producer);
 }
 
 static int run(const struct verb *verb, int argc, char **argv)
@@ -93,8 +111,7 @@ static int run(const struct verb *verb, int argc, char **argv)
 		setpriority(PRIO_PROCESS, 0, PRODUCER_NICE);
 	/* A log that has gone away is no reason to end people's traces. */
 	signal(SIGPIPE, SIG_IGN);
-	g_unix_signal_add(SIGINT, on_signal, producer);
-	g_unix_signal_add(SIGTERM, on_signal, producer);
+	take_signals(producer);
 
 	while (!producer_is_done(producer))
 		g_main_context_iteration(NULL, TRUE);

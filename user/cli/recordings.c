@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "base/units.h"
+#include <unistd.h>
+
+#include "base/contact.h"
 #include "cli/recordings.h"
-#include "uapi/ring.h"
 
 const struct recording_status *find_recording(GArray *all, uint64_t id)
 {
@@ -17,7 +18,7 @@ static const struct recording_status *find_name(GArray *all, const char *name)
 	const struct recording_status *each = (void *)all->data;
 	uint64_t id;
 
-	for (unsigned int i = 0; i < all->len; i++)
+	for (unsigned int i = all->len; i--;)
 		if (*name && !strcmp(each[i].name, name))
 			return &each[i];
 
@@ -49,19 +50,48 @@ bool choose_recording(GArray *all, const char *name,
 	return true;
 }
 
-char *flight_shortfall(const struct recording_status *r)
+static bool choose_flight(GArray *all, const char *name,
+			  const struct recording_status **chosen,
+			  GError **error)
 {
-	uint64_t size = r->ring_size;
+	for (unsigned int i = all->len; !name && i--;)
+		if (!g_array_index(all, struct recording_status, i).flight)
+			g_array_remove_index(all, i);
+	if (!name && !all->len)
+		return fail_with(
+			error, ESRCH,
+			"no flight recorder is running; start one with 'ringside record --flight 10s'");
 
-	if (!r->covered || r->covered >= r->flight)
-		return NULL;
+	return choose_recording(all, name, chosen, error) &&
+	       ((*chosen)->flight ||
+		fail_with(error, EINVAL, "'%s' is not a flight recorder",
+			  name));
+}
 
-	while (size < RINGSIDE_RING_SIZE_MAX &&
-	       (double)size / (double)r->ring_size <
-		       (double)r->flight / (double)r->covered)
-		size *= 2;
-	return g_strdup_printf(
-		"the rings cover only %s of the %s asked for; try -b %s, or fewer events",
-		format_time(r->covered).text, format_time(r->flight).text,
-		format_size_option(size).text);
+bool reach_flight(const char *name, struct watch *watch, GError **error)
+{
+	struct control *control = control_open(error);
+	g_autoptr(GArray) all = control ? control_status(control, error) : NULL;
+	const struct recording_status *chosen;
+
+	g_clear_pointer(&control, control_close);
+	if (!all || !choose_flight(all, name, &chosen, error))
+		return false;
+
+	if (geteuid() && geteuid() != chosen->uid)
+		return fail_with(
+			error, EPERM,
+			"that recorder is %s, so this needs root; run it with sudo",
+			chosen->uid ? "another user's" : "root's");
+
+	/* Before asking, or it would take the snapshot whenever it is resumed. */
+	*watch = (struct watch){ .pid = (pid_t)chosen->pid };
+	if (!watch_is_awake(watch, error))
+		return false;
+
+	watch->contact = contact_connect(chosen->contact, chosen->uid);
+	return watch->contact >= 0 ||
+	       fail_with(
+		       error, ECONNREFUSED,
+		       "cannot reach the recorder from this network namespace; send it SIGUSR1");
 }

@@ -4,13 +4,14 @@
 #define CLI_RECORDINGS_H
 
 #include "capture/control.h"
+#include "cli/watch.h"
 
 /* NULL if there is none. */
 const struct recording_status *find_recording(GArray *all, uint64_t id);
 /* By its name or id; or with @name NULL, the only one. */
 bool choose_recording(GArray *all, const char *name,
 		      const struct recording_status **chosen, GError **error);
-/* A line to warn with, or NULL if its rings hold all that was asked for. */
-char *flight_shortfall(const struct recording_status *recording);
+/* Connects to the flight recorder of that name, or with NULL to the only one. */
+bool reach_flight(const char *name, struct watch *watch, GError **error);
 
 #endif

@@ -16,49 +16,11 @@ struct request {
 	bool json;
 };
 
-static bool choose(GArray *all, const char *name,
-		   const struct recording_status **chosen, GError **error)
-{
-	for (unsigned int i = all->len; !name && i--;)
-		if (!g_array_index(all, struct recording_status, i).flight)
-			g_array_remove_index(all, i);
-	if (!name && !all->len)
-		return fail_with(
-			error, ESRCH,
-			"no flight recorder is running; start one with 'ringside record --flight 10s'");
-
-	return choose_recording(all, name, chosen, error) &&
-	       ((*chosen)->flight ||
-		fail_with(error, EINVAL, "'%s' is not a flight recorder",
-			  name));
-}
-
-static bool reach(const char *name, struct watch *watch, GError **error)
-{
-	struct control *control = control_open(error);
-	g_autoptr(GArray) all = control ? control_status(control, error) : NULL;
-	const struct recording_status *chosen;
-
-	g_clear_pointer(&control, control_close);
-	if (!all || !choose(all, name, &chosen, error))
-		return false;
-
-	/* Before asking, or it would take the snapshot whenever it is resumed. */
-	*watch = (struct watch){ .pid = (pid_t)chosen->pid };
-	if (!watch_is_awake(watch, error))
-		return false;
-
-	watch->contact = contact_connect(chosen->contact, chosen->uid);
-	return watch->contact >= 0 ||
-	       fail_with(
-		       error, ECONNREFUSED,
-		       "cannot reach the recorder from this network namespace; send it SIGUSR1");
-}
-
 /* Takes @file, which may be -1. */
 static json_t *ask(struct watch *watch, int file, GError **error)
 {
-	bool sent = contact_send(watch->contact, 0, &file, file >= 0);
+	bool sent = contact_send(watch->contact, ASK_FOR_SNAPSHOT, &file,
+				 file >= 0);
 	g_autoptr(json_t) summary = NULL;
 	const char *failure;
 
@@ -108,7 +70,7 @@ static int snapshot(const struct request *request)
 	size_t i;
 	struct watch watch;
 
-	if (!reach(request->name, &watch, &error))
+	if (!reach_flight(request->name, &watch, &error))
 		return report(error);
 	summary = take(&watch, &request->output, &error);
 	close(watch.contact);

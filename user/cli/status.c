@@ -4,9 +4,11 @@
 
 #include "base/units.h"
 #include "cli/recordings.h"
-#include "cli/text.h"
+#include "cli/summary.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"
+#include "recorder/flight.h"
+#include "recorder/note.h"
 
 static const char *state_name(enum ringside_recording_state state)
 {
@@ -41,8 +43,10 @@ static json_t *suspended_as_json(const struct recording_status *r)
 
 static json_t *recording_as_json(const struct recording_status *r)
 {
-	return json_pack("{sI so ss sI sI sI sI sI sI sI so sI so so so}", "id",
-			 (json_int_t)r->id, "name",
+	struct omissions omissions = note_omissions(r->note);
+
+	return json_pack("{sI so ss sI sI sI sI sI sI sI so sI so so so so}",
+			 "id", (json_int_t)r->id, "name",
 			 *r->name ? json_text(r->name) : json_null(), "state",
 			 state_name(r->state), "pid", (json_int_t)r->pid, "uid",
 			 (json_int_t)r->uid, "ring_size",
@@ -54,25 +58,86 @@ static json_t *recording_as_json(const struct recording_status *r)
 			 json_texts(r->events), "generic_events",
 			 (json_int_t)r->generic_events, "busy_modules",
 			 json_texts(r->modules), "flight", flight_as_json(r),
-			 "suspended", suspended_as_json(r));
+			 "suspended", suspended_as_json(r), "omissions",
+			 omissions_to_json(&omissions));
 }
 
-static void show_json(const char *version, const struct recording_status *all,
-		      size_t count)
+static json_t *ended_as_json(const struct recording_status *r)
 {
-	json_t *recordings = json_array();
-	g_autoptr(json_t) status = json_pack("{s{so} so}", "module", "version",
-					     json_text(version), "recordings",
-					     recordings);
+	struct omissions omissions = note_omissions(r->note);
+	g_autofree char *file = note_find(r->note, NOTE_FILE);
+	g_autofree char *error = note_find(r->note, NOTE_ERROR);
 
-	for (size_t i = 0; i < count; i++)
-		json_array_append_new(recordings, recording_as_json(&all[i]));
+	return json_pack("{sI so sI sI sI sI sb so so so}", "id",
+			 (json_int_t)r->id, "name",
+			 *r->name ? json_text(r->name) : json_null(), "uid",
+			 (json_int_t)r->uid, "ended_ns", (json_int_t)r->ended,
+			 "duration_ns", (json_int_t)r->elapsed, "lost",
+			 (json_int_t)r->lost, "killed", !error, "error",
+			 error ? json_text(error) : json_null(), "file",
+			 file ? json_text(file) : json_null(), "omissions",
+			 omissions_to_json(&omissions));
+}
+
+static json_t *
+list_as_json(const GArray *all,
+	     json_t *(*convert)(const struct recording_status *r))
+{
+	json_t *list = json_array();
+
+	for (unsigned int i = 0; i < all->len; i++)
+		json_array_append_new(
+			list, convert(&g_array_index(
+				      all, struct recording_status, i)));
+	return list;
+}
+
+static void show_json(const char *version, const GArray *all,
+		      const GArray *ended)
+{
+	g_autoptr(json_t)
+		status = json_pack("{s{so} so so}", "module", "version",
+				   json_text(version), "recordings",
+				   list_as_json(all, recording_as_json),
+				   "ended", list_as_json(ended, ended_as_json));
+
 	print_json(status);
 }
 
-static void show_text(const char *version, const struct recording_status *all,
-		      size_t count)
+static void show_omissions(const struct recording_status *r)
 {
+	struct omissions omissions = note_omissions(r->note);
+	g_autofree char *shortfall = flight_shortfall(r);
+
+	/* The note is up to a second old. */
+	if (shortfall)
+		omit(&omissions, OMIT_HISTORY, FOR_GOOD, "%s", shortfall);
+	for_each_omission(cause, &omissions) {
+		g_autofree char *message = printable(omissions.messages[cause]);
+
+		printf("%4s warning: %s\n", "", message);
+	}
+}
+
+static void show_ended(const GArray *ended)
+{
+	for (unsigned int i = 0; i < ended->len; i++) {
+		const struct recording_status *r =
+			&g_array_index(ended, struct recording_status, i);
+		g_autofree char *fate = note_fate(r);
+		g_autofree char *line = printable(fate);
+
+		printf("\nwarning: %s\n'ringside stop %u' forgets it.\n", line,
+		       r->id);
+	}
+}
+
+static void show_text(const char *version, const GArray *running,
+		      const GArray *ended)
+{
+	const struct recording_status *all = (void *)running->data;
+	size_t count = running->len;
+
 	printf("Module %s is loaded%s\n", version,
 	       count ? "." : ", with no recording.");
 	if (count)
@@ -84,7 +149,6 @@ static void show_text(const char *version, const struct recording_status *all,
 		g_autofree char *name = printable(r->name);
 		g_autofree char *joined = g_strjoinv(" ", r->modules);
 		g_autofree char *modules = printable(joined);
-		g_autofree char *shortfall = flight_shortfall(r);
 		g_autofree char *suspension = suspension_of((pid_t)r->pid);
 		g_autofree char *why = printable(suspension ?: "");
 
@@ -97,20 +161,20 @@ static void show_text(const char *version, const struct recording_status *all,
 		       r->lost, name);
 		if (suspension)
 			printf("%4s its recorder is %s\n", "", why);
-		if (shortfall)
-			printf("%4s warning: %s\n", "", shortfall);
-		else if (r->flight)
-			printf("%4s a flight recorder of %s\n", "",
-			       format_time(r->flight).text);
+		show_omissions(r);
+		if (r->flight)
+			printf("%4s a flight recorder of %s; its events are estimated\n",
+			       "", format_time(r->flight).text);
 		if (*r->modules)
 			printf("%4s keeps these modules busy: %s\n", "",
 			       modules);
 	}
+	show_ended(ended);
 }
 
 static int run(const struct verb *verb, int argc, char **argv)
 {
-	g_autoptr(GArray) all = NULL;
+	g_autoptr(GArray) all = NULL, ended = NULL;
 	struct control *control;
 	GError *error = NULL;
 	bool json = false;
@@ -124,17 +188,24 @@ static int run(const struct verb *verb, int argc, char **argv)
 		return report(error);
 
 	all = control_status(control, &error);
+	/* A module of another version may not know the request. */
 	if (all)
-		(json ? show_json : show_text)(control_version(control),
-					       (void *)all->data, all->len);
+		ended = control_is_compatible(control) ?
+				control_ended(control, &error) :
+				g_array_new(FALSE, FALSE,
+					    sizeof(struct recording_status));
+	if (ended)
+		(json ? show_json : show_text)(control_version(control), all,
+					       ended);
 	control_close(control);
-	return all ? EXIT_SUCCESS : report(error);
+	return ended ? EXIT_SUCCESS : report(error);
 }
 
 const struct verb status_verb = {
 	.name = "status",
 	.summary = "show the module and its recordings",
 	.help = "usage: ringside status [--json]\n\n"
-		"Shows each recording's events so far, average rate and losses.\n",
+		"Shows each recording's events so far, average rate, losses and omissions, and\n"
+		"the recordings that have failed or were killed.\n",
 	.run = run,
 };

@@ -7,6 +7,7 @@
 #include "cli/summary.h"
 #include "cli/verbs.h"
 #include "cli/watch.h"
+#include "recorder/note.h"
 
 #define POLL_INTERVAL_US 10000
 
@@ -24,6 +25,28 @@ static bool wait_until_gone(struct control *control, uint32_t id,
 	}
 }
 
+/* If it has ended badly, that replaces @error, and is told only this once. */
+static void explain_absence(struct control *control, const char *name,
+			    GError **error)
+{
+	g_autoptr(GArray) ended = control_ended(control, NULL);
+	const struct recording_status *chosen = NULL;
+	g_autofree char *fate = NULL;
+
+	if (ended && name)
+		choose_recording(ended, name, &chosen, NULL);
+	else if (ended && ended->len)
+		chosen = &g_array_index(ended, struct recording_status,
+					ended->len - 1);
+	if (!chosen)
+		return;
+
+	fate = note_fate(chosen);
+	g_clear_error(error);
+	(void)fail_with(error, ESRCH, "%s", fate);
+	control_hangup(control, chosen->id, NULL);
+}
+
 /* @summary stays NULL for a recorder in another network namespace. */
 static bool stop(struct control *control, const char *name, json_t **summary,
 		 GError **error)
@@ -33,8 +56,11 @@ static bool stop(struct control *control, const char *name, json_t **summary,
 	struct watch watch;
 	bool ok;
 
-	if (!all || !choose_recording(all, name, &chosen, error))
+	if (!all || !choose_recording(all, name, &chosen, error)) {
+		if (g_error_matches(*error, FAILURE, ESRCH))
+			explain_absence(control, name, error);
 		return false;
+	}
 
 	watch = (struct watch){
 		.pid = (pid_t)chosen->pid,

@@ -3,61 +3,42 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "cli/recordings.h"
 #include "cli/summary.h"
 #include "recorder/files/destination.h"
 
 bool summary_is_ok(const struct summary *s, bool strict)
 {
-	return !s->error && !(strict && s->tally.lost);
-}
-
-char *summary_shortfall(const struct summary *s)
-{
-	return flight_shortfall(&(struct recording_status){
-		.ring_size = s->ring_size,
-		.flight = s->flight,
-		.covered = s->covered,
-	});
+	return !s->error &&
+	       !(strict && (s->tally.lost || omissions_any(&s->omissions)));
 }
 
 static char **warnings_of(const struct summary *s)
 {
 	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-	g_autofree char *shortfall = summary_shortfall(s);
-	g_autofree char *unread = g_strdup_printf(
+	g_autofree char *dropped = g_strdup_printf(
 		"%" PRIu64
-		" of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
-		s->unread_files);
-	g_autofree char *unparsed = g_strdup_printf(
-		"%" PRIu64
-		" of the programs' files crashed the parser or took it too much memory or time, so their frames lack names or callers",
-		s->unparsed_files);
+		" triggers came too soon after another, and are counted but marked in no file",
+		s->triggers_dropped);
+	g_autofree char *removed = g_strdup_printf(
+		"%" PRIu64 " older incidents were removed; see --keep",
+		s->removed.incidents);
 	const struct {
 		bool applies;
 		const char *text;
 	} all[] = {
-		{ s->unmatched & RINGSIDE_FILTER_TASKS,
-		  "the filter matched nothing: no task that it selects ran" },
-		{ !(s->unmatched & RINGSIDE_FILTER_TASKS) &&
-			  s->unmatched & RINGSIDE_FILTER_SYSCALLS,
-		  "the filter matched nothing: none of those system calls was made" },
-		{ s->unread_files, unread },
-		{ s->unparsed_files, unparsed },
-		{ s->silent_heaps,
-		  "no program reported on its heap: static, 32-bit and set-user-ID ones cannot, nor those with their own malloc" },
-		{ s->stacks.unkept,
-		  "the heaps have too many samples to follow, so some are left out; try a larger --heap-interval" },
 		{ s->full, "stopped at --max-size" },
 		{ s->displaced && s->error,
 		  "the trace is cut, so it has another name, and the earlier file stays" },
 		{ s->displaced && !s->error,
 		  "another file took the trace's name meanwhile, so it has another" },
-		{ shortfall, shortfall },
-		{ s->missed_trigger,
-		  "the rings no longer held the moment of the trigger" },
+		{ s->cut == CUT_PART,
+		  "the output has only some of the events that are counted here" },
+		{ s->triggers_dropped, dropped },
+		{ s->removed.incidents, removed },
 	};
 
+	for_each_omission(cause, &s->omissions)
+		g_strv_builder_add(lines, s->omissions.messages[cause]);
 	for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
 		if (all[i].applies)
 			g_strv_builder_add(lines, all[i].text);
@@ -92,6 +73,18 @@ static json_t *cpus_to_json(const struct summary *s)
 	return cpus;
 }
 
+json_t *omissions_to_json(const struct omissions *omissions)
+{
+	json_t *all = json_array();
+
+	for_each_omission(cause, omissions)
+		json_array_append_new(
+			all, json_pack("{ss so}", "cause", omission_name(cause),
+				       "message",
+				       json_text(omissions->messages[cause])));
+	return all;
+}
+
 json_t *summary_to_json(const struct summary *s, bool strict)
 {
 	g_auto(GStrv) warnings = warnings_of(s);
@@ -109,6 +102,7 @@ json_t *summary_to_json(const struct summary *s, bool strict)
 	put_count(json, "patches", s->totals.patches);
 	put_count(json, "unresolved_inodes", s->unresolved_inodes);
 	json_put(json, "warnings", json_texts(warnings));
+	json_put(json, "omissions", omissions_to_json(&s->omissions));
 	if (s->has_stacks) {
 		put_count(json, "stacks", s->stacks.total);
 		put_count(json, "stacks_cut", s->stacks.cut);
@@ -117,8 +111,11 @@ json_t *summary_to_json(const struct summary *s, bool strict)
 	json_put(json, "cpus", cpus_to_json(s));
 	if (s->error)
 		json_put_text(json, "error", s->error->message);
-	if (s->flight)
+	if (s->flight) {
 		put_count(json, "snapshots", s->snapshots);
+		put_count(json, "snapshots_failed", s->snapshots_failed);
+		put_count(json, "triggers_dropped", s->triggers_dropped);
+	}
 	return json;
 }
 
@@ -145,7 +142,9 @@ static void print_files(const struct summary *s)
 	struct amount size = format_size(s->totals.bytes);
 	struct amount time = format_time(s->duration);
 
-	if (!s->flight)
+	if (!s->flight && !s->totals.bytes)
+		say("in %s, nothing was saved", time.text);
+	else if (!s->flight)
 		say("recorded %" PRIu64 " events in %s, %" PRIu64
 		    " lost; wrote %s to %s%s",
 		    s->tally.events, time.text, s->tally.lost, size.text,
@@ -153,6 +152,8 @@ static void print_files(const struct summary *s)
 	else if (s->snapshots)
 		say("in %s, wrote snapshots: %" PRIu64 ", of %s together",
 		    time.text, s->snapshots, size.text);
+	else if (s->snapshots_failed)
+		say("in %s, no snapshot could be written", time.text);
 	else
 		say("in %s, no snapshot was asked for, so nothing was written",
 		    time.text);
@@ -171,7 +172,7 @@ static void print(const struct summary *s, char **warnings)
 		    s->stacks.total, s->stacks.cut,
 		    s->stacks.cut ? " (see --stack-size)" : "",
 		    s->stacks.failed);
-	if (s->tally.lost)
+	if (s->tally.lost && !s->error)
 		print_loss(s);
 	if (s->unresolved_inodes)
 		say("found no path for %" PRIu64
@@ -228,6 +229,7 @@ void summary_print_received(const json_t *json)
 			.stacks.failed = count_at(json, "stacks_failed"),
 			.flight = json_object_get(json, "snapshots") != NULL,
 			.snapshots = count_at(json, "snapshots"),
+			.snapshots_failed = count_at(json, "snapshots_failed"),
 		},
 		warnings);
 }

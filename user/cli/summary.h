@@ -6,12 +6,11 @@
 #include "cli/text.h"
 #include "recorder/summary.h"
 
-/* Under @strict, any loss is a failure. */
+/* Under @strict, any loss or omission is a failure. */
 bool summary_is_ok(const struct summary *summary, bool strict);
 json_t *summary_to_json(const struct summary *summary, bool strict);
 void summary_print(const struct summary *summary);
-/* As flight_shortfall(). */
-char *summary_shortfall(const struct summary *summary);
+json_t *omissions_to_json(const struct omissions *omissions);
 
 /* These two are for the JSON that a recorder in another process has sent. */
 void summary_print_received(const json_t *json);

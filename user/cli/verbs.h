@@ -26,8 +26,9 @@ struct verb {
 };
 
 extern const struct verb doctor_verb, dump_verb, list_verb, mark_verb,
-	producer_verb, record_verb, report_verb, rows_verb, snapshot_verb,
-	status_verb, stop_verb, tracks_verb, view_verb;
+	producer_verb, record_verb, reload_verb, report_verb, rows_verb,
+	snapshot_verb, status_verb, stop_verb, tracks_verb, trigger_verb,
+	view_verb;
 
 /* Prints and frees @error, and returns the exit status for it. */
 int report(GError *error);

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <inttypes.h>
+
 #include "doctor/diagnosis.h"
 
 #define DKMS_NAME "ringside/" RINGSIDE_VERSION
+/* The kernel lowers its limit by itself, but seldom below this. */
+#define SAMPLE_RATE_USUAL 1000
 
 #define conclude(v, level, word, ...)                  \
 	((v)->severity = (level), (v)->cause = (word), \
@@ -260,15 +264,70 @@ static void check_tracefs(const struct facts *f, struct verdict *v)
 	}
 }
 
+static void check_recording(const struct facts *f, struct verdict *v)
+{
+	if (!f->has_tried)
+		return;
+
+	if (!f->trial_error) {
+		fine(v, "a default one fits");
+	} else if (failed_with(f->trial_error, EBUSY)) {
+		problem(v, "too-many-recordings", "%s",
+			f->trial_error->message);
+		prescribe(
+			v,
+			"sudo ringside stop ID  # one that 'ringside status' shows");
+	} else {
+		problem(v,
+			failed_with(f->trial_error, ENOMEM) ? "no-memory" :
+							      "trial-failed",
+			"%s", f->trial_error->message);
+	}
+}
+
+static void check_sampling(const struct facts *f, struct verdict *v)
+{
+	if (!f->sample_rate || f->sample_rate >= SAMPLE_RATE_USUAL)
+		return;
+	warning(v, omission_name(OMIT_THROTTLED),
+		"the kernel throttles a profile of more than %" PRIu64
+		" samples a second",
+		f->sample_rate);
+	prescribe(v, "sudo sysctl kernel.perf_event_max_sample_rate=100000");
+}
+
+static void check_disk(const struct facts *f, struct verdict *v)
+{
+	if (f->is_disk_full)
+		warning(v, "disk-full",
+			"this folder's file system is full, so a trace needs -o to go elsewhere");
+}
+
+static void check_ended(const struct facts *f, struct verdict *v)
+{
+	if (!f->fate)
+		return;
+	warning(v, "recording-failed", "%s", f->fate);
+	prescribe(v, "sudo ringside stop %u  # to forget it", f->ended_id);
+}
+
 /* In the order in which their commands have to be run. */
 static const struct {
 	const char *name;
 	void (*run)(const struct facts *f, struct verdict *v);
 } checks[] = {
-	{ "headers", check_headers },	    { "module", check_module },
-	{ "signature", check_signature },   { "version", check_version },
-	{ "lockdown", check_lockdown },	    { "device", check_device },
-	{ "permission", check_permission }, { "tracefs", check_tracefs },
+	{ "headers", check_headers },
+	{ "module", check_module },
+	{ "signature", check_signature },
+	{ "version", check_version },
+	{ "lockdown", check_lockdown },
+	{ "device", check_device },
+	{ "permission", check_permission },
+	{ "tracefs", check_tracefs },
+	{ "recording", check_recording },
+	{ "sampling", check_sampling },
+	{ "disk", check_disk },
+	{ "ended", check_ended },
 };
 
 static void clear_verdict(void *data)
@@ -279,16 +338,31 @@ static void clear_verdict(void *data)
 	g_ptr_array_unref(verdict->commands);
 }
 
+static struct verdict new_verdict(const char *check)
+{
+	return (struct verdict){ .check = check,
+				 .commands = g_ptr_array_new_with_free_func(
+					 g_free) };
+}
+
+static void add_omissions(GArray *all, const struct omissions *omissions)
+{
+	for_each_omission(cause, omissions) {
+		struct verdict verdict = new_verdict("withheld");
+
+		warning(&verdict, omission_name(cause), "%s",
+			omissions->messages[cause]);
+		g_array_append_val(all, verdict);
+	}
+}
+
 GArray *diagnose(const struct facts *facts)
 {
 	GArray *all = g_array_new(FALSE, FALSE, sizeof(struct verdict));
 
 	g_array_set_clear_func(all, clear_verdict);
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-		struct verdict verdict = {
-			.check = checks[i].name,
-			.commands = g_ptr_array_new_with_free_func(g_free),
-		};
+		struct verdict verdict = new_verdict(checks[i].name);
 
 		checks[i].run(facts, &verdict);
 		if (verdict.message)
@@ -296,5 +370,6 @@ GArray *diagnose(const struct facts *facts)
 		else
 			clear_verdict(&verdict);
 	}
+	add_omissions(all, &facts->omissions);
 	return all;
 }

@@ -2,6 +2,7 @@
 
 #include <grp.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <tracefs.h>
 #include <unistd.h>
@@ -9,6 +10,9 @@
 #include "base/files.h"
 #include "capture/catalog.h"
 #include "doctor/facts.h"
+#include "recorder/drain.h"
+#include "recorder/note.h"
+#include "recorder/sizing.h"
 
 /* The kernel's PROC_PID_INIT_INO. */
 #define FIRST_PID_NAMESPACE 0xeffffffcU
@@ -17,6 +21,7 @@
 #define DKMS_CERTIFICATE "/var/lib/dkms/mok.pub"
 #define UBUNTU_CERTIFICATE "/var/lib/shim-signed/mok/MOK.der"
 #define BUILD_LOG "/var/lib/dkms/ringside/" RINGSIDE_VERSION "/build/make.log"
+#define DISK_ROOM_MIN (1U << 20)
 
 static bool exists(const char *path)
 {
@@ -132,6 +137,79 @@ static void examine_tracefs(struct facts *facts)
 	facts->has_tracefs = file_has("/proc/filesystems", NULL, "\ttracefs");
 }
 
+/* No probe is attached, as it is never started. */
+static void try_recording(struct facts *facts, struct control *control)
+{
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	GError **error = &facts->trial_error;
+	struct catalog catalog = catalog_open(control_list(control, error));
+	struct setup_config config = { .capture.contact = CONTROL_TRIAL,
+				       .catalog = &catalog,
+				       .lists.wanted = (char *[]){ NULL } };
+	struct drain *drain = NULL;
+
+	facts->has_tried = true;
+	if (catalog.fast)
+		config.selection =
+			selection_new(&catalog, &config.lists, error);
+	if (config.selection && choose_ring_size(&config, warnings, error))
+		drain = drain_new(control, &config, warnings, error);
+	if (drain)
+		facts->omissions = drain->checks.omissions;
+
+	g_clear_pointer(&drain, drain_free);
+	g_clear_pointer(&config.selection, g_array_unref);
+	catalog_clear(&catalog);
+}
+
+static void examine_others(struct facts *facts, struct control *control)
+{
+	g_autoptr(GArray) running = control_status(control, NULL);
+	g_autoptr(GArray) ended = control_ended(control, NULL);
+
+	for (unsigned int i = 0; running && i < running->len; i++) {
+		const struct recording_status *r =
+			&g_array_index(running, struct recording_status, i);
+		struct omissions its = note_omissions(r->note);
+
+		for_each_omission(cause, &its)
+			if (!facts->omissions.until[cause])
+				omit(&facts->omissions, cause, FOR_GOOD,
+				     "in recording %u, %s", r->id,
+				     its.messages[cause]);
+	}
+	if (ended && ended->len) {
+		const struct recording_status *last = &g_array_index(
+			ended, struct recording_status, ended->len - 1);
+
+		facts->fate = note_fate(last);
+		facts->ended_id = last->id;
+	}
+}
+
+static void examine_recordings(struct facts *facts)
+{
+	struct control *control =
+		facts->compatible &&
+				facts->lockdown != LOCKDOWN_CONFIDENTIALITY ?
+			control_open(NULL) :
+			NULL;
+	struct statvfs here;
+
+	if (!control)
+		return;
+	try_recording(facts, control);
+	examine_others(facts, control);
+	control_close(control);
+
+	read_number("/proc/sys/kernel", "perf_event_max_sample_rate",
+		    &facts->sample_rate);
+	facts->is_disk_full =
+		!statvfs(".", &here) && here.f_blocks &&
+		(facts->root ? here.f_bfree : here.f_bavail) * here.f_frsize <
+			DISK_ROOM_MIN;
+}
+
 void facts_gather(struct facts *facts)
 {
 	*facts = (struct facts){};
@@ -141,6 +219,7 @@ void facts_gather(struct facts *facts)
 	examine_device(facts);
 	examine_user(facts);
 	examine_tracefs(facts);
+	examine_recordings(facts);
 }
 
 void facts_clear(struct facts *facts)
@@ -152,4 +231,6 @@ void facts_clear(struct facts *facts)
 	g_free(facts->device_number);
 	g_free(facts->user);
 	g_free(facts->tracefs);
+	g_clear_error(&facts->trial_error);
+	g_free(facts->fate);
 }

@@ -4,6 +4,7 @@
 #define DOCTOR_FACTS_H
 
 #include "capture/module.h"
+#include "recorder/omissions.h"
 
 #define DEVICE_GROUP "ringside"
 
@@ -43,6 +44,14 @@ struct facts {
 	bool has_tracefs;
 	bool tracefs_mounted;
 	char *tracefs; /* NULL if it cannot be read */
+
+	bool has_tried;		    /* to configure a default recording */
+	GError *trial_error;	    /* or NULL */
+	struct omissions omissions; /* of that, and of those that are running */
+	char *fate; /* of the last recording that has ended badly, or NULL */
+	uint32_t ended_id;
+	uint64_t sample_rate; /* the most that the kernel allows, or 0 */
+	bool is_disk_full;    /* where a trace would go by default */
 };
 
 /* Like a recording, this loads the module and mounts tracefs if it may. */

@@ -154,6 +154,15 @@ static GArray *choose(struct recording *r, const GPtrArray *configs,
 	return selection;
 }
 
+static void note_omissions_of(struct recording *r)
+{
+	const struct omissions *all = &recorder_summary(r->recorder)->omissions;
+
+	for_each_omission(cause, all)
+		if (cause != OMIT_SKIPPED)
+			notes_add(r->notes, "%s", all->messages[cause]);
+}
+
 /* Takes @control. */
 static bool make_recorder(struct recording *r, struct control *control,
 			  struct smb_arbiter *arbiter,
@@ -175,6 +184,8 @@ static bool make_recorder(struct recording *r, struct control *control,
 		g_clear_pointer(&r->recorder, recorder_free);
 	for (unsigned int i = 0; i < warnings->len; i++)
 		notes_add(r->notes, "%s", (char *)warnings->pdata[i]);
+	if (r->recorder)
+		note_omissions_of(r);
 	return r->recorder;
 }
 

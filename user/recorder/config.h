@@ -11,17 +11,27 @@
 struct files_config {
 	struct destination output;
 	bool compress;
-	uint64_t max_size; /* of all pieces together */
+	struct redactor *redactor; /* or NULL */
+	uint64_t max_size;	   /* of all pieces together */
 	uint64_t split_size;
 	uint64_t split_time;
-	unsigned int keep; /* so many numbered files */
+	struct keep keep;
 };
 
 struct flight_config {
 	uint64_t length; /* of the history */
 	uint64_t after;	 /* how long a snapshot goes on past its cause */
-	/* How long triggers are ignored after a snapshot; 0 means @length. */
-	uint64_t cooldown;
+	uint64_t cooldown; /* between the snapshots of triggers; 0 means @length */
+	bool at_end;	   /* take one last snapshot */
+};
+
+struct snapshot_news {
+	const struct trigger *trigger;
+	uint64_t realtime;	       /* of that, in ns */
+	int client;		       /* or -1 */
+	const struct summary *summary; /* or NULL, and there is a failure */
+	const char *failure;
+	const GArray *triggers; /* all that it marks */
 };
 
 /* None of them may call the recorder's commands. */
@@ -45,9 +55,8 @@ struct recorder_callbacks {
 
 	/* In flight mode: called in a snapshot's process, to close descriptors. */
 	void (*forked)(void *data);
-	/* In flight mode: a snapshot has a @summary, or else a @failure. */
-	void (*snapshot)(void *data, const struct trigger *trigger, int client,
-			 const struct summary *summary, const char *failure);
+	/* In flight mode: a snapshot has been written, or has failed. */
+	void (*snapshot)(void *data, const struct snapshot_news *news);
 };
 
 struct recorder_config {
@@ -57,6 +66,7 @@ struct recorder_config {
 	struct files_config files;
 	struct flight_config flight;
 
+	bool is_unattended; /* nobody reads its messages, so the status keeps a failure */
 	uint64_t duration;
 	uint64_t tick_period; /* the rings are read at least this often */
 	uint64_t poll_period; /* of the counters */

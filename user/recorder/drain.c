@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include <inttypes.h>
+
 #include "recorder/drain.h"
-#include "sources/events/initial.h"
 #include "sources/system.h"
 
 #define LAST_POLL_DELAY_MAX_NS 1000000000
 #define COVER_PERIOD_NS 100000000
+#define CHECK_PERIOD_NS 200000000
 /* The most bytes that one bundle of events can take. */
 #define BUNDLE_SIZE_MAX (1U << 20)
 
@@ -24,13 +26,16 @@ struct drain *drain_new(struct control *control,
 	}
 	d->settled = d->now.boottime;
 	streams_init(&d->streams, d->setup.rings->cpus);
-	sources_init(&d->sources, &d->setup, &d->streams, &d->now);
+	checks_init(&d->checks, &d->setup, config);
+	checks_run(&d->checks, d->now.boottime);
+	sources_init(&d->sources, &d->setup, &d->streams, &d->checks, &d->now);
 	return d;
 }
 
 void drain_free(struct drain *d)
 {
 	sources_clear(&d->sources);
+	checks_clear(&d->checks);
 	streams_clear(&d->streams);
 	setup_clear(&d->setup);
 	g_free(d);
@@ -92,10 +97,23 @@ static void write_sleepers(struct drain *d)
 			       streams_room(&d->streams));
 }
 
-static void write_subject(struct drain *d)
+/* With @again, also what has not changed. */
+static void write_statements(struct drain *d, bool again)
 {
-	subject_write(&d->sources.subject, d->streams.writers[STREAM_ORDERED],
-		      d->settled);
+	struct smb_writer *writer = d->streams.writers[STREAM_ORDERED];
+
+	if (again || !d->sources.subject.is_written)
+		subject_write(&d->sources.subject, writer, d->settled);
+	if (again || !d->checks.omissions.is_written)
+		omissions_write(&d->checks.omissions, writer, d->opened,
+				d->settled);
+}
+
+void drain_check(struct drain *d)
+{
+	if (!d->now.stop_time &&
+	    d->now.boottime >= d->checks.last_run + CHECK_PERIOD_NS)
+		checks_run(&d->checks, d->now.boottime);
 }
 
 static bool poll_counters(struct drain *d, GError **error)
@@ -134,8 +152,8 @@ static bool read_ordered(struct drain *d, GError **error)
 	if (!pass->ordered)
 		return true;
 
-	if (!d->sources.subject.is_written)
-		write_subject(d);
+	drain_check(d);
+	write_statements(d, false);
 	if (d->sources.profiles)
 		profiles_advance(d->sources.profiles,
 				 MIN(pass->until, recorded_time(&d->now)));
@@ -143,8 +161,6 @@ static bool read_ordered(struct drain *d, GError **error)
 		return false;
 	if (d->now.boottime >= d->clocks_due)
 		write_clocks(d);
-	if (d->setup.symbols)
-		symbols_expire(d->setup.symbols);
 	return true;
 }
 
@@ -175,6 +191,8 @@ static bool continue_pass(struct drain *d, GError **error)
 	/* Forget one pass late: an unread record can be a little older. */
 	tasks_forget(d->sources.tasks, d->settled);
 	inodes_settle(d->sources.inodes, d->settled);
+	if (d->setup.symbols)
+		symbols_forget(d->setup.symbols, d->settled);
 	d->settled = d->pass.began;
 	d->pass.began = 0;
 	d->passes++;
@@ -205,8 +223,8 @@ uint64_t drain_ticket(struct drain *d)
 
 static void write_initial(struct drain *d)
 {
-	initial_write(d->streams.writers[STREAM_ORDERED], d->setup.selection,
-		      d->setup.plans, d->settled, d->now.boottime);
+	initial_write(d->sources.initial, d->streams.writers[STREAM_ORDERED],
+		      d->settled, d->now.boottime);
 }
 
 static void restate(struct drain *d, bool new_file)
@@ -217,7 +235,7 @@ static void restate(struct drain *d, bool new_file)
 	pool_restate(s->pool, new_file, d->settled);
 	inodes_restate(s->inodes);
 	counters_restate(s->counters);
-	write_subject(d);
+	write_statements(d, true);
 	if (s->profiles)
 		profiles_restate(s->profiles, new_file, d->settled);
 	if (!d->started)
@@ -246,6 +264,7 @@ void drain_attach(struct drain *d, struct smb_arbiter *arbiter,
 	smb_writer_bind(writers[STREAM_SLICES], NULL, 0);
 	ordered_restart(d->sources.ordered, d->settled);
 	streams_bind(&d->streams, arbiter, buffers);
+	d->opened = d->settled;
 
 	/* Importers need these before any event. */
 	for (unsigned int i = 0; earlier && i < earlier->len; i++)
@@ -277,6 +296,8 @@ bool drain_start(struct drain *d, GError **error)
 	d->settled = d->now.start_time;
 	pool_cover_since(d->sources.pool, d->settled);
 	inodes_settle(d->sources.inodes, d->settled);
+	if (d->setup.symbols)
+		symbols_catch_up(d->setup.symbols, d->settled, false);
 	write_initial(d);
 	if (!ordered_read(d->sources.ordered, d->settled, d->settled, &done,
 			  error) ||
@@ -285,6 +306,18 @@ bool drain_start(struct drain *d, GError **error)
 	write_sleepers(d);
 	return control_clocks(control, &d->now, error) &&
 	       poll_counters(d, error);
+}
+
+static void note_unmatched(struct drain *d, uint32_t filters)
+{
+	if (filters)
+		omit(&d->checks.omissions, OMIT_FILTER, FOR_GOOD,
+		     "the filter matched nothing: %s",
+		     filters & RINGSIDE_FILTER_CGROUPS ?
+			     "no cgroup had such a name" :
+		     filters & RINGSIDE_FILTER_TASKS ?
+			     "no task that it selects ran" :
+			     "none of those system calls was made");
 }
 
 void drain_stop(struct drain *d, struct summary *summary)
@@ -298,7 +331,8 @@ void drain_stop(struct drain *d, struct summary *summary)
 	d->clocks_due = 0;
 	d->poll_due = true;
 	control_stop(d->setup.control, &outcome, first_error(summary));
-	summary->unmatched = outcome.unmatched;
+	checks_run(&d->checks, d->now.boottime);
+	note_unmatched(d, outcome.unmatched);
 	summary->duration = outcome.elapsed;
 }
 
@@ -316,6 +350,33 @@ static void cover_end(struct drain *d, struct summary *summary)
 		summary->duration = end - d->now.start_time;
 }
 
+static void end_profiles(struct drain *d, uint64_t time,
+			 struct stack_counts *stacks)
+{
+	uint64_t unread = fetcher_unread(d->setup.fetcher);
+	uint64_t unparsed = fetcher_unparsed(d->setup.fetcher);
+	struct omissions *o = &d->checks.omissions;
+
+	profiles_end(d->sources.profiles, time, stacks);
+	if (unread)
+		omit(o, OMIT_UNREAD, FOR_GOOD,
+		     "%" PRIu64
+		     " of the programs' files could not be read in time, so their frames have no names; is a file system stalled?",
+		     unread);
+	if (unparsed)
+		omit(o, OMIT_UNPARSED, FOR_GOOD,
+		     "%" PRIu64
+		     " of the programs' files crashed the parser or took it too much memory or time, so their frames lack names or callers",
+		     unparsed);
+	if (d->stopped && d->setup.profile.capture.heap_tag &&
+	    !resolver_heard_programs(d->sources.resolver))
+		omit(o, OMIT_SILENT_HEAPS, FOR_GOOD,
+		     "no program reported on its heap: static, 32-bit and set-user-ID ones cannot, nor those with their own malloc");
+	if (stacks->unkept)
+		omit(o, OMIT_HEAP_SAMPLES, FOR_GOOD,
+		     "the heaps have too many samples to follow, so some are left out; try a larger --heap-interval");
+}
+
 void drain_end(struct drain *d, struct summary *summary)
 {
 	uint64_t now = recorded_time(&d->now);
@@ -331,13 +392,9 @@ void drain_end(struct drain *d, struct summary *summary)
 	/* If events are left unread, the file ends long before that dump. */
 	if (!d->behind)
 		write_sleepers(d);
-	if (s->profiles) {
-		profiles_end(s->profiles, d->end_time ?: now, &summary->stacks);
-		summary->unread_files = fetcher_unread(d->setup.fetcher);
-		summary->unparsed_files = fetcher_unparsed(d->setup.fetcher);
-		summary->silent_heaps = d->setup.profile.capture.heap_tag &&
-					!resolver_heard_programs(s->resolver);
-	}
+	if (s->profiles)
+		end_profiles(d, d->end_time ?: now, &summary->stacks);
+	write_statements(d, false);
 	summary->unresolved_inodes = inodes_end(s->inodes);
 	system_write_stats(d->streams.writers[STREAM_ORDERED], now,
 			   d->setup.rings, FtraceStats_Phase_END_OF_TRACE);
@@ -349,6 +406,8 @@ void drain_count(const struct drain *d, struct summary *summary)
 	const struct rings *rings = d->setup.rings;
 
 	summary->tally = rings_tally(rings);
+	summary->omissions = omissions_since(&d->checks.omissions,
+					     d->end_time ? d->opened : 0);
 	summary->nr_cpus = rings->cpus;
 	for (unsigned int cpu = 0; cpu < rings->cpus; cpu++)
 		summary->cpus[cpu] = rings_tally_cpu(rings, cpu, ALL_KINDS);

@@ -7,6 +7,7 @@
 #ifndef RECORDER_DRAIN_H
 #define RECORDER_DRAIN_H
 
+#include "recorder/checks.h"
 #include "recorder/sources.h"
 #include "recorder/summary.h"
 
@@ -23,9 +24,11 @@ struct drain {
 	struct setup setup;
 	struct streams streams;
 	struct sources sources;
+	struct checks checks;
 
 	struct clocks now; /* as last read */
 	uint64_t settled;  /* all records before this time are written */
+	uint64_t opened;   /* the time at which the file begins */
 	struct pass pass;
 	uint64_t passes;  /* that have ended */
 	uint64_t ticket;  /* the last that was given */
@@ -61,6 +64,8 @@ void drain_restate(struct drain *drain);
 bool drain_start(struct drain *drain, GError **error);
 /* Reads the rings, as far as the service keeps up. */
 bool drain_run(struct drain *drain, GError **error);
+/* Looks for omissions, unless that has just been done. */
+void drain_check(struct drain *drain);
 /* Reads only the hot rings, up to their noted heads. False if it had to pause. */
 bool drain_hot(struct drain *drain);
 /* Dumps the sleeping threads, for the end of a trace. */
@@ -72,7 +77,7 @@ uint64_t drain_ticket(struct drain *drain);
 void drain_stop(struct drain *drain, struct summary *summary);
 /* Also ends a trace that another will follow. */
 void drain_end(struct drain *drain, struct summary *summary);
-/* Sets the counts of events. @summary's array has room for every CPU. */
+/* Sets the counts of events, and the omissions. @summary's array has room for every CPU. */
 void drain_count(const struct drain *drain, struct summary *summary);
 
 #endif

@@ -20,8 +20,10 @@ void flight_begin(struct flight *flight, struct drain *drain);
 bool flight_update(struct flight *flight);
 /* Asks for one as of now. Takes @client, which may be -1. */
 void flight_ask(struct flight *flight, const char *reason, int client);
+/* Fires a trigger that @pid has sent. */
+void flight_fire(struct flight *flight, const char *text, pid_t pid);
 /* From here on no snapshot is added, and none waits for more events. */
-void flight_close(struct flight *flight);
+void flight_close(struct flight *flight, bool with_snapshot);
 
 /* Collects a snapshot that has ended, and begins the next if it is due. */
 void flight_advance(struct flight *flight);
@@ -31,7 +33,8 @@ int flight_fd(const struct flight *flight);
 uint64_t flight_delay(const struct flight *flight);
 /*
  * Call it every second. It sends waiting clients a heartbeat, reaps writers,
- * deals with a stuck one, and checks how much history the rings hold.
+ * deals with a stuck one, checks how much history the rings hold, and removes
+ * files that are too old.
  */
 void flight_tick(struct flight *flight);
 
@@ -39,5 +42,8 @@ void flight_tick(struct flight *flight);
 bool flight_is_over(const struct flight *flight);
 /* Stops the recording, and completes the summary. A writer is killed. */
 void flight_end(struct flight *flight);
+
+/* A line to warn with, or NULL if its rings hold all that was asked for. */
+char *flight_shortfall(const struct recording_status *recording);
 
 #endif

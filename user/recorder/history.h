@@ -15,7 +15,12 @@
 struct history {
 	struct drain *drain;
 	uint64_t start_time; /* of the recording */
-	GArray *clocks; /* readings during the history, and one before it */
+	GArray *clocks;	    /* readings during the history, and one before it */
+	GArray *triggers;   /* that have fired in it, oldest first */
+	unsigned int fresh; /* so many of the last have not been taken */
+	uint64_t unmarked;  /* that there was no room for */
+	uint64_t (*counted)
+		[RINGSIDE_NR_KINDS]; /* by CPU: the heads at the last estimate */
 	struct frozen *frozen;
 	uint64_t frozen_at;
 };
@@ -26,6 +31,13 @@ void history_free(struct history *history);
 
 /* Reads the rings that are not overwritten, and forgets what is too old. */
 bool history_update(struct history *history, GError **error);
+/* Adds a trigger that the module does not know of. */
+void history_add_trigger(struct history *history,
+			 const struct trigger *trigger);
+/* Takes the oldest of those that have fired since it was last asked. */
+bool history_take_trigger(struct history *history, struct trigger *trigger);
+/* Tells the module about how many events there have been, as none is read. */
+void history_estimate(struct history *history);
 
 /* Copies the other rings back to @since, and updates. */
 bool history_freeze(struct history *history, uint64_t since, GError **error);
@@ -34,12 +46,9 @@ void history_thaw(struct history *history);
 /* Skips to where every CPU is covered, and sets @span to what is left. */
 bool history_rewind(struct history *history, struct control *control,
 		    uint64_t *span, GError **error);
-/* Whether @trigger came before the time that history_rewind() skipped to. */
-bool history_missed(const struct history *history,
-		    const struct trigger *trigger);
 /* False if it has to wait for the service, and be called again. */
 bool history_replay(struct history *history);
-/* Marks @trigger and the span, and reads the counters through @control. */
+/* Marks the triggers and the span, and reads the counters through @control. */
 bool history_finish(struct history *history, const struct trigger *trigger,
 		    struct control *control, GError **error);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/memory.h"
 #include "recorder/journal.h"
 #include "sources/profiles/event.h"
 
@@ -55,7 +56,7 @@ void journal_drop_first(struct journal *journal)
 
 bool journal_is_full(const struct journal *journal)
 {
-	return journal->size > SIZE_LIMIT;
+	return journal->size > memory_share(SIZE_LIMIT, 16);
 }
 
 void journal_clear(struct journal *journal)

@@ -91,11 +91,23 @@ static void follow_task(struct ordered *o, const struct merged_record *record)
 	processes_follow(&o->processes, record->data, record->time);
 }
 
+static void learn_cgroup(const void *path, uint64_t id, void *data)
+{
+	struct ordered *o = data;
+
+	if (*(const char *)path)
+		subject_add_cgroup(o->c.subject, path);
+	else
+		subject_remove_cgroup(o->c.subject,
+				      cgroups_path(o->cgroups, id));
+	cgroups_learn(o->cgroups, id, path);
+}
+
 static void follow_cgroup(struct ordered *o, const struct merged_record *record)
 {
 	const struct ringside_cgroup *cgroup = record->data;
 
-	cgroups_learn(o->cgroups, cgroup->id, cgroup->path);
+	learn_cgroup(cgroup->path, cgroup->id, o);
 	if (!*cgroup->path)
 		throttles_abandon(o->throttles, cgroup->id, record->time);
 }
@@ -105,7 +117,7 @@ static void follow_request(struct ordered *o,
 {
 	if (o->c.block_slices)
 		requests_follow(o->requests, record);
-	if (record->type == RINGSIDE_REC_BLOCK_SUBMIT)
+	if (record->type <= RINGSIDE_REC_BLOCK_SUBMIT)
 		return;
 
 	open_bundle(o, record);
@@ -122,24 +134,31 @@ static void follow_mark(struct ordered *o, const struct merged_record *record)
 		       NOTES(NUMBER_NOTE(ARG_TID, record->tid)));
 }
 
+/* With @code NULL, such records may have been lost. */
+static void follow_code(struct ordered *o, const struct ringside_code *code,
+			uint64_t time)
+{
+	if (!code || !(code->is_bpf || code->is_gone))
+		checks_look_for_events(o->c.checks);
+	if (!o->c.symbols)
+		return;
+
+	if (code)
+		symbols_follow(o->c.symbols, code, time);
+	else
+		symbols_catch_up(o->c.symbols, time, true);
+	if (o->c.resolver)
+		resolver_refresh(o->c.resolver);
+}
+
 static void follow_trigger(struct ordered *o,
 			   const struct merged_record *record)
 {
-	static const char *const kinds[] = {
-		[RINGSIDE_TRIGGER_EVENT] = "event:",
-		[RINGSIDE_TRIGGER_MARK] = "mark:",
-		[RINGSIDE_TRIGGER_RUNNABLE] = "runnable",
-		[RINGSIDE_TRIGGER_BLOCKED] = "blocked",
-	};
-	const struct ringside_trigger *fired = record->data;
-	struct trigger trigger = { record->time, "", fired->task,
-				   fired->waited };
+	struct trigger trigger;
 
-	if (fired->kind >= G_N_ELEMENTS(kinds))
-		return;
-	g_snprintf(trigger.text, sizeof(trigger.text), "%s%s",
-		   kinds[fired->kind], fired->text);
-	g_queue_push_tail(&o->triggers, g_memdup2(&trigger, sizeof(trigger)));
+	if (trigger_from_record(&trigger, record->data, record->time))
+		g_queue_push_tail(&o->triggers,
+				  g_memdup2(&trigger, sizeof(trigger)));
 }
 
 bool ordered_take_trigger(struct ordered *o, struct trigger *trigger)
@@ -168,7 +187,7 @@ static void follow(struct ordered *o, const struct merged_record *record)
 	case RINGSIDE_REC_CGROUP:
 		follow_cgroup(o, record);
 		break;
-	case RINGSIDE_REC_BLOCK_SUBMIT ... RINGSIDE_REC_BLOCK_COMPLETE:
+	case RINGSIDE_REC_BLOCK_QUEUE ... RINGSIDE_REC_BLOCK_COMPLETE:
 		follow_request(o, record);
 		break;
 	case RINGSIDE_REC_FSYNC_BEGIN:
@@ -179,8 +198,7 @@ static void follow(struct ordered *o, const struct merged_record *record)
 		g_free(inodes_learn(o->c.inodes, record->data, record->time));
 		break;
 	case RINGSIDE_REC_FILE_GONE:
-		inodes_gone(o->c.inodes, user_device(gone->dev), gone->ino,
-			    record->time);
+		inodes_gone(o->c.inodes, gone->device, gone->ino, record->time);
 		break;
 	case RINGSIDE_REC_THROTTLE:
 	case RINGSIDE_REC_UNTHROTTLE:
@@ -192,6 +210,9 @@ static void follow(struct ordered *o, const struct merged_record *record)
 		break;
 	case RINGSIDE_REC_MARK:
 		follow_mark(o, record);
+		break;
+	case RINGSIDE_REC_CODE:
+		follow_code(o, record->data, record->time);
 		break;
 	case RINGSIDE_REC_TRIGGER:
 		follow_trigger(o, record);
@@ -226,7 +247,7 @@ static void take_for_profiles(struct ordered *o,
 	profile_event_clear(&event);
 }
 
-/* File names skip the journal: their mounts may be gone before it is read. */
+/* File names and code skip the journal: their mounts and symbols may be gone by then. */
 static bool take(const struct merged_record *record, void *data)
 {
 	struct ordered *o = data;
@@ -236,7 +257,8 @@ static bool take(const struct merged_record *record, void *data)
 	if (ringside_is_for_profiles(record->kind))
 		take_for_profiles(o, record);
 	else if (o->c.flight && record->kind == RINGSIDE_RING_IDENTITY &&
-		 record->data && record->type != RINGSIDE_REC_TRIGGER)
+		 record->data && record->type != RINGSIDE_REC_TRIGGER &&
+		 record->type != RINGSIDE_REC_CODE)
 		journal_add(&o->journal, record);
 	else
 		follow(o, record);
@@ -248,7 +270,7 @@ static bool take_patiently(const struct merged_record *record, void *data)
 	struct ordered *o = data;
 
 	/* These are many and small, so check for room only now and then. */
-	if (record->type >= RINGSIDE_REC_BLOCK_SUBMIT &&
+	if (record->type >= RINGSIDE_REC_BLOCK_QUEUE &&
 	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && !record->lost &&
 	    ++o->requests_taken % 16) {
 		follow_request(o, record);
@@ -308,13 +330,6 @@ bool ordered_replay(struct ordered *o, uint64_t until)
 	return done;
 }
 
-static void on_dumped_cgroup(const void *path, uint64_t id, void *data)
-{
-	struct ordered *o = data;
-
-	cgroups_learn(o->cgroups, id, path);
-}
-
 static void on_dumped_task(const void *task, uint64_t time, void *data)
 {
 	struct ordered *o = data;
@@ -347,10 +362,9 @@ static bool needs_dump(struct ordered *o, enum ringside_ring_kind kind)
 
 static bool dump_tasks(struct ordered *o, GError **error)
 {
-	if (!control_dump(o->c.control, DUMP_CGROUPS, on_dumped_cgroup, o,
+	if (!control_dump(o->c.control, DUMP_CGROUPS, learn_cgroup, o, error) ||
+	    !control_dump(o->c.control, DUMP_LEGACY_CGROUPS, learn_cgroup, o,
 			  error) ||
-	    !control_dump(o->c.control, DUMP_LEGACY_CGROUPS, on_dumped_cgroup,
-			  o, error) ||
 	    !control_dump(o->c.control, DUMP_TASKS, on_dumped_task, o, error))
 		return false;
 
@@ -374,12 +388,15 @@ bool ordered_dump_files(struct ordered *o, struct control *control,
 
 static bool dump_as_needed(struct ordered *o, bool first, GError **error)
 {
+	bool lost_identities = needs_dump(o, RINGSIDE_RING_IDENTITY);
+
 	/* First, since the dump of tasks reads records as it goes. */
 	if (o->c.resolver &&
 	    !resolver_catch_up(o->c.resolver, o->c.control, error))
 		return false;
-	if ((needs_dump(o, RINGSIDE_RING_IDENTITY) || first) &&
-	    !dump_tasks(o, error))
+	if (lost_identities)
+		follow_code(o, NULL, o->now);
+	if ((lost_identities || first) && !dump_tasks(o, error))
 		return false;
 	if (!(needs_dump(o, RINGSIDE_RING_FILES) || first) || !o->c.file_names)
 		return true;

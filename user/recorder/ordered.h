@@ -7,8 +7,10 @@
 #define RECORDER_ORDERED_H
 
 #include "capture/merge.h"
+#include "recorder/checks.h"
 #include "recorder/streams.h"
 #include "recorder/subject.h"
+#include "recorder/trigger.h"
 #include "sources/profiles/resolver.h"
 #include "sources/profiles/profiles.h"
 #include "tables/inodes.h"
@@ -22,19 +24,13 @@ struct ordered_config {
 	struct tracks *tracks;
 	struct inodes *inodes;
 	struct subject *subject;
+	struct checks *checks;
+	struct symbols *symbols;   /* or NULL */
 	struct resolver *resolver; /* these two are NULL without profiles */
 	struct profiles *profiles;
 	bool block_slices;
 	bool file_names;
 	bool flight;
-};
-
-/* Why a flight recorder takes a snapshot. */
-struct trigger {
-	uint64_t time;
-	char text[160];
-	uint32_t tid; /* or 0 */
-	uint64_t waited;
 };
 
 struct ordered;

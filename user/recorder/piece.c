@@ -7,9 +7,10 @@
 #define SMB_PAGES 32
 #define SMB_PAGE_SIZE (32U << 10)
 
-struct piece *piece_new(const struct destination *to, struct output *output,
-			GError **error)
+struct piece *piece_new(const struct destination *to, struct output_file *file,
+			const struct files_config *config, GError **error)
 {
+	struct output *output = output_new_for(file, config->compress);
 	struct piece *piece;
 
 	if (!output) {
@@ -18,6 +19,7 @@ struct piece *piece_new(const struct destination *to, struct output *output,
 		return NULL;
 	}
 
+	output_redact(output, config->redactor);
 	piece = g_new0(struct piece, 1);
 	piece->to = to;
 	piece->output = output;
@@ -57,15 +59,21 @@ void piece_end(struct piece *piece, struct drain *drain,
 	embedded_end(piece->service);
 }
 
+static const char *explain(int code)
+{
+	if (code == ECHILD)
+		return "the process that writes it died";
+	if (code == ENOMEM)
+		return "it is held in memory, and the cgroup's limit on that is reached";
+	return g_strerror(code);
+}
+
 bool piece_check(struct piece *piece, GError **error)
 {
 	int code = output_status(piece->output).error;
 
-	return !code ||
-	       fail_with(error, code, "cannot write %s: %s",
-			 output_name(piece->to->name),
-			 code == ECHILD ? "the process that writes it died" :
-					  g_strerror(code));
+	return !code || fail_with(error, code, "cannot write %s: %s",
+				  output_name(piece->to->name), explain(code));
 }
 
 bool piece_count(struct piece *piece, struct totals *totals)

@@ -3,7 +3,7 @@
 #ifndef RECORDER_PIECE_H
 #define RECORDER_PIECE_H
 
-#include "recorder/files/destination.h"
+#include "recorder/config.h"
 #include "service/embedded.h"
 #include "service/output.h"
 #include "recorder/drain.h"
@@ -15,9 +15,9 @@ struct piece {
 	struct smb_arbiter *arbiter;
 };
 
-/* Borrows @to, and takes @output, which may be NULL with errno set. */
-struct piece *piece_new(const struct destination *to, struct output *output,
-			GError **error);
+/* All is borrowed. */
+struct piece *piece_new(const struct destination *to, struct output_file *file,
+			const struct files_config *config, GError **error);
 void piece_free(struct piece *piece);
 
 /* As drain_attach(). */

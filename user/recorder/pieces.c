@@ -19,6 +19,7 @@ struct slot {
 	bool saving;	     /* all is written, and the proxy is to name it */
 	bool empty;
 	bool whole;
+	uint64_t earlier_events; /* in the pieces before it */
 };
 
 struct pieces {
@@ -43,7 +44,7 @@ struct pieces {
 static bool open_proxies(struct pieces *p, GError **error)
 {
 	if (p->config->split_size || p->config->split_time) {
-		p->to.series = series_new(p->to.name, p->config->keep, error);
+		p->to.series = series_new(p->to.name, &p->config->keep, error);
 		if (p->to.series)
 			p->slots[1].proxy = proxy_new(&p->to, error);
 		if (!p->slots[1].proxy)
@@ -86,11 +87,10 @@ void pieces_free(struct pieces *p)
 
 static bool open_piece(struct pieces *p, struct slot *slot, GError **error)
 {
-	struct output *output =
-		output_new_for(proxy_file(slot->proxy), p->config->compress);
-
-	*slot = (struct slot){ slot->proxy,
-			       .piece = piece_new(&p->to, output, error) };
+	*slot = (struct slot){
+		slot->proxy, .piece = piece_new(&p->to, proxy_file(slot->proxy),
+						p->config, error)
+	};
 	return slot->piece;
 }
 
@@ -114,6 +114,11 @@ static struct output_status all_output(const struct pieces *p)
 uint64_t pieces_bytes(const struct pieces *p)
 {
 	return all_output(p).written;
+}
+
+const char *pieces_name(const struct pieces *p)
+{
+	return proxy_name(p->current->proxy);
 }
 
 void pieces_flush(struct pieces *p)
@@ -186,6 +191,7 @@ void pieces_split_if_due(struct pieces *p, uint64_t elapsed)
 	piece_end(p->current->piece, p->drain, p->summary);
 	p->closing = p->current;
 	p->current = next;
+	next->earlier_events = rings_tally(p->drain->setup.rings).events;
 	piece_attach(next->piece, p->drain, NULL);
 	p->preamble = streams_size(&p->drain->streams);
 	if (p->config->max_size)
@@ -235,16 +241,37 @@ static void note_name(struct summary *summary, const struct slot *slot)
 	summary->file = g_strdup(proxy_name(slot->proxy));
 }
 
+/* The first failure says how much was saved. */
+static void note_cut(struct summary *summary, const struct slot *slot,
+		     bool is_gone)
+{
+	if (summary->cut)
+		return;
+	summary->cut = is_gone ? CUT_ALL : CUT_PART;
+	summary->earlier_events = slot->earlier_events;
+}
+
 static void finish_saving(struct pieces *p, struct slot *slot)
 {
 	struct summary *summary = p->summary;
-	bool kept = proxy_answer(slot->proxy, first_error(summary)) &&
-		    !slot->empty;
+	g_autoptr(GError) error = NULL;
+	bool kept = proxy_answer(slot->proxy, &error) && !slot->empty;
+	bool is_gone = g_error_matches(error, FAILURE, ENOENT);
 
-	if (!slot->empty)
+	if (is_gone)
+		summary->totals.bytes -=
+			MIN(output_status(slot->piece->output).written,
+			    summary->totals.bytes);
+	else if (!slot->empty)
 		note_name(summary, slot);
+	if (is_gone || !piece_check(slot->piece, NULL))
+		note_cut(summary, slot, is_gone || slot->empty);
+	if (error)
+		g_propagate_error(first_error(summary),
+				  g_steal_pointer(&error));
+
 	if (kept && p->to.series)
-		series_add(p->to.series, summary->file, slot->whole);
+		series_add(p->to.series, summary->file, FILE_PIECE);
 	else if (kept)
 		summary->displaced = strcmp(summary->file, p->to.name) != 0;
 
@@ -284,6 +311,8 @@ static void abandon(struct pieces *p, struct slot *slot)
 	if (!slot->saving)
 		piece_count(slot->piece, &p->summary->totals);
 	note_name(p->summary, slot);
+	if (!slot->saving)
+		note_cut(p->summary, slot, false);
 	proxy_abandon(slot->proxy);
 }
 

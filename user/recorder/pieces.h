@@ -27,6 +27,8 @@ bool pieces_begin(struct pieces *pieces, struct drain *drain, GError **error);
 bool pieces_have_room(struct pieces *pieces);
 void pieces_flush(struct pieces *pieces);
 uint64_t pieces_bytes(const struct pieces *pieces);
+/* What the file that is being written is called just now. */
+const char *pieces_name(const struct pieces *pieces);
 
 /* Call it only after a whole pass, so that the pieces meet exactly. */
 void pieces_split_if_due(struct pieces *pieces, uint64_t elapsed);

@@ -9,12 +9,15 @@
 
 #include "base/clock.h"
 #include "recorder/flight.h"
+#include "recorder/note.h"
 #include "recorder/pieces.h"
 #include "recorder/recorder.h"
 #include "recorder/sizing.h"
 
 #define START_TIME_MAX_NS (60 * NS_PER_SECOND)
 #define NEVER UINT64_MAX
+/* The module tells of one trigger of each kind in this time, and counts the rest. */
+#define HOLDOFF_NS (NS_PER_SECOND / 10)
 
 enum phase {
 	READY,
@@ -60,6 +63,7 @@ struct recorder {
 	struct patience patience;
 	struct summary summary;
 	enum phase phase;
+	char *note;	  /* that the module has, or NULL */
 	bool interrupted; /* a second time gives up on snapshots */
 
 	GMainContext *context;
@@ -96,8 +100,47 @@ static void watch(struct recorder *r, enum watch_id id, int fd)
 	g_source_unref(w->source);
 }
 
+/* Takes @note. */
+static void set_note(struct recorder *r, char *note)
+{
+	if (g_strcmp0(note, r->note))
+		control_note(r->control, note ?: "", NULL);
+	g_free(r->note);
+	r->note = note;
+}
+
+static char *note_of(const char *file, const char *error,
+		     const struct omissions *omissions)
+{
+	g_autofree char *path = file && *file && !is_stdout(file) ?
+					g_canonicalize_filename(file, NULL) :
+					NULL;
+
+	return note_new(path, error, omissions);
+}
+
+/* A flight recorder tells of what its next snapshot would lack, and of one that failed. */
+static void update_note(struct recorder *r)
+{
+	const struct omissions *all = &r->drain->checks.omissions;
+	struct omissions *now = &r->summary.omissions;
+
+	*now = omissions_since(all, r->flight ? r->drain->settled : 0);
+	if (all->until[OMIT_SNAPSHOT])
+		omit(now, OMIT_SNAPSHOT, FOR_GOOD, "%s",
+		     all->messages[OMIT_SNAPSHOT]);
+	set_note(r,
+		 note_of(r->pieces ? pieces_name(r->pieces) : NULL, NULL, now));
+}
+
 static void release(struct recorder *r)
 {
+	const struct summary *s = &r->summary;
+
+	set_note(r, s->error && r->config.is_unattended && !s->hung_up ?
+			    note_of(s->totals.bytes ? s->file : NULL,
+				    s->error->message, &s->omissions) :
+			    NULL);
 	r->phase = DONE;
 	for (int id = 0; id < NR_WATCHES; id++)
 		watch(r, id, -1);
@@ -135,7 +178,7 @@ static void stop(struct recorder *r)
 		return;
 	r->phase = DRAINING;
 	if (r->flight)
-		flight_close(r->flight);
+		flight_close(r->flight, r->config.flight.at_end);
 	else
 		drain_stop(r->drain, &r->summary);
 	if (r->config.callbacks.stopping)
@@ -286,6 +329,7 @@ void recorder_end(struct recorder *r, enum ending how)
 
 	if (r->phase == DONE)
 		return;
+	r->config.flight.at_end &= how != END_AND_DISCARD;
 	r->interrupted |= how == END_NOW;
 	r->patience.impatient |= r->interrupted;
 	stop(r);
@@ -330,6 +374,8 @@ static void on_timer(struct recorder *r)
 
 	if (tick && r->pieces && r->phase == RECORDING)
 		pieces_flush(r->pieces);
+	if (tick && r->phase == RECORDING)
+		update_note(r);
 	if (tick && config->callbacks.tick && r->phase != DONE)
 		config->callbacks.tick(config->callbacks.data);
 }
@@ -385,6 +431,13 @@ void recorder_snapshot(struct recorder *r, const char *reason, int client)
 		return;
 	}
 	flight_ask(r->flight, reason, client);
+	advance(r);
+}
+
+void recorder_fire(struct recorder *r, const char *text, pid_t pid)
+{
+	if (r->flight && r->phase == RECORDING)
+		flight_fire(r->flight, text, pid);
 	advance(r);
 }
 
@@ -452,6 +505,7 @@ void recorder_free(struct recorder *r)
 	g_strfreev(r->summary.files);
 	g_free(r->summary.file);
 	g_free(r->summary.cpus);
+	g_free(r->note);
 	g_free(r);
 }
 
@@ -464,8 +518,8 @@ bool recorder_configure(struct recorder *r, const struct setup_config *what,
 
 	config.capture.flight.length = flight->length + flight->after;
 	config.capture.flight.holdoff =
-		flight->after + (flight->cooldown ?: flight->length);
-	if (config.capture.ring_size || choose_ring_size(&config, error))
+		MIN(flight->cooldown ?: HOLDOFF_NS, HOLDOFF_NS);
+	if (choose_ring_size(&config, warnings, error))
 		r->drain = drain_new(r->control, &config, warnings, error);
 	if (!r->drain)
 		return false;
@@ -474,6 +528,7 @@ bool recorder_configure(struct recorder *r, const struct setup_config *what,
 	r->summary.cpus = g_new0(struct tally, rings->cpus);
 	r->summary.ring_size = rings->layout.ring_size;
 	r->summary.has_stacks = r->drain->sources.profiles;
+	r->summary.omissions = r->drain->checks.omissions;
 	r->patience.device = control_device(r->control);
 	watch(r, WATCH_HANGUP, r->patience.device);
 	return true;
@@ -512,6 +567,7 @@ bool recorder_start(struct recorder *r, GError **error)
 	if (r->flight)
 		flight_begin(r->flight, r->drain);
 	r->phase = RECORDING;
+	update_note(r);
 
 	now = boot_time();
 	t->tick = now + config->tick_period;

@@ -45,6 +45,8 @@ void recorder_end(struct recorder *recorder, enum ending how);
 /* For flight mode. Takes @client, a socket that may bring a file; or -1. */
 void recorder_snapshot(struct recorder *recorder, const char *reason,
 		       int client);
+/* For flight mode: a trigger that the process @pid has sent. */
+void recorder_fire(struct recorder *recorder, const char *text, pid_t pid);
 /* For the caller's service: commits all that the rings hold now. */
 void recorder_flush(struct recorder *recorder);
 /* For the caller's service: writes again all that later packets refer to. */
@@ -55,7 +57,7 @@ void recorder_restate(struct recorder *recorder);
  */
 bool recorder_resume(struct recorder *recorder);
 
-/* Until it is done, this has only the ring size and what the rings cover. */
+/* Until it is done, this has only the ring size and the omissions. */
 const struct summary *recorder_summary(const struct recorder *recorder);
 /* Between the start and the end. */
 struct progress_counts recorder_progress(const struct recorder *recorder);

@@ -5,6 +5,7 @@
 
 #define IMPORTER_CPUS_MAX 1024
 #define FILE_NAMES "ringside/file_names"
+#define BPF_PROGRAMS "ringside/bpf_programs"
 
 bool setup_is_fast(const struct setup *s, const char *name)
 {
@@ -31,7 +32,7 @@ static void add_profile_events(GStrvBuilder *names,
 		g_strv_builder_add(names, "ringside/malloc");
 }
 
-static char **fast_events(const struct setup *s)
+static char **fast_events(const struct setup *s, const struct catalog *catalog)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
@@ -41,32 +42,21 @@ static char **fast_events(const struct setup *s)
 	if (s->file_names)
 		g_strv_builder_add(names, FILE_NAMES);
 	add_profile_events(names, &s->profile);
+	if (profiles_anything(&s->profile) &&
+	    has_event(catalog->fast, BPF_PROGRAMS))
+		g_strv_builder_add(names, BPF_PROGRAMS);
 	return g_strv_builder_end(names);
 }
 
-static void warn(const struct setup *s, const struct catalog *catalog,
-		 GPtrArray *warnings)
+static void warn(const struct setup *s, GPtrArray *warnings)
 {
-	const char *lines[4] = {};
-	uint64_t on = 1;
-
-	if (s->symbols && !symbols_scheduler(s->symbols).end)
-		lines[0] =
-			"kernel functions will have no names, as /proc/kallsyms hides its addresses; they take root, and kernel.kptr_restrict below 2";
-	if (wants_file_names(s) && !s->file_names)
-		lines[1] =
-			"inodes will have no paths, as this kernel cannot be hooked for them";
-	if (setup_is_fast(s, "ftrace/print") && catalog->tracefs &&
-	    read_number(catalog->tracefs, "tracing_on", &on) && !on)
-		lines[2] =
-			"writes to trace_marker cannot arrive while tracefs's tracing_on is 0; 'ringside mark' still works";
+	g_ptr_array_extend(warnings, s->skipped, (GCopyFunc)(void *)g_strdup,
+			   NULL);
 	if (sysconf(_SC_NPROCESSORS_CONF) > IMPORTER_CPUS_MAX)
-		lines[3] =
-			"Perfetto's importer refuses a trace with events of CPU 1024 or above; ringside's own readers take it";
-
-	for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-		if (lines[i])
-			g_ptr_array_add(warnings, g_strdup(lines[i]));
+		g_ptr_array_add(
+			warnings,
+			g_strdup(
+				"Perfetto's importer refuses a trace with events of CPU 1024 or above; ringside's own readers take it"));
 }
 
 static bool enable_triggers(struct setup *s, const struct setup_config *config,
@@ -97,33 +87,33 @@ static bool enable_triggers(struct setup *s, const struct setup_config *config,
 }
 
 static bool configure(struct setup *s, const struct setup_config *config,
-		      GPtrArray *warnings, GError **error)
+		      GError **error)
 {
 	struct capture_config capture = config->capture;
 	g_auto(GStrv) events = NULL;
 	struct capture_layout layout;
 
-	if (!plans_read(s->plans, config->catalog, s->selection, warnings,
+	if (!plans_read(s->plans, config->catalog, s->selection, s->skipped,
 			error))
 		return false;
 
 	s->file_names = wants_file_names(s) &&
 			has_event(config->catalog->fast, FILE_NAMES);
+	s->lacks_file_names = wants_file_names(s) && !s->file_names;
 	if (setup_is_fast(s, "sched/sched_blocked_reason") ||
 	    plans_name_functions(s->plans) || profiles_anything(&s->profile)) {
 		s->symbols = symbols_new("/proc");
 		capture.sched_text_start = symbols_scheduler(s->symbols).start;
 		capture.sched_text_end = symbols_scheduler(s->symbols).end;
 	}
-	warn(s, config->catalog, warnings);
 
 	capture.profile = s->profile.capture;
-	capture.events = events = fast_events(s);
+	capture.events = events = fast_events(s, config->catalog);
 	if (!control_configure(s->control, &capture, &layout, error))
 		return false;
 	s->rings = rings_map(control_device(s->control), &layout, error);
 	return s->rings &&
-	       plans_enable(s->plans, s->control, warnings, error) &&
+	       plans_enable(s->plans, s->control, s->skipped, error) &&
 	       enable_triggers(s, config, error) &&
 	       (!timebase_is_on(&s->profile.timebase) ||
 		timebase_enable(&s->profile.timebase, config->catalog,
@@ -139,6 +129,7 @@ bool setup_init(struct setup *s, struct control *control,
 		.selection = g_array_ref(config->selection),
 		.plans = plans_new(),
 		.profile = config->profile,
+		.skipped = g_ptr_array_new_with_free_func(g_free),
 		.flight = config->capture.flight.length,
 		.shared_trace = config->shared_trace,
 	};
@@ -147,7 +138,10 @@ bool setup_init(struct setup *s, struct control *control,
 		   setup_is_fast(s, "sched/sched_waking");
 	if (profiles_anything(&s->profile))
 		s->fetcher = fetcher_new(warnings);
-	return configure(s, config, warnings, error);
+	if (!configure(s, config, error))
+		return false;
+	warn(s, warnings);
+	return true;
 }
 
 void setup_clear(struct setup *s)
@@ -155,6 +149,7 @@ void setup_clear(struct setup *s)
 	g_clear_pointer(&s->fetcher, fetcher_free);
 	g_clear_pointer(&s->rings, rings_free);
 	g_clear_pointer(&s->symbols, symbols_free);
+	g_ptr_array_unref(s->skipped);
 	plans_free(s->plans);
 	g_array_unref(s->selection);
 }

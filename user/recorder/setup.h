@@ -15,9 +15,10 @@ struct setup_config {
 	struct profile_config profile;
 	const struct catalog *catalog;
 	GArray *selection;
-	GTree *trigger_events; /* by name, or NULL */
-	pid_t launcher;	       /* that will start a command, or 0 */
-	bool shared_trace;     /* with programs that write track events */
+	struct event_lists lists; /* that it was made of, or zeros */
+	GTree *trigger_events;	  /* by name, or NULL */
+	pid_t launcher;		  /* that will start a command, or 0 */
+	bool shared_trace;	  /* with programs that write track events */
 };
 
 /* What stays the same for the whole recording. */
@@ -30,14 +31,16 @@ struct setup {
 	struct fetcher *fetcher; /* NULL without profiles */
 	struct symbols *symbols; /* NULL if nothing needs them */
 	uint64_t flight;	 /* ns of history, or 0 */
+	GPtrArray *skipped;	 /* a line for each event that failed */
 	bool file_names;
+	bool lacks_file_names;
 	bool waits;
 	bool shared_trace;
 };
 
 /*
- * Borrows @control. Adds a line to @warnings for each thing that will be
- * missing from the trace. @setup needs clearing even after a failure.
+ * Borrows @control. Adds a line to @warnings for each thing that the user should
+ * know. @setup needs clearing even after a failure.
  */
 bool setup_init(struct setup *setup, struct control *control,
 		const struct setup_config *config, GPtrArray *warnings,

@@ -34,6 +34,7 @@ void snapshot_free(struct snapshot *s)
 {
 	if (s->result)
 		munmap(s->result, s->result_size);
+	g_clear_pointer(&s->triggers, g_array_unref);
 	close(s->client);
 	close(s->ended);
 	g_free(s);
@@ -72,15 +73,14 @@ static bool replay(const struct snapshot *s, struct history *history,
 
 	piece_end(piece, history->drain, summary);
 	drain_count(history->drain, summary);
-	summary->missed_trigger = history_missed(history, &s->trigger);
 	return wait_for_output(piece, error) &&
 	       piece_count(piece, &summary->totals);
 }
 
 /* Returns the name that the file got. */
 static char *write_file(const struct snapshot *s, struct history *history,
-			const struct destination *to, bool compress,
-			GError **error)
+			const struct destination *to,
+			const struct files_config *config, GError **error)
 {
 	struct new_file *file = new_file_open(to, error);
 	struct piece *piece;
@@ -88,7 +88,7 @@ static char *write_file(const struct snapshot *s, struct history *history,
 
 	if (!file)
 		return NULL;
-	piece = piece_new(to, output_new(file->fd, compress), error);
+	piece = piece_new(to, &file->output, config, error);
 	if (piece && replay(s, history, piece, error) &&
 	    new_file_keep(file, true, error))
 		name = g_strdup(file->name);
@@ -98,7 +98,8 @@ static char *write_file(const struct snapshot *s, struct history *history,
 }
 
 static void write_snapshot(const struct snapshot *s, struct history *history,
-			   const struct destination *numbered, bool compress)
+			   const struct destination *numbered,
+			   const struct files_config *config)
 {
 	struct destination sent = { .name = "the file", .fd = -1 };
 	struct snapshot_result *result = s->result;
@@ -118,7 +119,7 @@ static void write_snapshot(const struct snapshot *s, struct history *history,
 		.ring_size = history->drain->setup.rings->layout.ring_size,
 		.has_stacks = history->drain->sources.profiles,
 	};
-	name = write_file(s, history, sent.fd < 0 ? numbered : &sent, compress,
+	name = write_file(s, history, sent.fd < 0 ? numbered : &sent, config,
 			  &error);
 	if (name)
 		g_strlcpy(result->file, sent.fd < 0 ? name : "-",
@@ -145,7 +146,7 @@ static bool fork_writer(struct snapshot *s, struct history *history,
 		control_close(history->drain->setup.control);
 		config->callbacks.forked(config->callbacks.data);
 		setpriority(PRIO_PROCESS, 0, 0);
-		write_snapshot(s, history, numbered, config->files.compress);
+		write_snapshot(s, history, numbered, &config->files);
 		/* Say so now, as the exit can wait for a file system. */
 		_exit(write(ends[1], "", 1) < 0);
 	}
@@ -176,6 +177,8 @@ bool snapshot_begin(struct snapshot *s, struct history *history,
 			    error) &&
 	     fork_writer(s, history, config, numbered, error);
 	history_thaw(history);
+	s->triggers = g_array_copy(history->triggers);
+	s->frozen_at = history->frozen_at;
 	return ok;
 }
 

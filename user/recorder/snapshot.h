@@ -14,6 +14,8 @@ struct snapshot {
 	 * for the writer to read, as closing the file in it could block.
 	 */
 	int client;
+	GArray *triggers; /* that the history held when it began; or NULL */
+	uint64_t frozen_at;
 	pid_t writer; /* 0 until it has begun */
 	int ended;    /* readable once the writer has a result, or has died */
 	struct snapshot_result *result;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/memory.h"
 #include "recorder/sources.h"
 #include "sources/files/inode_map.h"
 
@@ -38,15 +39,16 @@ static enum hot_schedule schedule_of(const struct setup *setup)
 }
 
 void sources_init(struct sources *s, const struct setup *setup,
-		  const struct streams *streams, const struct clocks *now)
+		  const struct streams *streams, struct checks *checks,
+		  const struct clocks *now)
 {
 	struct smb_writer **writers = (struct smb_writer **)streams->writers;
 
 	s->tasks = tasks_new();
 	s->tracks = tracks_new(writers[STREAM_SLICES]);
 	s->mounts = mounts_new("/proc");
-	s->inodes = inodes_new(s->mounts, INODE_NAMES_SIZE, inode_map_write,
-			       writers[STREAM_FILES]);
+	s->inodes = inodes_new(s->mounts, memory_share(INODE_NAMES_SIZE, 32),
+			       inode_map_write, writers[STREAM_FILES]);
 	s->counters = counters_new(setup->selection, writers[STREAM_COUNTERS],
 				   writers[STREAM_PROCESSES], s->tracks,
 				   s->tasks);
@@ -60,6 +62,8 @@ void sources_init(struct sources *s, const struct setup *setup,
 		.tracks = s->tracks,
 		.inodes = s->inodes,
 		.subject = &s->subject,
+		.checks = checks,
+		.symbols = setup->symbols,
 		.resolver = s->resolver,
 		.profiles = s->profiles,
 		.block_slices =
@@ -68,12 +72,14 @@ void sources_init(struct sources *s, const struct setup *setup,
 		.file_names = setup->file_names,
 		.flight = setup->flight,
 	});
+	s->initial = initial_new(setup->selection, setup->plans);
 	s->pool = pool_new(setup->rings, s->tasks, setup->plans,
 			   writers + STREAM_HOT,
 			   &(struct encoder){ .symbols = setup->symbols,
 					      .inodes = s->inodes,
 					      .tracks = s->tracks,
-					      .mounts = s->mounts },
+					      .mounts = s->mounts,
+					      .initial = s->initial },
 			   schedule_of(setup));
 	if (setup->waits)
 		s->sleepers = sleepers_new(s->mounts);
@@ -86,6 +92,7 @@ void sources_clear(struct sources *s)
 	subject_clear(&s->subject);
 	g_clear_pointer(&s->sleepers, sleepers_free);
 	g_clear_pointer(&s->pool, pool_free);
+	g_clear_pointer(&s->initial, initial_free);
 	g_clear_pointer(&s->ordered, ordered_free);
 	g_clear_pointer(&s->profiles, profiles_free);
 	g_clear_pointer(&s->resolver, resolver_free);

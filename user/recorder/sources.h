@@ -6,6 +6,7 @@
 #include "recorder/ordered.h"
 #include "recorder/setup.h"
 #include "sources/counters/counters.h"
+#include "sources/events/initial.h"
 #include "sources/waits/sleepers.h"
 
 struct sources {
@@ -17,6 +18,7 @@ struct sources {
 	struct resolver *resolver; /* these two are NULL without profiles */
 	struct profiles *profiles;
 	struct ordered *ordered;
+	struct initial *initial;
 	struct pool *pool;
 	struct sleepers *sleepers; /* NULL without waits */
 	struct subject subject;	   /* the owner initialises it */
@@ -24,7 +26,8 @@ struct sources {
 
 /* All is borrowed. The caller keeps @now up to date. */
 void sources_init(struct sources *sources, const struct setup *setup,
-		  const struct streams *streams, const struct clocks *now);
+		  const struct streams *streams, struct checks *checks,
+		  const struct clocks *now);
 void sources_clear(struct sources *sources);
 
 #endif

@@ -11,7 +11,10 @@ struct subject {
 	uint32_t launcher; /* that is yet to start the command, or 0 */
 	uint32_t command;  /* or 0 */
 	GArray *pids;
-	char *cgroup; /* or NULL */
+	char *workloads; /* these three are NULL without that filter */
+	char **globs;
+	GHashTable *
+		matched; /* the topmost paths that they match; a removed one maps to NULL */
 	bool is_written;
 };
 
@@ -24,6 +27,10 @@ void subject_clear(struct subject *subject);
 /* The command is the first child of the launcher to run a program. */
 void subject_follow_exec(struct subject *subject,
 			 const struct ringside_task *exec);
+/* A cgroup is there, or has been removed. */
+void subject_add_cgroup(struct subject *subject, const char *path);
+void subject_remove_cgroup(struct subject *subject, const char *path);
+
 void subject_write(struct subject *subject, struct smb_writer *writer,
 		   uint64_t time);
 

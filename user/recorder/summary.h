@@ -4,6 +4,8 @@
 #define RECORDER_SUMMARY_H
 
 #include "capture/ring.h"
+#include "recorder/files/keep.h"
+#include "recorder/omissions.h"
 #include "sources/profiles/profiles.h"
 
 /* What has been written to files. */
@@ -11,6 +13,14 @@ struct totals {
 	uint64_t bytes;
 	uint64_t chunks;
 	uint64_t patches;
+};
+
+/* How much a failed output lacks of the events that were read for it. */
+enum cut {
+	CUT_NONE,
+	CUT_PART,
+	CUT_ALL,
+	CUT_COUNTED, /* the tally has been put right */
 };
 
 /* A flight recorder's counts are those of its snapshots, added up. */
@@ -25,21 +35,21 @@ struct summary {
 	uint64_t duration; /* ns; for a snapshot, that every CPU covers */
 	uint64_t ring_size;
 	uint64_t unresolved_inodes;
-	uint32_t unmatched; /* enum ringside_filter */
-	bool hung_up;	    /* another process stopped the recording */
-	bool full;	    /* the limit on the size stopped it */
-	bool displaced;	    /* the file could not have the name asked for */
+	struct omissions omissions;
+	bool hung_up;	/* another process stopped the recording */
+	bool full;	/* the limit on the size stopped it */
+	bool displaced; /* the file could not have the name asked for */
+	enum cut cut;
+	uint64_t earlier_events; /* in the pieces before the one that is cut */
 
 	bool has_stacks; /* a profile was asked for */
 	struct stack_counts stacks;
-	uint64_t unread_files;	 /* program files not read in time */
-	uint64_t unparsed_files; /* and those that the parser failed on */
-	bool silent_heaps; /* programs were to report theirs, and none did */
 
-	uint64_t flight;  /* ns of history that a flight recorder is to keep */
-	uint64_t covered; /* what its rings hold, if that is less; else 0 */
+	uint64_t flight; /* ns of history that a flight recorder is to keep */
 	uint64_t snapshots;
-	bool missed_trigger; /* a snapshot begins after its cause */
+	uint64_t snapshots_failed;
+	uint64_t triggers_dropped; /* that no file marks */
+	struct removals removed;
 };
 
 /* Where to report an error, so that only the first is kept. */

@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/memory.h"
+#include "redact/redactor.h"
 #include "service/output.h"
 #include "wire/reader.h"
 #include "wire/writer.h"
@@ -30,7 +32,9 @@ struct output {
 	struct output_file *file; /* or NULL, to use the descriptor */
 	int fd;
 	bool compress;
+	struct redactor *redactor; /* or NULL */
 	int idle_fd;
+	uint64_t backlog_max;
 	size_t memory_used; /* of the file's */
 	GThread *thread;
 	struct batch *filling; /* the owner's */
@@ -180,6 +184,14 @@ static struct batch *grow_batch(struct output *output, size_t room)
 	return output->filling = batch;
 }
 
+static void release(struct output *output)
+{
+	g_async_queue_unref(output->full);
+	g_async_queue_unref(output->spare);
+	close(output->idle_fd);
+	g_free(output);
+}
+
 static struct output *start(struct output_file *file, int fd, bool compress)
 {
 	int idle_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -196,8 +208,16 @@ static struct output *start(struct output_file *file, int fd, bool compress)
 	output->filling = new_batch(output);
 	output->full = g_async_queue_new();
 	output->spare = g_async_queue_new_full(free_batch);
-	output->thread = g_thread_new("ringside-write", write_batches, output);
-	return output;
+	output->backlog_max = memory_share(BACKLOG_MAX, 32);
+	output->thread =
+		g_thread_try_new("ringside-write", write_batches, output, NULL);
+	if (output->thread)
+		return output;
+
+	free_batch(output->filling);
+	release(output);
+	errno = EAGAIN;
+	return NULL;
 }
 
 struct output *output_new(int fd, bool compress)
@@ -215,10 +235,7 @@ void output_free(struct output *output)
 	output->filling->size = 0;
 	g_async_queue_push(output->full, output->filling);
 	g_thread_join(output->thread);
-	g_async_queue_unref(output->full);
-	g_async_queue_unref(output->spare);
-	close(output->idle_fd);
-	g_free(output);
+	release(output);
 }
 
 void output_flush(struct output *output)
@@ -232,8 +249,8 @@ void output_flush(struct output *output)
 				  new_batch(output);
 }
 
-void output_packet(struct output *output, const void *body, size_t body_size,
-		   const void *tail, size_t tail_size)
+static void add_packet(struct output *output, const void *body,
+		       size_t body_size, const void *tail, size_t tail_size)
 {
 	struct batch *batch = output->filling;
 	size_t most = batch->size + FIELD_MAX + body_size + tail_size;
@@ -250,9 +267,34 @@ void output_packet(struct output *output, const void *body, size_t body_size,
 		output_flush(output);
 }
 
+void output_redact(struct output *output, struct redactor *redactor)
+{
+	output->redactor = redactor;
+}
+
+void output_packet(struct output *output, const void *body, size_t body_size,
+		   const void *tail, size_t tail_size)
+{
+	g_autofree uint8_t *whole = NULL;
+	struct proto copy;
+
+	if (!output->redactor) {
+		add_packet(output, body, body_size, tail, tail_size);
+		return;
+	}
+
+	whole = g_malloc(body_size + tail_size + 1);
+	memcpy(mempcpy(whole, body, body_size), tail, tail_size);
+	copy = redactor_copy(output->redactor,
+			     (struct proto){ whole,
+					     whole + body_size + tail_size });
+	if (proto_size(copy))
+		add_packet(output, copy.pos, proto_size(copy), "", 0);
+}
+
 bool output_congested(struct output *output)
 {
-	return output->waiting > BACKLOG_MAX;
+	return output->waiting > output->backlog_max;
 }
 
 struct output_status output_status(struct output *output)

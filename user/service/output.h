@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 struct output;
+struct redactor;
 
 struct output_status {
 	uint64_t written; /* bytes, compressed if they are */
@@ -32,6 +33,8 @@ struct output *output_new_for(struct output_file *file, bool compress);
 /* Waits until what was flushed is written, or has failed. */
 void output_free(struct output *output);
 
+/* From now on, packets go through @redactor, which is borrowed. */
+void output_redact(struct output *output, struct redactor *redactor);
 /* One packet, in two pieces. */
 void output_packet(struct output *output, const void *body, size_t body_size,
 		   const void *tail, size_t tail_size);

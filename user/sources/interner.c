@@ -5,6 +5,7 @@
 
 #include "base/spread.h"
 #include "wire/writer.h"
+#include "base/memory.h"
 #include "sources/interner.h"
 
 #define NAMES_SIZE_MAX (1U << 20)
@@ -135,7 +136,7 @@ void interner_reset(struct interner *interner, bool new_sequence)
 bool interner_trim(struct interner *interner)
 {
 	if (interner->names_size < NAMES_SIZE_MAX &&
-	    interner->stacks_size < STACKS_SIZE_MAX)
+	    interner->stacks_size < memory_share(STACKS_SIZE_MAX, 32))
 		return false;
 	interner_reset(interner, false);
 	return true;

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Applies the module's records of tasks to the table of tasks. */
 
+#include "base/files.h"
 #include "capture/merge.h"
 #include "tables/cmdline.h"
 #include "tables/tasks.h"
+#include "wire/vocabulary.h"
 
 /* The rename probe runs before the name changes, so a dump can lag it. */
 #define RENAME_SLACK_NS 1000000
@@ -29,6 +31,14 @@ static void set_args(struct task *task, const char *words, size_t size)
 	task->args = cmdline_new(words, size);
 }
 
+static void set_cut_args(struct task *task, const char *words, size_t size)
+{
+	g_autoptr(GString) all = g_string_new_len(words, (gssize)size);
+
+	g_string_append(g_string_append_c(all, '\0'), CMDLINE_CUT);
+	set_args(task, all->str, all->len);
+}
+
 /* Returns whether @record has any. */
 static bool take_args(struct task *task, const struct ringside_task *record)
 {
@@ -44,9 +54,30 @@ static bool take_args(struct task *task, const struct ringside_task *record)
 	while (size && !args[size - 1] &&
 	       record->header.type == RINGSIDE_REC_TASK_DUMP)
 		size--;
-	if (size)
+	if (record->flags & RINGSIDE_TASK_ARGS_CUT)
+		set_cut_args(task, args, size);
+	else if (size)
 		set_args(task, args, size);
 	return size;
+}
+
+/* /proc has all of a kernel thread's name. A worker's changes with its work. */
+static void take_long_name(struct task *task)
+{
+	const char *comm = task->name->text;
+	g_autofree char *folder = NULL;
+	g_autofree char *name = NULL;
+
+	g_clear_pointer(&task->args, g_bytes_unref);
+	if (strlen(comm) < RINGSIDE_COMM_SIZE - 1 ||
+	    (g_str_has_prefix(comm, "kworker/") &&
+	     !g_str_has_prefix(comm, "kworker/R-")))
+		return;
+
+	folder = g_strdup_printf("/proc/%u", task->tid);
+	name = read_text(folder, "comm");
+	if (name && g_str_has_prefix(name, comm) && name[strlen(comm)])
+		set_args(task, name, strlen(name));
 }
 
 static void inherit_args(struct tasks *tasks, struct task *task,
@@ -162,6 +193,12 @@ struct task *tasks_follow(struct tasks *tasks,
 		break;
 	default:
 		break;
+	}
+	if (record->flags & RINGSIDE_TASK_KTHREAD &&
+	    (type == RINGSIDE_REC_TASK_RENAME ||
+	     type == RINGSIDE_REC_TASK_DUMP)) {
+		take_long_name(task);
+		*news = TASK_CHANGED;
 	}
 	return task;
 }

@@ -52,7 +52,7 @@ static unsigned int hash_holder(const void *key)
 	const struct holder *holder = key;
 
 	return holder->number ^ holder->number >> 32 ^
-	       holder->device * 0x9e3779b1;
+	       (holder->device ^ holder->device >> 32) * 0x9e3779b1;
 }
 
 static gboolean same_number(const void *a, const void *b)
@@ -99,12 +99,13 @@ void inodes_unlimit(struct inodes *inodes)
 
 static void report_names(struct inodes *inodes, const struct holder *holder)
 {
-	inodes->report(&(struct inode_names){ holder->device, holder->number,
-					      holder->since, holder->mode,
-					      holder->paths,
-					      mounts_points(inodes->mounts,
-							    holder->device) },
-		       inodes->data);
+	inodes->report(
+		&(struct inode_names){
+			holder->device, holder->number, holder->since,
+			holder->mode, holder->paths,
+			mounts_points(inodes->mounts,
+				      plain_device(holder->device)) },
+		inodes->data);
 }
 
 /* The holder at @node, if it is one of @key's number. */
@@ -281,10 +282,18 @@ static void note_disk(struct inodes *inodes, uint64_t device)
 			    g_slist_prepend(others, GSIZE_TO_POINTER(device)));
 }
 
+/* A file's folder is in the same subvolume, unless it is an overlay's. */
+static uint64_t folder_device(const struct ringside_file *file)
+{
+	uint64_t device = user_device(file->path_dev);
+
+	return device == plain_device(file->device) ? file->device : device;
+}
+
 char *inodes_learn(struct inodes *inodes, const struct ringside_file *file,
 		   uint64_t time)
 {
-	uint64_t device = user_device(file->dev);
+	uint64_t device = file->device;
 	struct holder *holder;
 	char *path;
 
@@ -305,11 +314,11 @@ char *inodes_learn(struct inodes *inodes, const struct ringside_file *file,
 		g_autofree char *folder = g_path_get_dirname(path);
 
 		add_path(inodes,
-			 find_holder(inodes, user_device(file->path_dev),
+			 find_holder(inodes, folder_device(file),
 				     file->parent_ino, time),
 			 folder, S_IFDIR);
 	}
-	note_disk(inodes, device);
+	note_disk(inodes, plain_device(device));
 	return path;
 }
 

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "tables/symbols.h"
@@ -9,14 +10,33 @@
 /* kallsyms has no sizes. Past this, an address is in code that has left. */
 #define FUNCTION_SIZE_MAX (256U << 10)
 
+#define LOADED UINT64_MAX
+#define BPF_MODULE "bpf"
+
+/* A function of a module or of a BPF program. It owns its name. */
+struct loadable {
+	struct symbol symbol;
+	uint64_t limit; /* where the code that came with it ends */
+	uint64_t since;
+	uint64_t until;
+};
+
 struct symbols {
 	char *proc;
-	GArray *functions; /* by address */
-	GStringChunk *names;
+	GArray *core; /* of struct symbol; both are by address */
+	GArray *loadables;
+	GStringChunk *names; /* of the core */
 	struct range scheduler;
-	struct range core;
-	char *modules; /* that were loaded at the last check */
-	bool expired;
+	char *modules; /* that the table has */
+	uint64_t first_gone;
+};
+
+/* What to take from one reading of kallsyms. */
+struct reading {
+	struct symbols *symbols;
+	bool core;
+	const struct ringside_code *only; /* or NULL, for every module */
+	uint64_t time;
 };
 
 /* Each one's name and address, without the use counts between them. */
@@ -34,28 +54,42 @@ static char *read_modules(const struct symbols *symbols)
 	return g_string_free(modules, FALSE);
 }
 
-static uint64_t *boundary(struct symbols *symbols, const char *name)
+static void add_to_core(struct symbols *symbols, struct symbol symbol)
 {
-	if (!strcmp(name, "__sched_text_start"))
-		return &symbols->scheduler.start;
-	if (!strcmp(name, "__sched_text_end"))
-		return &symbols->scheduler.end;
-	if (!strcmp(name, "_stext"))
-		return &symbols->core.start;
-	if (!strcmp(name, "_etext"))
-		return &symbols->core.end;
-	return NULL;
+	if (!strcmp(symbol.name, "__sched_text_start")) {
+		symbols->scheduler.start = symbol.address;
+	} else if (!strcmp(symbol.name, "__sched_text_end")) {
+		symbols->scheduler.end = symbol.address;
+	} else if (strcmp(symbol.name, "_stext") != 0 &&
+		   strcmp(symbol.name, "_etext") != 0) {
+		symbol.name =
+			g_string_chunk_insert(symbols->names, symbol.name);
+		g_array_append_val(symbols->core, symbol);
+	}
+}
+
+static void add_loadable(const struct reading *r, struct symbol symbol)
+{
+	const struct ringside_code *only = r->only;
+	struct loadable loadable = { symbol, .since = r->time,
+				     .until = LOADED };
+
+	if (only && (symbol.address - only->start >= only->size ||
+		     strcmp(symbol.module, only->name) != 0))
+		return;
+	loadable.limit = only ? only->start + only->size : 0;
+	loadable.symbol.name = g_strdup(symbol.name);
+	loadable.symbol.module = g_intern_string(symbol.module);
+	g_array_append_val(r->symbols->loadables, loadable);
 }
 
 /* "ffffffff81000000 T name\t[module]" */
-static void read_line(struct symbols *symbols, char *line)
+static void read_line(const struct reading *r, char *line)
 {
-	struct symbol symbol = {};
 	char *name, *module;
-	uint64_t *bound;
+	uint64_t address = strtoull(line, &name, 16);
 
-	symbol.address = strtoull(line, &name, 16);
-	if (!symbol.address || strnlen(name, 4) < 4 || !strchr("TtWw", name[1]))
+	if (!address || strnlen(name, 4) < 4 || !strchr("TtWw", name[1]))
 		return;
 	name += 3;
 	module = strstr(name, "\t[");
@@ -65,19 +99,13 @@ static void read_line(struct symbols *symbols, char *line)
 	if (g_str_has_prefix(name, "__pfx_"))
 		return;
 
-	bound = *name == '_' ? boundary(symbols, name) : NULL;
-	if (bound) {
-		*bound = symbol.address;
-		return;
-	}
 	if (module) {
 		module += 2;
 		module[strcspn(module, "]")] = '\0';
-		symbol.module =
-			g_string_chunk_insert_const(symbols->names, module);
+		add_loadable(r, (struct symbol){ address, name, module });
+	} else if (r->core) {
+		add_to_core(r->symbols, (struct symbol){ address, name, NULL });
 	}
-	symbol.name = g_string_chunk_insert(symbols->names, name);
-	g_array_append_val(symbols->functions, symbol);
 }
 
 static int by_address(const void *a, const void *b)
@@ -88,62 +116,79 @@ static int by_address(const void *a, const void *b)
 	       (first->address < second->address);
 }
 
-static void read_functions(struct symbols *symbols)
+static struct loadable *loadable_at(const struct symbols *symbols, size_t index)
 {
+	return &g_array_index(symbols->loadables, struct loadable, index);
+}
+
+/* No record has given these their limits. A module ends soon after its last function. */
+static void guess_limits(struct symbols *symbols)
+{
+	const struct loadable *next = NULL;
+
+	for (size_t i = symbols->loadables->len; i--;) {
+		struct loadable *each = loadable_at(symbols, i);
+
+		if (each->limit)
+			continue;
+		if (!strcmp(each->symbol.module, BPF_MODULE))
+			each->limit = each->symbol.address + FUNCTION_SIZE_MAX;
+		else if (next && next->symbol.module == each->symbol.module)
+			each->limit = next->limit;
+		else
+			each->limit =
+				(each->symbol.address | (getpagesize() - 1)) +
+				getpagesize();
+		next = each;
+	}
+}
+
+static void read_functions(const struct reading *r)
+{
+	struct symbols *symbols = r->symbols;
 	g_autofree char *path = g_strconcat(symbols->proc, "/kallsyms", NULL);
 	FILE *file = fopen(path, "re");
 	char line[1024];
 
-	g_array_set_size(symbols->functions, 0);
-	g_string_chunk_clear(symbols->names);
 	if (!file)
 		return;
-
 	while (fgets(line, sizeof(line), file))
-		read_line(symbols, line);
+		read_line(r, line);
 	fclose(file);
 
 	/* Stable, and the kernel lists an address's best name first. */
-	g_array_sort(symbols->functions, by_address);
+	if (r->core)
+		g_array_sort(symbols->core, by_address);
+	g_array_sort(symbols->loadables, by_address);
+	guess_limits(symbols);
 }
 
-/* The names of one that has only left may still be asked for. */
-static bool has_newcomer(const char *modules, const char *before)
+static void clear_loadable(void *loadable)
 {
-	g_auto(GStrv) lines = g_strsplit(modules, "\n", -1);
-
-	for (char **line = lines; before && *line; line++)
-		if (!strstr(before, *line))
-			return true;
-	return !before;
-}
-
-void symbols_refresh(struct symbols *symbols)
-{
-	char *modules = read_modules(symbols);
-
-	if (g_strcmp0(modules, symbols->modules) &&
-	    has_newcomer(modules, symbols->modules))
-		read_functions(symbols);
-	g_free(symbols->modules);
-	symbols->modules = modules;
-	symbols->expired = false;
+	g_free((char *)((struct loadable *)loadable)->symbol.name);
 }
 
 struct symbols *symbols_new(const char *proc)
 {
-	struct symbols *symbols = g_new0(struct symbols, 1);
+	struct symbols *symbols = g_new(struct symbols, 1);
 
-	symbols->proc = g_strdup(proc);
-	symbols->functions = g_array_new(FALSE, FALSE, sizeof(struct symbol));
-	symbols->names = g_string_chunk_new(64U << 10);
-	symbols_refresh(symbols);
+	*symbols = (struct symbols){
+		.proc = g_strdup(proc),
+		.core = g_array_new(FALSE, FALSE, sizeof(struct symbol)),
+		.loadables = g_array_new(FALSE, FALSE, sizeof(struct loadable)),
+		.names = g_string_chunk_new(64U << 10),
+		.first_gone = LOADED,
+	};
+	symbols->modules = read_modules(symbols);
+	read_functions(&(struct reading){ symbols, .core = true });
 	return symbols;
 }
 
 void symbols_free(struct symbols *symbols)
 {
-	g_array_unref(symbols->functions);
+	g_array_set_clear_func(symbols->loadables, clear_loadable);
+	g_array_unref(symbols->loadables);
+	g_array_unref(symbols->core);
 	g_string_chunk_free(symbols->names);
 	g_free(symbols->modules);
 	g_free(symbols->proc);
@@ -155,34 +200,151 @@ struct range symbols_scheduler(const struct symbols *symbols)
 	return symbols->scheduler;
 }
 
-const struct symbol *symbols_find(struct symbols *symbols, uint64_t address)
+/* How many of @array's elements, which begin as symbols, are at or below @address. */
+static size_t count_up_to(GArray *array, uint64_t address)
 {
-	const struct symbol *all, *found;
-	size_t low = 0, high;
+	size_t size = g_array_get_element_size(array), low = 0;
 
-	if (symbols->expired &&
-	    (address < symbols->core.start || address >= symbols->core.end))
-		symbols_refresh(symbols);
-
-	all = (const void *)symbols->functions->data;
-	for (high = symbols->functions->len; low < high;) {
+	for (size_t high = array->len; low < high;) {
 		size_t middle = low + (high - low) / 2;
+		const struct symbol *symbol =
+			(const void *)(array->data + middle * size);
 
-		if (all[middle].address <= address)
+		if (symbol->address <= address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	if (!low || address - all[low - 1].address > FUNCTION_SIZE_MAX)
+	return low;
+}
+
+static const struct loadable *find_loadable(const struct symbols *symbols,
+					    uint64_t address, uint64_t time)
+{
+	const struct loadable *found = NULL;
+
+	for (size_t i = count_up_to(symbols->loadables, address); i--;) {
+		const struct loadable *each = loadable_at(symbols, i);
+
+		if (address - each->symbol.address > FUNCTION_SIZE_MAX ||
+		    (found && found->symbol.address != each->symbol.address))
+			break;
+		if (each->since <= time && time < each->until)
+			found = each;
+	}
+	return found && address < found->limit ? found : NULL;
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols,
+				  uint64_t address, uint64_t time)
+{
+	const struct loadable *loadable = find_loadable(symbols, address, time);
+	const struct symbol *all = (const void *)symbols->core->data, *found;
+	size_t count = count_up_to(symbols->core, address);
+
+	if (loadable)
+		return &loadable->symbol;
+	if (!count || address - all[count - 1].address > FUNCTION_SIZE_MAX)
 		return NULL;
 
-	found = &all[low - 1];
+	found = &all[count - 1];
 	while (found > all && found[-1].address == found->address)
 		found--;
 	return found;
 }
 
-void symbols_expire(struct symbols *symbols)
+/* With @module NULL, those of any. */
+static void retire(struct symbols *symbols, struct range range,
+		   const char *module, uint64_t time)
 {
-	symbols->expired = true;
+	for (size_t i = count_up_to(symbols->loadables, range.end - 1); i--;) {
+		struct loadable *each = loadable_at(symbols, i);
+
+		if (each->symbol.address < range.start)
+			break;
+		if (each->until == LOADED &&
+		    (!module || !strcmp(each->symbol.module, module))) {
+			each->until = time;
+			symbols->first_gone = MIN(symbols->first_gone, time);
+		}
+	}
+}
+
+/* It gets the name that kallsyms would give it. */
+static void add_program(struct symbols *symbols,
+			const struct ringside_code *code, uint64_t time)
+{
+	GString *name = g_string_new("bpf_prog_");
+	struct loadable loadable = { { code->start, .module = BPF_MODULE },
+				     code->start + code->size,
+				     time,
+				     LOADED };
+
+	for (size_t i = 0; i < sizeof(code->tag); i++)
+		g_string_append_printf(name, "%02x", code->tag[i]);
+	if (*code->name)
+		g_string_append_printf(name, "_%s", code->name);
+	loadable.symbol.name = g_string_free(name, FALSE);
+	g_array_insert_val(symbols->loadables,
+			   count_up_to(symbols->loadables, code->start),
+			   loadable);
+}
+
+void symbols_follow(struct symbols *symbols, const struct ringside_code *code,
+		    uint64_t time)
+{
+	/* The module gives addresses only to a reader with CAP_SYSLOG. */
+	if (!code->size) {
+		symbols_catch_up(symbols, time, code->is_bpf);
+		return;
+	}
+
+	retire(symbols, (struct range){ code->start, code->start + code->size },
+	       NULL, time);
+	if (code->is_bpf) {
+		if (!code->is_gone)
+			add_program(symbols, code, time);
+		return;
+	}
+
+	g_free(symbols->modules);
+	symbols->modules = read_modules(symbols);
+	if (!code->is_gone)
+		read_functions(&(struct reading){ symbols, false, code, time });
+}
+
+void symbols_catch_up(struct symbols *symbols, uint64_t time, bool after_loss)
+{
+	const struct range all = { 0, UINT64_MAX };
+	char *modules = read_modules(symbols);
+
+	if (symbols->core->len && strcmp(modules, symbols->modules) != 0) {
+		retire(symbols, all, NULL, time);
+		read_functions(&(struct reading){ symbols, .time = time });
+	} else if (after_loss) {
+		retire(symbols, all, BPF_MODULE, time);
+	}
+	g_free(symbols->modules);
+	symbols->modules = modules;
+}
+
+void symbols_forget(struct symbols *symbols, uint64_t time)
+{
+	size_t kept = 0;
+
+	if (time <= symbols->first_gone)
+		return;
+
+	symbols->first_gone = LOADED;
+	for (size_t i = 0; i < symbols->loadables->len; i++) {
+		struct loadable *each = loadable_at(symbols, i);
+
+		if (each->until < time) {
+			clear_loadable(each);
+			continue;
+		}
+		symbols->first_gone = MIN(symbols->first_gone, each->until);
+		*loadable_at(symbols, kept++) = *each;
+	}
+	g_array_set_size(symbols->loadables, kept);
 }

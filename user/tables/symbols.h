@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names of kernel functions, from /proc/kallsyms. */
+/*
+ * The names of kernel functions, from /proc/kallsyms. Modules and BPF programs come
+ * and go at the same addresses, so each name holds for a time.
+ */
 #ifndef TABLES_SYMBOLS_H
 #define TABLES_SYMBOLS_H
 
+#include <stdbool.h>
+
 #include "base/ranges.h"
+#include "uapi/records.h"
+
+/* For a caller that is in step with symbols_follow(). */
+#define SYMBOLS_NOW (UINT64_MAX - 1)
 
 struct symbols;
 
@@ -19,12 +28,16 @@ void symbols_free(struct symbols *symbols);
 
 /* The scheduler's own functions; empty if unknown. */
 struct range symbols_scheduler(const struct symbols *symbols);
+/* The function that held @address at @time, or NULL. Valid until the table changes. */
+const struct symbol *symbols_find(const struct symbols *symbols,
+				  uint64_t address, uint64_t time);
 
-/* The function that holds @address, or NULL. Valid until the next call. */
-const struct symbol *symbols_find(struct symbols *symbols, uint64_t address);
-/* Checks for newly loaded modules now. */
-void symbols_refresh(struct symbols *symbols);
-/* Checks for them at the next lookup of an address outside the core kernel. */
-void symbols_expire(struct symbols *symbols);
+/* Call it soon, as a module's names can be read only while it is loaded. */
+void symbols_follow(struct symbols *symbols, const struct ringside_code *code,
+		    uint64_t time);
+/* For when no record has told of modules. With @after_loss, BPF programs lose their names. */
+void symbols_catch_up(struct symbols *symbols, uint64_t time, bool after_loss);
+/* No address from before @time will be asked for. */
+void symbols_forget(struct symbols *symbols, uint64_t time);
 
 #endif

@@ -217,15 +217,19 @@ static bool serve_until_stopped(struct server *s, GError **error)
 bool server_run(const struct server_config *config, GError **error)
 {
 	static struct loading loading;
-	struct server s = { .config = config,
-			    .base = event_base_new(),
-			    .loading = &loading };
+	struct server s = { .config = config, .loading = &loading };
 	int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
+	GThread *loader;
 	bool ok = true;
 
 	signal(SIGPIPE, SIG_IGN);
 	loading.path = config->path;
-	g_thread_unref(g_thread_new("load", load, &loading));
+	loader = g_thread_try_new("load", load, &loading, NULL);
+	if (!loader)
+		return fail_with(error, EAGAIN,
+				 "cannot start a thread" OUT_OF_TASKS);
+	g_thread_unref(loader);
+	s.base = event_base_new();
 	while (!g_atomic_int_get(&loading.is_done) &&
 	       g_get_monotonic_time() < deadline)
 		g_usleep(2000);

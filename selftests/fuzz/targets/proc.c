@@ -52,8 +52,8 @@ static void read_symbols(struct smb_writer *writer, const char *proc)
 {
 	struct symbols *symbols = symbols_new(proc);
 
-	symbols_expire(symbols);
-	symbols_find(symbols, 0xffffffffc0000010);
+	symbols_catch_up(symbols, 1, true);
+	symbols_find(symbols, 0xffffffffc0000010, 0);
 	symbols_free(symbols);
 }
 

@@ -66,7 +66,7 @@ static void a_record_in_another_ring_is_damage(void **state)
 	assert_true(is_taken(RINGSIDE_RING_DETAIL, RINGSIDE_REC_MARK));
 	assert_true(is_taken(RINGSIDE_RING_FILES, RINGSIDE_REC_FILE_GONE));
 	assert_true(is_taken(RINGSIDE_RING_STACKS, RINGSIDE_REC_SAMPLE_MMAP));
-	assert_true(is_taken(RINGSIDE_RING_SPACES, RINGSIDE_REC_MODULE));
+	assert_true(is_taken(RINGSIDE_RING_SPACES, RINGSIDE_REC_MAPPING));
 }
 
 int main(void)

@@ -8,7 +8,6 @@
 #include "capture/selection.h"
 #include "capture/syscalls.h"
 #include "cli/record/filters.h"
-#include "recorder/cgroup.h"
 
 static char *fast[] = { "sched/sched_switch",	   "sched/sched_waking",
 			"sched/sched_wakeup",	   "raw_syscalls/sys_exit",
@@ -128,36 +127,6 @@ static void mistakes(void **state)
 		     "tracefs cannot be read");
 }
 
-static void finds_cgroup(const char *root, const char *typed,
-			 const char *expected)
-{
-	g_autoptr(GError) error = NULL;
-	g_autofree char *path = find_cgroup_in(root, typed, &error);
-
-	if (path)
-		assert_string_equal(path, expected);
-	else if (!strstr(error->message, expected))
-		fail_msg("'%s' gave: %s", typed, error->message);
-}
-
-static void cgroups_by_path_or_unit(void **state)
-{
-	g_autofree char *folder = g_strconcat(*state, "/system.slice/", NULL);
-
-	put_file(*state, "system.slice/web.service/cpu.max", "");
-	put_file(*state, "system.slice/dbus.service/cpu.max", "");
-	put_file(*state, "user.slice/dbus.service/cpu.max", "");
-
-	finds_cgroup(*state, "web", "/system.slice/web.service");
-	finds_cgroup(*state, "web.service", "/system.slice/web.service");
-	finds_cgroup(*state, "system.slice//web.service/",
-		     "/system.slice/web.service");
-	finds_cgroup(*state, "0::/user.slice", "/user.slice");
-	finds_cgroup(*state, folder, "/system.slice");
-	finds_cgroup(*state, "dbus", "give its path");
-	finds_cgroup(*state, "cpu.max", "no cgroup or running unit");
-}
-
 static void cpus_and_system_calls(void **state)
 {
 	struct capture_filter filter = {};
@@ -188,7 +157,6 @@ int main(void)
 		SCRATCH_TEST(names_globs_and_groups),
 		SCRATCH_TEST(exclusions_and_the_choice_of_lane),
 		SCRATCH_TEST(mistakes),
-		SCRATCH_TEST(cgroups_by_path_or_unit),
 		SCRATCH_TEST(cpus_and_system_calls),
 	};
 

@@ -102,7 +102,8 @@ static struct run begin_run(unsigned int keep)
 {
 	struct run run = { trace, -1 };
 
-	run.to.series = series_new(trace.name, keep, NULL);
+	run.to.series =
+		series_new(trace.name, &(struct keep){ .count = keep }, NULL);
 	run.lock = series_join(run.to.series);
 	return run;
 }

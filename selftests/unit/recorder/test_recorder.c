@@ -210,7 +210,7 @@ static void keep_counts_earlier_runs_and_spares_other_files(void **state)
 	put_file(".", "t.0007.pftrace.old", "");
 
 	/* Each round fills a piece, and waits until that has its name. */
-	start(CONFIG(.files = { .split_size = 100 << 10, .keep = 2 }));
+	start(CONFIG(.files = { .split_size = 100 << 10, .keep.count = 2 }));
 	for (unsigned int piece = 1; piece <= 8; piece++) {
 		while (rig.pieces_ended < piece)
 			make_calls_and_wake(100);
@@ -323,7 +323,7 @@ static void a_snapshot_holds_the_last_of_the_flight(void **state)
 static void a_trigger_waits_for_what_comes_after_it(void **state)
 {
 	start(CONFIG(.flight = { .length = SECOND, .after = 300 * MS },
-		     .files.keep = 1));
+		     .files.keep.count = 1));
 	pass_time(5100 * MS);
 	fire_trigger("slow");
 	fire_trigger("one in the queue is enough");

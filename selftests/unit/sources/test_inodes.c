@@ -57,7 +57,7 @@ static void learn(struct world *w, uint64_t time, uint32_t device,
 		g_malloc(sizeof(*file) + strlen(path) + 1);
 
 	*file = (struct ringside_file){ .sized.tid = 9,
-					.dev = device,
+					.device = user_device(device),
 					.path_dev = device,
 					.ino = number,
 					.generation = generation,

@@ -92,7 +92,6 @@ static void replay(struct map *map, struct smb_arbiter *arbiter,
 		for (unsigned int i = 0; i < CPUS * BLOCKS; i++)
 			fill_block(map, i / BLOCKS, lap * BLOCKS + i % BLOCKS);
 		rings_note_heads(rings, RINGSIDE_RING_HOT);
-		symbols_expire(symbols);
 		while (pool_is_needed(pool))
 			pool_read(pool);
 	}

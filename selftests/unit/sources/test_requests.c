@@ -12,12 +12,15 @@
 static void follow(struct requests *requests, uint8_t type, unsigned int number,
 		   uint64_t time)
 {
-	struct ringside_block_request request = {
-		.request = 0xffff888000000000 + number * 320,
-		.sector = number,
-		.bytes = 512,
-		.rwbs = "R",
-	};
+	struct ringside_block_issue
+		request = { .disk = "sda",
+			    .request = {
+				    .request =
+					    0xffff888000000000 + number * 320,
+				    .sector = number,
+				    .bytes = 512,
+				    .rwbs = "R",
+			    } };
 
 	requests_follow(requests, &(struct merged_record){ .data = &request,
 							   .type = type,

@@ -184,7 +184,8 @@ int elevate(const struct record_options *options,
 	remote = g_new(struct remote, 1);
 	*remote = (struct remote){ { .end = end_remote,
 				     .snapshot = snapshot_remote,
-				     .free = free_remote },
+				     .free = free_remote,
+				     .reloader = -1 },
 				   .socket = fd,
 				   .watch.contact = -1 };
 	recv(fd, &remote->watch.pid, sizeof(pid_t), MSG_WAITALL);

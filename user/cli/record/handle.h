@@ -4,6 +4,7 @@
 #define CLI_RECORD_HANDLE_H
 
 #include "cli/record/options.h"
+#include "cli/record/tellers.h"
 #include "recorder/recorder.h"
 
 struct recorder_handle {
@@ -13,11 +14,12 @@ struct recorder_handle {
 	void (*free)(struct recorder_handle *handle);
 	bool done; /* and it has said how it went */
 	bool ok;
+	int reloader; /* a socket that asks for a reload, for the owner to take; or -1 */
 };
 
 /* Records in this process. Takes @control, and returns once the probes are live. */
 struct recorder_handle *local_start(struct control *control,
 				    const struct record_options *options,
-				    GError **error);
+				    struct tellers *tellers, GError **error);
 
 #endif

@@ -24,19 +24,26 @@ bool take_max_size(struct record_options *options, const char *text,
 	       check_size(options->files.max_size, "--max-size", error);
 }
 
+/* Sets one of the two. In "10m", that is in doubt. */
+static bool take_size_or_time(const char *option, const char *text,
+			      uint64_t *size, uint64_t *time, GError **error)
+{
+	parse_size(text, size, NULL);
+	if (!*size || !strchr(text, 'M'))
+		parse_time(text, time, NULL);
+	return !*size || !*time ||
+	       misuse(error,
+		      "%s %s could be a size or a time; write it like 10M or 10min",
+		      option, text);
+}
+
 bool take_split(struct record_options *options, const char *text,
 		GError **error)
 {
 	uint64_t size = 0, time = 0;
 
-	parse_size(text, &size, NULL);
-	if (!size || !strchr(text, 'M'))
-		parse_time(text, &time, NULL);
-	if (size && time)
-		return misuse(
-			error,
-			"--split %s could be a size or a time; write it like 10M or 10min",
-			text);
+	if (!take_size_or_time("--split", text, &size, &time, error))
+		return false;
 	if (!size && !time)
 		return misuse(
 			error,
@@ -51,16 +58,39 @@ bool take_split(struct record_options *options, const char *text,
 	       misuse(error, "--split takes at least 100ms");
 }
 
+static bool take_limit(struct keep *keep, const char *text, GError **error)
+{
+	uint64_t count = 0, size = 0, age = 0;
+
+	if (!text[strspn(text, "0123456789")])
+		g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &count, NULL);
+	else if (!take_size_or_time("--keep", text, &size, &age, error))
+		return false;
+
+	keep->count = count ?: keep->count;
+	keep->size = size ?: keep->size;
+	keep->age = age ?: keep->age;
+	return count || size || age ||
+	       misuse(error,
+		      "--keep takes a number of files, from 1, a size or an age, such as 10, 500M or 7d, and not '%s'",
+		      text);
+}
+
 bool take_keep(struct record_options *options, const char *text, GError **error)
 {
-	uint64_t count;
+	g_auto(GStrv) limits = g_strsplit(*text ? text : ",", ",", -1);
 
-	if (!g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &count, NULL))
+	/* "1,5G" is hardly one file of 5G, nor "1,000" two counts. */
+	if (g_regex_match_simple("^[0-9],[0-9] *[KMGT]|^[0-9]+,[0-9]+$", text,
+				 G_REGEX_RAW, 0))
 		return misuse(
 			error,
-			"--keep takes a number of files, from 1, and not '%s'",
+			"--keep %s could be one number or two; write a point, or a space after the comma",
 			text);
-	options->files.keep = count;
+	for (char **limit = limits; *limit; limit++)
+		if (!take_limit(&options->files.keep, g_strstrip(*limit),
+				error))
+			return false;
 	return true;
 }
 
@@ -69,52 +99,6 @@ bool take_span(uint64_t *ns, const char *text, GError **error)
 	return parse_time(text, ns, error) &&
 	       (*ns <= SPAN_MAX ||
 		misuse(error, "the time '%s' is past the limit of 1d", text));
-}
-
-/* Of two limits on one kind of wait, the lower would always fire first. */
-static bool take_wait(uint64_t *limit, const char *text, GError **error)
-{
-	uint64_t ns;
-
-	if (!take_span(&ns, text, error))
-		return false;
-	*limit = MIN(*limit ?: ns, ns);
-	return true;
-}
-
-static bool take_glob(GPtrArray *marks, char *glob, GError **error)
-{
-	if (marks->len == RINGSIDE_GLOBS_MAX ||
-	    strlen(glob) > RINGSIDE_NAME_MAX)
-		return misuse(error,
-			      "there may be %d mark triggers, each of %d bytes",
-			      RINGSIDE_GLOBS_MAX, RINGSIDE_NAME_MAX);
-	g_ptr_array_add(marks, glob);
-	return true;
-}
-
-bool take_trigger(struct record_options *options, char *text, GError **error)
-{
-	size_t length = strcspn(text, ":");
-	g_autofree char *kind =
-		g_strstrip(g_ascii_strdown(text, (gssize)length));
-	char *value = text[length] && text[length + 1] ? text + length + 1 :
-							 NULL;
-
-	if (value && !strcmp(kind, "event")) {
-		g_ptr_array_add(options->trigger_events, value);
-		return true;
-	}
-	if (value && !strcmp(kind, "mark"))
-		return take_glob(options->flight.marks, value, error);
-	if (value && !strcmp(kind, "runnable"))
-		return take_wait(&options->flight.runnable, value, error);
-	if (value && !strcmp(kind, "blocked"))
-		return take_wait(&options->flight.blocked, value, error);
-	return misuse(
-		error,
-		"the trigger '%s' is none of event:oom/mark_victim, mark:GLOB, runnable:20ms and blocked:100ms",
-		text);
 }
 
 static bool is_file(const struct destination *output)
@@ -128,20 +112,26 @@ static bool is_file(const struct destination *output)
 bool check_lengths(const struct record_options *options, GError **error)
 {
 	const struct capture_flight *flight = &options->flight;
+	const struct keep *keep = &options->files.keep;
 	bool split = options->files.split_size || options->files.split_time;
 
 	if (!flight->length &&
-	    (*options->trigger_events->pdata || flight->marks->len ||
-	     flight->runnable || flight->blocked || options->after ||
+	    (*options->trigger_events->pdata || flight->rules->len ||
+	     options->trigger_users->len || options->after ||
 	     options->cooldown))
 		return misuse(
 			error,
 			"--trigger, --after and --cooldown need --flight TIME");
+	if (!flight->length && (options->hook || options->snapshot_at_end))
+		return misuse(
+			error,
+			"--on-snapshot and --snapshot-at-end need --flight TIME");
 	if (flight->length && (split || options->files.max_size))
 		return misuse(
 			error,
 			"--flight writes snapshots, so it takes no --split or --max-size; see --keep");
-	if (options->files.keep && !split && !flight->length)
+	if ((keep->count || keep->size || keep->age) && !split &&
+	    !flight->length)
 		return misuse(error, "--keep needs --split or --flight");
 	return true;
 }

@@ -12,8 +12,6 @@ bool take_split(struct record_options *options, const char *text,
 bool take_keep(struct record_options *options, const char *text,
 	       GError **error);
 bool take_span(uint64_t *ns, const char *text, GError **error);
-/* @text is borrowed. */
-bool take_trigger(struct record_options *options, char *text, GError **error);
 
 /* Once all are taken: whether they make sense together. */
 bool check_lengths(const struct record_options *options, GError **error);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "base/units.h"
+#include "base/workload.h"
 #include "cli/record/filters.h"
 #include "cli/record/lengths.h"
+#include "cli/record/options_file.h"
 #include "cli/record/profiles.h"
+#include "cli/record/triggers.h"
 #include "cli/verbs.h"
 #include "uapi/netlink.h"
 #include "uapi/ring.h"
@@ -20,6 +23,10 @@ enum {
 	TRIGGER,
 	AFTER,
 	COOLDOWN,
+	ON_SNAPSHOT,
+	SNAPSHOT_AT_END,
+	OPTIONS_FILE,
+	REDACT,
 	PROFILE,
 	OFF_CPU,
 	HEAP,
@@ -59,6 +66,10 @@ static const struct option long_options[] = {
 	{ "trigger", required_argument, NULL, TRIGGER },
 	{ "after", required_argument, NULL, AFTER },
 	{ "cooldown", required_argument, NULL, COOLDOWN },
+	{ "on-snapshot", required_argument, NULL, ON_SNAPSHOT },
+	{ "snapshot-at-end", no_argument, NULL, SNAPSHOT_AT_END },
+	{ "options-file", required_argument, NULL, OPTIONS_FILE },
+	{ "redact", no_argument, NULL, REDACT },
 	{ "profile", optional_argument, NULL, PROFILE },
 	{ "off-cpu", optional_argument, NULL, OFF_CPU },
 	{ "heap", required_argument, NULL, HEAP },
@@ -93,16 +104,17 @@ static bool take_poll_period(struct record_options *options, GError **error)
 	       misuse(error, "--poll-every takes from 10ms to 1d");
 }
 
-static bool take_cgroup(struct capture_filter *filter, GError **error)
+static bool take_workloads(GPtrArray *workloads, GError **error)
 {
-	if (filter->cgroup)
-		return misuse(
-			error,
-			"--cgroup may be given once; it takes in the whole subtree");
-	filter->cgroup = optarg;
-	return (*optarg && strlen(optarg) < RINGSIDE_CGROUP_PATH_MAX) ||
-	       misuse(error, "a cgroup's name has from 1 to %d bytes",
-		      RINGSIDE_CGROUP_PATH_MAX - 1);
+	g_auto(GStrv) names = workload_split(optarg);
+	bool ok = *names;
+
+	for (char **name = names; *name; name++) {
+		ok &= strlen(*name) < RINGSIDE_CGROUP_PATH_MAX;
+		g_ptr_array_add(workloads, g_strdup(*name));
+	}
+	return ok || misuse(error, "a cgroup's name has from 1 to %d bytes",
+			    RINGSIDE_CGROUP_PATH_MAX - 1);
 }
 
 static bool take_option(struct record_options *options, int code, char **argv,
@@ -131,7 +143,7 @@ static bool take_option(struct record_options *options, int code, char **argv,
 	case 'p':
 		return filter_add_pids(&options->filter, optarg, error);
 	case CGROUP:
-		return take_cgroup(&options->filter, error);
+		return take_workloads(options->workloads, error);
 	case ONLY_COMMAND:
 		options->only_command = true;
 		return true;
@@ -156,6 +168,20 @@ static bool take_option(struct record_options *options, int code, char **argv,
 		return take_span(&options->after, optarg, error);
 	case COOLDOWN:
 		return parse_time(optarg, &options->cooldown, error);
+	case ON_SNAPSHOT:
+		options->hook = optarg;
+		return *optarg ||
+		       misuse(error, "--on-snapshot needs a command");
+	case SNAPSHOT_AT_END:
+		options->snapshot_at_end = true;
+		return true;
+	case OPTIONS_FILE:
+		options->options_file = optarg;
+		return *optarg ||
+		       misuse(error, "--options-file needs a file name");
+	case REDACT:
+		options->redact = true;
+		return true;
 	case PROFILE:
 		return take_profile(&options->profile, optarg, argv[optind],
 				    error);
@@ -200,21 +226,18 @@ static bool take_option(struct record_options *options, int code, char **argv,
 static void add_implied_events(struct record_options *options)
 {
 	bool syscalls = options->filter.syscalls || options->filter.syscalls_32;
+	g_autoptr(GPtrArray) for_triggers = events_of_triggers(options);
 
-	if (!options->events->len &&
-	    (syscalls || options->trigger_events->len ||
-	     options->flight.marks->len))
+	if (!options->events->len && (syscalls || for_triggers->len))
 		g_ptr_array_add(options->events, "@default");
 	if (syscalls)
 		g_ptr_array_add(options->events, "@syscalls");
-	if (options->flight.marks->len)
-		g_ptr_array_add(options->events, "ftrace/print");
-	g_ptr_array_extend(options->events, options->trigger_events, NULL,
-			   NULL);
+	g_ptr_array_extend(options->events, for_triggers, NULL, NULL);
 }
 
-bool record_options_parse(struct record_options *options, int argc, char **argv,
-			  GError **error)
+/* Without the checks of how they go together. */
+static bool take_all(struct record_options *options, int argc, char **argv,
+		     GError **error)
 {
 	bool ok = true;
 	int code;
@@ -228,7 +251,10 @@ bool record_options_parse(struct record_options *options, int argc, char **argv,
 		.front_fd = -1,
 		.events = g_ptr_array_new(),
 		.excluded = g_ptr_array_new(),
-		.flight.marks = g_ptr_array_new(),
+		.workloads = g_ptr_array_new_with_free_func(g_free),
+		.flight.rules =
+			g_array_new(FALSE, FALSE, sizeof(struct ringside_rule)),
+		.trigger_users = g_array_new(FALSE, FALSE, sizeof(uid_t)),
 		.trigger_events = g_ptr_array_new(),
 		.poll_period = NS_PER_SECOND,
 		.typed = argv + 1,
@@ -244,16 +270,66 @@ bool record_options_parse(struct record_options *options, int argc, char **argv,
 	g_ptr_array_add(options->trigger_events, NULL);
 	g_ptr_array_add(options->events, NULL);
 	g_ptr_array_add(options->excluded, NULL);
+	g_ptr_array_add(options->workloads, NULL);
 	options->has_command = optind < argc;
 	if (options->has_command)
 		options->command = argv + optind;
+	return ok;
+}
 
-	if (ok && options->only_command && !options->has_command &&
-	    !options->front)
+static bool complete(struct record_options *options, GError **error)
+{
+	if (options->only_command && !options->has_command && !options->front)
 		return misuse(error,
 			      "--only-command needs a command, after --");
-	return ok && check_lengths(options, error) &&
+	options->files.keep.has_default = options->flight.length;
+	return check_lengths(options, error) &&
 	       complete_profiles(options, error);
+}
+
+/* The file's options come after those that were typed, and so override them. */
+static bool take_with_file(struct record_options *options, char **argv,
+			   GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	const char *path = options->options_file;
+	g_auto(GStrv) added = options_file_read(path, error);
+	int end = options->nr_typed + 1;
+	char **words;
+	bool ok;
+
+	if (!added)
+		return false;
+	for (int i = 0; i < end; i++)
+		g_strv_builder_add(builder, argv[i]);
+	g_strv_builder_addv(builder, (const char **)added);
+	g_strv_builder_addv(builder, (const char **)argv + end);
+	words = g_strv_builder_end(builder);
+
+	record_options_clear(options);
+	ok = take_all(options, (int)g_strv_length(words), words, error);
+	options->words = words;
+	end += (int)g_strv_length(added);
+	if (ok && options->nr_typed + 1 < end)
+		ok = misuse(error, "'%s' is not an option",
+			    words[options->nr_typed + 1]);
+	if (ok && complete(options, error))
+		return true;
+
+	g_prefix_error(error, "%s: ", path);
+	options->command = NULL;
+	return false;
+}
+
+bool record_options_parse(struct record_options *options, int argc, char **argv,
+			  GError **error)
+{
+	if (!take_all(options, argc, argv, error))
+		return false;
+	/* Under sudo, the front has read the file, by its own user's right. */
+	if (options->options_file && !options->front && !options->help)
+		return take_with_file(options, argv, error);
+	return complete(options, error);
 }
 
 bool record_options_resolve(struct record_options *options, GError **error)
@@ -276,7 +352,10 @@ void record_options_clear(struct record_options *options)
 {
 	g_ptr_array_unref(options->events);
 	g_ptr_array_unref(options->excluded);
-	g_ptr_array_unref(options->flight.marks);
+	g_ptr_array_unref(options->workloads);
+	g_array_unref(options->flight.rules);
+	g_array_unref(options->trigger_users);
+	g_strfreev(options->words);
 	g_ptr_array_unref(options->trigger_events);
 	g_clear_pointer(&options->filter.pids, g_array_unref);
 	g_clear_pointer(&options->filter.cpus, g_array_unref);

@@ -15,15 +15,20 @@ struct record_options {
 	GPtrArray *excluded; /* each --exclude, then NULL */
 	bool generic_lane;
 	uint64_t poll_period;	      /* ns */
-	struct capture_filter filter; /* its cgroup as typed */
+	struct capture_filter filter; /* without its workloads */
+	GPtrArray *workloads;	      /* as typed, then NULL */
 	bool only_command;
 	pid_t launcher;	    /* the command's parent, if not this process */
 	uint64_t ring_size; /* or 0 for the default */
 	/* Its length does not yet include @after, and its holdoff is not set. */
 	struct capture_flight flight;
 	GPtrArray *trigger_events; /* then NULL */
+	GArray *trigger_users;	   /* of uid_t */
 	uint64_t after;		   /* these two are in ns, or 0 */
 	uint64_t cooldown;
+	bool snapshot_at_end;
+	const char *hook; /* or NULL */
+	bool redact;
 	struct profile_config profile; /* its heap_tag is not set yet */
 	bool user_heap;
 	bool strict;
@@ -34,6 +39,8 @@ struct record_options {
 	char **command;	  /* or NULL */
 	bool has_command; /* here, or in the front */
 
+	const char *options_file; /* or NULL */
+	char **words; /* the command line with those of that file, or NULL */
 	char **typed; /* the words before the command */
 	int nr_typed;
 	const char *front; /* see elevate.h */

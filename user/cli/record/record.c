@@ -4,13 +4,17 @@
 #include <glib-unix.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 
+#include "base/memory.h"
 #include "capture/module.h"
 #include "cli/record/background.h"
 #include "cli/record/command.h"
 #include "cli/record/elevate.h"
 #include "cli/record/preload.h"
+#include "cli/record/reload.h"
 #include "cli/record/signals.h"
+#include "cli/record/subjects.h"
 #include "cli/verbs.h"
 
 /* With a command, 1 and 2 could be that command's exit status. */
@@ -19,13 +23,26 @@
 #define BRIDGE_NICE (-10)
 
 struct run {
+	char **argv;
 	struct record_options options;
 	struct recorder_handle *recorder;
 	struct command command;
 	struct signals signals;
+	struct subjects subjects;
+	struct tellers tellers;
+	bool is_local; /* the recorder is in this process */
+	bool wants_reload;
+	bool is_ending;
 	int front; /* these two are -1 if there is none */
 	int parent;
 };
+
+/* A command is the service, and speaks to systemd for itself. */
+static void notify(const struct run *run, const char *state)
+{
+	if (!run->options.has_command)
+		sd_notify(0, state);
+}
 
 static bool is_our_cpu_limit(const struct signalfd_siginfo *info)
 {
@@ -42,7 +59,12 @@ static void handle_signal(struct run *run, const struct signalfd_siginfo *info)
 			recorder->end(recorder, END_PATIENTLY);
 	} else if (number == SIGUSR1 && run->options.flight.length) {
 		recorder->snapshot(recorder);
+	} else if (number == SIGHUP && run->is_local &&
+		   can_reload(&run->options)) {
+		run->wants_reload = true;
 	} else if (!run->command.pid || is_our_cpu_limit(info)) {
+		run->is_ending = true;
+		notify(run, "STOPPING=1");
 		recorder->end(recorder, END_NOW);
 	} else {
 		signals_forward(&run->signals, info, run->command.pid);
@@ -98,14 +120,39 @@ static int start_recorder(struct run *run)
 		setpriority(PRIO_PROCESS, 0, BRIDGE_NICE);
 
 	if (control && take_signals(run, &error))
-		run->recorder = local_start(control, &run->options, &error);
+		run->recorder = local_start(control, &run->options,
+					    &run->tellers, &error);
+	run->is_local = true;
 	return run->recorder ? EXIT_SUCCESS : report(error);
+}
+
+static void watch_subjects(struct run *run)
+{
+	if (!run->options.has_command && !run->options.front)
+		subjects_watch(&run->subjects, run->options.filter.pids,
+			       &run->recorder);
+}
+
+static void reload_if_asked(struct run *run)
+{
+	int client = run->recorder->reloader;
+
+	if (run->recorder->done || (client < 0 && !run->wants_reload))
+		return;
+	run->recorder->reloader = -1;
+	run->wants_reload = false;
+	subjects_clear(&run->subjects);
+	reload(&run->recorder, &run->options, run->argv, &run->tellers, client,
+	       &run->is_ending);
+	watch_subjects(run);
 }
 
 static void wait_for_all(struct run *run)
 {
-	while (!run->recorder->done || run->command.pid)
+	while (run->recorder && (!run->recorder->done || run->command.pid)) {
 		g_main_context_iteration(NULL, TRUE);
+		reload_if_asked(run);
+	}
 }
 
 static int own_status(const struct run *run, int status)
@@ -128,8 +175,10 @@ static int record(struct run *run)
 	GError *error = NULL;
 	int status = start_recorder(run);
 
+	/* So that a unit can tell what no restart will mend. */
 	if (status)
-		return own_status(run, status);
+		return own_status(run, run->options.options_file ? EXIT_MISUSE :
+								   status);
 
 	/* Only now, since sudo may have needed the terminal. */
 	if (run->options.background)
@@ -147,9 +196,12 @@ static int record(struct run *run)
 	if (run->front >= 0)
 		front_serve(run->front, run->recorder);
 
+	watch_subjects(run);
+	notify(run, "READY=1\nSTATUS=recording");
 	wait_for_all(run);
-	return run->recorder->ok ? run->command.status :
-				   own_status(run, EXIT_FAILURE);
+	return run->recorder && run->recorder->ok ?
+		       run->command.status :
+		       own_status(run, EXIT_FAILURE);
 }
 
 static bool prepare(struct run *run, GError **error)
@@ -157,6 +209,7 @@ static bool prepare(struct run *run, GError **error)
 	struct record_options *options = &run->options;
 
 	command_init(&run->command, options->command);
+	memory_exit_when_out(own_status(run, EXIT_FAILURE));
 	if (options->front) {
 		run->front = front_connect(options, error);
 		return run->front >= 0;
@@ -181,7 +234,8 @@ static bool prepare(struct run *run, GError **error)
 
 static int run_record(const struct verb *verb, int argc, char **argv)
 {
-	struct run run = { .signals = { -1, -1 }, .front = -1, .parent = -1 };
+	struct run run = { argv, .signals = { -1, -1 }, .front = -1,
+			   .parent = -1 };
 	GError *error = NULL;
 	int status = EXIT_SUCCESS;
 
@@ -195,6 +249,8 @@ static int run_record(const struct verb *verb, int argc, char **argv)
 
 	if (run.recorder)
 		run.recorder->free(run.recorder);
+	subjects_clear(&run.subjects);
+	tellers_end(&run.tellers, run.signals.interrupt_fd);
 	if (run.front >= 0)
 		front_leave(run.front, status);
 	signals_clear(&run.signals);
@@ -220,15 +276,17 @@ const struct verb record_verb = {
 		"      --generic-lane      use it even for events that have a fast lane\n"
 		"      --poll-every TIME   of the counters; default 1s\n"
 		"  -b, --buffer-size SIZE  of each CPU's ring; default 4M\n"
-		"      --strict            fail if any event is lost\n"
+		"      --strict            fail if any event is lost, or anything is withheld\n"
 		"      --json[=FILE]       end with a summary in JSON\n"
+		"      --redact            leave out arguments and texts, and disguise names\n"
+		"      --options-file FILE  adds its OPTIONS=\"...\"; see 'ringside help reload'\n"
 		"      --background        return once the probes are live\n"
 		"      --name NAME         for 'ringside stop' and 'ringside status'\n"
 		"\n"
 		"Filters. Every switch and waking is still recorded, so neighbours show.\n"
-		"  -p, --pid PIDS          these processes, their threads and descendants\n"
+		"  -p, --pid PIDS          these processes and their descendants, until they exit\n"
 		"      --only-command      the same for COMMAND\n"
-		"      --cgroup PATH|UNIT  a cgroup or a systemd unit, with its subtree\n"
+		"      --cgroup NAMES      cgroups, units, containers or pods, with their subtrees\n"
 		"  -C, --cpus CPUS         such as 0,2-3\n"
 		"      --syscalls NAMES    adds these system calls, and no others\n"
 		"\n"
@@ -244,13 +302,17 @@ const struct verb record_verb = {
 		"  -z, --compress          deflate, which every Perfetto reads\n"
 		"      --max-size SIZE     stop there\n"
 		"      --split SIZE|TIME   into numbered files that each stand alone\n"
-		"      --keep N            remove all but the last N of them, or of snapshots\n"
+		"      --keep LIMITS       of those or of snapshots: a count, a size or an age\n"
 		"\n"
 		"Flight recorder. 'ringside snapshot', SIGUSR1 and triggers each write a file.\n"
 		"      --flight TIME       keep this much history, and write nothing until asked\n"
-		"      --trigger WHEN      event:NAME, mark:GLOB, runnable:TIME or blocked:TIME\n"
+		"      --trigger WHEN      crash, exit, oom, fsync:TIME, slice:GLOB:TIME,\n"
+		"                          wait:KIND:TIME, runnable:TIME, blocked:TIME,\n"
+		"                          mark:GLOB, event:NAME or user:USER\n"
 		"      --after TIME        go on for this long past each\n"
-		"      --cooldown TIME     then ignore triggers for this long; default --flight\n"
+		"      --cooldown TIME     between the files of triggers; default --flight\n"
+		"      --on-snapshot CMD   run by sh for each file, with JSON on its input\n"
+		"      --snapshot-at-end   write one more when the recording ends\n"
 		"\n"
 		"Exits with 0, with 1 on failure or with 2 on misuse. With a command it exits\n"
 		"as that did, with 125 on any fault of its own, or with 126 or 127 if the\n"

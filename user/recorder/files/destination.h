@@ -9,12 +9,21 @@
 
 struct series;
 
+/* What a numbered file is. */
+enum file_kind {
+	FILE_PIECE,
+	FILE_ROUTINE,
+	FILE_INCIDENT,
+	NR_FILE_KINDS
+};
+
 struct destination {
 	const char *name; /* "-" is standard output */
 	int fd; /* the inherited descriptor that the name means, or -1 */
 	bool is_summary;       /* text, which always replaces what is there */
 	bool keep_old;	       /* the file that it replaces becomes NAME.old */
 	struct series *series; /* that gives it a number, or NULL */
+	enum file_kind kind;
 };
 
 /* Sets the descriptor, and renames any spelling of standard output to "-". */

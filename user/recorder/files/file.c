@@ -1,23 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "recorder/files/file.h"
 #include "base/invoker.h"
+#include "base/memory.h"
 #include "recorder/files/series.h"
 
-#define SUFFIX ".XXXXXX.partial"
 #define SYNC_STEP (4 << 20)
+/* Of a cgroup's memory, what a file on tmpfs leaves free. */
+#define MEMORY_RESERVE (4U << 20)
 
 static int open_partial(struct new_file *file)
 {
 	g_autofree char *folder = g_path_get_dirname(file->path);
 	g_autofree char *base = g_path_get_basename(file->path);
 	g_autofree char *partial =
-		g_strdup_printf("%s/%.*s" SUFFIX, folder,
-				(int)(NAME_MAX - strlen(SUFFIX)), base);
+		g_strdup_printf("%s/%.*s" PARTIAL_SUFFIX, folder,
+				(int)(NAME_MAX - strlen(PARTIAL_SUFFIX)), base);
 	int fd = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
 	struct invoker invoker;
 
@@ -66,14 +70,43 @@ static bool open_any(struct new_file *file)
 	/* A placeholder: the real stamp is written once the number is known. */
 	file->path = g_strdup(to->name);
 	file->fd = open_partial(file);
-	return file->fd >= 0 && series_stamp(to->series, file->fd, to->name) &&
+	return file->fd >= 0 &&
+	       series_stamp(to->series, file->fd, to->name, to->kind) &&
 	       lseek(file->fd, 0, SEEK_END) >= 0;
+}
+
+/* A file on tmpfs is charged to our cgroup, which would kill before a write failed. */
+static bool fits_memory(const struct new_file *file, size_t size)
+{
+	struct statfs fs;
+
+	return memory_limit().limit == UINT64_MAX || !file->partial ||
+	       fstatfs(file->fd, &fs) || fs.f_type != TMPFS_MAGIC ||
+	       memory_limit_in("").room >= size + MEMORY_RESERVE;
+}
+
+static ssize_t write_file(struct output_file *output, const void *data,
+			  size_t size)
+{
+	const struct new_file *file = (struct new_file *)output;
+
+	if (fits_memory(file, size))
+		return write_waiting(file->fd, data, size);
+	errno = ENOMEM;
+	return -1;
+}
+
+static bool take_back_from_file(struct output_file *output, size_t size)
+{
+	return take_back(((struct new_file *)output)->fd, size);
 }
 
 struct new_file *new_file_open(const struct destination *to, GError **error)
 {
 	struct new_file *file = g_new0(struct new_file, 1);
 
+	file->output = (struct output_file){ .write = write_file,
+					     .take_back = take_back_from_file };
 	file->to = *to;
 	if (!open_any(file))
 		set_errno_error(error, "cannot write %s",
@@ -155,7 +188,7 @@ static char *take_number(struct new_file *file)
 		g_autofree char *name = series_next(file->to.series);
 
 		/* If this fails, it only means that --keep spares the file. */
-		series_stamp(file->to.series, file->fd, name);
+		series_stamp(file->to.series, file->fd, name, file->to.kind);
 		if (!sync_file(file))
 			return NULL;
 		if (claim(file->partial, name))
@@ -250,6 +283,18 @@ static char *take_name(struct new_file *file, bool whole)
 	return errno == EEXIST ? take_other_name(file) : NULL;
 }
 
+static void explain_loss(const struct new_file *file, GError **error)
+{
+	if (errno == ENOENT && access(file->partial, F_OK))
+		(void)fail_with(
+			error, ENOENT,
+			"cannot save %s, as the file or its folder was removed while it was written",
+			file->path);
+	else
+		set_errno_error(error, "left %s, as it cannot be saved as %s",
+				file->partial, file->path);
+}
+
 bool new_file_keep(struct new_file *file, bool whole, GError **error)
 {
 	if (!file->partial) {
@@ -260,8 +305,7 @@ bool new_file_keep(struct new_file *file, bool whole, GError **error)
 	file->name = file->to.series ? take_number(file) :
 				       take_name(file, whole);
 	if (!file->name)
-		set_errno_error(error, "left %s, as it cannot be saved as %s",
-				file->partial, file->path);
+		explain_loss(file, error);
 	g_clear_pointer(&file->partial, g_free);
 	if (!file->name)
 		return false;
@@ -270,7 +314,7 @@ bool new_file_keep(struct new_file *file, bool whole, GError **error)
 		return fail_errno(error, "cannot get %s onto the disk",
 				  file->name);
 	if (file->to.series && whole)
-		series_prune(file->to.series);
+		series_prune(file->to.series, file->name);
 	return true;
 }
 

@@ -12,8 +12,10 @@
 #include <sys/stat.h>
 
 #include "recorder/files/destination.h"
+#include "service/output.h"
 
 struct new_file {
+	struct output_file output; /* to write it through */
 	int fd;
 	struct destination to;
 	char *path;		    /* the name, with links followed */

@@ -78,9 +78,9 @@ static bool serve_write(struct server *s, GError **error)
 
 	step = s->file->partial ? size : PIPE_WRITE_MAX;
 	while (shared->size < size) {
-		ssize_t count = write_waiting(s->file->fd,
-					      shared->data + shared->size,
-					      MIN(size - shared->size, step));
+		ssize_t count = s->file->output.write(
+			&s->file->output, shared->data + shared->size,
+			MIN(size - shared->size, step));
 
 		if (count < 0)
 			return fail_errno(error, "cannot write %s",
@@ -122,6 +122,9 @@ static bool serve(struct server *s, enum proxy_request request, GError **error)
 	case PROXY_DISCARD:
 		g_clear_pointer(&s->file, new_file_close);
 		set_name(s->shared, s->to.name);
+		return true;
+	case PROXY_PRUNE:
+		series_prune(s->to.series, NULL);
 		return true;
 	case PROXY_WRITE:
 		return serve_write(s, error);

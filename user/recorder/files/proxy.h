@@ -17,6 +17,7 @@ enum proxy_request {
 	PROXY_KEEP,
 	PROXY_KEEP_CUT, /* it is not whole */
 	PROXY_DISCARD,
+	PROXY_PRUNE, /* the series, by age */
 	PROXY_WRITE, /* from here on, for proxy.c alone */
 	PROXY_WRITE_AND_KEEP,
 	PROXY_TAKE_BACK,

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <trace.pb.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "recorder/files/series.h"
 #include "wire/reader.h"
 #include "wire/writer.h"
@@ -23,19 +25,29 @@
 struct numbers {
 	uint64_t earlier; /* the highest when this run began */
 	uint64_t last;	  /* the highest that it has tried */
+	/* Of routine files and of incidents, the highest that it has removed. */
+	uint64_t removed[2];
+	struct removals removals;
+};
+
+struct member {
+	bool is_incident;
+	char name[];
 };
 
 struct series {
+	char *output;
 	char *folder;
 	char *stem; /* with its folder and the dot that follows */
 	char *extension;
-	unsigned int keep;
+	struct keep keep;
 	uint64_t run; /* random, and small enough for a file offset */
 	struct numbers *numbers;
-	GQueue names;
+	GQueue members; /* of this run, oldest first */
 };
 
-struct series *series_new(const char *output, unsigned int keep, GError **error)
+struct series *series_new(const char *output, const struct keep *keep,
+			  GError **error)
 {
 	const char *base = strrchr(output, '/') ? strrchr(output, '/') + 1 :
 						  output;
@@ -56,7 +68,8 @@ struct series *series_new(const char *output, unsigned int keep, GError **error)
 	series->stem = g_strdup_printf(
 		"%.*s.", (int)(strlen(output) - strlen(series->extension)),
 		output);
-	series->keep = keep;
+	series->output = g_strdup(output);
+	series->keep = *keep;
 	series->run = (uint64_t)g_random_int() << 30 ^ g_random_int();
 	series->numbers = numbers;
 	return series;
@@ -64,27 +77,54 @@ struct series *series_new(const char *output, unsigned int keep, GError **error)
 
 void series_free(struct series *series)
 {
-	g_queue_clear_full(&series->names, g_free);
+	g_queue_clear_full(&series->members, g_free);
 	munmap(series->numbers, sizeof(*series->numbers));
+	g_free(series->output);
 	g_free(series->folder);
 	g_free(series->stem);
 	g_free(series->extension);
 	g_free(series);
 }
 
-void series_add(struct series *series, const char *name, bool pruned)
+static bool is_removed(const struct series *series, const struct member *member)
 {
-	g_queue_push_tail(&series->names, g_strdup(name));
-	while (pruned && series->keep && series->names.length > series->keep)
-		g_free(g_queue_pop_head(&series->names));
+	return strtoull(member->name + strlen(series->stem), NULL, 10) <=
+	       series->numbers->removed[member->is_incident];
+}
+
+void series_add(struct series *series, const char *name, enum file_kind kind)
+{
+	struct member *member = g_malloc(sizeof(*member) + strlen(name) + 1);
+
+	member->is_incident = kind == FILE_INCIDENT;
+	memcpy(member->name, name, strlen(name) + 1);
+	g_queue_push_tail(&series->members, member);
+
+	for (GList *each = series->members.head, *next; each; each = next) {
+		next = each->next;
+		if (is_removed(series, each->data)) {
+			g_free(each->data);
+			g_queue_delete_link(&series->members, each);
+		} else if (!series->numbers->removed[true] &&
+			   !((struct member *)each->data)->is_incident) {
+			break;
+		}
+	}
+}
+
+struct removals series_removals(const struct series *series)
+{
+	return series->numbers->removals;
 }
 
 char **series_names(const struct series *series)
 {
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
-	for (const GList *name = series->names.head; name; name = name->next)
-		g_strv_builder_add(names, name->data);
+	for (const GList *each = series->members.head; each; each = each->next)
+		if (!is_removed(series, each->data))
+			g_strv_builder_add(names,
+					   ((struct member *)each->data)->name);
 	return g_strv_builder_end(names);
 }
 
@@ -94,10 +134,13 @@ static char *name_of(const struct series *series, uint64_t number)
 			       number, series->extension);
 }
 
-static void make_stamp(uint8_t *stamp, uint64_t run, const char *name)
+static void make_stamp(uint8_t *stamp, uint64_t run, const char *name,
+		       enum file_kind kind)
 {
+	static const char *const kinds[] = { "", "/routine", "/incident" };
 	g_autofree char *base = g_path_get_basename(name);
-	g_autofree char *text = g_strdup_printf("%" PRIu64 "/%s", run, base);
+	g_autofree char *text =
+		g_strdup_printf("%" PRIu64 "/%s%s", run, base, kinds[kind]);
 	g_autofree char *hash =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 	uint8_t *pos = stamp;
@@ -109,24 +152,32 @@ static void make_stamp(uint8_t *stamp, uint64_t run, const char *name)
 	put_field(pos, TraceUuid_lsb_tag, strtoull(hash, NULL, 16) | TOP_BIT);
 }
 
-bool series_stamp(const struct series *series, int fd, const char *name)
+bool series_stamp(const struct series *series, int fd, const char *name,
+		  enum file_kind kind)
 {
 	uint8_t stamp[SERIES_STAMP_SIZE];
 
-	make_stamp(stamp, series->run, name);
+	make_stamp(stamp, series->run, name, kind);
 	errno = ENOSPC; /* for a short write */
 	return pwrite(fd, stamp, SERIES_STAMP_SIZE, 0) == SERIES_STAMP_SIZE;
 }
 
-static bool read_start(const char *name, uint8_t start[SERIES_STAMP_SIZE])
-{
+/* What a file's stamp and its inode say. */
+struct stamp {
+	uint64_t run;
+	enum file_kind kind;
 	struct stat info;
+};
+
+static bool read_start(const char *path, uint8_t start[SERIES_STAMP_SIZE],
+		       struct stat *info)
+{
 	bool ok;
 	int fd;
 
-	if (lstat(name, &info) || !S_ISREG(info.st_mode))
+	if (lstat(path, info) || !S_ISREG(info->st_mode))
 		return false;
-	fd = open(name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd < 0)
 		return false;
 	ok = read(fd, start, SERIES_STAMP_SIZE) == SERIES_STAMP_SIZE;
@@ -134,17 +185,22 @@ static bool read_start(const char *name, uint8_t start[SERIES_STAMP_SIZE])
 	return ok;
 }
 
-/* False unless Ringside gave the file that name. */
-static bool read_stamp(const char *name, uint64_t *run)
+/* False unless Ringside stamped the file at @path with @name. */
+static bool read_stamp(const char *path, const char *name, struct stamp *stamp)
 {
 	uint8_t found[SERIES_STAMP_SIZE] = {}, wanted[SERIES_STAMP_SIZE];
 	struct proto msb = { found + UUID_MSB_OFFSET, found + sizeof(found) };
 
-	if (!read_start(name, found) || !proto_varint(&msb, run))
+	if (!read_start(path, found, &stamp->info) ||
+	    !proto_varint(&msb, &stamp->run))
 		return false;
-	*run &= ~TOP_BIT;
-	make_stamp(wanted, *run, name);
-	return !memcmp(found, wanted, sizeof(found));
+	stamp->run &= ~TOP_BIT;
+	for (stamp->kind = 0; stamp->kind < NR_FILE_KINDS; stamp->kind++) {
+		make_stamp(wanted, stamp->run, name, stamp->kind);
+		if (!memcmp(found, wanted, sizeof(found)))
+			return true;
+	}
+	return false;
 }
 
 static int highest_first(const void *a, const void *b)
@@ -183,10 +239,11 @@ static uint64_t highest_number(const struct series *series)
 	g_autoptr(GArray) numbers = list_numbers(series);
 
 	for (unsigned int i = 0; i < numbers->len; i++) {
-		uint64_t number = g_array_index(numbers, uint64_t, i), run;
+		uint64_t number = g_array_index(numbers, uint64_t, i);
 		g_autofree char *name = name_of(series, number);
+		struct stamp stamp;
 
-		if (read_stamp(name, &run))
+		if (read_stamp(name, name, &stamp))
 			return number;
 	}
 	return 0;
@@ -212,16 +269,6 @@ static bool is_running(int folder, uint64_t run)
 	return !fcntl(folder, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
 }
 
-int series_join(struct series *series)
-{
-	struct flock lock = lock_of(series->run, F_RDLCK);
-	int folder = open_folder(series);
-
-	fcntl(folder, F_OFD_SETLK, &lock);
-	series->numbers->earlier = highest_number(series);
-	return folder;
-}
-
 char *series_next(struct series *series)
 {
 	uint64_t highest = highest_number(series);
@@ -237,26 +284,165 @@ char *series_next(struct series *series)
 	}
 }
 
-void series_prune(const struct series *series)
+static bool is_by_default(const struct keep *keep)
 {
-	g_autoptr(GArray) numbers = series->keep ? list_numbers(series) : NULL;
-	int folder = numbers ? open_folder(series) : -1;
-	unsigned int count = 0;
+	return keep->has_default && !keep->count && !keep->size;
+}
+
+static struct stored_file stored_file_of(const char *name, uint64_t number,
+					 const struct stamp *stamp)
+{
+	return (struct stored_file){
+		.name = g_strdup(name),
+		.number = number,
+		.size = stamp->info.st_size,
+		.time = stamp->info.st_mtim.tv_sec * NS_PER_SECOND +
+			stamp->info.st_mtim.tv_nsec,
+		.is_incident = number && stamp->kind == FILE_INCIDENT,
+	};
+}
+
+/* Unasked, only files that are known for snapshots are removed. */
+static bool may_remove(const struct series *series, const struct stamp *stamp)
+{
+	return stamp->kind != FILE_PIECE || !is_by_default(&series->keep) ||
+	       series->keep.age;
+}
+
+static void add_numbered(const struct series *series, int folder,
+			 const char *newest, GArray *files)
+{
+	g_autoptr(GArray) numbers = list_numbers(series);
+
+	for (unsigned int i = 0; i < numbers->len; i++) {
+		uint64_t number = g_array_index(numbers, uint64_t, i);
+		g_autofree char *name = name_of(series, number);
+		struct stored_file file;
+		struct stamp stamp;
+
+		if (!read_stamp(name, name, &stamp) ||
+		    !may_remove(series, &stamp))
+			continue;
+		if (stamp.run != series->run &&
+		    (number > series->numbers->earlier ||
+		     is_running(folder, stamp.run)))
+			continue;
+		file = stored_file_of(name, number, &stamp);
+		file.is_new = !g_strcmp0(name, newest);
+		g_array_append_val(files, file);
+	}
+}
+
+/* The partial files of recorders that were killed. */
+static void add_leftovers(const struct series *series, int folder,
+			  GArray *files)
+{
+	g_autoptr(GDir) dir = g_dir_open(series->folder, 0, NULL);
+	const char *entry;
+
+	while (dir && (entry = g_dir_read_name(dir))) {
+		g_autofree char *path =
+			g_build_filename(series->folder, entry, NULL);
+		struct stored_file file;
+		struct stamp stamp;
+		unsigned int at = 0;
+
+		if (!g_str_has_suffix(entry, strrchr(PARTIAL_SUFFIX, '.')) ||
+		    !read_stamp(path, series->output, &stamp) ||
+		    !may_remove(series, &stamp) || stamp.run == series->run ||
+		    is_running(folder, stamp.run))
+			continue;
+		file = stored_file_of(path, 0, &stamp);
+		while (at < files->len &&
+		       g_array_index(files, struct stored_file, at).time >
+			       file.time)
+			at++;
+		g_array_insert_val(files, at, file);
+	}
+}
+
+/* Frees @files. */
+static void remove_chosen(const struct series *series, const struct keep *keep,
+			  GArray *files)
+{
+	struct numbers *numbers = series->numbers;
+
+	keep_choose(keep, files, g_get_real_time() * 1000);
+	for (unsigned int i = 0; i < files->len; i++) {
+		const struct stored_file *file =
+			&g_array_index(files, struct stored_file, i);
+		uint64_t *highest = &numbers->removed[file->is_incident];
+
+		if (file->is_removed && !unlink(file->name)) {
+			*highest = MAX(*highest, file->number);
+			numbers->removals.files++;
+			numbers->removals.incidents += file->is_incident;
+		}
+		g_free(file->name);
+	}
+	g_array_unref(files);
+}
+
+static struct keep limits_of(const struct series *series, int folder)
+{
+	struct keep keep = series->keep;
+	struct statvfs fs = {};
+
+	if (is_by_default(&keep)) {
+		fstatvfs(folder, &fs);
+		keep.size =
+			keep_default_size((uint64_t)fs.f_blocks * fs.f_frsize);
+	}
+	return keep;
+}
+
+static bool has_limits(const struct keep *keep)
+{
+	return keep->count || keep->size || keep->age || keep->has_default;
+}
+
+static GArray *new_files(void)
+{
+	return g_array_new(FALSE, FALSE, sizeof(struct stored_file));
+}
+
+void series_prune(const struct series *series, const char *newest)
+{
+	int folder = has_limits(&series->keep) ? open_folder(series) : -1;
+	struct keep keep = { .age = series->keep.age };
+	GArray *files;
 
 	if (folder < 0)
 		return;
-
-	for (unsigned int i = 0; i < numbers->len; i++) {
-		uint64_t number = g_array_index(numbers, uint64_t, i), run;
-		g_autofree char *name = name_of(series, number);
-
-		if (!read_stamp(name, &run))
-			continue;
-		if (run != series->run && (number > series->numbers->earlier ||
-					   is_running(folder, run)))
-			continue;
-		if (++count > series->keep)
-			unlink(name);
-	}
+	if (newest)
+		keep = limits_of(series, folder);
+	files = new_files();
+	add_numbered(series, folder, newest, files);
+	add_leftovers(series, folder, files);
+	remove_chosen(series, &keep, files);
 	close(folder);
+}
+
+/* Or a recorder that is always killed before its first file is whole would fill the disk. */
+static void prune_leftovers(const struct series *series, int folder)
+{
+	struct stored_file coming = { .is_new = true };
+	struct keep keep = limits_of(series, folder);
+	GArray *files = new_files();
+
+	add_leftovers(series, folder, files);
+	g_array_prepend_val(files, coming);
+	remove_chosen(series, &keep, files);
+}
+
+int series_join(struct series *series)
+{
+	struct flock lock = lock_of(series->run, F_RDLCK);
+	int folder = open_folder(series);
+
+	fcntl(folder, F_OFD_SETLK, &lock);
+	series->numbers->earlier = highest_number(series);
+	if (folder >= 0 && has_limits(&series->keep))
+		prune_leftovers(series, folder);
+	return folder;
 }

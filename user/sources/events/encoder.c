@@ -49,18 +49,20 @@ static uint64_t element(struct bytes array, const struct field *field, size_t i)
 }
 
 static const char *function_name(const struct encoder *encoder,
-				 uint64_t address)
+				 uint64_t address, uint64_t time)
 {
 	const struct symbol *symbol =
-		encoder->symbols ? symbols_find(encoder->symbols, address) :
-				   NULL;
+		encoder->symbols ?
+			symbols_find(encoder->symbols, address, time) :
+			NULL;
 
 	return symbol ? symbol->name : NULL;
 }
 
-uint64_t encoder_symbol(const struct encoder *encoder, uint64_t address)
+uint64_t encoder_symbol(const struct encoder *encoder, uint64_t address,
+			uint64_t time)
 {
-	const char *name = function_name(encoder, address);
+	const char *name = function_name(encoder, address, time);
 
 	return name ? interner_id(encoder->interner, INTERNED_KERNEL_SYMBOLS,
 				  name) :
@@ -83,7 +85,7 @@ static uint64_t convert(const struct encoder *encoder, const struct step *step,
 {
 	switch (step->conversion) {
 	case TO_SYMBOL_ID:
-		return encoder_symbol(encoder, value);
+		return encoder_symbol(encoder, value, origin->time);
 	case TO_BOOLEAN:
 		return value != 0;
 	case PAGES_TO_BYTES:
@@ -144,7 +146,8 @@ static char *array_text(struct bytes array, const struct field *field)
 }
 
 static void add_generic(const struct encoder *encoder, struct body *body,
-			const struct field *from, const struct raw *raw)
+			const struct field *from, const struct raw *raw,
+			uint64_t time)
 {
 	struct bytes name = string_bytes(from->name), text = {};
 	uint8_t value[FIELD_MAX], *value_end, *pos;
@@ -156,7 +159,7 @@ static void add_generic(const struct encoder *encoder, struct body *body,
 		text = string_bytes(array);
 	} else if (from->kind == FIELD_FUNCTION) {
 		text = string_bytes(
-			function_name(encoder, raw_number(raw, from)));
+			function_name(encoder, raw_number(raw, from), time));
 	} else if (from->kind == FIELD_TEXT || from->kind == FIELD_POINTER) {
 		text = raw_text(raw, from);
 	}
@@ -252,7 +255,8 @@ void encoder_write(const struct encoder *encoder, const struct plan *plan,
 		if (step->to)
 			add_typed(encoder, &body, step, raw, origin);
 		else
-			add_generic(encoder, &body, step->from, raw);
+			add_generic(encoder, &body, step->from, raw,
+				    origin->time);
 	write_event(encoder->writer, origin, plan->tag,
 		    (struct bytes){ storage, body.pos - storage });
 

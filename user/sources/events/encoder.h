@@ -10,7 +10,7 @@
 #include "sources/slices/tracks.h"
 #include "tables/symbols.h"
 
-/* The last four may be NULL, if no record will need them. */
+/* The last five may be NULL, if no record will need them. */
 struct encoder {
 	struct smb_writer *writer;
 	struct interner *interner;
@@ -18,6 +18,7 @@ struct encoder {
 	struct inodes *inodes;
 	struct tracks *tracks;
 	struct mounts *mounts;
+	struct initial *initial;
 };
 
 /* Where and when a record was written. */
@@ -29,7 +30,8 @@ struct origin {
 
 void encoder_write(const struct encoder *encoder, const struct plan *plan,
 		   const struct raw *raw, const struct origin *origin);
-/* The interned name of the function that holds @address, or 0. */
-uint64_t encoder_symbol(const struct encoder *encoder, uint64_t address);
+/* The interned name of the function that held @address at @time, or 0. */
+uint64_t encoder_symbol(const struct encoder *encoder, uint64_t address,
+			uint64_t time);
 
 #endif

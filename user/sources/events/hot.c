@@ -192,14 +192,14 @@ static void unlock(const struct hot *hot)
 		g_mutex_unlock(hot->share.lock);
 }
 
-static uint64_t caller_id(struct hot *hot, uint64_t address)
+static uint64_t caller_id(struct hot *hot, uint64_t address, uint64_t time)
 {
 	struct caller *known = &hot->callers[spread(address, CALLERS_BITS)];
 
 	if (address && known->address != address) {
 		lock(hot);
 		/* A call can be its function's last instruction. */
-		known->id = encoder_symbol(&hot->encoder, address - 1);
+		known->id = encoder_symbol(&hot->encoder, address - 1, time);
 		known->address = address;
 		unlock(hot);
 	}
@@ -262,7 +262,7 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 	case RINGSIDE_REC_BLOCKED:
 		/* At its switch's very time, importers may take it first and drop it. */
 		encode_blocked(hot->writer, ++cpu->time, blocked,
-			       caller_id(hot, blocked->caller));
+			       caller_id(hot, blocked->caller, time));
 		return true;
 	case RINGSIDE_REC_WAKING_BY:
 		write_wakeup(hot, time, record, FtraceEvent_sched_waking_tag);
@@ -519,6 +519,16 @@ void hot_skip(struct hot *hot, unsigned int index, uint64_t time)
 		go_on = skip_span(cpu, &span, time);
 		ring_consume(ring, &span, 0);
 	}
+}
+
+uint64_t hot_count(struct span span)
+{
+	uint64_t count = 0;
+
+	for (size_t size; span.pos < span.end && (size = whole_size(&span));
+	     span.pos += size)
+		count += *span.pos != RINGSIDE_REC_RUNNING;
+	return count;
 }
 
 void hot_restate(struct hot *hot, bool new_file, uint64_t time)

@@ -40,6 +40,8 @@ void hot_restate(struct hot *hot, bool new_file, uint64_t time);
 bool hot_read(struct hot *hot, unsigned int cpu, bool sparingly);
 /* Skips the records before @time, and notes only which task they leave running. */
 void hot_skip(struct hot *hot, unsigned int cpu, uint64_t time);
+/* How many events are in @span, of a hot ring. */
+uint64_t hot_count(struct span span);
 
 /* What a trace is told of the time that it covers. */
 struct cover {

@@ -5,12 +5,24 @@
 
 #include "sources/events/plans.h"
 
+struct initial;
+
+/* Borrows both. */
+struct initial *initial_new(const GArray *selection, const struct plans *plans);
+void initial_free(struct initial *initial);
+
 /*
- * Writes the present values, from sysfs and debugfs, for the events in
- * @selection. Each is dated @since, unless such an event has been recorded: the
- * value may then have changed, so it is dated @now.
+ * Writes the values as they are now. They are dated back to @since, unless an
+ * event of their kind has been written.
  */
-void initial_write(struct smb_writer *writer, const GArray *selection,
-		   const struct plans *plans, uint64_t since, uint64_t now);
+void initial_write(struct initial *initial, struct smb_writer *writer,
+		   uint64_t since, uint64_t now);
+
+/* Shows it a plain event of the fast lane, in any order. */
+void initial_follow(struct initial *initial, const struct ringside_event *event,
+		    uint64_t time);
+/* After a snapshot's events: writes the values that came before them. */
+void initial_write_earliest(struct initial *initial, struct smb_writer *writer,
+			    uint64_t since, uint64_t now);
 
 #endif

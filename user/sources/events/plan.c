@@ -24,12 +24,14 @@ static const struct derivation {
 	{ "f2fs_sync_file_exit", "need_cp", "cp_reason", TO_BOOLEAN },
 };
 
-/* Importers read these events' functions as interned names. */
-static bool interns_functions(const char *event)
+/* Importers read these as interned names, whatever the kernel's format says. */
+static bool is_interned_function(const char *event, const char *field)
 {
-	return g_str_has_prefix(event, "workqueue_") ||
-	       !strcmp(event, "hrtimer_expire_entry") ||
-	       !strcmp(event, "mm_shrink_slab_start");
+	if (!strcmp(event, "mm_shrink_slab_start"))
+		return !strcmp(field, "shrink");
+	return !strcmp(field, "function") &&
+	       (g_str_has_prefix(event, "workqueue_") ||
+		!strcmp(event, "hrtimer_expire_entry"));
 }
 
 static bool can_convert(const struct field *from, const struct typed_field *to)
@@ -56,7 +58,7 @@ static bool find_step(struct step *step, const char *event,
 	if (!step->from)
 		return false;
 
-	if (step->from->kind == FIELD_FUNCTION && interns_functions(event))
+	if (is_interned_function(event, to->name))
 		step->conversion = TO_SYMBOL_ID;
 	return can_convert(step->from, to);
 }
@@ -99,6 +101,10 @@ static const struct field *find_device(const struct format *format)
 	for (field = format->fields; field->name; field++)
 		if (field->kind == FIELD_DEVICE)
 			return field;
+
+	/* Our own event, whose device has stat()'s encoding and a subvolume. */
+	if (format_find(format, "direct"))
+		return format_find(format, "dev");
 
 	/* The writeback events, all of which name their cgroup or page too. */
 	field = format_find(format, "name");

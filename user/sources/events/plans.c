@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "sources/events/initial.h"
 #include "sources/events/plans.h"
 
 /* By type of record. The fields follow its struct ringside_event, with no padding. */
@@ -104,6 +105,12 @@ static bool skip(const char *name, bool required, GError *cause,
 	return !required;
 }
 
+static void note_needs(struct plans *plans, const struct plan *plan)
+{
+	plans->has_functions |= plan->has_functions;
+	plans->has_inodes |= plan->device != NULL;
+}
+
 /* Makes @event of the kernel's event @name, if the kernel has that. */
 static bool read_source(struct plans *plans, const struct catalog *catalog,
 			const struct chosen_event *event, const char *name,
@@ -135,8 +142,7 @@ static bool read_source(struct plans *plans, const struct catalog *catalog,
 	plan->next = source->plans;
 	source->plans = plan;
 	source->required |= event->required;
-	plans->has_functions |= plan->has_functions;
-	plans->has_inodes |= plan->device != NULL;
+	note_needs(plans, plan);
 	return true;
 }
 
@@ -144,9 +150,9 @@ bool plans_read(struct plans *plans, const struct catalog *catalog,
 		const GArray *selection, GPtrArray *warnings, GError **error)
 {
 	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
-		if (plans->fast[type] && plans->fast[type]->has_functions &&
+		if (plans->fast[type] &&
 		    selection_lane(selection, plain_events[type].name))
-			plans->has_functions = true;
+			note_needs(plans, plans->fast[type]);
 
 	for_each_chosen(event, selection) {
 		const struct catalog_event *known = catalog_find(event->name);
@@ -232,6 +238,8 @@ bool plans_write(const struct plans *plans, const struct encoder *encoder,
 	if (event->header.type != RINGSIDE_REC_GENERIC) {
 		plans->fast_written[event->header.type] = true;
 		origin->tid = event->tid;
+		if (encoder->initial)
+			initial_follow(encoder->initial, record, origin->time);
 		encoder_write(encoder, plans->fast[event->header.type], &raw,
 			      origin);
 		return true;

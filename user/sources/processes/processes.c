@@ -4,20 +4,22 @@
 #include "sources/events/bundle.h"
 #include "sources/events/lifecycle.h"
 #include "sources/processes/processes.h"
+#include "tables/cmdline.h"
 #include "wire/vocabulary.h"
 
 #define PROCESS(field) ProcessTree_Process_##field##_tag
 #define THREAD(field) ProcessTree_Thread_##field##_tag
 
-/* Not packed: Perfetto would read that as garbage. */
+/* Not packed: Perfetto would read that as garbage. @ns_field may be 0. */
 static void write_ns_ids(struct smb_writer *writer, uint32_t field,
-			 const struct ringside_task *record)
+			 uint32_t ns_field, const struct ringside_task *record)
 {
 	for (size_t level = 0; record && level < record->nr_ns; level++) {
-		uint32_t id;
+		const struct ringside_ns_id *ids = (const void *)record->data;
 
-		memcpy(&id, record->data + level * sizeof(id), sizeof(id));
-		smb_write_varint(writer, field, id);
+		smb_write_varint(writer, field, ids[level].tid);
+		if (ns_field)
+			smb_write_varint(writer, ns_field, ids[level].ns);
 	}
 }
 
@@ -38,7 +40,7 @@ static void write_process(struct smb_writer *writer, const struct task *task,
 	smb_write_varint(writer, PROCESS(ppid), task->ppid);
 	write_cmdline(writer, task);
 	smb_write_varint(writer, PROCESS(uid), (int32_t)task->record->uid);
-	write_ns_ids(writer, PROCESS(nspid), ns_ids);
+	write_ns_ids(writer, PROCESS(nspid), PROCESS(pid_namespaces), ns_ids);
 	smb_write_varint(writer, PROCESS(process_start_from_boot),
 			 task->start_time);
 	smb_write_varint(writer, PROCESS(is_kthread),
@@ -54,6 +56,10 @@ static void write_tree(struct smb_writer *writer, uint64_t time,
 {
 	const struct task *leader = tasks_find(tasks, task->tgid);
 	const struct ringside_task *ns_ids = task->record;
+	g_autofree char *long_name =
+		task->args && task->record->flags & RINGSIDE_TASK_KTHREAD ?
+			cmdline_program(task->args) :
+			NULL;
 
 	/* A thread's ids need its process's, and a reaped task has none. */
 	if (!leader || leader->gone ||
@@ -67,9 +73,9 @@ static void write_tree(struct smb_writer *writer, uint64_t time,
 
 	smb_message_begin(writer, ProcessTree_threads_tag);
 	smb_write_varint(writer, THREAD(tid), task->tid);
-	smb_write_string(writer, THREAD(name), task->name->text);
+	smb_write_string(writer, THREAD(name), long_name ?: task->name->text);
 	smb_write_varint(writer, THREAD(tgid), task->tgid);
-	write_ns_ids(writer, THREAD(nstid), ns_ids);
+	write_ns_ids(writer, THREAD(nstid), 0, ns_ids);
 	smb_message_end(writer);
 
 	smb_message_end(writer);
@@ -144,18 +150,18 @@ static void follow_cgroups(const struct processes *p, struct task *task,
 	struct visit unified = { p, time, .cgroup = record->cgroup };
 	struct visit legacy = { p, time, .cgroup = record->cpu_cgroup };
 
-	if (record->flags & RINGSIDE_TASK_THREADS) {
-		if (record->flags & RINGSIDE_TASK_LEGACY)
-			tasks_for_each_thread(p->tasks, record->tgid,
-					      move_for_cpu, &legacy);
-		else
-			tasks_for_each_thread(p->tasks, record->tgid, move_task,
-					      &unified);
-	} else if (task->tgid == record->tgid) {
-		move_task(task, &unified);
-		if (record->header.type != RINGSIDE_REC_TASK_RENAME)
-			move_for_cpu(task, &legacy);
-	}
+	if (record->flags & RINGSIDE_TASK_THREADS)
+		tasks_for_each_thread(p->tasks, record->tgid, move_task,
+				      &unified);
+	if (record->flags & RINGSIDE_TASK_CPU_THREADS)
+		tasks_for_each_thread(p->tasks, record->tgid, move_for_cpu,
+				      &legacy);
+	if (task->tgid != record->tgid)
+		return;
+
+	move_task(task, &unified);
+	if (record->header.type != RINGSIDE_REC_TASK_RENAME)
+		move_for_cpu(task, &legacy);
 }
 
 void processes_follow(const struct processes *p,

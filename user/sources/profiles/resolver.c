@@ -71,6 +71,11 @@ bool resolver_catch_up(struct resolver *r, struct control *control,
 	return spaces_dump(r->spaces, control, error);
 }
 
+void resolver_refresh(struct resolver *r)
+{
+	unwinder_refresh(r->unwinder);
+}
+
 bool resolver_heard_programs(const struct resolver *r)
 {
 	return r->heard_programs;
@@ -198,10 +203,8 @@ void resolver_resolve(struct resolver *r, const struct merged_record *record,
 		      struct profile_event *event)
 {
 	*event = (struct profile_event){};
-	if (record->lost && record->kind == RINGSIDE_RING_SPACES) {
+	if (record->lost && record->kind == RINGSIDE_RING_SPACES)
 		r->stale = true;
-		unwinder_refresh(r->unwinder);
-	}
 
 	switch (record->data ? record->type : RINGSIDE_NR_TYPES) {
 	case RINGSIDE_REC_STACK_PIECE:
@@ -215,9 +218,6 @@ void resolver_resolve(struct resolver *r, const struct merged_record *record,
 		break;
 	case RINGSIDE_REC_SPACE_NEW ... RINGSIDE_REC_MAPPING:
 		take_space(r, record, event);
-		break;
-	case RINGSIDE_REC_MODULE:
-		unwinder_refresh(r->unwinder);
 		break;
 	default:
 		break;

@@ -35,6 +35,8 @@ void resolver_free(struct resolver *resolver);
  */
 bool resolver_catch_up(struct resolver *resolver, struct control *control,
 		       GError **error);
+/* The kernel's symbols have changed. */
+void resolver_refresh(struct resolver *resolver);
 /* Fills in @event. Its type is 0 if nothing more comes of @record. */
 void resolver_resolve(struct resolver *resolver,
 		      const struct merged_record *record,

@@ -80,8 +80,7 @@ static const struct subject *learn(struct fsyncs *fsyncs,
 	last->name = g_strconcat(
 		file->flags & RINGSIDE_FILE_DATASYNC ? "fdatasync" : "fsync",
 		last->path ? " " : NULL, last->path, NULL);
-	inodes_use(fsyncs->inodes, user_device(file->dev), file->ino,
-		   record->time);
+	inodes_use(fsyncs->inodes, file->device, file->ino, record->time);
 	last->epoch = inodes_epoch(fsyncs->inodes);
 	return last;
 }
@@ -103,7 +102,7 @@ static void begin(struct fsyncs *fsyncs, const struct merged_record *record,
 	tracks_begin(fsyncs->tracks, open->track, open->start, CATEGORY_FSYNC,
 		     subject->name,
 		     NOTES(TEXT_NOTE(ARG_PATH, subject->path ?: ""),
-			   NUMBER_NOTE("dev", user_device(file->dev)),
+			   NUMBER_NOTE("dev", file->device),
 			   NUMBER_NOTE("ino", file->ino),
 			   NUMBER_NOTE(ARG_TID, record->tid),
 			   TEXT_NOTE("comm",

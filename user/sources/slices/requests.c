@@ -8,6 +8,7 @@
 #include "base/spread.h"
 #include "sources/events/raw.h"
 #include "sources/slices/requests.h"
+#include "sources/slices/stacked.h"
 #include "wire/vocabulary.h"
 
 #define CACHE_BITS 13
@@ -19,8 +20,7 @@ struct submission {
 	uint64_t sector;
 	uint64_t time; /* 0 if unused */
 	uint32_t dev;
-	uint32_t tid;
-	char comm[RINGSIDE_COMM_SIZE];
+	struct submitter task;
 };
 
 /*
@@ -50,7 +50,6 @@ static const char *const operations[] = { REQUEST_READ, REQUEST_WRITE,
 					  REQUEST_COMMAND };
 
 struct device {
-	uint32_t number;
 	char *name;
 	char *slice_names[NR_OPERATIONS];
 	GPtrArray *slots;
@@ -58,8 +57,8 @@ struct device {
 
 struct requests {
 	struct tracks *tracks;
-	struct tasks *tasks;
-	GHashTable *devices; /* by number */
+	struct stacked *stacked;
+	GHashTable *devices; /* by name */
 	struct device *last; /* of those, or NULL */
 	/* Slots, by request. One is in @crowded if its bucket was taken. */
 	struct slot *flights[1 << FLIGHTS_BITS];
@@ -83,9 +82,9 @@ struct requests *requests_new(struct tracks *tracks, struct tasks *tasks)
 	struct requests *requests = g_new0(struct requests, 1);
 
 	requests->tracks = tracks;
-	requests->tasks = tasks;
-	requests->devices =
-		g_hash_table_new_full(NULL, NULL, NULL, free_device);
+	requests->stacked = stacked_new(tasks);
+	requests->devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						  free_device);
 	requests->crowded = g_hash_table_new(NULL, NULL);
 	return requests;
 }
@@ -94,34 +93,32 @@ void requests_free(struct requests *requests)
 {
 	g_hash_table_unref(requests->crowded);
 	g_hash_table_unref(requests->devices);
+	stacked_free(requests->stacked);
 	g_free(requests);
 }
 
-static struct device *add_device(struct requests *requests, uint32_t number)
+static struct device *add_device(struct requests *requests, const char *name)
 {
-	uint64_t dev = user_device(number);
-	g_autofree char *link =
-		g_strdup_printf("/sys/dev/block/%u:%u", major(dev), minor(dev));
-	g_autofree char *target = g_file_read_link(link, NULL);
 	struct device *device = g_new(struct device, 1);
 
-	device->number = number;
-	device->name = g_path_get_basename(target ?: link);
+	device->name = g_strdup(name);
 	for (int i = 0; i < NR_OPERATIONS; i++)
 		device->slice_names[i] =
 			g_strjoin(" ", operations[i], device->name, NULL);
 	device->slots = g_ptr_array_new_with_free_func(g_free);
-	g_hash_table_insert(requests->devices, GUINT_TO_POINTER(number),
-			    device);
+	g_hash_table_insert(requests->devices, device->name, device);
 	return device;
 }
 
-static struct device *find_device(struct requests *requests, uint32_t number)
+static struct device *find_device(struct requests *requests,
+				  const struct ringside_block_issue *issue)
 {
-	if (!requests->last || requests->last->number != number)
-		requests->last =
-			g_hash_table_lookup(requests->devices, GUINT_TO_POINTER(number)) ?:
-				add_device(requests, number);
+	char name[sizeof(issue->disk) + 1] = "";
+
+	memcpy(name, issue->disk, sizeof(issue->disk));
+	if (!requests->last || strcmp(requests->last->name, name) != 0)
+		requests->last = g_hash_table_lookup(requests->devices, name) ?:
+					 add_device(requests, name);
 	return requests->last;
 }
 
@@ -202,19 +199,14 @@ static struct submission *remember(struct requests *requests,
 	const struct ringside_block_request *request = record->data;
 	struct submission *known = &requests->cache[spread(
 		sector ^ (uint64_t)request->dev << 32, CACHE_BITS)];
-	uint64_t until;
 
 	if (replace || !known->time || known->sector != sector ||
-	    known->dev != request->dev) {
-		*known = (struct submission){ sector, record->time,
-					      request->dev, record->tid,
-					      "swapper" };
-		if (record->tid)
-			memcpy(known->comm,
-			       tasks_name_at(requests->tasks, record->tid,
-					     record->time, &until),
-			       sizeof(known->comm));
-	}
+	    known->dev != request->dev)
+		*known = (struct submission){
+			sector, record->time, request->dev,
+			stacked_submitter(requests->stacked, record,
+					  request->dev, sector)
+		};
 	return known;
 }
 
@@ -242,7 +234,7 @@ static struct slot *begin(struct requests *requests,
 	struct submission *from = remember(
 		requests, record,
 		is_flush(request) ? FLUSH_SECTOR : request->sector, false);
-	struct device *device = find_device(requests, request->dev);
+	struct device *device = find_device(requests, record->data);
 	struct slot *slot = take_slot(requests->tracks, device, from->time);
 	char rwbs[sizeof(request->rwbs) + 1] = "";
 
@@ -257,8 +249,8 @@ static struct slot *begin(struct requests *requests,
 				   TEXT_NOTE("rwbs", rwbs),
 				   NUMBER_NOTE("sector", request->sector),
 				   NUMBER_NOTE(ARG_BYTES, request->bytes),
-				   NUMBER_NOTE(ARG_TID, from->tid),
-				   TEXT_NOTE("comm", from->comm)));
+				   NUMBER_NOTE(ARG_TID, from->task.tid),
+				   TEXT_NOTE("comm", from->task.comm)));
 	return slot;
 }
 
@@ -291,6 +283,10 @@ void requests_follow(struct requests *requests,
 	const struct ringside_block_request *request = record->data;
 	struct slot *slot;
 
+	if (record->type < RINGSIDE_REC_BLOCK_SUBMIT) {
+		stacked_follow(requests->stacked, record);
+		return;
+	}
 	if (record->type == RINGSIDE_REC_BLOCK_SUBMIT) {
 		if (request->rwbs[0] == 'F')
 			remember(requests, record, FLUSH_SECTOR, true);
@@ -315,6 +311,7 @@ void requests_abandon(struct requests *requests, uint64_t time)
 	GHashTableIter iter;
 	void *value;
 
+	stacked_forget(requests->stacked);
 	g_hash_table_iter_init(&iter, requests->devices);
 	while (g_hash_table_iter_next(&iter, NULL, &value)) {
 		const struct device *device = value;

@@ -12,6 +12,7 @@
 
 /* As in the kernel. */
 #define LINKS_MAX 40
+#define THREADS_TRIED 3
 
 struct walk {
 	GArray *trail; /* of handles, from the root down */
@@ -53,26 +54,44 @@ static struct handle identify(int fd, enum stall_kind kind, uint64_t id)
 	return NO_HANDLE;
 }
 
+/* Once a process's first thread has left, only the others have its files. */
+static int open_in_proc(uint32_t tgid, const char *name)
+{
+	g_autofree char *list = g_strdup_printf("/proc/%u/task", tgid);
+	g_autoptr(GDir) threads = g_dir_open(list, 0, NULL);
+	const char *tid;
+	int fd = -1;
+
+	for (int i = 0; fd < 0 && threads && i < THREADS_TRIED &&
+			(tid = g_dir_read_name(threads));
+	     i++) {
+		g_autofree char *path =
+			g_build_filename("/proc", tid, name, NULL);
+
+		fd = open(path, O_PATH | O_CLOEXEC);
+	}
+	return fd;
+}
+
 struct handle walk_mapping(uint32_t tgid, uint64_t start, uint64_t end,
 			   uint64_t device)
 {
-	g_autofree char *path = g_strdup_printf(
-		"/proc/%u/map_files/%" PRIx64 "-%" PRIx64, tgid, start, end);
+	g_autofree char *name =
+		g_strdup_printf("map_files/%" PRIx64 "-%" PRIx64, start, end);
 
 	if (!stalls_enter(STALL_DEVICE, device) ||
 	    !stalls_enter(STALL_MAPPINGS, tgid))
 		return NO_HANDLE;
-	return identify(open(path, O_PATH | O_CLOEXEC), STALL_DEVICE, device);
+	return identify(open_in_proc(tgid, name), STALL_DEVICE, device);
 }
 
 static struct handle open_root(uint32_t tgid)
 {
-	g_autofree char *path = tgid ? g_strdup_printf("/proc/%u/root", tgid) :
-				       g_strdup("/");
-
 	if (!stalls_enter(STALL_ROOT, tgid))
 		return NO_HANDLE;
-	return identify(open(path, O_PATH | O_CLOEXEC), STALL_ROOT, tgid);
+	return identify(tgid ? open_in_proc(tgid, "root") :
+			       open("/", O_PATH | O_CLOEXEC),
+			STALL_ROOT, tgid);
 }
 
 static struct handle open_entry(const struct handle *folder, const char *name)

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "capture/format.h"
+#include "base/memory.h"
 #include "tables/stacks/binaries.h"
 
 #define VDSO "[vdso]"
@@ -165,7 +166,7 @@ void binary_put(struct binary *binary)
 
 	while (binaries->idle.length > IDLE_MAX ||
 	       (binaries->idle.length > 1 &&
-		binaries->idle_size > IDLE_SIZE_MAX)) {
+		binaries->idle_size > memory_share(IDLE_SIZE_MAX, 16))) {
 		binary = g_queue_peek_head(&binaries->idle);
 		end_idling(binary);
 		g_hash_table_remove(binaries->all, &binary->identity);

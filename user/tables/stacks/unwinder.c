@@ -73,8 +73,6 @@ void unwinder_free(struct unwinder *u)
 void unwinder_refresh(struct unwinder *u)
 {
 	g_hash_table_remove_all(u->kernel_frames);
-	if (u->symbols)
-		symbols_refresh(u->symbols);
 }
 
 static void push(struct unwinder *u, struct frame *frame)
@@ -115,7 +113,7 @@ static struct frame *kernel_frame(struct unwinder *u, uint64_t address)
 	if (g_hash_table_size(u->kernel_frames) >= KERNEL_FRAMES_MAX)
 		g_hash_table_remove_all(u->kernel_frames);
 
-	symbol = symbols_find(u->symbols, address);
+	symbol = symbols_find(u->symbols, address, SYMBOLS_NOW);
 	frame = symbol ? frame_new(module_image(u, symbol->module),
 				   address - symbol->address, symbol->name) :
 			 frame_new(module_image(u, NULL), 0, "[unknown]");

@@ -13,7 +13,7 @@ struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
 			      const struct clocks *now);
 void unwinder_free(struct unwinder *unwinder);
 
-/* The kernel may have a new module. */
+/* The kernel's symbols have changed. */
 void unwinder_refresh(struct unwinder *unwinder);
 
 /* @space is NULL if it is not known. @copy is @size bytes of the user stack. */

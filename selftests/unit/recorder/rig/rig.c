@@ -79,10 +79,11 @@ void __wrap_piece_end(struct piece *piece, struct drain *drain,
 	__real_piece_end(piece, drain, summary);
 }
 
-void __wrap_series_add(struct series *series, const char *name, bool pruned)
+void __wrap_series_add(struct series *series, const char *name,
+		       enum file_kind kind)
 {
 	rig.files_named++;
-	__real_series_add(series, name, pruned);
+	__real_series_add(series, name, kind);
 }
 
 void settle(void)
@@ -189,15 +190,15 @@ static void on_forked(void *data)
 	alarm(TEST_SECONDS_MAX);
 }
 
-static void on_snapshot(void *data, const struct trigger *trigger, int client,
-			const struct summary *summary, const char *failure)
+static void on_snapshot(void *data, const struct snapshot_news *news)
 {
 	rig.snapshots++;
-	rig.trigger = *trigger;
-	if (summary)
-		rig.snapshot = *summary;
+	rig.trigger = *news->trigger;
+	rig.triggers_marked = news->triggers->len;
+	if (news->summary)
+		rig.snapshot = *news->summary;
 	else
-		rig.failure = g_strdup(failure);
+		rig.failure = g_strdup(news->failure);
 }
 
 void start_with_tasks(struct recorder_config config, unsigned int tasks,

@@ -25,6 +25,7 @@ extern struct rig {
 	unsigned int snapshots;
 	struct summary snapshot; /* the last one's numbers */
 	struct trigger trigger;
+	unsigned int triggers_marked;
 	char *failure;
 	unsigned int pieces_ended;
 	unsigned int files_named; /* of a series */

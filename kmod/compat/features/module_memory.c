@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#include <linux/module.h>
+
+static inline void *feature(struct module *module)
+{
+	return module->mem[MOD_TEXT].base;
+}
