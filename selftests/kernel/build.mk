@@ -30,7 +30,8 @@ test-module: kmod
 $(KSELFTEST)/kselftest_harness.h: | $(SOURCE)/fetched ;
 
 $(KTEST)/abi: selftests/kernel/abi.c $(KSELFTEST)/kselftest_harness.h \
-	$(addprefix $(BUILD)/user/,base/error.o capture/control.o capture/netlink.o capture/ring.o)
+	$(addprefix $(BUILD)/user/,base/error.o base/spelling.o base/workload.o \
+		capture/control.o capture/netlink.o capture/ring.o)
 $(PROGRAMS): $(KTEST)/%: selftests/kernel/programs/%.c
 
 $(KTEST)/abi $(PROGRAMS):

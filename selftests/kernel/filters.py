@@ -116,7 +116,7 @@ def test_bad_filters_are_refused_at_once():
             ("-p 4194303", 1, "no process has the id 4194303"),
             ("-p nginx", 2, "not a process id"),
             ("-C 9999", 2, "past this machine's last CPU"),
-            ("--cgroup nowhere", 1, "no cgroup or running unit"),
+            ("--cgroup nowhere", 1, "no cgroup, unit or container"),
             ("--only-command", 2, "needs a command"),
             ("--syscalls opne", 2, "unknown system call 'opne'")):
         result = ringside(f"record {option}")

@@ -279,6 +279,24 @@ FRAME void export(long variables)
 	}
 }
 
+static void *outlive(void *ms)
+{
+	char byte;
+
+	if (read(STDIN_FILENO, &byte, 1) >= 0)
+		nap((long)ms);
+	return NULL;
+}
+
+/* The first thread leaves. Another naps once its input ends. */
+static void leave(long ms)
+{
+	pthread_t thread;
+
+	if (!pthread_create(&thread, NULL, outlive, (void *)ms))
+		pthread_exit(NULL);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -290,7 +308,7 @@ int main(int argc, char **argv)
 		{ "jit", jit },		{ "leak", leak },
 		{ "grow", grow },	{ "family", family },
 		{ "branch", branch },	{ "sandbox", sandbox },
-		{ "export", export },
+		{ "export", export },	{ "leave", leave },
 	};
 
 	for (int arg = 1; arg + 1 < argc; arg += 2)

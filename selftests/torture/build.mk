@@ -17,6 +17,7 @@ $(BUILD)/selftests/torture/%.o: selftests/torture/%.c
 	$(Q)$(COMPILE) -c -o $@ $<
 
 $(KTEST)/torture: $(TORTURE_OBJ) $(addprefix $(BUILD)/user/,base/error.o base/files.o \
+	base/spelling.o base/workload.o \
 	capture/catalog.o capture/control.o capture/frozen.o capture/netlink.o capture/ring.o)
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)

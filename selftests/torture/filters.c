@@ -27,8 +27,10 @@ static bool has_raised(struct recording *r)
  */
 void try_unlocks(unsigned int count)
 {
-	struct recording r = { .config = { .filter.cgroup = "/torture",
-					   .flight.length = 1 } };
+	struct recording r = {
+		.config = { .filter.workloads = (char *[]){ "/torture", NULL },
+			    .flight.length = 1 }
+	};
 	int pest = open_pest();
 
 	recording_open(&r);

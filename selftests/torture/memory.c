@@ -103,7 +103,7 @@ static void configured(struct recording *r)
 {
 	recording_open(r);
 	r->config.ring_size = SMALLEST_RING;
-	r->config.filter.cgroup = "/";
+	r->config.filter.workloads = (char *[]){ "/", NULL };
 	recording_want_everything(r);
 	recording_configure(r);
 }

@@ -26,8 +26,10 @@ struct sender {
 };
 
 /* What each command takes, so that some get past its policy. */
-static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][24] = {
+static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][32] = {
 	[RINGSIDE_CMD_CONFIGURE] = { A(EVENT),
+				     A(CGROUP_GLOB),
+				     A(RULE),
 				     A(EVENT),
 				     A(EVENT),
 				     A(NAME),
@@ -53,6 +55,7 @@ static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][24] = {
 	[RINGSIDE_CMD_STOP_AFTER] = { A(DURATION) },
 	[RINGSIDE_CMD_ADD_EVENT] = { A(EVENT_ID), A(UNFILTERED), A(TRIGGER) },
 	[RINGSIDE_CMD_MARK] = { A(TEXT) },
+	[RINGSIDE_CMD_NOTE] = { A(NOTE) },
 	[RINGSIDE_CMD_ADD_COUNTER] = { A(PERF_TYPE), A(PERF_CONFIG),
 				       A(FREQUENCY), A(PERIOD) },
 };
@@ -140,7 +143,8 @@ static bool is_dump(uint8_t command)
 	       command == RINGSIDE_CMD_STATUS ||
 	       (command >= RINGSIDE_CMD_CGROUPS &&
 		command != RINGSIDE_CMD_ADD_COUNTER &&
-		command != RINGSIDE_CMD_STOP_AFTER);
+		command != RINGSIDE_CMD_STOP_AFTER &&
+		command != RINGSIDE_CMD_CHECK && command != RINGSIDE_CMD_NOTE);
 }
 
 /* Returns its size, which its header may lie about. */

@@ -15,6 +15,21 @@ static GArray *one_number(uint32_t number)
 				  number);
 }
 
+/* That of waits comes last. */
+static GArray *every_rule(void)
+{
+	GArray *rules = g_array_new(false, false, sizeof(struct ringside_rule));
+
+	for (int kind = RINGSIDE_TRIGGER_MARK; kind < RINGSIDE_NR_TRIGGERS;
+	     kind++) {
+		struct ringside_rule rule = { MS, kind, RINGSIDE_WAIT_ANY,
+					      "*" };
+
+		g_array_append_val(rules, rule);
+	}
+	return rules;
+}
+
 void recording_want_everything(struct recording *r)
 {
 	struct capture_config *config = &r->config;
@@ -29,10 +44,11 @@ void recording_want_everything(struct recording *r)
 		.heap_interval = 256 << 10,
 		.heap_tag = HEAP_TAG,
 	};
-	config->flight.runnable = config->flight.blocked = MS;
-	config->flight.marks = g_ptr_array_new();
-	g_ptr_array_add(config->flight.marks, "*mark*");
+	config->flight.rules = every_rule();
+	config->flight.holdoff = MS;
 }
+
+static const char *const everywhere[] = { "/", "*.scope", NULL };
 
 void recording_want_anything(struct recording *r)
 {
@@ -47,6 +63,8 @@ void recording_want_anything(struct recording *r)
 		if (one_in(odds))
 			*kept++ = *event;
 	*kept = NULL;
+	if (!g_strv_contains((const char **)config->events, "ringside/waits"))
+		config->flight.rules->len--;
 
 	if (one_in(2))
 		config->flight = (struct capture_flight){};
@@ -58,7 +76,7 @@ void recording_want_anything(struct recording *r)
 	if (one_in(8))
 		config->filter.children_of = getppid();
 	if (one_in(8))
-		config->filter.cgroup = "/";
+		config->filter.workloads = (char **)everywhere;
 	if (one_in(8))
 		config->filter.cpus = one_number(0);
 	if (one_in(8))

@@ -108,6 +108,7 @@ static bool is_whole(const void *record, uint8_t type, size_t size)
 	case RINGSIDE_REC_PRINT:
 	case RINGSIDE_REC_MARK:
 	case RINGSIDE_REC_CGROUP:
+	case RINGSIDE_REC_CODE:
 	case RINGSIDE_REC_TRIGGER:
 	case RINGSIDE_REC_FSYNC_BEGIN:
 	case RINGSIDE_REC_FILE:

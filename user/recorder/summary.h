@@ -48,7 +48,7 @@ struct summary {
 	uint64_t flight; /* ns of history that a flight recorder is to keep */
 	uint64_t snapshots;
 	uint64_t snapshots_failed;
-	uint64_t triggers_dropped; /* that no file marks */
+	uint64_t triggers_dropped; /* that came too soon after another */
 	struct removals removed;
 };
 

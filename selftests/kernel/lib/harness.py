@@ -124,8 +124,12 @@ def need_x86(reason):
         raise Skip(reason)
 
 
-def load_module(name):
+def insert_module(name):
     sh(f"insmod {BUILD}/selftests/kernel/{os.uname().release}/{name}.ko")
+
+
+def load_module(name):
+    insert_module(name)
     defer(sh, f"rmmod {name}")
 
 

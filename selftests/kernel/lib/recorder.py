@@ -17,9 +17,18 @@ def ringside(arguments, prefix=""):
                           timeout=120)
 
 
+def status():
+    text = subprocess.check_output(["ringside", "status", "--json"])
+    return json.loads(text)
+
+
 def recordings():
-    status = subprocess.check_output(["ringside", "status", "--json"])
-    return json.loads(status)["recordings"]
+    return status()["recordings"]
+
+
+def causes(answer):
+    """Of the omissions in a summary, a status or a report."""
+    return {each["cause"] for each in answer["omissions"]}
 
 
 def wait_until_live(pid, seconds=60):

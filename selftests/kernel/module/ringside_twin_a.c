@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+#define TWIN_WAIT twin_a_wait
+#include "ringside_twin.h"
