@@ -34,6 +34,10 @@ static int add_rule(struct rs_triggers *triggers, const struct ringside_rule *ru
 		NL_SET_ERR_MSG(extack, "a trigger's rule is out of range");
 		return -ERANGE;
 	}
+	if (!rs_glob_is_safe(rule->glob)) {
+		NL_SET_ERR_MSG(extack, "a glob with [! needs Linux 6.12");
+		return -EINVAL;
+	}
 	if (triggers->nr_rules == RINGSIDE_RULES_MAX) {
 		NL_SET_ERR_MSG(extack, "too many triggers");
 		return -E2BIG;

@@ -169,7 +169,10 @@ static int add(struct rs_filter *filter, const struct nlattr *attr,
 	case RINGSIDE_A_CGROUP:
 		return add_cgroup(filter, attr, extack);
 	case RINGSIDE_A_CGROUP_GLOB:
-		return add_glob(filter, nla_data(attr), false);
+		if (rs_glob_is_safe(nla_data(attr)))
+			return add_glob(filter, nla_data(attr), false);
+		NL_SET_ERR_MSG_ATTR(extack, attr, "a glob with [! needs Linux 6.12");
+		return -EINVAL;
 	case RINGSIDE_A_CPU:
 		if (nla_get_u32(attr) < nr_cpu_ids)
 			return add_bit(&filter->cpus, nr_cpu_ids, nla_get_u32(attr));

@@ -241,6 +241,7 @@ static int do_check(struct rs_recording *rec, struct genl_info *info,
 	       rs_put_u64(reply, RINGSIDE_A_THROTTLED, withheld.throttled) ?:
 	       nla_put_u32(reply, RINGSIDE_A_LATE_CPUS, withheld.late_cpus) ?:
 	       rs_put_u64(reply, RINGSIDE_A_TRIGGERS_HELD, withheld.triggers_held) ?:
+	       rs_put_u64(reply, RINGSIDE_A_UNTIMED, withheld.untimed) ?:
 	       nla_put_u32(reply, RINGSIDE_A_CGROUPS_MISSED, withheld.cgroups_missed) ?:
 	       rs_generic_put_contested(reply, &rec->generic);
 }

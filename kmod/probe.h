@@ -55,6 +55,8 @@ struct rs_frequency {
  * @config: as requested. Only its filter changes.
  * @quiet_until: by kind, no trigger fires before this time of the monotonic clock
  * @triggers_held: how many were only counted
+ * @untimed: fsyncs and slices that there was no room to time
+ * @exited: hashes of the processes that have failed last
  * @frequencies: by CPU
  * @scratch: for unwinding stacks. Like the next four, NULL if no event needs it.
  * @mapped_files: hashes of files mapped lately; a new one wakes the reader to open it
@@ -77,6 +79,8 @@ struct rs_tracer {
 
 	atomic64_t quiet_until[RINGSIDE_NR_TRIGGERS];
 	atomic64_t triggers_held;
+	atomic64_t untimed;
+	u32 exited[16];
 	struct rs_frequency *frequencies;
 	struct rs_scratch *scratch;
 	u32 *mapped_files;

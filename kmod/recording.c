@@ -53,6 +53,7 @@ static void take_stock(struct rs_recording *rec)
 
 	rs_events_count_missed(&rec->attached);
 	withheld->triggers_held = atomic64_read(&rec->tracer.triggers_held);
+	withheld->untimed = atomic64_read(&rec->tracer.untimed);
 	withheld->cgroups_missed = rs_filter_missed(&rec->tracer.config.filter);
 	withheld->late_cpus = atomic_read(&rec->generic.late_cpus);
 	if (rec->counter) {

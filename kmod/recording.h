@@ -37,6 +37,7 @@ struct rs_job {
 struct rs_withheld {
 	u64 throttled;
 	u64 triggers_held;
+	u64 untimed;
 	u32 late_cpus;
 	u32 cgroups_missed;
 };

@@ -16,6 +16,7 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
+#include <linux/version.h>
 
 #include "compat/features.h"
 
@@ -283,5 +284,11 @@ static inline bool rs_task_is_frozen(struct task_struct *task, unsigned int stat
 #ifdef CONFIG_IA32_EMULATION
 #define RS_SYSCALL_32_PREFIX	"__ia32_sys_"
 #endif
+
+/* Before Linux 6.12, glob_match() lets "[!x]" match the end of a text, and reads on past it. */
+static inline bool rs_glob_is_safe(const char *glob)
+{
+	return LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0) || !strstr(glob, "[!");
+}
 
 #endif

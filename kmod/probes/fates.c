@@ -37,6 +37,14 @@ RS_DEFINE_PROBE(probe_deliver, IDENTITY,
 		try_fate(tr, RINGSIDE_TRIGGER_CRASH, current, sig);
 }
 
+/* Where the tracepoint lacks group_dead, several threads can each find that they are the last. */
+static bool is_first_to_tell(struct rs_tracer *tr, const struct task_struct *task)
+{
+	u32 process = task->tgid ^ (u32)task->group_leader->start_time;
+
+	return xchg(&tr->exited[task->tgid % ARRAY_SIZE(tr->exited)], process) != process;
+}
+
 RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, IDENTITY,
 		       TP_PROTO(struct task_struct *task, bool group_dead),
 		       TP_ARGS(task, group_dead))
@@ -44,7 +52,7 @@ RS_DEFINE_COMPAT_PROBE(sched_process_exit, probe_exit, IDENTITY,
 	u32 status = group_dead && !(task->flags & PF_KTHREAD) ? rs_task_exit_status(task) : 0;
 	int sig = status & 0x7f;
 
-	if (status && !siginmask(sig, RS_CLEAN_SIGNALS))
+	if (status && !siginmask(sig, RS_CLEAN_SIGNALS) && is_first_to_tell(tr, task))
 		try_fate(tr, RINGSIDE_TRIGGER_EXIT, task, status);
 }
 

@@ -54,7 +54,9 @@ static bool write_program(struct rs_tracer *tr, struct rs_ring *ring, struct bpf
 	if (!prog->jited)
 		return true;
 
-	record = write_code(tr, ring, prog->bpf_func, prog->jited_len, prog->aux->name);
+	/* A subprogram's name is only in its BTF. */
+	record = write_code(tr, ring, prog->bpf_func, prog->jited_len,
+			    prog->is_func ? "" : prog->aux->name);
 	if (record) {
 		memcpy(record->tag, prog->tag, sizeof(record->tag));
 		record->is_bpf = true;
@@ -70,7 +72,12 @@ static bool on_add(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *r
 
 static bool on_delete(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *regs)
 {
-	return write_program(tr, ring, rs_hook_argument(regs, 0), true);
+	struct bpf_prog *prog = rs_hook_argument(regs, 0);
+	u32 i;
+
+	for (i = 0; i < prog->aux->func_cnt; i++)
+		write_program(tr, ring, prog->aux->func[i], true);
+	return write_program(tr, ring, prog, true);
 }
 
 static const struct rs_hook hooks[] = {

@@ -36,6 +36,7 @@ static void open_span(struct rs_tracer *tr, u32 key, enum ringside_trigger_kind 
 		span = &spans->slots[slot];
 		span->start = ktime_get_mono_fast_ns();
 		span->tid = current->pid;
+		span->tgid = current->tgid;
 		span->inner = 0;
 		span->kind = kind;
 		strscpy(span->name, name, sizeof(span->name));
@@ -43,7 +44,7 @@ static void open_span(struct rs_tracer *tr, u32 key, enum ringside_trigger_kind 
 		smp_store_release(&span->deadline, span->start + limit);
 		return;
 	}
-	atomic64_inc(&tr->triggers_held);
+	atomic64_inc(&tr->untimed);
 }
 
 static void free_slot(struct rs_spans *spans, unsigned int slot)
@@ -173,6 +174,9 @@ void rs_spans_check(struct rs_tracer *tr, unsigned int slot, u64 now)
 		return;
 
 	task = rs_find_task_in(&init_pid_ns, span.tid);
+	/* An asynchronous slice can outlive the thread that began it. */
+	if (!task || task->tgid != span.tgid)
+		task = rs_find_task_in(&init_pid_ns, span.tgid);
 	if (task)
 		fire(tr, task, &span, now);
 	if (key & RS_KEY_ASYNC)

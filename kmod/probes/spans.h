@@ -14,6 +14,7 @@
  * @deadline: on the monotonic clock. It is set last, and whoever swaps it for 0 may fire.
  * @start: on the same clock
  * @tid: that began it
+ * @tgid: of that thread
  * @inner: how many more have begun on that thread since, and not ended
  * @kind: enum ringside_trigger_kind
  * @name: of a slice, cut to fit
@@ -22,9 +23,10 @@ struct rs_span {
 	u64 deadline;
 	u64 start;
 	u32 tid;
+	u32 tgid;
 	u16 inner;
 	u8 kind;
-	char name[41];
+	char name[37];
 };
 
 /* A hash table. A key says whose each slot is, or is 0. Nested slices share their key. */

@@ -374,11 +374,15 @@ attribute-sets:
       -
         name: triggers-held
         type: u64
-        doc: Triggers that fired in a holdoff, or that there was no room to time.
+        doc: Triggers that fired in a holdoff.
       -
         name: cgroups-missed
         type: u32
         doc: Cgroups that match the filter, and that it had no room for.
+      -
+        name: untimed
+        type: u64
+        doc: Fsyncs and slices that there was no room to time for a trigger.
 
 operations:
   list:
@@ -641,6 +645,7 @@ operations:
             - late-cpus
             - triggers-held
             - cgroups-missed
+            - untimed
             - event
     -
       name: note

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Each kind of incident leaves a file, and is told."""
 
+import fcntl
 import glob
 import json
 import os
@@ -109,14 +110,15 @@ def test_a_wait_of_one_kind():
 
 
 def test_a_trigger_in_the_cooldown_is_in_a_file_or_counted():
-    recorder = Recorder(f"{FLIGHT} --trigger 'mark:*'")
-    sh("ringside mark one")
+    recorder = Recorder(f"{FLIGHT} --flight 1h --trigger 'mark:*'")
+    write(MARKER, "one")
     wait_until(files)
-    sh("sleep .3; ringside mark two; sleep .3; ringside mark three")
-    wait_until(lambda: os.path.exists("ringside.0002.pftrace"))
-    names = {each.name for each in Trace(files()[1]).slices("trigger")}
-    assert names >= {"trigger mark:two", "trigger mark:three"}, names
+    for text in "two", "three":
+        time.sleep(0.2)
+        write(MARKER, text)
     equal(recorder.end()["triggers_dropped"], 0)
+    equal({each.name for each in Trace(files()[1]).slices("trigger")},
+          {f"trigger mark:{text}" for text in ("one", "two", "three")})
 
     recorder = Recorder(f"{FLIGHT} --trigger 'mark:*' --cooldown 1h -o storm")
     sh("ringside mark first")
@@ -153,13 +155,12 @@ def test_keep_counts_leftovers():
 
 def test_a_bad_hook_holds_nothing_up():
     recorder = Recorder(f"{FLIGHT} --on-snapshot "
-                        "'touch ran$$; test -e gate && cat gate; exit 7'")
-    os.mkfifo("gate")
-    sh("ringside snapshot 2>&-; ringside snapshot 2>&-")
-    wait_until(lambda: len(glob.glob("ran*")) == 2, 120)
-    sh("ringside snapshot -o mine 2>&-")
-    wait_until(lambda: sh("pgrep -cx cat; :") == "2")
-    sh("ringside stop 2>&-; : >gate")
+                        "'touch ran$$; flock -s gate true; exit 7'")
+    with open("gate", "w") as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        sh("ringside snapshot 2>&-; ringside snapshot 2>&-")
+        wait_until(lambda: len(glob.glob("ran*")) == 2, 120)
+        sh("ringside snapshot -o mine 2>&-; ringside stop 2>&-")
     equal(recorder.process.communicate()[1].count("with status 7"), 2)
     equal(recorder.process.returncode, 0)
 

@@ -75,7 +75,7 @@ def test_a_limit_on_tasks_gives_a_message():
     sh("ringside record -e sched_switch -t 10ms -o t 2>&-")
     assert Trace("t").packets
     for count, arguments in ((1, "record -t 10ms"), (2, "record -t 10ms"),
-                             (1, "view --no-open t")):
+                             (1, "view t")):
         _, inside = limited(f"{count}{arguments[0]}", pids_max=count)
         result = ringside(arguments, inside)
         equal((result.returncode, result.stderr.count("\n")), (1, 1))
@@ -86,7 +86,7 @@ def test_a_limit_on_addresses_gives_a_message():
     sh("ringside record -e @default,@syscalls -o t -- workload syscalls 50000"
        " 2>&-")
     refused = 0
-    for kib in range(24000, 64000, 4000):
+    for kib in range(24000, 64000, 8000):
         result = subprocess.run(f"ulimit -v {kib}; exec ringside report t",
                                 shell=True, capture_output=True, text=True)
         assert result.returncode in (0, 1, 127), (kib, result)

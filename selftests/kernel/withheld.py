@@ -42,7 +42,8 @@ def forget_ended():
 
 
 def test_disarmed_kprobes():
-    switch = "/sys/kernel/debug/kprobes/enabled"
+    mount("-t debugfs none", "debug")
+    switch = os.path.abspath("debug/kprobes/enabled")
     recorder = Recorder("-e ringside/fsync -o early.pftrace")
     set_for_test(switch, 0)
     wait_until(lambda: causes(recordings()[0]) == {"kprobes-disarmed"})
@@ -91,7 +92,7 @@ def test_a_module_that_comes_late():
 
 
 def test_no_proc_no_cpufreq_and_no_markers():
-    bare = "unshare -m sh -c 'umount -l /proc; exec \"$@\"' -"
+    bare = "unshare -m sh -c 'mount -t tmpfs none /proc; exec \"$@\"' -"
     result = ringside("record -e counters/meminfo -t 10ms", bare)
     equal(result.returncode, 1)
     assert "/proc, which is not mounted" in result.stderr, result.stderr

@@ -95,7 +95,8 @@ static void opened(struct recording *r)
 			"ringside/mappings ringside/slab ringside/off_cpu", " ",
 			0),
 		.ring_size = SMALLEST_RING,
-		.filter = { ones, 1, "/", ones, ones, ones },
+		.filter = { ones, 1, (char *[]){ "/", NULL }, ones, ones,
+			    ones },
 	};
 }
 

@@ -94,9 +94,18 @@ static void put_value(struct sender *s, uint16_t type)
 	case A(NAME):
 	case A(CONTACT):
 	case A(CGROUP):
+	case A(CGROUP_GLOB):
+	case A(NOTE):
 	case A(TRIGGER_MARK):
 	case A(TEXT):
 		mnl_attr_put_strz(message, type, PICK(texts));
+		break;
+	case A(RULE):
+		mnl_attr_put(message, type, sizeof(struct ringside_rule),
+			     &(struct ringside_rule){
+				     any_number(),
+				     below(RINGSIDE_NR_TRIGGERS + 1),
+				     below(RINGSIDE_NR_WAIT_KINDS + 1), "*[" });
 		break;
 	case A(UNFILTERED):
 	case A(TRIGGER):

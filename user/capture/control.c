@@ -378,6 +378,7 @@ static void read_withheld(const struct nlmsghdr *reply, void *data)
 		.throttled = numbers.of[RINGSIDE_A_THROTTLED],
 		.late_cpus = numbers.of[RINGSIDE_A_LATE_CPUS],
 		.triggers_held = numbers.of[RINGSIDE_A_TRIGGERS_HELD],
+		.untimed = numbers.of[RINGSIDE_A_UNTIMED],
 		.cgroups_missed = numbers.of[RINGSIDE_A_CGROUPS_MISSED],
 	};
 	g_strlcpy(withheld->contested, contested, sizeof(withheld->contested));

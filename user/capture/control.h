@@ -98,6 +98,7 @@ struct withheld {
 	uint64_t throttled;
 	uint32_t late_cpus;
 	uint64_t triggers_held;
+	uint64_t untimed;
 	uint32_t cgroups_missed;
 	char contested[256]; /* events that have a BPF program, between commas */
 };

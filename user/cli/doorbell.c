@@ -12,9 +12,7 @@
 
 char *doorbell_path(const char *name)
 {
-	g_autofree char *plain = g_strdelimit(g_strdup(name), "/", '_');
-
-	return g_strdup_printf(DOORBELL_FOLDER "/%s.trigger", plain);
+	return g_strdup_printf(DOORBELL_FOLDER "/%s.trigger", name);
 }
 
 static struct sockaddr_un address_of(const char *path)

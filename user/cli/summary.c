@@ -17,7 +17,7 @@ static char **warnings_of(const struct summary *s)
 	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
 	g_autofree char *dropped = g_strdup_printf(
 		"%" PRIu64
-		" triggers came too soon after another, and got no snapshot of their own",
+		" triggers got no snapshot, as they came too soon after another or too late",
 		s->triggers_dropped);
 	g_autofree char *removed = g_strdup_printf(
 		"%" PRIu64 " older incidents were removed; see --keep",

@@ -33,7 +33,7 @@ _ringside_recordings() {
 # Fails if the word before takes no value.
 _ringside_value() {
 	case $prev in
-	-o | --output | --socket | --consumer-socket) _filedir ;;
+	-o | --output | --options-file | --socket | --consumer-socket) _filedir ;;
 	-e | --events | --exclude)
 		[[ $verb != record ]] ||
 			_ringside_offer "${cur%"${cur##*,}"}" < <(_ringside_events)
@@ -42,7 +42,7 @@ _ringside_value() {
 	--heap) _ringside_offer < <(printf '%s\n' kernel user) ;;
 	--trigger)
 		compopt -o nospace 2>/dev/null
-		_ringside_offer < <(printf '%s:\n' event mark runnable blocked)
+		_ringside_offer < <(printf '%s\n' crash exit oom {fsync,slice,wait,runnable,blocked,mark,event,user}:)
 		;;
 	-*) "$program" help "$verb" 2>/dev/null | grep -qE -- "[[ ]$prev(, --[a-z-]+)? [A-Z]" && return ;&
 	*) return 1 ;;
@@ -72,7 +72,7 @@ _ringside() {
 		_ringside_offer < <(_ringside_options)
 	elif [[ $verb == @(report|view|dump|tracks|rows) ]]; then
 		_filedir
-	elif [[ $verb == @(stop|snapshot) ]]; then
+	elif [[ $verb == @(stop|snapshot|reload) ]]; then
 		_ringside_offer < <(_ringside_recordings)
 	elif [[ $verb == list ]]; then
 		_ringside_offer < <(_ringside_events)

@@ -120,6 +120,9 @@ static void check_module(struct checks *c, const struct withheld *before,
 	if (w->late_cpus > before->late_cpus)
 		omit(o, OMIT_LATE_CPUS, now,
 		     "a CPU came online, and had no samples and no events of the generic lane for its first moments");
+	if (w->untimed > before->untimed)
+		omit(o, OMIT_UNTIMED, now,
+		     "too many slices or fsyncs were open at once, so some could fire no trigger; give the trigger a narrower glob");
 	if (w->cgroups_missed)
 		omit(o, OMIT_CGROUPS, FOR_GOOD,
 		     "the filter had no room for %u of the cgroups that it matches; name their parent",

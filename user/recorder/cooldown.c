@@ -16,9 +16,13 @@ void cooldown_fire(struct cooldown *c, const struct flight_config *config,
 			     0;
 	uint64_t due = MAX(trigger->time + config->after, end);
 
-	/* It is in the last snapshot, or will be in the next. */
-	if (trigger->time <= c->covered || c->next.time)
+	/* It is in the last snapshot, or is to be in the next. */
+	if (trigger->time <= c->covered)
 		return;
+	if (c->next.time) {
+		c->followers++;
+		return;
+	}
 
 	if (is_held(config, trigger, due)) {
 		c->next = *trigger;
@@ -50,6 +54,7 @@ void cooldown_begin(struct cooldown *c, uint64_t time)
 {
 	c->covered = MAX(time, c->next.time);
 	c->next.time = 0;
+	c->followers = 0;
 	c->is_taken = false;
 }
 

@@ -12,7 +12,8 @@
 struct cooldown {
 	struct trigger next; /* its time is 0 if none is waiting */
 	uint64_t due;
-	bool is_taken; /* its snapshot is in the queue */
+	uint64_t followers; /* that are to share its snapshot */
+	bool is_taken;	    /* its snapshot is in the queue */
 
 	struct trigger fatal; /* the last such one that was dropped */
 	uint64_t covered;     /* the end of the last snapshot of a trigger */

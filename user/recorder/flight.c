@@ -193,6 +193,28 @@ static struct destination destination_of(const struct flight *f,
 	return to;
 }
 
+static bool holds(const struct snapshot *snapshot,
+		  const struct summary *summary, const struct trigger *trigger)
+{
+	return snapshot->frozen_at - trigger->time <= summary->duration;
+}
+
+/* Small rings or a slow disk can make a file begin after those that waited for it. */
+static uint64_t followers_missed(const struct snapshot *snapshot,
+				 const struct summary *summary)
+{
+	uint64_t held = 0;
+
+	for (unsigned int i = 0; i < snapshot->triggers->len; i++) {
+		const struct trigger *each =
+			&g_array_index(snapshot->triggers, struct trigger, i);
+
+		held += each->time > snapshot->trigger.time &&
+			holds(snapshot, summary, each);
+	}
+	return snapshot->followers - MIN(held, snapshot->followers);
+}
+
 /* @summary is NULL if there is a @failure. */
 static void announce(struct flight *f, const struct snapshot *snapshot,
 		     const struct summary *summary, const char *failure)
@@ -206,7 +228,7 @@ static void announce(struct flight *f, const struct snapshot *snapshot,
 		const struct trigger *each =
 			&g_array_index(snapshot->triggers, struct trigger, i);
 
-		if (snapshot->frozen_at - each->time <= summary->duration)
+		if (holds(snapshot, summary, each))
 			g_array_append_vals(triggers, each, 1);
 	}
 	callbacks->snapshot(callbacks->data,
@@ -225,6 +247,7 @@ static void announce_success(struct flight *f, const struct snapshot *snapshot,
 	struct removals removed = series_removals(f->to.series);
 	struct summary *all = f->summary;
 
+	f->cooldown.dropped += followers_missed(snapshot, &one);
 	one.triggers_dropped = triggers_dropped(f) - all->triggers_dropped;
 	one.removed =
 		(struct removals){ removed.files - all->removed.files,
@@ -245,6 +268,7 @@ static void announce_failure(struct flight *f, const struct snapshot *snapshot,
 	struct drain *drain = f->history->drain;
 
 	f->summary->snapshots_failed++;
+	f->cooldown.dropped += snapshot->followers;
 	if (snapshot->client < 0) {
 		(void)fail_with(first_error(f->summary), EIO, "%s", failure);
 		omit(&drain->checks.omissions, OMIT_SNAPSHOT,
@@ -281,8 +305,10 @@ static void begin(struct flight *f, struct snapshot *snapshot)
 		return;
 	}
 	snapshot_begin(snapshot, f->history, f->config, &to, &error);
-	if (snapshot->trigger.is_incident && snapshot->triggers)
+	if (snapshot->trigger.is_incident && snapshot->triggers) {
+		snapshot->followers = f->cooldown.followers;
 		cooldown_begin(&f->cooldown, snapshot->frozen_at);
+	}
 	take_triggers(f);
 	if (error) {
 		conclude(f, snapshot, NULL, error->message);
@@ -442,10 +468,16 @@ void flight_end(struct flight *f)
 {
 	struct summary *summary = f->summary;
 	char **files = series_names(f->to.series);
+	struct trigger late;
 
 	if (f->writing)
 		kill(f->writing->writer, SIGKILL);
 	drain_stop(f->history->drain, summary);
+
+	/* The probes were still on while the last file was written. */
+	history_update(f->history, NULL);
+	while (history_take_trigger(f->history, &late))
+		f->cooldown.dropped += late.time > f->history->frozen_at;
 	summary->omissions = f->history->drain->checks.omissions;
 	summary->triggers_dropped = triggers_dropped(f);
 	summary->removed = series_removals(f->to.series);

@@ -46,8 +46,8 @@ static void keep_clocks(struct history *h, uint64_t horizon)
 void history_add_trigger(struct history *h, const struct trigger *trigger)
 {
 	if (h->triggers->len == TRIGGERS_MAX) {
+		h->unmarked += h->fresh == TRIGGERS_MAX;
 		g_array_remove_index(h->triggers, 0);
-		h->unmarked++;
 	}
 	g_array_append_vals(h->triggers, trigger, 1);
 	h->fresh = MIN(h->fresh + 1, h->triggers->len);

@@ -18,7 +18,7 @@ struct history {
 	GArray *clocks;	    /* readings during the history, and one before it */
 	GArray *triggers;   /* that have fired in it, oldest first */
 	unsigned int fresh; /* so many of the last have not been taken */
-	uint64_t unmarked;  /* that there was no room for */
+	uint64_t unmarked;  /* that were pushed out before they were taken */
 	uint64_t (*counted)
 		[RINGSIDE_NR_KINDS]; /* by CPU: the heads at the last estimate */
 	struct frozen *frozen;

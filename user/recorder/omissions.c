@@ -26,6 +26,7 @@ static const char *const names[NR_OMISSIONS] = {
 	[OMIT_HEAP_SAMPLES] = "heap-samples-dropped",
 	[OMIT_HISTORY] = "history-short",
 	[OMIT_TRIGGER] = "trigger-overwritten",
+	[OMIT_UNTIMED] = "slices-untimed",
 	[OMIT_SNAPSHOT] = "snapshot-failed",
 };
 

@@ -16,8 +16,9 @@ struct snapshot {
 	int client;
 	GArray *triggers; /* that the history held when it began; or NULL */
 	uint64_t frozen_at;
-	pid_t writer; /* 0 until it has begun */
-	int ended;    /* readable once the writer has a result, or has died */
+	uint64_t followers; /* later triggers that it is meant to hold */
+	pid_t writer;	    /* 0 until it has begun */
+	int ended; /* readable once the writer has a result, or has died */
 	struct snapshot_result *result;
 	size_t result_size;
 	struct stall stall;

@@ -132,6 +132,15 @@ static void options_that_do_not_go_together(void **state)
 		{ "--after 1s", "need --flight" },
 		{ "--flight 1s --trigger slow", "is none of" },
 		{ "--flight 1s --trigger blocked:100", "needs a unit" },
+		{ "--flight 1s --trigger fsync", "is none of" },
+		{ "--flight 1s --trigger wait:1s", "like wait:lock:100ms" },
+		{ "--flight 1s --trigger wait:luck:1s", "no kind of wait" },
+		{ "--flight 1s --trigger user:no-such-user",
+		  "no user is called" },
+		{ "--flight 1s --keep 10m", "10M or 10min" },
+		{ "--flight 1s --keep 1,5G", "one number or two" },
+		{ "--flight 1s --keep 3,", "a size or an age" },
+		{ "--on-snapshot true", "need --flight" },
 	};
 	struct profile_config profile;
 
@@ -140,6 +149,72 @@ static void options_that_do_not_go_together(void **state)
 
 		if (!why || !strstr(why, bad[i][1]) || strchr(why, '\n'))
 			fail_msg("'%s' gave '%s'", bad[i][0], why ?: "");
+	}
+}
+
+/* Returns NULL, or why the options of a file with @text are refused. */
+static char *parse_file(const char *folder, const char *text,
+			struct record_options *options)
+{
+	static char path[PATH_MAX];
+	static char *words[] = {
+		"record",	  "--flight=1s", "--trigger=oom",
+		"--options-file", path,		 NULL
+	};
+	g_autoptr(GError) error = NULL;
+
+	g_snprintf(path, sizeof(path), "%s/options", folder);
+	if (text)
+		put_file(folder, "options", text);
+	record_options_parse(options, G_N_ELEMENTS(words) - 1, words, &error);
+	return error ? g_strdup(error->message) : NULL;
+}
+
+#define ADDED "--flight 2s --keep 10,500M,7d --trigger 'slice:GET a:b:5ms'"
+
+static void an_options_file_as_people_save_it(void **folder)
+{
+	static const char *const same[] = {
+		"OPTIONS=\"" ADDED "\"",
+		"\xef\xbb\xbf# it's mine\r\n\r\nOPTIONS=\"" ADDED "\" \r\n",
+		"OPTIONS=\"-t 1s\"\n  export OPTIONS = " ADDED " # isn't it\n",
+		"OPTIONS=\"--flight=2s \\\n --keep 10 --keep 500MB\n--keep 7d --trigger='SLICE:GET a:b:5 ms'\"\n",
+	};
+	static const char *const bad[][2] = {
+		{ "OPTION=\"-z\"", "neither OPTIONS" },
+		{ "--cgroup a", "neither OPTIONS" },
+		{ "OPTIONS=\"-z", "not closed" },
+		{ "OPTIONS=\"-z\" -t 1s", "follows the quote" },
+		{ "OPTIONS=\u201c-z\u201d", "curly" },
+		{ "OPTIONS=\"cgroup a\"", "'cgroup' is not an option" },
+		{ "OPTIONS=\"--cgrop a\"", "options: unknown option --cgrop" },
+	};
+	struct record_options options;
+
+	assert_null(parse_file(*folder, NULL, &options));
+	record_options_clear(&options);
+	for (size_t i = 0; i < G_N_ELEMENTS(same); i++) {
+		const struct ringside_rule *rules;
+
+		assert_null(parse_file(*folder, same[i], &options));
+		rules = (void *)options.flight.rules->data;
+		assert_int_equal(options.flight.length, 2 * NS_PER_SECOND);
+		assert_int_equal(options.duration, 0);
+		assert_int_equal(options.files.keep.count, 10);
+		assert_int_equal(options.files.keep.size, 500 << 20);
+		assert_int_equal(options.files.keep.age,
+				 7 * 86400 * NS_PER_SECOND);
+		assert_int_equal(rules[0].kind, RINGSIDE_TRIGGER_OOM);
+		assert_string_equal(rules[1].glob, "GET a:b");
+		assert_int_equal(rules[1].limit, 5000000);
+		record_options_clear(&options);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+		g_autofree char *why = parse_file(*folder, bad[i][0], &options);
+
+		if (!why || !strstr(why, bad[i][1]))
+			fail_msg("'%s' gave '%s'", bad[i][0], why ?: "");
+		record_options_clear(&options);
 	}
 }
 
@@ -200,6 +275,7 @@ int main(void)
 		cmocka_unit_test(times),
 		cmocka_unit_test(profiles),
 		cmocka_unit_test(options_that_do_not_go_together),
+		SCRATCH_TEST(an_options_file_as_people_save_it),
 		cmocka_unit_test(summaries),
 		cmocka_unit_test(amounts),
 		cmocka_unit_test(untrusted_bytes_stay_text),

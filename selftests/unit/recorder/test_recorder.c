@@ -341,6 +341,29 @@ static void a_trigger_waits_for_what_comes_after_it(void **state)
 	assert_files("*", "t.0002.pftrace");
 }
 
+static void an_omission_is_in_the_snapshots_of_its_time(void **state)
+{
+	start(CONFIG(.flight.length = 2 * SECOND));
+	module_withhold((struct withheld){ .disarmed = true });
+	pass_time(SECOND);
+	module_withhold((struct withheld){ .triggers_held = 7 });
+	assert_non_null(strstr(module_note(), "kprobes-disarmed"));
+	recorder_snapshot(rig.recorder, "asked", -1);
+	wait_until(rig.snapshots == 1);
+	assert_true(rig.snapshot.omissions.until[OMIT_KPROBES]);
+
+	pass_time(10 * SECOND);
+	assert_null(strstr(module_note(), "kprobes-disarmed"));
+	fire_trigger("later");
+	wait_until(rig.snapshots == 2);
+	assert_false(omissions_any(&rig.snapshot.omissions));
+	assert_int_equal(rig.snapshot.triggers_dropped, 7);
+	assert_int_equal(rig.triggers_marked, 1);
+
+	assert_true(end()->omissions.until[OMIT_KPROBES]);
+	assert_string_equal(module_note(), "");
+}
+
 static void ask_for_snapshot_to(const char *path)
 {
 	int file = open(path, O_WRONLY | O_CREAT, 0600), ends[2];
@@ -417,6 +440,7 @@ int main(void)
 		RIG_TEST(a_full_disk_cuts_it_and_spares_the_earlier_file),
 		RIG_TEST(a_stalled_pipe_is_waited_for_until_the_user_insists),
 		RIG_TEST(a_snapshot_holds_the_last_of_the_flight),
+		RIG_TEST(an_omission_is_in_the_snapshots_of_its_time),
 		RIG_TEST(a_trigger_waits_for_what_comes_after_it),
 		RIG_TEST(a_client_brings_its_own_file_and_its_own_failure),
 		RIG_TEST(a_service_gets_everything_at_a_flush_and_at_the_end),

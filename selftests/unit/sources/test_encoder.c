@@ -143,6 +143,28 @@ static void a_typed_event_whatever_the_order_and_width(void **state)
 	assert_int_equal(root->len, 0);
 }
 
+static void a_print_format_that_cannot_be_parsed(void **state)
+{
+	const char *format = HEAD LINE("void * shrink", 2, 8, 0)
+		LINE("__data_loc unsigned int[] lengths", 10, 4,
+		     0) "\nprint fmt: \"%pS\", not C(\n";
+	const uint8_t record[] =
+		"\x07\0\1\2\3\4\xff\xff\xff\xff\x0e\0\4\0\0\x10\0";
+	struct raw raw = { record, sizeof(record), 0 };
+	g_autoptr(GBytes)
+		typed = encode(*state, "mm_shrink_slab_start", format, &raw,
+			       FtraceEvent_mm_shrink_slab_start_tag);
+	g_autoptr(GBytes) generic =
+		encode(*state, "x", format, &raw, FtraceEvent_generic_tag);
+	g_autofree char *text = describe_generic(generic);
+
+	/* With no symbols, the interned name is none, and never the address. */
+	assert_int_equal(field_number(typed,
+				      MmShrinkSlabStartFtraceEvent_shrink_tag),
+			 0);
+	assert_true(g_str_has_suffix(text, " lengths=[4096]"));
+}
+
 static void an_event_that_shares_only_a_name_is_generic(void **state)
 {
 	struct raw raw = { every_shape_record, EVERY_SHAPE_SIZE, 0 };
@@ -202,6 +224,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(generic_fields_of_every_shape),
 		cmocka_unit_test(a_typed_event_whatever_the_order_and_width),
+		cmocka_unit_test(a_print_format_that_cannot_be_parsed),
 		cmocka_unit_test(an_event_that_shares_only_a_name_is_generic),
 		cmocka_unit_test(random_records_give_whole_events),
 		cmocka_unit_test(markers),

@@ -126,6 +126,11 @@ bool check_lengths(const struct record_options *options, GError **error)
 		return misuse(
 			error,
 			"--on-snapshot and --snapshot-at-end need --flight TIME");
+	if (options->trigger_users->len && options->name &&
+	    strchr(options->name, '/'))
+		return misuse(
+			error,
+			"--trigger user names a socket after --name, so that may have no slash");
 	if (flight->length && (split || options->files.max_size))
 		return misuse(
 			error,

@@ -268,6 +268,7 @@ static void free_local(struct recorder_handle *handle)
 	g_clear_pointer(&l->redactor, redactor_free);
 	g_array_unref(l->waiters);
 	g_free(l->doorbell_path);
+	close(handle->reloader);
 	g_free(l);
 }
 

@@ -106,6 +106,8 @@ void reload(struct recorder_handle **recorder, struct record_options *options,
 	    (can_reload(options) ||
 	     misuse(&error,
 		    "that recorder has no --options-file, or has a command")) &&
+	    (can_reload(&new) ||
+	     misuse(&error, "the new options have no --flight")) &&
 	    record_options_resolve(&new, &error) && check(&new, &error)) {
 		new.interrupt_fd = options->interrupt_fd;
 		end(*recorder, options);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -20,7 +21,8 @@
 
 #define TELLERS_MAX 8
 #define HOOK_LIMIT_NS (60 * NS_PER_SECOND)
-#define LINE_PATIENCE_MS 70000
+#define TURN_PATIENCE_NS (60 * NS_PER_SECOND)
+#define LINE_PATIENCE_MS 130000
 #define HOOK_PATIENCE_MS 5000
 #define HOOK_POLL_US 20000
 
@@ -175,6 +177,23 @@ static void run_hook(const struct record_options *options, const json_t *json)
 			 file, hook.status);
 }
 
+/* One report at a time, as each may take most of the memory that is free. */
+static json_t *report_in_turn(const char *path)
+{
+	g_autofree char *name = g_path_get_dirname(path);
+	int folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	uint64_t deadline = boot_time() + TURN_PATIENCE_NS;
+	json_t *report = NULL;
+
+	while (flock(folder, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK &&
+	       boot_time() < deadline)
+		g_usleep(HOOK_POLL_US);
+	if (boot_time() < deadline)
+		report = report_on(path, NULL, NULL);
+	close(folder);
+	return report;
+}
+
 G_GNUC_NORETURN static void be_teller(const struct record_options *options,
 				      const struct snapshot_news *news)
 {
@@ -186,7 +205,7 @@ G_GNUC_NORETURN static void be_teller(const struct record_options *options,
 	setpgid(0, 0);
 	dup2(CHILD_FILE, STDERR_FILENO);
 
-	report = report_on(news->summary->file, NULL, NULL);
+	report = report_in_turn(news->summary->file);
 	finding = json_string_value(json_object_get(
 		json_array_get(json_object_get(report, "findings"), 0),
 		"text"));

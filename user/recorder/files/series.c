@@ -305,8 +305,7 @@ static struct stored_file stored_file_of(const char *name, uint64_t number,
 /* Unasked, only files that are known for snapshots are removed. */
 static bool may_remove(const struct series *series, const struct stamp *stamp)
 {
-	return stamp->kind != FILE_PIECE || !is_by_default(&series->keep) ||
-	       series->keep.age;
+	return stamp->kind != FILE_PIECE || !is_by_default(&series->keep);
 }
 
 static void add_numbered(const struct series *series, int folder,

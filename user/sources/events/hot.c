@@ -12,6 +12,7 @@
 #include "sources/events/detours.h"
 #include "sources/events/encode.h"
 #include "sources/events/hot.h"
+#include "sources/events/initial.h"
 #include "sources/events/markers.h"
 #include "sources/events/syscalls32.h"
 #include "sources/waits/columns.h"
@@ -222,6 +223,9 @@ static bool write_locked(struct hot *hot, const void *record, size_t size,
 		detour_write(hot->writer, origin->time, record);
 		return true;
 	default:
+		if (hot->encoder.initial)
+			initial_follow(hot->encoder.initial, record,
+				       origin->time);
 		return plans_write(hot->plans, &hot->encoder, record, size,
 				   origin);
 	}

@@ -18,7 +18,7 @@ void initial_free(struct initial *initial);
 void initial_write(struct initial *initial, struct smb_writer *writer,
 		   uint64_t since, uint64_t now);
 
-/* Shows it a plain event of the fast lane, in any order. */
+/* Shows it a record of a hot ring, in any order. */
 void initial_follow(struct initial *initial, const struct ringside_event *event,
 		    uint64_t time);
 /* After a snapshot's events: writes the values that came before them. */

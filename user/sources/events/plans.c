@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include "sources/events/initial.h"
 #include "sources/events/plans.h"
 
 /* By type of record. The fields follow its struct ringside_event, with no padding. */
@@ -238,8 +237,6 @@ bool plans_write(const struct plans *plans, const struct encoder *encoder,
 	if (event->header.type != RINGSIDE_REC_GENERIC) {
 		plans->fast_written[event->header.type] = true;
 		origin->tid = event->tid;
-		if (encoder->initial)
-			initial_follow(encoder->initial, record, origin->time);
 		encoder_write(encoder, plans->fast[event->header.type], &raw,
 			      origin);
 		return true;
