@@ -10,16 +10,19 @@
 /* The lengths of a container's id: as "docker ps" shows it, and whole. */
 #define SHORT_ID 12
 #define WHOLE_ID 64
+/* A static pod has a hash of this length for a uid. */
+#define POD_HASH 32
 #define SUGGESTIONS 3
 
 /* What comes before a path in /proc/PID/cgroup and in a folder's name, or before an id. */
 #define V1_NAMES                                                         \
 	"(unified|systemd|cpu|cpuacct|cpuset|memory|pids|blkio|devices|" \
 	"freezer|net_cls|net_prio|perf_event|hugetlb|rdma|misc)"
-#define V1_FOLDER "/" V1_NAMES "(," V1_NAMES ")*(?=/|$)"
-#define PREFIX                                                         \
-	"^([0-9]+:[^:/]*:(?=/)|/sys/fs/cgroup(" V1_FOLDER ")?(?=/|$)|" \
-	"(docker|containerd|cri-o|podman)://)"
+#define FOLDER_END "(?=[/,\\s]|$)"
+#define V1_FOLDER "/" V1_NAMES "(," V1_NAMES ")*" FOLDER_END
+#define PREFIX                                                                \
+	"^([0-9]+:[^:/]*:(?=/)|/sys/fs/cgroup(" V1_FOLDER ")?" FOLDER_END "|" \
+	"(docker|containerd|cri-o|podman)://(?=[[:xdigit:]]))"
 
 static const char *const unit_types[] = { ".service", ".scope", ".slice",
 					  ".socket",  ".mount", ".swap" };
@@ -42,7 +45,7 @@ static size_t name_length(const char *text)
 	size_t length = strcspn(text, *text == '/' ? ",\r\n" : ", \t\r\n");
 
 	while (*text == '/' && text[length] == ',' && text[length + 1] &&
-	       !strchr("/ ", text[length + 1]))
+	       !strchr("/, \t\r\n", text[length + 1]))
 		length += 1 + strcspn(text + length + 1, ",\r\n");
 	return length;
 }
@@ -50,10 +53,11 @@ static size_t name_length(const char *text)
 static char *plain_name(const char *text, size_t length, bool is_path)
 {
 	g_autofree char *name = g_strchomp(g_strndup(text, length));
-	g_autofree char *path = g_strconcat("/.", "/", name, NULL);
+	g_autofree char *path = g_strconcat("/./", name, NULL);
 	g_autofree char *plain = g_canonicalize_filename(path, NULL);
 
-	return g_strdup(plain + (!is_path && plain[1]));
+	/* "." must not come to mean the root, and so every task. */
+	return g_strdup(is_path ? plain : plain[1] ? plain + 1 : name);
 }
 
 char **workload_split(const char *list)
@@ -88,6 +92,8 @@ static char *pod_uid(const char *name)
 				-1),
 		"_", '-');
 
+	if (strlen(uid) == POD_HASH && strspn(uid, HEX) == POD_HASH)
+		return g_steal_pointer(&uid);
 	return g_uuid_string_is_valid(uid) ? g_steal_pointer(&uid) : NULL;
 }
 
@@ -161,9 +167,9 @@ static void add_name(GStrvBuilder *globs, const char *name)
 	add(globs, "%s%s", start, glob->str);
 	if (uid)
 		add_pod(globs, uid);
-	else if (is_container_id(name))
+	if (is_container_id(name))
 		add_container(globs, name);
-	else if (strcmp(name, "/") != 0)
+	else if (!uid && strcmp(name, "/") != 0)
 		add_unit(globs, start, glob->str);
 }
 
@@ -174,6 +180,18 @@ char **workload_globs(char *const *names)
 	while (*names)
 		add_name(globs, *names++);
 	return g_strv_builder_end(globs);
+}
+
+char *workload_glob_of(const char *path)
+{
+	GString *glob = g_string_new(NULL);
+
+	for (; *path; path++) {
+		if (strchr(WILDCARDS "\\", *path))
+			g_string_append_c(glob, '\\');
+		g_string_append_c(glob, *path);
+	}
+	return g_string_free(glob, FALSE);
 }
 
 bool workload_has(char *const *globs, const char *path)
@@ -206,6 +224,14 @@ static char *container_of(const char *folder)
 	return strspn(id, HEX) == WHOLE_ID ? g_strndup(id, SHORT_ID) : NULL;
 }
 
+/* An unknown runtime's containers cannot be found by their ids. */
+static bool resolves_to(char *name, const char *path)
+{
+	g_auto(GStrv) globs = workload_globs((char *[]){ name, NULL });
+
+	return workload_has(globs, path);
+}
+
 /* A container has units of its own inside it, and a user's manager has too. */
 char *workload_of(const char *path)
 {
@@ -213,10 +239,10 @@ char *workload_of(const char *path)
 	const char *unit = NULL;
 
 	for (char **folder = folders; *folder; folder++) {
-		char *container = container_of(*folder);
+		g_autofree char *container = container_of(*folder);
 
-		if (container)
-			return container;
+		if (container && resolves_to(container, path))
+			return g_steal_pointer(&container);
 		if (is_unit(*folder))
 			unit = *folder;
 	}

@@ -16,6 +16,8 @@ char **workload_split(const char *list);
  * glob_match(), a star also matches slashes.
  */
 char **workload_globs(char *const *names);
+/* The glob for that one cgroup, whatever characters its path has. */
+char *workload_glob_of(const char *path);
 /* Whether @path is one of those cgroups, or below one. */
 bool workload_has(char *const *globs, const char *path);
 
