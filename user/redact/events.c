@@ -9,6 +9,7 @@
 #include "wire/vocabulary.h"
 
 #define COMMON_FLAGS 5
+#define FIRST_DESCRIBED 65536
 #define KERNEL_SPACE 0xff00000000000000ULL
 #define ERRNO_MAX 4095
 
@@ -40,11 +41,12 @@ static const struct {
 	  "vector" },
 };
 
-/* What a call returns is an address if it is larger than any count of bytes. */
+/* What a call returns is an address if it is neither an errno nor a count of bytes. */
 static uint64_t result_of_call(const GHmac *key, uint64_t number)
 {
-	return (int64_t)number > INT32_MAX ? standin_pointer(key, number) :
-					     number;
+	return number > INT32_MAX && number < (uint64_t)-ERRNO_MAX ?
+		       standin_pointer(key, number) :
+		       number;
 }
 
 /* One address in the kernel gives away where all of it is. */
@@ -257,6 +259,16 @@ static void copy_generic(struct copier *c, struct proto generic)
 	copy_end(c, start);
 }
 
+/* Likewise one of a type that the trace itself describes. */
+static void copy_described(struct copier *c)
+{
+	size_t start = copy_begin(c, FtraceEvent_generic_tag);
+
+	copy_string(c, GenericFtraceEvent_event_name_tag, "redacted",
+		    text_as_is);
+	copy_end(c, start);
+}
+
 void copy_kernel_event(struct copier *c, const struct proto_field *event,
 		       struct proto bundle)
 {
@@ -272,6 +284,8 @@ void copy_kernel_event(struct copier *c, const struct proto_field *event,
 				copy_number(c, field.tag, field.number);
 		} else if (field.tag == FtraceEvent_generic_tag) {
 			copy_generic(c, field.bytes);
+		} else if (field.tag >= FIRST_DESCRIBED) {
+			copy_described(c);
 		} else if ((rules = g_hash_table_lookup(
 				    by_tag, GUINT_TO_POINTER(field.tag)))) {
 			copy_message(c, &field, rules);

@@ -24,7 +24,7 @@ static const struct {
 } text_notes[] = {
 	{ ARG_PATH, standin_path }, { ARG_CGROUP, standin_path },
 	{ ARG_DEVICE, text_disk },  { "rwbs", text_as_is },
-	{ "comm", text_as_is },	    { "waker", text_as_is },
+	{ ARG_COMM, text_as_is },   { "waker", text_as_is },
 };
 
 static text_rule *rule_of_note(const char *name)

@@ -26,6 +26,7 @@
 /* Keys of their arguments, and of the generic events' fields. */
 #define ARG_BYTES "bytes"
 #define ARG_CGROUP "cgroup"
+#define ARG_COMM "comm"
 #define ARG_CPU "cpu"
 #define ARG_CUT_BY_LOSS "cut_by_loss"
 #define ARG_DEVICE "device"
