@@ -52,18 +52,6 @@ static void end(struct explainer *x)
 	causes_find(x->e, x->query, NULL);
 }
 
-/* A parent has a lower id than the children that it forked. */
-static void add_family(const struct model *model, bool *members,
-		       const struct process *root)
-{
-	const struct process *process;
-
-	members[root->id] = true;
-	for_each_of(process, model->processes, root->id + 1)
-		members[process->id] |= process->parent &&
-					members[process->parent->id];
-}
-
 /* The start of its last state if it died, or else the end of the trace. */
 static int64_t end_of(const struct model *model, const struct thread *thread)
 {
@@ -100,7 +88,7 @@ static void explain_command(struct explainer *x, const struct process *process)
 	struct explanation *e = x->e;
 
 	begin(x, SUBJECT_COMMAND, WALK_ALL);
-	add_family(x->model, e->members, process);
+	model_add_family(x->model, e->members, process);
 	e->process = process;
 	e->thread = last_thread(x, process, from);
 	e->nr_threads = !!e->thread;
@@ -204,7 +192,7 @@ static const struct process *find_head(const struct explainer *x,
 	    x->e->habits.processes[head->id].serves)
 		return NULL;
 
-	add_family(x->model, family, head);
+	model_add_family(x->model, family, head);
 	for_each_of(thread, x->model->threads, 1)
 		if (thread->states &&
 		    (wanted[thread->id] ? !family[thread->process->id] :

@@ -252,20 +252,62 @@ json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
 	return array;
 }
 
+static void put_workload(json_t *to, const struct model *model,
+			 const struct tally *tally)
+{
+	json_put_text(to, "name", tally->name);
+	json_put_number(to, "threads", tally->count);
+	put_times(to, &tally->times);
+}
+
+static void put_omission(json_t *to, const struct model *model,
+			 const struct omission *omission)
+{
+	json_put_text(to, "cause", omission->cause);
+	json_put_text(to, "message", omission->message);
+}
+
+static void put_trigger(json_t *to, const struct model *model,
+			const struct slice *trigger)
+{
+	describe_slice(to, model, trigger);
+	describe_time(to, model, trigger->start, trigger->start);
+}
+
+static json_t *name_or_null(const struct model *model, uint32_t name)
+{
+	return name ? json_text(model_text(model, name)) : json_null();
+}
+
+static void put_origin(json_t *to, const struct model *model)
+{
+	const struct trace_facts *facts = &model->facts;
+	g_autofree char *start =
+		wall_is_known(&facts->wall) ?
+			wall_format(&facts->wall, facts->start, 'T') :
+			NULL;
+
+	json_put(to, "host", name_or_null(model, facts->subject.host));
+	json_put(to, "boot_id", name_or_null(model, facts->subject.boot_id));
+	json_put(to, "trace_start_time",
+		 start ? json_text(start) : json_null());
+	json_put(to, "redacted", json_boolean(facts->is_redacted));
+}
+
 static void put_facts(json_t *to, const struct model *model)
 {
-	const struct slice *trigger = model->trigger;
-
 	json_put_number(to, "trace_start_ns", model->facts.start);
+	put_origin(to, model);
 	json_put_number(to, "cpus", model->coverage.online);
 	json_put_number(to, "events", (json_int_t)model->facts.events);
 	json_put_text(to, "kernel", model_text(model, model->facts.release));
 	json_put(to, "warnings", json_text_list(model->facts.warnings));
-	if (trigger) {
-		to = json_put(to, "trigger", json_object());
-		describe_slice(to, model, trigger);
-		describe_time(to, model, trigger->start, trigger->start);
-	}
+	put_list(to, "omissions", model, model->facts.omissions, put_omission);
+	if (model->trigger)
+		put_trigger(json_put(to, "trigger", json_object()), model,
+			    model->trigger);
+	put_list(to, "other_triggers", model, model->other_triggers,
+		 put_trigger);
 }
 
 json_t *describe_report(const struct report *r)
@@ -279,7 +321,15 @@ json_t *describe_report(const struct report *r)
 	put_list(to, "losses", model, r->losses, put_loss);
 	json_put_number(to, "lost", r->lost);
 	put_list(to, "processes", model, r->processes, put_process);
+	put_list(to, "workloads", model, r->workloads, put_workload);
 	put_times(json_put(to, "total", json_object()), &r->total);
+	if (model->recorded.command)
+		put_times(json_put(to, "command",
+				   describe_process(json_object(), model,
+						    model->recorded.command)),
+			  &r->command);
+	else
+		json_put(to, "command", json_null());
 	if (r->job.root)
 		put_job(json_put(to, "job", json_object()), model, &r->job);
 	else

@@ -51,7 +51,8 @@ static enum slice_sort sort_of(const struct trace_event *event)
 		     { CATEGORY_THROTTLE, SLICE_THROTTLE },
 		     { CATEGORY_OFF_CPU, SLICE_WAIT },
 		     { CATEGORY_MARK, SLICE_MARK },
-		     { CATEGORY_TRIGGER, SLICE_MARK } };
+		     { CATEGORY_TRIGGER, SLICE_MARK },
+		     { CATEGORY_OTHER_TRIGGER, SLICE_MARK } };
 
 	/* A program may use these categories too, but not with our arguments. */
 	for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
@@ -127,6 +128,14 @@ static struct open_key open_key_of(struct loader *l,
 	return KEY(tracker_place(l->tracker, event->tid, event->pid));
 }
 
+/* Where several snapshots are read as one, the last one's trigger leads. */
+static void set_trigger(struct model *model, const struct slice *trigger)
+{
+	if (model->trigger)
+		g_ptr_array_add(model->other_triggers, (void *)model->trigger);
+	model->trigger = trigger;
+}
+
 static void follow_ours(struct loader *l, const struct trace_event *event,
 			struct slice *slice)
 {
@@ -149,7 +158,9 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 		if (event->tid)
 			break;
 		if (!strcmp(event->category, CATEGORY_TRIGGER))
-			l->model->trigger = slice;
+			set_trigger(l->model, slice);
+		else if (!strcmp(event->category, CATEGORY_OTHER_TRIGGER))
+			g_ptr_array_add(l->model->other_triggers, slice);
 		annotations_alert(l, event, false);
 		break;
 	}

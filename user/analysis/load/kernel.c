@@ -274,6 +274,7 @@ static const struct {
 	{ "ext4_sync_file_exit f2fs_sync_file_exit", storage_synced },
 	{ "ext4_da_write_begin ext4_write_begin f2fs_write_begin xfs_file_buffered_write xfs_file_direct_write",
 	  storage_write },
+	{ GENERIC_FILE_WRITE, storage_write },
 	{ "print", annotations_follow_text },
 	{ "console", on_console },
 	{ "sched_cpu_hotplug suspend_resume thermal_zone_trip", on_minor },

@@ -121,6 +121,7 @@ static void finish(struct loader *l)
 			g_strdup_printf(
 				"switches are missing with no loss marked, so the waits for a CPU of %u threads are unknown",
 				l->threads_in_doubt));
+	facts->nr_flaws = facts->warnings->len;
 	if (l->unplaced)
 		g_ptr_array_add(
 			facts->warnings,

@@ -8,6 +8,8 @@
 #include "wire/vocabulary.h"
 
 #define SECTOR 512
+/* From this bit up, a device number has the id of a btrfs subvolume. */
+#define SUBVOLUME_SHIFT 44
 
 struct file {
 	uint64_t dev;
@@ -33,13 +35,25 @@ GHashTable *storage_inodes_new(void)
 	return g_hash_table_new(hash_file, same_file);
 }
 
+static uint32_t name_by_numbers(struct names *names, uint64_t dev, uint64_t ino)
+{
+	uint64_t subvolume = dev >> SUBVOLUME_SHIFT;
+
+	dev -= subvolume << SUBVOLUME_SHIFT;
+	if (subvolume)
+		return names_format(names,
+				    "(%u:%u) subvolume %" PRIu64
+				    " inode %" PRIu64,
+				    major(dev), minor(dev), subvolume, ino);
+	return names_format(names, "(%u:%u) inode %" PRIu64, major(dev),
+			    minor(dev), ino);
+}
+
 static struct file *add_file(struct loader *l, uint64_t dev, uint64_t ino)
 {
 	struct file *file = g_new(struct file, 1);
 
-	*file = (struct file){ dev, ino,
-			       names_format(l->names, "(%u:%u) inode %" PRIu64,
-					    major(dev), minor(dev), ino),
+	*file = (struct file){ dev, ino, name_by_numbers(l->names, dev, ino),
 			       false };
 	g_ptr_array_add(l->model->files, file);
 	g_hash_table_add(l->inodes, file);

@@ -2,6 +2,7 @@
 /* Finds the recorder and its command among the processes. */
 
 #include "analysis/load/loader.h"
+#include "base/workload.h"
 
 /* Of several that held the number, it is the child of @parent, or else the first. */
 static struct process *find(const struct model *model, uint32_t pid,
@@ -46,6 +47,28 @@ static void infer(struct model *model)
 	}
 }
 
+/* A trace that does not say what the names came to has them resolved again. */
+static char **cgroups_of(const struct model *model,
+			 const struct trace_subject *subject)
+{
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	g_auto(GStrv) names = NULL;
+	GHashTableIter iter;
+	void *path;
+
+	if (!subject->matched) {
+		names = workload_split(model_text(model, subject->cgroup));
+		return *names ? workload_globs(names) : NULL;
+	}
+
+	g_hash_table_iter_init(&iter, subject->matched);
+	while (g_hash_table_iter_next(&iter, &path, NULL))
+		g_ptr_array_add(paths, workload_glob_of(model_text(
+					       model, GPOINTER_TO_UINT(path))));
+	g_ptr_array_add(paths, NULL);
+	return (char **)g_ptr_array_steal(paths, NULL);
+}
+
 void subject_finish(struct model *model)
 {
 	const struct trace_subject *subject = &model->facts.subject;
@@ -61,7 +84,6 @@ void subject_finish(struct model *model)
 	recorded->filter = (struct task_filter){
 		.pids = subject->pids,
 		.comm = subject->comm ? model_text(model, subject->comm) : NULL,
-		.cgroup = subject->cgroup ? model_text(model, subject->cgroup) :
-					    NULL,
+		.cgroups = cgroups_of(model, subject),
 	};
 }

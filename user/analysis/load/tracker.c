@@ -163,6 +163,10 @@ static void follow_task(struct tracker *tracker,
 		set_name(tracker, &thread->name, event, "newcomm");
 	} else if (!strcmp(event->name, GENERIC_TASK_CGROUP)) {
 		set_name(tracker, &thread->cgroup, event, ARG_PATH);
+		if (thread->cgroup)
+			g_hash_table_add(tracker->model->cgroups,
+					 (void *)model_text(tracker->model,
+							    thread->cgroup));
 		if (!thread->has_legacy_cpu)
 			quota_join(thread, thread->cgroup, event->time);
 	} else if (!strcmp(event->name, GENERIC_TASK_CPU_CGROUP)) {

@@ -60,6 +60,8 @@ struct model *model_new(void)
 	model->values =
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(double)), 1);
 	model->writes = g_array_new(FALSE, FALSE, sizeof(struct file_write));
+	model->other_triggers = g_ptr_array_new();
+	model->cgroups = g_hash_table_new(NULL, NULL);
 	fates_init(&model->fates);
 	return model;
 }
@@ -78,8 +80,10 @@ void model_free(struct model *model)
 	g_array_unref(model->args);
 	g_array_unref(model->values);
 	g_array_unref(model->writes);
-	g_ptr_array_unref(model->facts.warnings);
-	g_clear_pointer(&model->facts.subject.pids, g_array_unref);
+	g_ptr_array_unref(model->other_triggers);
+	g_hash_table_unref(model->cgroups);
+	g_strfreev(model->recorded.filter.cgroups);
+	trace_facts_clear(&model->facts);
 	g_ptr_array_unref(model->threads);
 	g_ptr_array_unref(model->processes);
 	names_free(model->names);
@@ -96,6 +100,18 @@ bool *filter_apply(const struct task_filter *filter, const struct model *model)
 		wanted[thread->id] = matcher_wants(&matcher, thread);
 	matcher_end(&matcher);
 	return wanted;
+}
+
+/* A parent has a lower id than the children that it forked. */
+void model_add_family(const struct model *model, bool *members,
+		      const struct process *root)
+{
+	const struct process *process;
+
+	members[root->id] = true;
+	for_each_of(process, model->processes, root->id + 1)
+		members[process->id] |= process->parent &&
+					members[process->parent->id];
 }
 
 bool track_has_rows(const struct track *track)

@@ -155,6 +155,8 @@ struct model {
 	GHashTable *throttles;	      /* for quota.c */
 	struct strip *runs[CPUS_MAX]; /* by CPU, or NULL */
 	const struct slice *trigger;  /* of a snapshot, or NULL */
+	GPtrArray *other_triggers;    /* slices */
+	GHashTable *cgroups; /* a set of the paths that any task was in */
 	struct recorded recorded;
 	struct fates fates;
 	int64_t detour_step; /* see detours.h */
@@ -215,6 +217,10 @@ static inline struct process *track_process(const struct track *track)
 
 /* A new array, by thread id, of whether @filter wants each. */
 bool *filter_apply(const struct task_filter *filter, const struct model *model);
+
+/* Sets the entries of @root and of all that it forked, in an array by process id. */
+void model_add_family(const struct model *model, bool *members,
+		      const struct process *root);
 
 /* Tracks are made as soon as they might be needed, so some stay empty. */
 bool track_has_rows(const struct track *track);

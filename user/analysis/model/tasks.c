@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "analysis/model/tasks.h"
+#include "base/workload.h"
 
 /* The kernel cuts a task's name to this. */
 #define COMM_MAX 15
@@ -27,7 +28,7 @@ const char *process_name(const struct names *names,
 
 bool filter_is_set(const struct task_filter *filter)
 {
-	return filter->pids || filter->comm || filter->cgroup;
+	return filter->pids || filter->comm || filter->cgroups;
 }
 
 bool pids_contain(const GArray *pids, uint32_t pid)
@@ -42,13 +43,15 @@ struct matcher matcher_begin(const struct task_filter *filter,
 			     const struct names *names)
 {
 	return (struct matcher){ filter, names, g_hash_table_new(NULL, NULL),
-				 g_ptr_array_new() };
+				 g_ptr_array_new(),
+				 g_hash_table_new(NULL, NULL) };
 }
 
 void matcher_end(struct matcher *m)
 {
 	g_hash_table_unref(m->shortcuts);
 	g_ptr_array_unref(m->path);
+	g_hash_table_unref(m->cgroups);
 }
 
 /*
@@ -80,27 +83,16 @@ static bool is_called(const char *pattern, const char *name)
 	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
-/* A path is from the root. Any other text is a folder at any depth, or a unit. */
-static bool is_below(const char *wanted, const char *cgroup)
+static bool wants_cgroup(struct matcher *m, uint32_t cgroup)
 {
-	const char *start = g_str_has_prefix(wanted, "/sys/fs/cgroup") ?
-				    wanted + strlen("/sys/fs/cgroup") :
-				    wanted;
-	g_autofree char *folder = g_canonicalize_filename(start, "/");
-	g_autofree char *path = g_strconcat(cgroup, "/", NULL);
-	static const char *const endings[] = { "/", ".service/", ".scope/",
-					       ".slice/" };
+	void *name = GUINT_TO_POINTER(cgroup), *is_wanted;
 
-	if (!folder[1])
-		return true;
-	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-		g_autofree char *part = g_strconcat(folder, endings[i], NULL);
-
-		if (*wanted == '/' ? g_str_has_prefix(path, part) :
-				     !!strstr(path, part))
-			return true;
+	if (!g_hash_table_lookup_extended(m->cgroups, name, NULL, &is_wanted)) {
+		is_wanted = GINT_TO_POINTER(workload_has(
+			m->filter->cgroups, names_text(m->names, cgroup)));
+		g_hash_table_insert(m->cgroups, name, is_wanted);
 	}
-	return false;
+	return is_wanted;
 }
 
 bool matcher_wants(struct matcher *m, const struct thread *thread)
@@ -111,8 +103,7 @@ bool matcher_wants(struct matcher *m, const struct thread *thread)
 	if (filter->pids && !pids_contain(filter->pids, thread->tid) &&
 	    !descends(m, thread->process))
 		return false;
-	if (filter->cgroup &&
-	    !is_below(filter->cgroup, names_text(names, thread->cgroup)))
+	if (filter->cgroups && !wants_cgroup(m, thread->cgroup))
 		return false;
 	return !filter->comm ||
 	       is_called(filter->comm, names_text(names, thread->name)) ||

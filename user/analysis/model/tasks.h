@@ -55,8 +55,8 @@ const char *process_name(const struct names *names,
 /* A task must match every member that is set. */
 struct task_filter {
 	GArray *pids; /* these processes or threads, and their descendants */
-	const char *comm;   /* a glob for the thread's or its process's name */
-	const char *cgroup; /* a path or a unit, with all below it */
+	const char *comm; /* a glob for the thread's or its process's name */
+	char **cgroups;	  /* as from workload_globs() */
 };
 
 bool pids_contain(const GArray *pids, uint32_t pid);
@@ -69,6 +69,7 @@ struct matcher {
 	GHashTable *
 		shortcuts; /* from a process to an ancestor, past none that is listed */
 	GPtrArray *path;
+	GHashTable *cgroups; /* by name, whether it is wanted */
 };
 
 struct matcher matcher_begin(const struct task_filter *filter,

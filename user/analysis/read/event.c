@@ -38,3 +38,13 @@ double value_real(const struct value *value)
 		return 0;
 	}
 }
+
+void trace_facts_clear(struct trace_facts *facts)
+{
+	g_clear_pointer(&facts->warnings, g_ptr_array_unref);
+	g_clear_pointer(&facts->omissions, g_ptr_array_unref);
+	g_clear_pointer(&facts->subject.pids, g_array_unref);
+	g_clear_pointer(&facts->subject.matched, g_hash_table_unref);
+	g_clear_pointer(&facts->wall.readings, g_array_unref);
+	g_clear_pointer(&facts->inner_ids, g_array_unref);
+}

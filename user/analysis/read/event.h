@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/wall.h"
+
 /* Times are kept from 0 to this, so that no sum of a few overflows. */
 #define TIME_MAX (INT64_MAX / 4)
 
@@ -19,6 +21,24 @@ struct trace_subject {
 	GArray *pids;
 	uint32_t cgroup; /* names */
 	uint32_t comm;
+	GHashTable *matched; /* a set of the paths that @cgroup came to */
+	uint32_t host;
+	uint32_t boot_id;
+};
+
+/* Something that was asked for and that the trace lacks. The texts are the names'. */
+struct omission {
+	const char *cause;
+	const char *message; /* "" in a redacted trace */
+};
+
+/* What a task is called in one of the pid namespaces that it is in. */
+struct inner_id {
+	uint32_t namespace; /* its inode; 0 for a thread, which has its process's */
+	uint32_t level;	    /* from 0, for the one below the host's */
+	uint32_t inner;
+	uint32_t tid; /* the host's */
+	uint32_t pid;
 };
 
 struct period {
@@ -39,14 +59,22 @@ struct trace_facts {
 	bool resumes_in_step; /* it says who is running as each gap ends */
 	bool is_summed_up;    /* it gives the trace's end and count of events */
 	uint64_t lost;	      /* events, by the kernel's last statistics */
+	bool is_redacted;
 	GPtrArray *warnings;
+	/* Once it is loaded, so many of the first warnings tell of missing data. */
+	unsigned int nr_flaws;
+	GPtrArray *omissions; /* by cause */
 	struct trace_subject subject;
+	struct wall_clock wall;
+	GArray *inner_ids; /* in the file's order, or NULL */
 
 	/* Unless the recorder gives them, these grow during the replay. @start is -1 until it is known. */
 	int64_t start;
 	int64_t end;
 	uint64_t events;
 };
+
+void trace_facts_clear(struct trace_facts *facts);
 
 enum value_type {
 	VALUE_SIGNED,

@@ -16,6 +16,7 @@ struct envelope {
 	uint32_t flags;
 	bool follows_loss;
 	bool is_remote;
+	bool is_redacted;
 	uint32_t clock;
 	uint64_t timestamp;
 	struct proto interned;
@@ -105,6 +106,9 @@ static void open_envelope(struct proto bytes, struct envelope *e,
 		case TracePacket_machine_id_tag:
 			e->is_remote = field.number;
 			break;
+		case TracePacket_ringside_redacted_tag:
+			e->is_redacted = field.number;
+			break;
 		case TracePacket_interned_data_tag:
 			e->interned = field.bytes;
 			break;
@@ -150,6 +154,7 @@ static bool take_packet(struct proto bytes, void *data, GError **error)
 	struct envelope e = {};
 
 	open_envelope(bytes, &e, &packet);
+	r->facts->is_redacted |= e.is_redacted;
 	if (e.is_remote) {
 		r->remote++;
 		return true;
@@ -217,6 +222,7 @@ struct reader *reader_open(const char *path, struct names *names,
 
 	*facts = (struct trace_facts){
 		.warnings = g_ptr_array_new_with_free_func(g_free),
+		.omissions = g_ptr_array_new_with_free_func(g_free),
 		.start = -1,
 	};
 	r->names = names;
@@ -252,6 +258,7 @@ struct reader *reader_open(const char *path, struct names *names,
 
 	reader_sort_runs(r);
 	find_reach(r);
+	recording_finish(r);
 	warn_of(r, r->dropped_chunks,
 		"chunks were dropped or overwritten by the tracing service");
 	warn_of(r, r->stateless,
@@ -286,6 +293,7 @@ void reader_free(struct reader *r)
 	g_hash_table_unref(r->messages);
 	g_ptr_array_unref(r->described);
 	wait_store_free(r->waits);
+	g_clear_pointer(&r->omissions, g_tree_unref);
 	g_array_unref(r->event.values);
 	g_ptr_array_unref(r->texts);
 	g_clear_pointer(&r->room, g_byte_array_unref);

@@ -109,6 +109,7 @@ struct reader {
 	GHashTable *messages;	 /* of kernel events, by their field */
 	GPtrArray *described;	 /* those of them that the trace defined */
 	struct wait_store *waits;
+	GTree *omissions;	    /* their messages by cause, or NULL */
 	uint32_t running[CPUS_MAX]; /* a tid + 1, or 0 before any switch */
 
 	/* On the boot clock until the file ends; 0 if the trace does not say. */
@@ -205,6 +206,10 @@ bool sample_take(struct reader *r, struct packet *packet, GError **error);
 void sample_defaults_take(struct reader *r, struct packet_sequence *sequence,
 			  struct proto defaults);
 void heap_dump_take(struct reader *r, struct packet *packet);
+
+/* recording.c: takes a ProcessTree, and fills in the facts once the clocks are linked. */
+void recording_take(struct reader *r, struct proto tree);
+void recording_finish(struct reader *r);
 
 /* compact.c */
 void compact_add_run(struct reader *r, struct held *held);

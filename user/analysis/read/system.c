@@ -3,6 +3,9 @@
 
 #include "analysis/read/state.h"
 
+/* In minutes. */
+#define ZONE_MAX (18 * 60)
+
 /* A field that becomes a value, if it is there. */
 struct column {
 	const char *key;
@@ -270,31 +273,11 @@ static void take_utsname(struct reader *r, struct proto utsname)
 		r->names, proto_bytes(utsname, Utsname_machine_tag));
 }
 
-/* It is repeated, and gains its command once that has begun. */
-static void take_subject(struct reader *r, struct proto message)
+static void take_zone(struct reader *r, struct proto_field zone)
 {
-	struct trace_subject *subject = &r->facts->subject;
-
-	if (!message.pos)
-		return;
-	if (!subject->command)
-		subject->command =
-			proto_number(message, Subject_command_pid_tag);
-	if (subject->recorder)
-		return;
-
-	subject->recorder = proto_number(message, Subject_recorder_pid_tag);
-	subject->cgroup =
-		names_id_of(r->names, proto_bytes(message, Subject_cgroup_tag));
-	subject->comm =
-		names_id_of(r->names, proto_bytes(message, Subject_comm_tag));
-	proto_for_each(pid, message, Subject_pids_tag) {
-		if (!subject->pids)
-			subject->pids =
-				g_array_new(FALSE, FALSE, sizeof(uint32_t));
-		g_array_append_vals(subject->pids, &(uint32_t){ pid.number },
-				    1);
-	}
+	if (zone.tag)
+		r->facts->wall.zone =
+			CLAMP((int32_t)zone.number, -ZONE_MAX, ZONE_MAX);
 }
 
 void system_take(struct reader *r, struct packet *packet)
@@ -310,7 +293,7 @@ void system_take(struct reader *r, struct packet *packet)
 		note_pids(r, payload);
 		reader_keep(r, packet, &tree);
 		sleepers_add_run(r, packet);
-		take_subject(r, proto_bytes(payload, ProcessTree_subject_tag));
+		recording_take(r, payload);
 		break;
 	case TracePacket_inode_file_map_tag:
 		reader_keep(r, packet, &inodes);
@@ -333,6 +316,8 @@ void system_take(struct reader *r, struct packet *packet)
 		break;
 	case TracePacket_system_info_tag:
 		reach_note_machine(r->reach, payload);
+		take_zone(r, proto_find(payload,
+					SystemInfo_timezone_off_mins_tag));
 		if (proto_has(payload, SystemInfo_utsname_tag))
 			take_utsname(r, proto_bytes(payload,
 						    SystemInfo_utsname_tag));

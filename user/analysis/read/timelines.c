@@ -12,6 +12,7 @@
 #define SNAPSHOT_MAX 64
 #define HOPS_MAX 16
 
+#define REALTIME ClockSnapshot_Clock_BuiltinClocks_REALTIME
 #define BOOTTIME ClockSnapshot_Clock_BuiltinClocks_BOOTTIME
 
 struct reading {
@@ -254,4 +255,33 @@ int64_t timeline_convert(const struct timeline *clock, int64_t time)
 		time = bounded_time(time + shifts[low - 1].offset);
 	}
 	return time;
+}
+
+static int by_own_time(const void *a, const void *b)
+{
+	const struct wall_reading *first = a, *second = b;
+
+	return (first->time > second->time) - (first->time < second->time);
+}
+
+GArray *timelines_wall(struct timelines *all)
+{
+	GArray *readings =
+		g_array_new(FALSE, FALSE, sizeof(struct wall_reading));
+	const struct timeline *wall = timelines_get(all, 0, REALTIME);
+
+	if (all->primary == REALTIME)
+		g_array_append_vals(readings, &(struct wall_reading){}, 1);
+	for (unsigned int i = 0; i < wall->shifts->len; i++) {
+		struct shift shift =
+			g_array_index(wall->shifts, struct shift, i);
+		struct wall_reading reading = {
+			timeline_convert(wall->next, shift.time + shift.offset),
+			shift.time
+		};
+
+		g_array_append_val(readings, reading);
+	}
+	g_array_sort(readings, by_own_time);
+	return readings;
 }

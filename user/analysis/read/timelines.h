@@ -30,6 +30,8 @@ void timelines_link(struct timelines *all);
 bool timeline_is_linked(const struct timeline *clock);
 bool timeline_is_own(const struct timeline *clock);
 int64_t timeline_convert(const struct timeline *clock, int64_t time);
+/* A new array of struct wall_reading, in order of time. */
+GArray *timelines_wall(struct timelines *all);
 
 static inline int64_t bounded_time(uint64_t time)
 {

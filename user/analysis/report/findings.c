@@ -6,9 +6,11 @@
 #include "analysis/report/advice.h"
 #include "analysis/report/incidents.h"
 #include "analysis/report/phrases.h"
+#include "analysis/report/triggers.h"
 #include "base/units.h"
 
 #define CAUSES_MAX 4
+#define OMISSIONS_MAX 3
 
 #define THROTTLED_MIN_NS 5000000
 #define MENTIONED_MIN_NS 20000000
@@ -31,6 +33,16 @@ static const char *subject_name(const struct explanation *e)
 	return model_text(model, e->process->name);
 }
 
+static void say_own_time(GString *text, const struct explanation *e)
+{
+	SAY(text, "%s's ", subject_name(e));
+	if (e->kind == SUBJECT_TRIGGER) {
+		trigger_say_subject(text, e->habits.model);
+		SAY(text, " of ");
+	}
+	SAY(text, "%s", format_duration(e->weight).text);
+}
+
 static void say_share(GString *text, const struct explanation *e, int64_t part)
 {
 	struct amount whole = format_duration(e->weight);
@@ -47,8 +59,7 @@ static void say_share(GString *text, const struct explanation *e, int64_t part)
 		SAY(text, "the %s that %s had work", whole.text,
 		    subject_name(e));
 	else
-		SAY(text, "%s's %s%s", subject_name(e),
-		    e->kind == SUBJECT_TRIGGER ? "wait of " : "", whole.text);
+		say_own_time(text, e);
 	SAY(text,
 	    " (%.0f%%): ", 100 * (double)part / (double)MAX(e->weight, 1));
 }
@@ -143,6 +154,18 @@ static void say_no_path(GString *text, const struct survey *s)
 						 "the selected tasks");
 }
 
+/* The first finding is often read alone, and must not pass for a clean bill. */
+static void say_omissions(GString *text, const GPtrArray *omissions)
+{
+	const struct omission *omission;
+
+	for_each_of(omission, omissions, 0)
+		SAY(text, "%s%s%s",
+		    omission_at ? ", " : " But the recording is incomplete: ",
+		    omission->cause,
+		    omission_at + 1 < omissions->len ? "" : ".");
+}
+
 /* Returns the cause that it has told of, if any. */
 static const struct cause *find_nothing(struct survey *s)
 {
@@ -176,6 +199,7 @@ static const struct cause *find_nothing(struct survey *s)
 		say_cause(text, report, cause);
 	}
 
+	say_omissions(text, s->model->facts.omissions);
 	if (cause) {
 		finding = about_cause(report, cause);
 		finding.kind = "none";
@@ -263,6 +287,27 @@ static void find_loss(struct report *report)
 		    text);
 }
 
+static void find_omissions(struct survey *s)
+{
+	const GPtrArray *omissions = s->model->facts.omissions;
+
+	for (unsigned int i = 0; i < MIN(omissions->len, OMISSIONS_MAX); i++) {
+		const struct omission *omission = omissions->pdata[i];
+		GString *text = g_string_new(NULL);
+
+		SAY(text, "The recording is incomplete (%s)%s%s",
+		    omission->cause, *omission->message ? ": " : "",
+		    omission->message);
+		finding_add(s->report,
+			    (struct finding){ "omission", .duration = -1 },
+			    text);
+	}
+	if (omissions->len > OMISSIONS_MAX)
+		survey_note(
+			s, "It has %u more omissions, which the warnings name.",
+			omissions->len - OMISSIONS_MAX);
+}
+
 static void free_finding(void *finding)
 {
 	g_free(((struct finding *)finding)->text);
@@ -272,20 +317,24 @@ static void free_finding(void *finding)
 void report_findings(struct survey *s)
 {
 	struct report *report = s->report;
+	const struct process *told;
 	bool is_killing_first;
 
 	report->findings =
 		survey_keep(s, g_ptr_array_new_with_free_func(free_finding));
-	incidents_find_oom_kills(s);
+	told = triggers_find_death(s);
+	incidents_find_oom_kills(s, told);
 
 	/* Why it was slow comes before how it ended, if it was slow. */
 	is_killing_first = !has_alarm(report);
 	if (is_killing_first)
-		incidents_find_killing(s);
+		incidents_find_killing(s, told);
 	find_causes(s, incidents_find_deadlocks(s));
 	if (!is_killing_first)
-		incidents_find_killing(s);
+		incidents_find_killing(s, told);
 	find_throttling(report);
 	if (report->lost)
 		find_loss(report);
+	find_omissions(s);
+	triggers_note_others(s);
 }

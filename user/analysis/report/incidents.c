@@ -119,7 +119,7 @@ bool incidents_find_deadlocks(struct survey *s)
 	return true;
 }
 
-static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
+void incidents_add_oom_kill(struct survey *s, const struct oom_kill *kill)
 {
 	GString *text = g_string_new(NULL);
 
@@ -144,29 +144,31 @@ static void add_oom_kill(struct survey *s, const struct oom_kill *kill)
 		    text);
 }
 
-void incidents_find_oom_kills(struct survey *s)
+void incidents_find_oom_kills(struct survey *s, const struct process *told)
 {
 	const struct oom_kill *kill;
 	unsigned int count = 0;
 
 	for_each_of(kill, s->model->fates.oom_kills, 0)
 		if (kill->time >= s->from && kill->time <= s->to &&
+		    kill->victim != told &&
 		    concerns(s->report->explanation, kill->victim) &&
 		    count++ < FATES_MAX)
-			add_oom_kill(s, kill);
+			incidents_add_oom_kill(s, kill);
 	if (count > FATES_MAX)
 		survey_note(s, "The OOM killer struck %u more times.",
 			    count - FATES_MAX);
 }
 
-void incidents_find_killing(struct survey *s)
+void incidents_find_killing(struct survey *s, const struct process *told)
 {
 	const struct process *process = s->report->explanation->process;
 	const struct fate *fate = process ? fate_of(&s->model->fates, process) :
 					    NULL;
 	GString *text;
 
-	if (!fate || fate->kind != FATE_SIGNALLED || fate->time > s->to ||
+	if (!fate || process == told || fate->kind != FATE_SIGNALLED ||
+	    fate->time > s->to ||
 	    s->report->explanation->kind == SUBJECT_MACHINE ||
 	    fate->signal == SIGINT || fate->signal == SIGTERM)
 		return;

@@ -3,6 +3,7 @@
 
 #include "analysis/model/detours.h"
 #include "analysis/report/survey.h"
+#include "base/workload.h"
 
 /* Gives each of the listed processes its threads, in one pass over them all. */
 static void add_threads(const struct survey *s, GPtrArray *const *lists)
@@ -54,6 +55,69 @@ static void report_processes(struct survey *s)
 			tally->process, s->processes[id], lists[id]);
 	}
 	add_threads(s, lists);
+}
+
+static void report_command(struct survey *s)
+{
+	g_autofree bool *family = g_new0(bool, s->model->processes->len);
+	const struct process *process;
+
+	if (s->model->recorded.command)
+		model_add_family(s->model, family, s->model->recorded.command);
+	for_each_of(process, s->model->processes, 1)
+		if (family[process->id])
+			times_sum(&s->report->command,
+				  &s->processes[process->id]);
+}
+
+/* One pointer for each name, which the report keeps. */
+struct workload_names {
+	GHashTable *by_cgroup;
+	GHashTable *all;
+	GPtrArray *kept;
+};
+
+static const char *workload_name(const struct survey *s,
+				 const struct workload_names *names,
+				 uint32_t cgroup)
+{
+	void *key = GUINT_TO_POINTER(cgroup);
+	char *name = g_hash_table_lookup(names->by_cgroup, key);
+
+	if (name)
+		return name;
+	name = cgroup ? workload_of(model_text(s->model, cgroup)) :
+			g_strdup("(unknown)");
+	g_ptr_array_add(names->kept, name);
+	name = g_hash_table_lookup(names->all, name) ?: name;
+	g_hash_table_add(names->all, name);
+	g_hash_table_insert(names->by_cgroup, key, name);
+	return name;
+}
+
+/* A thread counts for the cgroup that it was in last, as it does for --cgroup. */
+static void report_workloads(struct survey *s)
+{
+	g_autoptr(GHashTable) by_cgroup = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal);
+	struct workload_names names = { by_cgroup, all, survey_list(s) };
+	GHashTable *tallies = tallies_new();
+	const struct thread *thread;
+
+	for_each_of(thread, s->model->threads, 1) {
+		const struct times *times = &s->threads[thread->id].times;
+
+		if (times_awake(times))
+			times_sum(&tally_add(tallies,
+					     workload_name(s, &names,
+							   thread->cgroup),
+					     times_awake(times))
+					   ->times,
+				  times);
+	}
+	s->report->nr_workloads = g_hash_table_size(tallies);
+	s->report->workloads =
+		survey_keep(s, tallies_rank(tallies, s->query->top));
 }
 
 /* Samples tell neither how many interrupts there were, nor how long one took. */
@@ -176,6 +240,8 @@ struct report *report_make(const struct model *model,
 	report->notes = survey_list(&s);
 	report_losses(&s);
 	report_processes(&s);
+	report_command(&s);
+	report_workloads(&s);
 	report_job(&s);
 	report_latencies(&s);
 	report_stalls(&s);

@@ -180,14 +180,17 @@ struct report {
 	int64_t lost;
 	unsigned int top; /* as in the query */
 	struct times total;
+	struct times command; /* of the recorded one, and all that it forked */
 	struct job job;
 	struct explanation *explanation;
 	GPtrArray *notes; /* sentences on what the findings could not take in */
-	GPtrArray *findings;   /* struct finding */
-	GPtrArray *losses;     /* struct loss */
-	GPtrArray *processes;  /* struct process_times */
-	GPtrArray *latencies;  /* struct latency */
-	GPtrArray *stalls;     /* struct stall */
+	GPtrArray *findings;  /* struct finding */
+	GPtrArray *losses;    /* struct loss */
+	GPtrArray *processes; /* struct process_times */
+	GPtrArray *workloads; /* tallies by name; the count is of threads */
+	unsigned int nr_workloads; /* that were awake, listed or not */
+	GPtrArray *latencies;	   /* struct latency */
+	GPtrArray *stalls;	   /* struct stall */
 	GPtrArray *functions;  /* tallies by name, of where threads blocked */
 	GPtrArray *files;      /* struct traffic */
 	GPtrArray *devices;    /* struct traffic */

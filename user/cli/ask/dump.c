@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/load/load.h"
 #include "analysis/load/wait_table.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
+#include "cli/ask/scope.h"
 #include "cli/text.h"
 
 #define SCHED_VALUES 4
@@ -284,6 +286,49 @@ static bool take(const struct trace_event *event, void *data)
 	return !ferror(stdout);
 }
 
+/* Unless the recorder has stated a trace's bounds, it takes a whole reading to find them. */
+static bool place_window(struct question *q, const struct trace_facts *facts,
+			 GError **error)
+{
+	struct model *whole;
+	bool is_placed;
+	int permille;
+
+	if ((facts->start >= 0 && facts->is_summed_up) ||
+	    !wall_is_known(&facts->wall) ||
+	    (!wall_is_typed(q->typed_start) && !wall_is_typed(q->typed_end)))
+		return scope_place_window(q, facts, error);
+	if (!g_file_test(q->file, G_FILE_TEST_IS_REGULAR))
+		return fail_with(
+			error, ESPIPE,
+			"this trace must be read twice to find a time of day in it, so save it to a file first");
+
+	whole = model_load(q->file, &permille, error);
+	if (!whole)
+		return false;
+	is_placed = scope_place_window(q, &whole->facts, error);
+	model_free(whole);
+	return is_placed;
+}
+
+static void replay(struct dump *d, struct reader *reader)
+{
+	struct model *model = d->model;
+
+	d->tracker = tracker_new(model, reader);
+	d->waits = wait_table_new(d->tracker);
+	d->has_old_states =
+		states_are_old(model_text(model, model->facts.release));
+	d->matcher = matcher_begin(&d->q->filter, model->names);
+	reader_replay(reader, take, d);
+	/* A replay that ends early has not met every cgroup. */
+	if (!d->q->typed_end && !ferror(stdout))
+		scope_warn(d->q, model);
+	matcher_end(&d->matcher);
+	wait_table_free(d->waits);
+	tracker_free(d->tracker);
+}
+
 static int answer(struct question *q)
 {
 	struct dump d = { .q = q, .model = model_new() };
@@ -294,15 +339,9 @@ static int answer(struct question *q)
 
 	if (reader) {
 		question_warn(&d.model->facts);
-		d.tracker = tracker_new(d.model, reader);
-		d.waits = wait_table_new(d.tracker);
-		d.has_old_states = states_are_old(
-			names_text(d.model->names, d.model->facts.release));
-		d.matcher = matcher_begin(&q->filter, d.model->names);
-		reader_replay(reader, take, &d);
-		matcher_end(&d.matcher);
-		wait_table_free(d.waits);
-		tracker_free(d.tracker);
+		scope_place_pids(q, d.model);
+		if (place_window(q, &d.model->facts, &error))
+			replay(&d, reader);
 		reader_free(reader);
 	}
 	model_free(d.model);

@@ -5,6 +5,7 @@
 #include "analysis/load/load.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
+#include "cli/ask/scope.h"
 #include "cli/text.h"
 
 #define SEPARATORS ", \t\r\n"
@@ -26,6 +27,7 @@ static const struct option long_options[] = {
 	{ "width", required_argument, NULL, ASK_WIDTH },
 	{ "as-drawn", no_argument, NULL, ASK_DRAWN },
 	{ "port", required_argument, NULL, ASK_PORT },
+	{ "strict", no_argument, NULL, ASK_STRICT },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -96,6 +98,16 @@ static bool take_folded(struct question *q, const char *text, const char *next,
 		      text);
 }
 
+static bool take_time(const char *text, const char **typed, int64_t *offset,
+		      int64_t otherwise, GError **error)
+{
+	*typed = text;
+	*offset = otherwise;
+	return wall_is_typed(text) ?
+		       wall_check(text, error) :
+		       parse_offset(text, (uint64_t *)offset, error);
+}
+
 static bool take_option(struct question *q, int code, char **argv,
 			GError **error)
 {
@@ -106,6 +118,9 @@ static bool take_option(struct question *q, int code, char **argv,
 	case ASK_DRAWN:
 		q->as_drawn = true;
 		return true;
+	case ASK_STRICT:
+		q->is_strict = true;
+		return true;
 	case ASK_PID:
 	case ASK_EVENTS:
 		return take_list(q, code, optarg, error);
@@ -113,15 +128,15 @@ static bool take_option(struct question *q, int code, char **argv,
 		q->filter.comm = optarg;
 		return true;
 	case ASK_CGROUP:
-		q->filter.cgroup = optarg;
-		return true;
+		return scope_add_workloads(q, optarg, error);
 	case ASK_SLICE:
 		q->slices = optarg;
 		return *optarg || misuse(error, "--slice names nothing");
 	case ASK_START:
-		return parse_offset(optarg, (uint64_t *)&q->start, error);
+		return take_time(optarg, &q->typed_start, &q->start, 0, error);
 	case ASK_END:
-		return parse_offset(optarg, (uint64_t *)&q->end, error);
+		return take_time(optarg, &q->typed_end, &q->end, TIME_MAX,
+				 error);
 	case ASK_FOLDED:
 		return take_folded(q, optarg, argv[optind], error);
 	case ASK_TOP:
@@ -196,6 +211,8 @@ int question_ask(const struct verb *verb, int argc, char **argv)
 	else
 		fputs(verb->help, stdout);
 	g_clear_pointer(&q.filter.pids, g_array_unref);
+	g_strfreev(q.filter.cgroups);
+	g_strfreev(q.workloads);
 	return status;
 }
 
@@ -207,7 +224,7 @@ void question_warn(const struct trace_facts *facts)
 		say("warning: %s", warning);
 }
 
-struct model *question_load(const struct question *q)
+struct model *question_load(struct question *q)
 {
 	GError *error = NULL;
 	int permille;
@@ -219,6 +236,13 @@ struct model *question_load(const struct question *q)
 	}
 
 	question_warn(&model->facts);
+	if (!scope_place_window(q, &model->facts, &error)) {
+		report(error);
+		model_free(model);
+		return NULL;
+	}
+	scope_place_pids(q, model);
+	scope_warn(q, model);
 	if (q->start > model->facts.end - model->facts.start)
 		say("warning: --start is past the trace, which lasts %s",
 		    format_duration(model->facts.end - model->facts.start).text);

@@ -24,6 +24,7 @@ enum {
 	ASK_WIDTH = 'w',
 	ASK_DRAWN = 'd',
 	ASK_PORT = 'P',
+	ASK_STRICT = 'x',
 };
 
 /* A number that was not given is -1. */
@@ -32,10 +33,15 @@ struct question {
 	const char *word; /* the argument after it, or NULL */
 	bool json;
 	bool as_drawn;
+	bool is_strict;
 	struct task_filter filter;
+	char **workloads;   /* the names that its cgroups are from, or NULL */
 	const char *slices; /* a glob, or NULL */
 	int64_t start;	    /* 0 if not given */
 	int64_t end;	    /* TIME_MAX if not given */
+	/* As typed, or NULL. A time of day counts as not given until scope_place_window(). */
+	const char *typed_start;
+	const char *typed_end;
 	int64_t top;
 	int64_t cpu;
 	int64_t tid;
@@ -46,17 +52,20 @@ struct question {
 	GPtrArray *events;
 };
 
-#define FILTERS_HELP                                                                    \
-	"  -p, --pid PIDS          these processes or threads, and their descendants\n" \
-	"      --comm NAME         threads or processes of that name, or glob\n"        \
-	"      --cgroup PATH|UNIT  the tasks in that subtree\n"                         \
-	"      --start TIME, --end TIME  from the trace's start\n"
+#define FILTERS_HELP                                                                        \
+	"  -p, --pid PIDS          these processes or threads, and their descendants\n"     \
+	"      --comm NAME         threads or processes of that name, or glob\n"            \
+	"      --cgroup NAMES      cgroups, units, containers or pods, or globs of those\n" \
+	"      --start TIME, --end TIME  from the trace's start, or a time of day like 14:03:07.5\n"
 
 /* Parses @argv, and has @verb's answer() return the exit status. */
 int question_ask(const struct verb *verb, int argc, char **argv);
 
-/* Loads the trace and prints its warnings. On failure, says why and returns NULL. */
-struct model *question_load(const struct question *question);
+/*
+ * Loads the trace, prints its warnings, and places the question's times and pids in
+ * it. On failure, says why and returns NULL.
+ */
+struct model *question_load(struct question *question);
 void question_warn(const struct trace_facts *facts);
 bool question_selects(const struct question *question,
 		      const struct track *track);

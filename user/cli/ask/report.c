@@ -4,6 +4,7 @@
 
 #include "cli/ask/question.h"
 #include "cli/ask/screen.h"
+#include "cli/ask/strict.h"
 #include "cli/text.h"
 
 #define TOP_DEFAULT 10
@@ -33,8 +34,9 @@ static void print_folded(const struct model *model, const GPtrArray *stacks)
 	}
 }
 
-static void fold(const struct model *model, const struct question *q,
-		 struct report_query *query)
+/* Returns what there was none of, or NULL. The next does too. */
+static const char *fold(const struct model *model, const struct question *q,
+			struct report_query *query)
 {
 	static const char *const options[] = { "--profile", "--off-cpu",
 					       "--heap" };
@@ -52,19 +54,23 @@ static void fold(const struct model *model, const struct question *q,
 	} else {
 		print_folded(model, stacks);
 	}
+	return stacks->len ? NULL : "there are no such stacks";
 }
 
-static void print_report(const struct model *model, const struct question *q,
-			 const struct report_query *query)
+static const char *print_report(const struct model *model,
+				const struct question *q,
+				const struct report_query *query)
 {
 	struct report *made = report_make(model, query);
 	g_autoptr(json_t) json = q->json ? describe_report(made) : NULL;
+	bool lacks_slices = q->slices && !made->explanation->requests.count;
 
 	if (json)
 		print_json(json);
 	else
 		screen_print(made, q->file, q->top < 0);
 	report_free(made);
+	return lacks_slices ? "--slice matches no finished slice" : NULL;
 }
 
 static bool wants_any(const struct model *model,
@@ -75,24 +81,39 @@ static bool wants_any(const struct model *model,
 	return memchr(wanted, true, model->threads->len);
 }
 
+static int judge(const struct model *model, const struct question *q,
+		 const char *lack)
+{
+	g_autoptr(GPtrArray) reasons = strict_reasons(q, model);
+	const char *reason;
+
+	if (lack)
+		g_ptr_array_add(reasons, g_strdup(lack));
+	fflush(stdout);
+	for_each_of(reason, reasons, 0)
+		say("--strict fails: %s", reason);
+	return reasons->len ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 static int answer(struct question *q)
 {
+	struct model *model = question_load(q);
 	struct report_query query = { q->filter, q->start, q->end,
 				      q->top < 0 ? TOP_DEFAULT : q->top,
 				      q->slices };
-	struct model *model = question_load(q);
+	const char *lack;
+	int status;
 
 	if (!model)
 		return EXIT_FAILURE;
 	if (!wants_any(model, &q->filter))
 		say("warning: the filter matches no task of the trace");
 
-	if (q->folded < NR_WEIGHINGS)
-		fold(model, q, &query);
-	else
-		print_report(model, q, &query);
+	lack = q->folded < NR_WEIGHINGS ? fold(model, q, &query) :
+					  print_report(model, q, &query);
+	status = q->is_strict ? judge(model, q, lack) : EXIT_SUCCESS;
 	model_free(model);
-	return EXIT_SUCCESS;
+	return status;
 }
 
 const struct verb report_verb = {
@@ -104,10 +125,11 @@ const struct verb report_verb = {
 		"      --slice GLOB        explain those slices, as requests: the slowest and the median\n"
 		"      --top N             so many of each list, even past one screen\n"
 		"      --folded[=WHICH]    stacks for a flame graph: cpu, off-cpu or heap\n"
+		"      --strict            exit with 1 if the trace is incomplete, or if nothing matches\n"
 		"      --json\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
-		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE },
+		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE, ASK_STRICT },
 	.max_arguments = 1,
 	.answer = answer,
 };

@@ -139,7 +139,7 @@ const struct verb rows_verb = {
 		"  -C, --cpu N\n"
 		"  -p, --pid PIDS\n"
 		"      --tid N\n"
-		"      --start TIME, --end TIME  the window, from the trace's start\n"
+		"      --start TIME, --end TIME  from the trace's start, or a time of day\n"
 		"      --width PIXELS      default 2000; 0 thins nothing\n"
 		"      --as-drawn          thin every kind, and keep unfinished rows\n"
 		"      --json              with names and arguments beside their ids\n",

@@ -17,7 +17,8 @@ struct screen {
 	const struct model *model;
 	GString *text;
 	unsigned int lines;
-	size_t rows; /* of each list */
+	size_t rows;   /* of each list */
+	bool is_tight; /* the minor tables are left out */
 };
 
 enum unit {
@@ -51,6 +52,7 @@ struct table {
 		     const void *row);
 	void (*explain_first)(struct screen *s, const void *row);
 	bool is_main; /* it gets twice the rows */
+	bool is_minor;
 };
 
 static void add_line(struct screen *s, const char *bytes)
@@ -156,7 +158,7 @@ static void add_table(struct screen *s, const GPtrArray *list,
 	g_autoptr(GString) line = g_string_new(NULL);
 	unsigned int shown = 0; /* a bit for each column */
 
-	if (!list->len)
+	if (!list->len || (s->is_tight && table->is_minor))
 		return;
 
 	g_string_printf(line, "%-*s", NAME_WIDTH + 2, table->title);
@@ -328,9 +330,15 @@ processes = { "Processes", BY_PROCESS, .is_main = true, .columns = {
 	COLUMN("blocked", DURATION, process_times, times.of[USE_BLOCKED]),
 	COLUMN("throttled", DURATION, process_times, times.of[USE_THROTTLED]),
 	UNKNOWN(process_times) } },
-executables = { "Executables", BY_NAME, .columns = {
+workloads = { "Units and containers", BY_NAME, .is_main = true, .columns = {
+	TIMES(tally),
+	COLUMN("blocked", DURATION, tally, times.of[USE_BLOCKED]),
+	COLUMN("throttled", DURATION, tally, times.of[USE_THROTTLED]),
+	UNKNOWN(tally) } },
+executables = { "Executables", BY_NAME, .is_minor = true, .columns = {
 	COLUMN("runs", COUNT, tally, count), TIMES(tally), UNKNOWN(tally) } },
-longest = { "Longest processes", BY_PROCESS, .note = note_command, .columns = {
+longest = { "Longest processes", BY_PROCESS, .note = note_command,
+	.is_minor = true, .columns = {
 	COLUMN("lasted", DURATION, job_step, duration), TIMES(job_step),
 	UNKNOWN(job_step) } },
 critical_path = { "Critical path", BY_PROCESS, .note = note_command, .columns = {
@@ -340,12 +348,13 @@ latencies = { "Worst waits for a CPU", BY_THREAD, { WAIT(latency) }, "why",
 	.note = note_latency },
 stalls = { "Longest stalls", BY_THREAD, { WAIT(stall) }, "where <- woken by",
 	.note = note_chain },
-functions = { "Blocking functions", BY_NAME, .columns = { TALLY } },
+functions = { "Blocking functions", BY_NAME, .is_minor = true,
+	.columns = { TALLY } },
 files = { "Files", BY_NAME, { TRAFFIC("fsyncs") },
 	.explain_first = add_worst_fsync },
 devices = { "Devices", BY_NAME, .columns = {
 	TRAFFIC("requests"), COLUMN("read", BYTES, traffic, read) } },
-interrupts = { "Interrupts", BY_NAME, .columns = { TALLY } },
+interrupts = { "Interrupts", BY_NAME, .is_minor = true, .columns = { TALLY } },
 stacks = { "Hottest stacks", BY_NAME,
 	{ COLUMN("samples", COUNT, stack_weight, weight) }, "innermost first",
 	.note = note_stack };
@@ -414,6 +423,33 @@ static void add_findings(struct screen *s, const struct report *report)
 		add_requests(s, &report->explanation->requests);
 }
 
+/* "Recorded from 2026-12-31 14:03:07.512+01:00 on db1, in boot 5f0c...". */
+static void add_origin(struct screen *s)
+{
+	const struct trace_facts *facts = &s->model->facts;
+	g_autoptr(GString) line = g_string_new(NULL);
+	g_autofree char *start = NULL;
+
+	if (wall_is_known(&facts->wall)) {
+		start = wall_format(&facts->wall, facts->start, ' ');
+		g_string_append_printf(line, " from %s", start);
+	}
+	if (facts->subject.host)
+		g_string_append_printf(line, " on %s",
+				       model_text(s->model,
+						  facts->subject.host));
+	if (facts->subject.boot_id)
+		g_string_append_printf(line, ", boot %s",
+				       model_text(s->model,
+						  facts->subject.boot_id));
+	if (line->len)
+		add_format(s, "Recorded%s", line->str);
+	if (facts->is_redacted)
+		add_line(
+			s,
+			"Redacted: paths, addresses, markers and the host's name are stand-ins");
+}
+
 static void add_report(struct screen *s, const struct report *report,
 		       const char *file)
 {
@@ -429,6 +465,7 @@ static void add_report(struct screen *s, const struct report *report,
 		   format_duration(report->duration).text,
 		   report->cpu_time ? load : "",
 		   format_count(facts->events).text, report->lost);
+	add_origin(s);
 	if (trigger)
 		add_format(s, "A snapshot, for its %s at %s",
 			   model_text(s->model, trigger->name),
@@ -436,6 +473,8 @@ static void add_report(struct screen *s, const struct report *report,
 	add_findings(s, report);
 
 	add_table(s, report->processes, &processes);
+	if (report->nr_workloads > 1)
+		add_table(s, report->workloads, &workloads);
 	if (report->job.root)
 		add_job(s, &report->job);
 	add_table(s, report->latencies, &latencies);
@@ -445,17 +484,21 @@ static void add_report(struct screen *s, const struct report *report,
 	add_table(s, report->devices, &devices);
 	add_table(s, report->interrupts, &interrupts);
 	add_table(s, report->stacks, &stacks);
+	if (s->is_tight)
+		add_line(s, "Some tables do not fit; --top shows them all.");
 }
 
 void screen_print(const struct report *report, const char *file, bool must_fit)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct screen s = { .rows = must_fit ? ROWS_MAX + 1 : SIZE_MAX };
+	struct screen s = { report->model, text,
+			    .rows = must_fit ? ROWS_MAX : SIZE_MAX };
 
-	do {
+	add_report(&s, report, file);
+	while (must_fit && s.lines > LINES_MAX && !s.is_tight) {
 		s = (struct screen){ report->model, g_string_truncate(text, 0),
-				     0, s.rows - 1 };
+				     0, MAX(s.rows - 1, 1), s.rows == 1 };
 		add_report(&s, report, file);
-	} while (must_fit && s.lines > LINES_MAX && s.rows > 1);
+	}
 	fputs(text->str, stdout);
 }
