@@ -5,6 +5,7 @@
 #include <linux/sizes.h>
 #include <net/genetlink.h>
 
+#include "compat/compat.h"
 #include "config.h"
 #include "events.h"
 #include "filter.h"

@@ -171,7 +171,7 @@ def test_mark_triggers():
     sh("ringside mark not slow; ringside mark slow query")
     equal(triggered()[1].name, "trigger mark:slow query")
     write("/sys/kernel/tracing/trace_marker", "B|1|jank")
-    equal(triggered(2)[1].name, "trigger mark:B|1|jank")
+    equal(triggered(2)[0].slices("trigger")[-1].name, "trigger mark:B|1|jank")
     equal(recorder.end()["snapshots"], 2)
 
 

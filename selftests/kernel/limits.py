@@ -34,7 +34,7 @@ def test_a_flight_recorder_fits_64_mib():
     equal(result.returncode, 0)
     sh(FLOOD)
     path = sh("ringside snapshot 2>&-; ringside stop 2>&-")
-    assert os.path.getsize(path) > 1 << 20
+    assert Trace(path).packets
     assert_nothing_was_killed(folder)
 
 

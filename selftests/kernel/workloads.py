@@ -114,8 +114,8 @@ def test_a_pid_means_the_same_inside_a_container():
     config["linux"]["resources"]["devices"] += [
         node | {"allow": True, "access": "rw"}]
     answer = json.loads(run_container(config))
-    equal({each["name"] for each in answer["threads"]} - {"workload"},
-          {"ping", "pong"})
+    equal([each["cmdline"] for each in answer["processes"]],
+          ["workload pingpong 1000000000"])
 
 
 main()

@@ -29,6 +29,7 @@ struct symbols {
 	struct range scheduler;
 	char *modules; /* that the table has */
 	uint64_t first_gone;
+	uint64_t last_change;
 };
 
 /* What to take from one reading of kallsyms. */
@@ -200,6 +201,11 @@ struct range symbols_scheduler(const struct symbols *symbols)
 	return symbols->scheduler;
 }
 
+uint64_t symbols_settled(const struct symbols *symbols)
+{
+	return symbols->last_change;
+}
+
 /* How many of @array's elements, which begin as symbols, are at or below @address. */
 static size_t count_up_to(GArray *array, uint64_t address)
 {
@@ -257,6 +263,7 @@ const struct symbol *symbols_find(const struct symbols *symbols,
 static void retire(struct symbols *symbols, struct range range,
 		   const char *module, uint64_t time)
 {
+	symbols->last_change = MAX(symbols->last_change, time);
 	for (size_t i = count_up_to(symbols->loadables, range.end - 1); i--;) {
 		struct loadable *each = loadable_at(symbols, i);
 

@@ -31,6 +31,8 @@ struct range symbols_scheduler(const struct symbols *symbols);
 /* The function that held @address at @time, or NULL. Valid until the table changes. */
 const struct symbol *symbols_find(const struct symbols *symbols,
 				  uint64_t address, uint64_t time);
+/* The time from which every name has held, so that it may be cached. */
+uint64_t symbols_settled(const struct symbols *symbols);
 
 /* Call it soon, as a module's names can be read only while it is loaded. */
 void symbols_follow(struct symbols *symbols, const struct ringside_code *code,

@@ -193,6 +193,13 @@ static void unlock(const struct hot *hot)
 		g_mutex_unlock(hot->share.lock);
 }
 
+/* Before then, another module may be about to take an address. */
+static bool is_settled(const struct hot *hot, uint64_t time)
+{
+	return !hot->encoder.symbols ||
+	       time >= symbols_settled(hot->encoder.symbols);
+}
+
 static uint64_t caller_id(struct hot *hot, uint64_t address, uint64_t time)
 {
 	struct caller *known = &hot->callers[spread(address, CALLERS_BITS)];
@@ -201,7 +208,7 @@ static uint64_t caller_id(struct hot *hot, uint64_t address, uint64_t time)
 		lock(hot);
 		/* A call can be its function's last instruction. */
 		known->id = encoder_symbol(&hot->encoder, address - 1, time);
-		known->address = address;
+		known->address = is_settled(hot, time) ? address : 0;
 		unlock(hot);
 	}
 	return address ? known->id : 0;
