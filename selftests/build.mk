@@ -11,7 +11,7 @@ TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 	python3-jsonschema sudo binutils util-linux procps perl f2fs-tools xfsprogs btrfs-progs \
 	clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
 	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core \
-	mandoc bash-completion jq libbpf-dev iproute2 curl strace runc
+	mandoc bash-completion jq libbpf-dev iproute2 curl strace time runc
 
 include selftests/lint.mk
 include selftests/unit/build.mk

@@ -6,6 +6,7 @@ import glob
 import os
 import time
 
+from asking import ask, report
 from harness import equal, main, sh, spawn
 from pftrace import Trace
 from recorder import Recorder, record
@@ -66,6 +67,13 @@ def test_pieces_stand_alone_and_meet_exactly():
         every_cpu=f"(select count(distinct cpu) from sched) = {len(cpus)}",
         counters="exists (select 1 from track where name = 'MemTotal')",
         short="trace_dur() < 5e9")
+
+    joined = report("--strict", " ".join(reversed(summary["files"])))
+    equal((joined["events"], joined["total"]["unknown_ns"]),
+          (summary["events"], 0))
+    ask("cut ringside.*.pftrace --start 300ms -o joined")
+    equal(report("--strict", "joined")["total"],
+          report("--start 300ms", "ringside.*.pftrace")["total"])
 
 
 def test_after_sigkill_what_was_flushed_opens():

@@ -21,11 +21,11 @@ struct verb {
 
 	/* For a verb that reads a trace, whose @run is question_ask(). */
 	char options[16]; /* the ASK_ codes of those that it takes */
-	int max_arguments;
+	bool takes_word;  /* after its files */
 	int (*answer)(struct question *question);
 };
 
-extern const struct verb doctor_verb, dump_verb, list_verb, mark_verb,
+extern const struct verb cut_verb, doctor_verb, dump_verb, list_verb, mark_verb,
 	producer_verb, record_verb, reload_verb, report_verb, rows_verb,
 	snapshot_verb, status_verb, stop_verb, tracks_verb, trigger_verb,
 	view_verb;

@@ -70,7 +70,7 @@ _ringside() {
 		:
 	elif [[ $cur == -* || $verb == @(record|producer|status|doctor) ]]; then
 		_ringside_offer < <(_ringside_options)
-	elif [[ $verb == @(report|view|dump|tracks|rows) ]]; then
+	elif [[ $verb == @(report|view|dump|tracks|rows|cut) ]]; then
 		_filedir
 	elif [[ $verb == @(stop|snapshot|reload) ]]; then
 		_ringside_offer < <(_ringside_recordings)

@@ -52,7 +52,9 @@ static const struct rule bundle[] = {
 		PACKED(FtraceEventBundle_CompactSched, waking_comm_index)
 		PACKED(FtraceEventBundle_CompactSched, waking_common_flags))
 	CUSTOM(FtraceEventBundle, waits, copy_waits)
-	MESSAGE(FtraceEventBundle, ringside_coverage, NUMBERS(RingsideCoverage))
+	MESSAGE(FtraceEventBundle, ringside_coverage,
+		MESSAGE(RingsideCoverage, gaps, NUMBERS(RingsideCoverage_Gap))
+		NUMBERS(RingsideCoverage))
 	NUMBERS(FtraceEventBundle)
 	{}
 };
@@ -68,6 +70,7 @@ static const struct rule tree[] = {
 		TEXT(Subject, host, standin_name)
 		TEXT(Subject, boot_id, standin_uuid)
 		NUMBERS(Subject))
+	MESSAGE(ProcessTree, forked, NUMBERS(ProcessTree_Process))
 	MESSAGE(ProcessTree, omissions, TEXT(Omission, cause, text_as_is))
 	{}
 };

@@ -13,7 +13,8 @@
 
 #define NUMBER_NOTES                                                         \
 	ARG_BYTES " " ARG_CPU " " ARG_CUT_BY_LOSS " " ARG_TID " " ARG_WAITED \
-		  " " ARG_STATUS " dev ino sector result latency_ns "        \
+		  " " ARG_STATUS " " ARG_UNFINISHED                          \
+		  " dev ino sector result latency_ns "                       \
 		  "queue_ns device_ns asked_ns waker_tid"
 #define PLAIN_TRIGGERS \
 	"snapshot SIGUSR1 end runnable blocked crash exit oom fsync"

@@ -22,7 +22,7 @@
 
 /* Shared with the thread, which may outlive the server, until @is_done. */
 struct loading {
-	const char *path;
+	const char *const *paths;
 	int permille;
 	int is_done;
 	struct model *model;
@@ -42,7 +42,7 @@ static void *load(void *data)
 	struct loading *loading = data;
 
 	loading->model =
-		model_load(loading->path, &loading->permille, &loading->error);
+		model_load(loading->paths, &loading->permille, &loading->error);
 	g_atomic_int_set(&loading->is_done, true);
 	return NULL;
 }
@@ -116,7 +116,7 @@ static void serve_api(const struct server *s, struct evhttp_request *request,
 {
 	const char *query =
 		evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-	struct api_request asked = { s->model, s->config->path,
+	struct api_request asked = { s->model, s->config->title,
 				     g_atomic_int_get(&s->loading->permille),
 				     route, query ?: "" };
 	g_autoptr(GError) error = NULL;
@@ -223,7 +223,7 @@ bool server_run(const struct server_config *config, GError **error)
 	bool ok = true;
 
 	signal(SIGPIPE, SIG_IGN);
-	loading.path = config->path;
+	loading.paths = config->paths;
 	loader = g_thread_try_new("load", load, &loading, NULL);
 	if (!loader)
 		return fail_with(error, EAGAIN,

@@ -6,7 +6,8 @@
 #include "analysis/read/event.h"
 
 struct server_config {
-	const char *path;
+	const char *const *paths;
+	const char *title;
 	uint16_t port; /* or 0 for any */
 	void (*on_listening)(const char *url, unsigned int port);
 	void (*on_loaded)(const struct trace_facts *facts);

@@ -33,6 +33,8 @@
 #define ARG_NAME "name"
 #define ARG_PATH "path"
 #define ARG_TID "tid"
+/* On the end of a slice that was still open where its file ended. */
+#define ARG_UNFINISHED "unfinished"
 #define ARG_WAITED "waited_ns"
 
 /* Tracks under a thread, and top-level tracks that group others. */
@@ -81,6 +83,13 @@
 
 /* It has the fields dev, ino, pos, len and direct. uapi/events.h gives it this name. */
 #define GENERIC_FILE_WRITE "file_write"
+
+/* The causes of the omissions that cutting or joining adds. */
+#define OMISSION_DAMAGED "damaged"
+#define OMISSION_GAP "gap"
+#define OMISSION_HEAPS "heaps-of-pieces"
+#define OMISSION_OPEN_SLICES "open-slices"
+#define OMISSION_TRUNCATED "truncated"
 
 /* The last word of a command line that went on. */
 #define CMDLINE_CUT "[cut]"

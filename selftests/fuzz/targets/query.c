@@ -15,7 +15,8 @@ static const struct model *the_model(void)
 							 "query.pftrace", NULL);
 		g_autoptr(GError) error = NULL;
 
-		model = model_load(path, &permille, &error);
+		model = model_load((const char *[]){ path, NULL }, &permille,
+				   &error);
 		require(model);
 	}
 	return model;

@@ -17,7 +17,7 @@ static void run(struct proto input, char *text)
 	g_auto(GStrv) argv = arguments_in("report", text);
 	const struct verb verb = { .help = report_verb.help,
 				   .options = EVERY_OPTION,
-				   .max_arguments = 2,
+				   .takes_word = true,
 				   .answer = answer };
 
 	optind = 0;

@@ -107,7 +107,15 @@ static void run(struct proto input, char *text)
 		optind = 0;
 		dump_verb.run(&dump_verb, 2, argv);
 	}
-	model = model_load(argv[1], &permille, &error);
+	if (proto_size(input) % 8 == 2) {
+		char *cut[] = { "cut",	       argv[1],	   argv[1],
+				"--start=1us", "--comm=*", "-o/dev/null",
+				NULL };
+
+		optind = 0;
+		cut_verb.run(&cut_verb, G_N_ELEMENTS(cut) - 1, cut);
+	}
+	model = model_load((const char *const *)argv + 1, &permille, &error);
 	require(!model != !error);
 	if (model) {
 		ask_model(model, proto_size(input) % 4 == 1);

@@ -149,22 +149,27 @@ static void pair_ends(const struct habits *habits, struct waiting *waiting)
 	waiting->is_waker_inferred = true;
 }
 
-/* The next state has the waker. A trace without endings has nothing more. */
+/* The next state has the waker, or in a cut the sequel does. A trace without endings has nothing more. */
 static void read_ending(const struct model *model, struct waiting *waiting)
 {
 	const struct strip *states = waiting->thread->states;
 	uint32_t row = waiting->span.row + 1;
 	uint32_t next = row < states->count ? states->rows[row].data : 0;
 	uint32_t id = state_in(next) == STATE_RUNNABLE ? state_detail(next) : 0;
+	bool is_last = state_in(next) <= STATE_UNKNOWN &&
+		       row + 2 >= states->count &&
+		       state_is_cut(states, &waiting->span);
 
 	waiting->ending = waiting->wait->ending;
 	waiting->waker = NULL;
-	if (state_in(next) <= STATE_UNKNOWN)
-		waiting->ending =
-			row + 2 >= states->count &&
-					state_is_cut(states, &waiting->span) ?
-				STILL_WAITING :
-				ENDING_UNKNOWN;
+	waiting->sequel = is_last && waiting->thread->sequel.woken_at ?
+				  &waiting->thread->sequel :
+				  NULL;
+	if (waiting->sequel)
+		id = waiting->sequel->waker;
+
+	if (state_in(next) <= STATE_UNKNOWN && !waiting->sequel)
+		waiting->ending = is_last ? STILL_WAITING : ENDING_UNKNOWN;
 	else if (!waiting->ending && id)
 		waiting->ending = id == WOKEN_BY_IRQ ? ENDING_INTERRUPT :
 						       ENDING_THREAD;

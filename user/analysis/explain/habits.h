@@ -68,6 +68,8 @@ struct waiting {
 	struct object_use *use;	    /* or NULL */
 	const struct thread *waker; /* or NULL */
 	uint8_t ending;		    /* enum wait_ending, or STILL_WAITING */
+	const struct sequel
+		*sequel; /* if it ended after the trace did; or NULL */
 	bool is_waker_inferred;
 };
 

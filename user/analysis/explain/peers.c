@@ -33,9 +33,12 @@ static bool is_exiting(const struct thread *thread, int64_t time)
 static bool is_by_exit(const struct walk *w, const struct waiting *waiting)
 {
 	const struct thread *waker = waiting->waker;
+	const struct sequel *sequel = waiting->sequel;
+	int64_t end = sequel ? sequel->waker_end : waker ? waker->end : 0;
+	int64_t woken = sequel ? sequel->woken_at : waiting->span.end;
 
-	return waker && waker->end &&
-	       (waker->end - waiting->span.end < EXIT_NS ||
+	return waker && end &&
+	       (end - woken < EXIT_NS ||
 		g_str_has_prefix(model_text(w->model,
 					    waiting->wait->waker_call),
 				 "exit"));

@@ -54,7 +54,8 @@ static GPtrArray *gather(struct explanation *e, const struct model *model,
 	for_each_of(slice, model->slices, 1) {
 		if (!slice->thread->id || !wanted[slice->thread->id] ||
 		    slice->sort == SLICE_DERIVED ||
-		    slice->start == slice->end || slice->start < query->from ||
+		    slice->start == slice->end ||
+		    slice_began_before(model, slice, query->from) ||
 		    slice->start > query->to ||
 		    !is_named(model, query->slices, matches, slice))
 			continue;

@@ -201,14 +201,21 @@ static void begin(struct loader *l, const struct trace_event *event)
 		follow_ours(l, event, slice);
 }
 
+static void end(struct loader *l, const struct trace_event *event)
+{
+	struct slice *slice =
+		slice_close(l, open_key_of(l, event), event->time);
+
+	slice_set_all(l, slice, event);
+	if (slice && event_number(event, ARG_UNFINISHED))
+		slice_cut(slice, event->time);
+}
+
 void annotations_follow(struct loader *l, const struct trace_event *event)
 {
 	if (event->type == EVENT_END) {
 		if (!event->is_complete)
-			slice_set_all(l,
-				      slice_close(l, open_key_of(l, event),
-						  event->time),
-				      event);
+			end(l, event);
 	} else if (event->type == EVENT_COUNTER) {
 		event_for_each_value(value, event)
 			if (value->type != VALUE_TEXT)

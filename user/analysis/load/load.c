@@ -7,6 +7,7 @@
 #include "analysis/load/load.h"
 #include "analysis/load/loader.h"
 #include "analysis/model/quota.h"
+#include "analysis/splice/splice.h"
 
 #define LARGE_ARRAY (128 << 10)
 #define HUGE_ARRAY (32 << 20)
@@ -174,11 +175,12 @@ static void build(struct model *model, struct reader *reader)
 	tracker_free(tracker);
 }
 
-struct model *model_load(const char *path, int *permille, GError **error)
+struct model *model_load(const char *const *paths, int *permille,
+			 GError **error)
 {
 	struct model *model = model_new();
-	struct reader *reader =
-		reader_open(path, model->names, &model->facts, permille, error);
+	struct reader *reader = reader_open(splice_read, paths, model->names,
+					    &model->facts, permille, error);
 
 	if (!reader) {
 		model_free(model);

@@ -74,13 +74,13 @@ void subject_finish(struct model *model)
 	const struct trace_subject *subject = &model->facts.subject;
 	struct recorded *recorded = &model->recorded;
 
-	if (!subject->recorder) {
+	if (subject->recorder) {
+		recorded->recorder = find(model, subject->recorder, NULL);
+		recorded->command =
+			find(model, subject->command, recorded->recorder);
+	} else {
 		infer(model);
-		return;
 	}
-
-	recorded->recorder = find(model, subject->recorder, NULL);
-	recorded->command = find(model, subject->command, recorded->recorder);
 	recorded->filter = (struct task_filter){
 		.pids = subject->pids,
 		.comm = subject->comm ? model_text(model, subject->comm) : NULL,

@@ -112,9 +112,16 @@ static void set_name(struct tracker *tracker, uint32_t *name,
 static void describe_process(struct tracker *tracker,
 			     const struct trace_event *event)
 {
-	struct process *process =
-		tracker_place(tracker, event->pid, event->pid)->process;
+	bool was_forked = event_number(event, "was_forked");
 	uint32_t ppid = event_number(event, "ppid");
+	struct process *process;
+
+	/* Whoever forked it must have the lower id. */
+	if (was_forked)
+		tracker_process(tracker, ppid);
+	process = tracker_place(tracker, event->pid, event->pid)->process;
+	if (was_forked && process->start < 0)
+		process->start = event->time;
 
 	set_name(tracker, &process->program, event, "program");
 	set_name(tracker, &process->cmdline, event, "cmdline");

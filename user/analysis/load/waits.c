@@ -117,6 +117,7 @@ void waits_end_early(struct loader *l, struct thread *thread)
 		add_to_last(l, thread, thread->early_wait);
 		strip_add(thread->states, thread->states->last,
 			  state_data(STATE_RUNNABLE, thread->early_waker));
+		thread->state = STATE_RUNNABLE;
 	}
 	thread->early_wait = NULL;
 }
@@ -133,6 +134,31 @@ static int64_t time_of_dump(const struct model *model, int64_t time)
 		       time;
 }
 
+static void begin_unknown(struct loader *l, struct thread *thread, int64_t time)
+{
+	if (thread->states)
+		return;
+	strip_add(states_of(l, thread), time, state_data(STATE_UNKNOWN, false));
+	thread->state = STATE_UNKNOWN;
+}
+
+static void note_sequel(struct loader *l, struct thread *thread,
+			const struct trace_event *event)
+{
+	struct sequel sequel = event->sequel;
+
+	if (sequel.woken_at <= event->time) {
+		if (thread->early_wait)
+			waits_end_early(l, thread);
+		return;
+	}
+	if (sequel.in_irq && event->wait->ending != ENDING_SENDER)
+		sequel.waker = WOKEN_BY_IRQ;
+	else
+		sequel.waker = tracker_thread(l->tracker, sequel.waker)->id;
+	thread->sequel = sequel;
+}
+
 void waits_follow_sleeper(struct loader *l, const struct trace_event *event)
 {
 	struct thread *thread = tracker_thread(l->tracker, event->tid);
@@ -141,6 +167,12 @@ void waits_follow_sleeper(struct loader *l, const struct trace_event *event)
 
 	if (event->is_early)
 		return;
+	if (!event->wait) {
+		begin_unknown(l, thread, time);
+		return;
+	}
+	if (event->sequel.woken_at && time >= model->facts.end)
+		note_sequel(l, thread, event);
 	if (model->facts.start < 0 || time < model->coverage.start) {
 		g_array_append_vals(
 			l->sleepers,

@@ -231,6 +231,14 @@ static inline void slice_cut(struct slice *slice, int64_t time)
 	slice->end = -2 - MAX(time, slice->start);
 }
 
+/* A cut begins its older slices again at its start. */
+static inline bool slice_began_before(const struct model *model,
+				      const struct slice *slice, int64_t time)
+{
+	return slice->start < time ||
+	       (model->facts.restated && slice->start <= model->facts.restated);
+}
+
 /* For one with no end, the last time at which it is known to be open. */
 static inline int64_t slice_end(const struct model *model,
 				const struct slice *slice)

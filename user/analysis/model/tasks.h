@@ -4,6 +4,7 @@
 #define ANALYSIS_MODEL_TASKS_H
 
 #include "analysis/model/strip.h"
+#include "analysis/read/event.h"
 #include "analysis/read/names.h"
 
 /* Times are -1 where the trace did not see the event. */
@@ -47,6 +48,8 @@ struct thread {
 	/* A waking that came during its last run, if it describes a wait. */
 	uint32_t early_waker;
 	const struct stored_wait *early_wait;
+	/* Of its last wait, if that outlasts a cut. The waker is as in a state. */
+	struct sequel sequel;
 };
 
 const char *process_name(const struct names *names,

@@ -42,21 +42,11 @@ static void play_event(struct reader *r, struct cursor *cursor)
 		kernel_event_play(r, cursor, cursor->next);
 }
 
-/* Older writers gave the previous event's time under another name. */
-static int64_t previous_end(struct proto bundle)
-{
-	return bounded_time(
-		proto_number(bundle, FtraceEventBundle_previous_bundle_end_timestamp_tag) ?:
-			proto_number(
-				bundle,
-				FtraceEventBundle_last_read_event_timestamp_tag));
-}
-
 static void play_loss(struct reader *r, struct cursor *cursor)
 {
 	const struct held *held = cursor->run.held;
 	struct proto bundle = held_bytes(held);
-	int64_t since = previous_end(bundle);
+	int64_t since = bundle_previous_end(bundle);
 
 	since = since ? timeline_convert(held->clock, since) : cursor->time;
 	emit_begin(r, cursor, EVENT_LOSS, "lost_events")->cpu =
@@ -128,7 +118,7 @@ static int64_t add_runs(struct reader *r, struct held *held)
 
 	if (follows_loss)
 		reader_add_run(r, held, &loss,
-			       previous_end(bundle) ?: r->last_time, 0);
+			       bundle_previous_end(bundle) ?: r->last_time, 0);
 	compact_add_run(r, held);
 	add_events(r, held);
 
@@ -153,7 +143,8 @@ bool bundle_take(struct reader *r, struct packet *packet, GError **error)
 	if (!reader_check_cpu(r, cpu, error))
 		return false;
 	if (!r->seen_cpus[cpu])
-		r->covered = MAX(r->covered, previous_end(packet->payload));
+		r->covered =
+			MAX(r->covered, bundle_previous_end(packet->payload));
 	r->seen_cpus[cpu] = true;
 
 	proto_for_each(each, packet->payload,
@@ -163,19 +154,20 @@ bool bundle_take(struct reader *r, struct packet *packet, GError **error)
 	packet->clock = clock_of(r, packet);
 	held = reader_hold(packet, packet->payload);
 	held->number = cpu;
-	reach_note_bundle(r->reach,
-			  &(struct bundle_note){
-				  .sequence = packet->sequence->id,
-				  .cpu = cpu,
-				  .clock = packet->clock,
-				  .bytes = held_bytes(held),
-				  .first = add_runs(r, held),
-				  .previous_end = previous_end(packet->payload),
-				  .follows_loss = proto_number(
-					  packet->payload,
-					  FtraceEventBundle_lost_events_tag),
-				  .drops = &packet->sequence->drops,
-			  });
+	reach_note_bundle(
+		r->reach,
+		&(struct bundle_note){
+			.sequence = packet->sequence->id,
+			.cpu = cpu,
+			.clock = packet->clock,
+			.bytes = held_bytes(held),
+			.first = add_runs(r, held),
+			.previous_end = bundle_previous_end(packet->payload),
+			.follows_loss =
+				proto_number(packet->payload,
+					     FtraceEventBundle_lost_events_tag),
+			.drops = &packet->sequence->drops,
+		});
 	if (!held->runs)
 		g_free(held);
 	return true;

@@ -14,6 +14,11 @@
 
 #define CPUS_MAX 4096
 
+/* A kernel event's field of flags, and its bits that mean a hard or a soft interrupt. */
+#define COMMON_FLAGS 5
+#define IN_INTERRUPT 0x18
+#define IN_SOFTIRQ 0x10
+
 /* What Ringside was asked to record. Each is 0 or NULL if the trace does not say. */
 struct trace_subject {
 	uint32_t recorder; /* pids */
@@ -58,8 +63,10 @@ struct trace_facts {
 	bool counts_losses;   /* so where none is marked, no event is missing */
 	bool resumes_in_step; /* it says who is running as each gap ends */
 	bool is_summed_up;    /* it gives the trace's end and count of events */
-	uint64_t lost;	      /* events, by the kernel's last statistics */
+	bool is_rewritten; /* it was cut or joined, and gives its end in any case */
+	uint64_t lost;	   /* events, by the kernel's last statistics */
 	bool is_redacted;
+	int64_t restated; /* in a cut, slices that begin up to here are older */
 	GPtrArray *warnings;
 	/* Once it is loaded, so many of the first warnings tell of missing data. */
 	unsigned int nr_flaws;
@@ -111,9 +118,9 @@ enum event_type {
 	EVENT_LOSS,   /* count; for kernel events, gap_ns up to this time */
 
 	/* These four are metadata, which does not set the trace's bounds. */
-	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid and is_kthread */
+	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid, is_kthread, was_forked */
 	EVENT_THREAD,  /* name */
-	EVENT_SLEEPER, /* only its wait */
+	EVENT_SLEEPER, /* only its wait; without one, its state is unknown */
 	EVENT_INODE,   /* dev, ino and path */
 
 	EVENT_POLL, /* meminfo, vmstat, cpu, disk, pressure, cpufreq or memory */
@@ -140,6 +147,14 @@ struct sched_event {
 	bool is_implied;
 };
 
+/* How a wait ended that outlasts a cut. All of it is 0 if the trace does not say. */
+struct sequel {
+	int64_t woken_at;
+	int64_t waker_end; /* or 0 */
+	uint32_t waker;	   /* a tid */
+	bool in_irq;
+};
+
 /* An event is valid only during the callback that receives it. */
 struct trace_event {
 	int64_t time;
@@ -161,8 +176,9 @@ struct trace_event {
 	int64_t cookie;
 	bool is_complete; /* it began with its length, so its end closes no other */
 	int64_t length;
-	uint32_t stack;	     /* or 0 */
-	uint64_t generation; /* with the cookie, tells a heap's totals apart */
+	uint32_t stack;	      /* or 0 */
+	uint64_t generation;  /* with the cookie, tells a heap's totals apart */
+	struct sequel sequel; /* of a sleeper */
 	GArray *values;
 };
 

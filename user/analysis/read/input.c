@@ -348,11 +348,11 @@ static bool read_all(struct input *in, GError **error)
 	return true;
 }
 
-bool input_read(const struct input_config *config, GError **error)
+bool input_read(const char *path, const struct input_config *config,
+		GError **error)
 {
-	int fd = strcmp(config->path, "-") != 0 ?
-			 open(config->path, O_RDONLY | O_CLOEXEC) :
-			 dup(STDIN_FILENO);
+	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) :
+					  dup(STDIN_FILENO);
 	struct input in = { .c = *config };
 	struct stat info;
 	bool ok;

@@ -6,10 +6,11 @@
 #include "wire/reader.h"
 #include "base/error.h"
 
+/* @packet is well formed at its top level, and lasts for the call. */
+typedef bool take_packet_fn(struct proto packet, void *data, GError **error);
+
 struct input_config {
-	const char *path; /* "-" is standard input */
-	/* @packet is well formed at its top level, and lasts for the call. */
-	bool (*take)(struct proto packet, void *data, GError **error);
+	take_packet_fn *take;
 	/* Something is left out here: a packet, or with @is_end all the rest. */
 	void (*take_damage)(bool is_end, void *data);
 	void *data;
@@ -20,6 +21,12 @@ struct input_config {
 };
 
 /* Damage after the first packet is only a warning. @error may not be NULL. */
-bool input_read(const struct input_config *config, GError **error);
+bool input_read(const char *path, const struct input_config *config,
+		GError **error);
+
+static inline const char *input_name(const char *path)
+{
+	return strcmp(path, "-") != 0 ? path : "standard input";
+}
 
 #endif

@@ -6,7 +6,6 @@
 
 #define FIRST_DESCRIBED 65536
 #define DESCRIBED_FIELDS_MAX 255
-#define COMMON_FLAGS 5
 
 static enum typed_type described_type(struct proto field)
 {

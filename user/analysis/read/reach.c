@@ -13,6 +13,7 @@ enum rank {
 	RANK_OTHER,
 	RANK_STATED,
 	RANK_SWITCHES,
+	RANK_SUMMARY, /* of a trace that was cut or joined, on many sequences */
 };
 
 /* The bundles of one CPU on one sequence. Its times are on its own clock. */
@@ -29,7 +30,7 @@ struct stream {
 	bool has_start;
 	bool is_closed;
 
-	struct proto last; /* its latest bundle that has events */
+	GByteArray *last;  /* its latest bundle that has events */
 	int64_t gap_start; /* of one that no event has ended, or NO_TIME */
 	const uint64_t *drops;
 	uint64_t drops_seen;
@@ -61,12 +62,14 @@ struct reach {
 
 	uint64_t events; /* as the recorder counted them */
 	bool is_counted;
+	int64_t restated;
 	struct cpu_reach cpus[CPUS_MAX];
 };
 
 static void free_stream(void *data)
 {
 	g_array_unref(((struct stream *)data)->gaps);
+	g_byte_array_unref(((struct stream *)data)->last);
 	g_free(data);
 }
 
@@ -87,6 +90,16 @@ void reach_free(struct reach *reach)
 	g_free(reach);
 }
 
+/* Older writers gave it under another name. */
+int64_t bundle_previous_end(struct proto bundle)
+{
+	return bounded_time(
+		proto_number(bundle, FtraceEventBundle_previous_bundle_end_timestamp_tag) ?:
+			proto_number(
+				bundle,
+				FtraceEventBundle_last_read_event_timestamp_tag));
+}
+
 static void add_gap(GArray *gaps, int64_t start, int64_t end)
 {
 	g_array_append_vals(gaps, &(struct period){ start, end }, 1);
@@ -105,13 +118,15 @@ static int64_t last_in_column(struct proto compact, uint32_t tag)
 /* How far it has come. This decodes a bundle, so it is only for its gaps and its end. */
 static int64_t reached(const struct stream *stream)
 {
+	struct proto bundle = { stream->last->data,
+				stream->last->data + stream->last->len };
 	struct proto compact =
-		proto_bytes(stream->last, FtraceEventBundle_compact_sched_tag);
+		proto_bytes(bundle, FtraceEventBundle_compact_sched_tag);
 	int64_t switched = last_in_column(compact, COMPACT(switch_timestamp));
 	int64_t woken = last_in_column(compact, COMPACT(waking_timestamp));
 	int64_t last = MAX(MAX(switched, woken), stream->until);
 
-	proto_for_each(event, stream->last, FtraceEventBundle_event_tag) {
+	proto_for_each(event, bundle, FtraceEventBundle_event_tag) {
 		int64_t time = bounded_time(
 			proto_number(event.bytes, FtraceEvent_timestamp_tag));
 
@@ -154,6 +169,7 @@ static struct stream *stream_of(struct reach *reach,
 		.from = bundle->previous_end ?: NO_TIME,
 		.until = bundle->previous_end,
 		.first = NO_TIME,
+		.last = g_byte_array_sized_new(1),
 		.gap_start = NO_TIME,
 		.drops = bundle->drops,
 		.gaps = g_array_new(FALSE, FALSE, sizeof(struct period)),
@@ -191,6 +207,27 @@ static void follow_drop(struct reach *reach, struct stream *stream,
 	reach->has_drops = true;
 }
 
+static void follow_summary(struct reach *reach, struct stream *stream,
+			   struct proto coverage)
+{
+	stream->rank = RANK_SUMMARY;
+	proto_for_each(gap, coverage, RingsideCoverage_gaps_tag) {
+		open_gap(stream,
+			 bounded_time(proto_number(
+				 gap.bytes, RingsideCoverage_Gap_since_tag)));
+		close_gap(stream,
+			  bounded_time(proto_number(
+				  gap.bytes, RingsideCoverage_Gap_until_tag)));
+	}
+	reach->restated =
+		reach->restated ?:
+				  bounded_time(proto_number(
+					  coverage, RingsideCoverage_restated_until_tag));
+	reach->has_drops |=
+		proto_number(coverage, RingsideCoverage_is_out_of_step_tag) !=
+		0;
+}
+
 static void follow_statement(struct reach *reach, struct stream *stream,
 			     struct proto coverage)
 {
@@ -213,6 +250,8 @@ static void follow_statement(struct reach *reach, struct stream *stream,
 	stream->until = MAX(stream->until, MAX(from, until));
 	stream->is_closed =
 		proto_number(coverage, RingsideCoverage_is_last_tag);
+	if (from && stream->is_closed)
+		follow_summary(reach, stream, coverage);
 	reach->events += proto_number(coverage, RingsideCoverage_events_tag);
 	reach->is_counted |= proto_has(coverage, RingsideCoverage_events_tag);
 }
@@ -242,7 +281,8 @@ void reach_note_bundle(struct reach *reach, const struct bundle_note *bundle)
 		return;
 	stream->last_first = bundle->first;
 	stream->clock = bundle->clock;
-	stream->last = bundle->bytes;
+	g_byte_array_append(g_byte_array_set_size(stream->last, 0),
+			    bundle->bytes.pos, proto_size(bundle->bytes));
 }
 
 void reach_note_kernel_stats(struct reach *reach, struct proto stats,
@@ -310,6 +350,7 @@ static struct period survey(struct reach *reach, const GList *streams,
 
 		cpu->is_listed = true;
 		cpu->rank = MAX(cpu->rank, stream->rank);
+		facts->is_rewritten |= stream->rank == RANK_SUMMARY;
 		facts->has_switches |= stream->rank == RANK_SWITCHES;
 		if (stream->first != NO_TIME)
 			all.start = MIN(all.start,
@@ -415,6 +456,7 @@ void reach_finish(struct reach *reach, struct trace_facts *facts, int64_t since)
 	facts->resumes_in_step = facts->is_stated && !reach->has_drops;
 	facts->is_summed_up = reach->is_counted && !facts->is_cut &&
 			      !reach->damage;
+	facts->restated = reach->restated;
 	facts->events = facts->is_summed_up ? reach->events : 0;
 
 	/* Our first release stated only this: its last statistics bear the time of the stop. */

@@ -15,13 +15,16 @@ struct bundle_note {
 	uint32_t sequence;
 	uint32_t cpu;
 	const struct timeline *clock;
-	struct proto bytes;   /* with events, they last until reach_finish() */
+	struct proto bytes;
 	int64_t first;	      /* its first event's time, or -1 */
 	int64_t previous_end; /* or 0 */
 	bool follows_loss;
 	/* A count that grows whenever packets of its sequence may be missing. */
 	const uint64_t *drops;
 };
+
+/* When the CPU's previous bundle ended, or 0. */
+int64_t bundle_previous_end(struct proto bundle);
 
 struct reach *reach_new(void);
 void reach_free(struct reach *reach);

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 
 #include "analysis/read/hash.h"
-#include "analysis/read/input.h"
 #include "analysis/read/state.h"
 #include "wire/typed.h"
 
@@ -214,9 +213,9 @@ static void find_reach(struct reader *r)
 			g_strdup("the trace ends before its recording did"));
 }
 
-struct reader *reader_open(const char *path, struct names *names,
-			   struct trace_facts *facts, int *permille,
-			   GError **error)
+struct reader *reader_open(packet_source *source, const void *data,
+			   struct names *names, struct trace_facts *facts,
+			   int *permille, GError **error)
 {
 	struct reader *r = g_new0(struct reader, 1);
 
@@ -245,13 +244,11 @@ struct reader *reader_open(const char *path, struct names *names,
 	r->texts = g_ptr_array_new_with_free_func(g_free);
 	typed_index(r->messages);
 
-	if (!input_read(&(struct input_config){ path, take_packet, take_damage,
-						r, facts->warnings, permille,
-						READ_SHARE },
-			error)) {
-		g_prefix_error(error, "cannot read %s: ",
-			       strcmp(path, "-") != 0 ? path :
-							"standard input");
+	if (!source(data,
+		    &(struct input_config){ take_packet, take_damage, r,
+					    facts->warnings, permille,
+					    READ_SHARE },
+		    error)) {
 		reader_free(r);
 		return NULL;
 	}

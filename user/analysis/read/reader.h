@@ -7,15 +7,19 @@
 #define ANALYSIS_READ_READER_H
 
 #include "analysis/read/event.h"
+#include "analysis/read/input.h"
 #include "analysis/read/names.h"
-#include "base/error.h"
 
 struct reader;
 
-/* Fills @facts. @permille, of the reading and the replay, is set atomically. */
-struct reader *reader_open(const char *path, struct names *names,
-			   struct trace_facts *facts, int *permille,
+/* Gives @config all the packets of a trace, as input_read() does those of a file. */
+typedef bool packet_source(const void *data, const struct input_config *config,
 			   GError **error);
+
+/* Fills @facts. @permille, of the reading and the replay, is set atomically. */
+struct reader *reader_open(packet_source *source, const void *data,
+			   struct names *names, struct trace_facts *facts,
+			   int *permille, GError **error);
 void reader_free(struct reader *reader);
 
 /* Calls @take for each event until it returns false. A reader replays only once. */

@@ -32,7 +32,9 @@ static void play(struct reader *r, struct cursor *cursor)
 	event->is_early = cursor->time < r->covered;
 	event->wait = entry_at(cursor->waits,
 			       proto_number(cursor->next, Sleeper_wait_tag));
-	if (event->tid && event->wait)
+	event->sequel = sequel_of(cursor->next);
+	if (event->tid &&
+	    (event->wait || !proto_has(cursor->next, Sleeper_wait_tag)))
 		emit(r);
 }
 

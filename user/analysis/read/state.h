@@ -69,10 +69,6 @@ struct run {
 	uint32_t offset; /* where it begins in the payload */
 };
 
-/* The bits of a kernel event's flags that mean a hard or a soft interrupt. */
-#define IN_INTERRUPT 0x18
-#define IN_SOFTIRQ 0x10
-
 struct cursor {
 	int64_t time;
 	int64_t raw_time; /* on the payload's clock */
@@ -181,7 +177,8 @@ static inline void emit(struct reader *r)
 		/* The last poll comes after the stop, and is of the time before it. */
 		if (!facts->is_summed_up &&
 		    (r->event.type != EVENT_POLL || !facts->has_end)) {
-			facts->end = MAX(facts->end, r->event.time);
+			if (!facts->is_rewritten)
+				facts->end = MAX(facts->end, r->event.time);
 			facts->events++;
 		}
 	}

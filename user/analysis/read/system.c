@@ -72,10 +72,25 @@ static void play_process(struct reader *r, struct cursor *cursor,
 		play_thread(r, cursor, thread.bytes, pid);
 }
 
+static void play_forked(struct reader *r, struct cursor *cursor,
+			struct proto process)
+{
+	struct trace_event *event =
+		emit_begin(r, cursor, EVENT_PROCESS, "process");
+
+	event->tid = event->pid =
+		proto_number(process, ProcessTree_Process_pid_tag);
+	emit_columns(r, process, COLUMNS(COLUMN(ProcessTree_Process, ppid)));
+	emit_number(r, "was_forked", true);
+	emit(r);
+}
+
 static void play_tree(struct reader *r, struct cursor *cursor)
 {
 	struct proto tree = held_bytes(cursor->run.held);
 
+	proto_for_each(process, tree, ProcessTree_forked_tag)
+		play_forked(r, cursor, process.bytes);
 	proto_for_each(process, tree, ProcessTree_processes_tag)
 		play_process(r, cursor, process.bytes);
 	proto_for_each(thread, tree, ProcessTree_threads_tag)

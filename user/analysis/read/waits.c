@@ -3,6 +3,7 @@
 #include <waits.pb.h>
 
 #include "analysis/read/hash.h"
+#include "analysis/read/timelines.h"
 #include "analysis/read/waits.h"
 
 #define INTERRUPTIBLE 1
@@ -181,4 +182,14 @@ struct wait_columns wait_store_read(struct wait_store *store,
 		}
 	}
 	return columns;
+}
+
+struct sequel sequel_of(struct proto sleeper)
+{
+	return (struct sequel){
+		bounded_time(proto_number(sleeper, Sleeper_woken_at_tag)),
+		bounded_time(proto_number(sleeper, Sleeper_waker_end_tag)),
+		proto_number(sleeper, Sleeper_waker_tid_tag),
+		proto_number(sleeper, Sleeper_in_interrupt_tag),
+	};
 }

@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_READ_WAITS_H
 #define ANALYSIS_READ_WAITS_H
 
+#include "analysis/read/event.h"
 #include "analysis/read/names.h"
 
 #define STORED_OBJECTS_MAX 4
@@ -58,6 +59,8 @@ void wait_store_free(struct wait_store *store);
 /* Fills @waits from a WaitTable, which may be absent. They last as the store does. */
 struct wait_columns wait_store_read(struct wait_store *store,
 				    struct proto table, GPtrArray *waits);
+
+struct sequel sequel_of(struct proto sleeper);
 
 /* What a reference stands for, or NULL. */
 static inline void *entry_at(const GPtrArray *entries, uint64_t reference)

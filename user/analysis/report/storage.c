@@ -62,7 +62,7 @@ static void enter(const struct survey *s, struct ledger *ledger,
 		account->worst = slice;
 		traffic->worst = latency;
 	}
-	if (slice->start < s->from)
+	if (slice_began_before(s->model, slice, s->from))
 		return;
 	if (is_write(s, slice))
 		accumulate(&traffic->written, slice->value);
@@ -244,7 +244,8 @@ static void explain(const struct survey *s, struct traffic *file,
 
 	file->fsync = (struct thread_wait){
 		fsync->thread, start - s->model->facts.start, file->worst,
-		.is_partial = fsync->end - fsync->start != file->worst
+		.is_partial = fsync->end - fsync->start != file->worst ||
+			      slice_began_before(s->model, fsync, s->from)
 	};
 	file->states = survey_keep(s, states_in(s->model, fsync->thread, start,
 						start + file->worst));

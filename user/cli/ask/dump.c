@@ -6,6 +6,7 @@
 
 #include "analysis/load/load.h"
 #include "analysis/load/wait_table.h"
+#include "analysis/splice/splice.h"
 #include "base/units.h"
 #include "cli/ask/question.h"
 #include "cli/ask/scope.h"
@@ -112,7 +113,7 @@ static size_t list_wait(const struct dump *d, const struct trace_event *event,
 	uint32_t id = wait_table_merge(d->waits, 0, event->wait);
 	size_t count = 0;
 
-	if (event->type == EVENT_SLEEPER)
+	if (event->type == EVENT_SLEEPER && event->wait->state)
 		values[count++] = TEXT(
 			"state",
 			state_code(state_of_switch(event->wait->state, false)));
@@ -298,12 +299,12 @@ static bool place_window(struct question *q, const struct trace_facts *facts,
 	    !wall_is_known(&facts->wall) ||
 	    (!wall_is_typed(q->typed_start) && !wall_is_typed(q->typed_end)))
 		return scope_place_window(q, facts, error);
-	if (!g_file_test(q->file, G_FILE_TEST_IS_REGULAR))
+	if (!g_file_test(*q->files, G_FILE_TEST_IS_REGULAR))
 		return fail_with(
 			error, ESPIPE,
 			"this trace must be read twice to find a time of day in it, so save it to a file first");
 
-	whole = model_load(q->file, &permille, error);
+	whole = model_load(q->files, &permille, error);
 	if (!whole)
 		return false;
 	is_placed = scope_place_window(q, &whole->facts, error);
@@ -334,8 +335,9 @@ static int answer(struct question *q)
 	struct dump d = { .q = q, .model = model_new() };
 	GError *error = NULL;
 	int permille;
-	struct reader *reader = reader_open(q->file, d.model->names,
-					    &d.model->facts, &permille, &error);
+	struct reader *reader = reader_open(splice_read, q->files,
+					    d.model->names, &d.model->facts,
+					    &permille, &error);
 
 	if (reader) {
 		question_warn(&d.model->facts);
@@ -351,7 +353,7 @@ static int answer(struct question *q)
 const struct verb dump_verb = {
 	.name = "dump",
 	.summary = "print a trace's events, in order of time",
-	.help = "usage: ringside dump [FILE] [OPTION...]\n\n"
+	.help = "usage: ringside dump [FILE]... [OPTION...]\n\n"
 		"Prints each event on a line: seconds from the start, CPU, task, name, fields.\n\n"
 		"  -e, --events LIST       names, globs, or types such as sample\n"
 		"  -C, --cpu N\n" FILTERS_HELP
@@ -359,6 +361,5 @@ const struct verb dump_verb = {
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
 		     ASK_END, ASK_EVENTS, ASK_CPU },
-	.max_arguments = 1,
 	.answer = answer,
 };

@@ -26,6 +26,9 @@ static const struct option long_options[] = {
 	{ "track", required_argument, NULL, ASK_TRACK },
 	{ "width", required_argument, NULL, ASK_WIDTH },
 	{ "as-drawn", no_argument, NULL, ASK_DRAWN },
+	{ "output", required_argument, NULL, ASK_OUTPUT },
+	{ "redact", no_argument, NULL, ASK_REDACT },
+	{ "compress", no_argument, NULL, ASK_COMPRESS },
 	{ "port", required_argument, NULL, ASK_PORT },
 	{ "strict", no_argument, NULL, ASK_STRICT },
 	{ "help", no_argument, NULL, 'h' },
@@ -115,6 +118,15 @@ static bool take_option(struct question *q, int code, char **argv,
 	case ASK_JSON:
 		q->json = true;
 		return true;
+	case ASK_OUTPUT:
+		q->output = optarg;
+		return *optarg || misuse(error, "--output names nothing");
+	case ASK_REDACT:
+		q->redacts = true;
+		return true;
+	case ASK_COMPRESS:
+		q->compresses = true;
+		return true;
 	case ASK_DRAWN:
 		q->as_drawn = true;
 		return true;
@@ -158,13 +170,26 @@ static bool take_option(struct question *q, int code, char **argv,
 	}
 }
 
+static void take_files(struct question *q, const struct verb *verb,
+		       char **words, int count)
+{
+	if (verb->takes_word && count)
+		q->word = words[--count];
+	q->files = g_new0(const char *, count + 2);
+	q->files[0] = DEFAULT_TRACE;
+	memcpy(q->files, words, count * sizeof(*words));
+	q->title = count > 1 ? g_strdup_printf("%s and %d more", *words,
+					       count - 1) :
+			       g_strdup(q->files[0]);
+}
+
 /* Returns false with no error if help is wanted. */
 static bool parse(struct question *q, const struct verb *verb, int argc,
 		  char **argv, GError **error)
 {
 	int code;
 
-	while ((code = getopt_long(argc, argv, ":hp:e:C:", long_options,
+	while ((code = getopt_long(argc, argv, ":hp:e:C:o:z", long_options,
 				   NULL)) != -1) {
 		if (code == 'h')
 			return false;
@@ -179,10 +204,7 @@ static bool parse(struct question *q, const struct verb *verb, int argc,
 			return false;
 	}
 
-	if (!check_arguments(argc, argv, verb->max_arguments, error))
-		return false;
-	q->file = argv[optind] ?: q->file;
-	q->word = optind < argc ? argv[optind + 1] : NULL;
+	take_files(q, verb, argv + optind, argc - optind);
 	q->end = MIN(q->end, TIME_MAX);
 	return q->start < q->end ||
 	       misuse(error, "--end must come after --start");
@@ -191,8 +213,7 @@ static bool parse(struct question *q, const struct verb *verb, int argc,
 int question_ask(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(g_free);
-	struct question q = { .file = DEFAULT_TRACE,
-			      .end = TIME_MAX,
+	struct question q = { .end = TIME_MAX,
 			      .top = -1,
 			      .cpu = -1,
 			      .tid = -1,
@@ -213,6 +234,8 @@ int question_ask(const struct verb *verb, int argc, char **argv)
 	g_clear_pointer(&q.filter.pids, g_array_unref);
 	g_strfreev(q.filter.cgroups);
 	g_strfreev(q.workloads);
+	g_free(q.files);
+	g_free(q.title);
 	return status;
 }
 
@@ -228,7 +251,7 @@ struct model *question_load(struct question *q)
 {
 	GError *error = NULL;
 	int permille;
-	struct model *model = model_load(q->file, &permille, &error);
+	struct model *model = model_load(q->files, &permille, &error);
 
 	if (!model) {
 		report(error);

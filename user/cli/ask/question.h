@@ -24,13 +24,20 @@ enum {
 	ASK_WIDTH = 'w',
 	ASK_DRAWN = 'd',
 	ASK_PORT = 'P',
+	ASK_OUTPUT = 'o',
+	ASK_REDACT = 'R',
+	ASK_COMPRESS = 'z',
 	ASK_STRICT = 'x',
 };
 
 /* A number that was not given is -1. */
 struct question {
-	const char *file;
-	const char *word; /* the argument after it, or NULL */
+	const char **files; /* ends with NULL */
+	char *title;	    /* what to call them all */
+	const char *word;   /* the argument after them, or NULL */
+	const char *output;
+	bool redacts;
+	bool compresses;
 	bool json;
 	bool as_drawn;
 	bool is_strict;

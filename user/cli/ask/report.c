@@ -68,7 +68,7 @@ static const char *print_report(const struct model *model,
 	if (json)
 		print_json(json);
 	else
-		screen_print(made, q->file, q->top < 0);
+		screen_print(made, q->title, q->top < 0);
 	report_free(made);
 	return lacks_slices ? "--slice matches no finished slice" : NULL;
 }
@@ -119,9 +119,10 @@ static int answer(struct question *q)
 const struct verb report_verb = {
 	.name = "report",
 	.summary = "say why it was slow, and where the time went",
-	.help = "usage: ringside report [FILE] [OPTION...]\n\n"
+	.help = "usage: ringside report [FILE]... [OPTION...]\n\n"
 		"Reads any Perfetto trace, by default " DEFAULT_TRACE
-		", and prints one screen.\n\n" FILTERS_HELP
+		", and prints one screen.\n"
+		"Several pieces or snapshots are read as one.\n\n" FILTERS_HELP
 		"      --slice GLOB        explain those slices, as requests: the slowest and the median\n"
 		"      --top N             so many of each list, even past one screen\n"
 		"      --folded[=WHICH]    stacks for a flame graph: cpu, off-cpu or heap\n"
@@ -130,6 +131,5 @@ const struct verb report_verb = {
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
 		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE, ASK_STRICT },
-	.max_arguments = 1,
 	.answer = answer,
 };

@@ -92,11 +92,7 @@ static void write_rows(const struct model *model, const struct question *q,
 
 static bool find_kind(struct question *q, uint16_t *kind, GError **error)
 {
-	if (!q->word && row_kind_find(q->file)) {
-		q->word = q->file;
-		q->file = DEFAULT_TRACE;
-	}
-	if (!q->word)
+	if (!q->word || (!row_kind_find(q->word) && !access(q->word, F_OK)))
 		return misuse(
 			error,
 			"rows needs a KIND, such as cpu_data; see 'ringside tracks'");
@@ -132,7 +128,7 @@ static int answer(struct question *q)
 const struct verb rows_verb = {
 	.name = "rows",
 	.summary = "write a timeline's rows, thinned to a width",
-	.help = "usage: ringside rows FILE KIND [OPTION...]\n\n"
+	.help = "usage: ringside rows [FILE]... KIND [OPTION...]\n\n"
 		"Writes one BatchSphData, with the rows of each track of KIND that matches.\n"
 		"'ringside tracks' lists the tracks and their kinds.\n\n"
 		"      --track ID\n"
@@ -146,6 +142,6 @@ const struct verb rows_verb = {
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_TRACK, ASK_CPU, ASK_PID, ASK_TID, ASK_START,
 		     ASK_END, ASK_WIDTH, ASK_DRAWN },
-	.max_arguments = 2,
+	.takes_word = true,
 	.answer = answer,
 };

@@ -86,10 +86,9 @@ static int answer(struct question *q)
 const struct verb tracks_verb = {
 	.name = "tracks",
 	.summary = "list what a trace has rows for",
-	.help = "usage: ringside tracks [FILE] [--cpu N] [--pid PIDS] [--tid N] [--json]\n\n"
+	.help = "usage: ringside tracks [FILE]... [--cpu N] [--pid PIDS] [--tid N] [--json]\n\n"
 		"Lists each track with the KIND and the --track that 'ringside rows' takes.\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_CPU, ASK_PID, ASK_TID },
-	.max_arguments = 1,
 	.answer = answer,
 };

@@ -18,7 +18,8 @@ static int answer(struct question *q)
 {
 	GError *error = NULL;
 
-	return server_run(&(struct server_config){ q->file, MAX(q->port, 0),
+	return server_run(&(struct server_config){ q->files, q->title,
+						   MAX(q->port, 0),
 						   on_listening,
 						   question_warn },
 			  &error) ?
@@ -29,12 +30,11 @@ static int answer(struct question *q)
 const struct verb view_verb = {
 	.name = "view",
 	.summary = "show a trace as a timeline, in a browser",
-	.help = "usage: ringside view [FILE] [--port N]\n\n"
+	.help = "usage: ringside view [FILE]... [--port N]\n\n"
 		"Prints the address of a timeline, and serves it until it is interrupted.\n"
 		"It listens on 127.0.0.1 alone, by default on any free port, and the address\n"
 		"holds a secret. Nothing is fetched from anywhere else.\n",
 	.run = question_ask,
 	.options = { ASK_PORT },
-	.max_arguments = 1,
 	.answer = answer,
 };
