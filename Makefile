@@ -22,6 +22,7 @@ include user/install.mk
 include selftests/vm/build.mk
 include selftests/build.mk
 include selftests/install/build.mk
+include selftests/service/build.mk
 include selftests/ports/build.mk
 include selftests/bench/build.mk
 

@@ -46,7 +46,7 @@ install-cli: cli
 	$(call put,644,user/systemd/ringside.sysusers,$(SYSUSERS))
 	$(call put,644,user/systemd/70-ringside.rules,$(UDEV_RULE))
 	$(foreach unit,$(SERVICES),$(call put-text,644,user/systemd/$(notdir $(unit)),$(unit)))
-	$(call live,systemd-sysusers $(SYSUSERS) || echo 'the group ringside was not made' >&2)
+	$(call live,systemd-sysusers $(SYSUSERS) || echo 'the user and group ringside were not made' >&2)
 	$(call live,test ! -e /run/udev/control || udevadm control --reload)
 
 uninstall-cli:

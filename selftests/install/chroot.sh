@@ -32,6 +32,7 @@ the_packages_install() {
 	apt-get -y install /opt/tests/now/*.deb
 	has_module 6.1
 	[ -z "$(getent group ringside | cut -d : -f 4)" ]
+	[ "$(id -gn ringside)" = ringside ]
 	fails_with disabled systemctl is-enabled ringside-flight ringside-producer
 }
 

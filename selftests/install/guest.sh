@@ -50,7 +50,6 @@ an_upgrade_leaves_a_recorder_running() {
 	local pid
 
 	systemctl start ringside-flight
-	until says '"running"' ringside status --json; do sleep 1; done
 	pid=$(systemctl show -P MainPID ringside-flight)
 
 	builds_by "$COPY"
@@ -89,13 +88,12 @@ a_failed_build_is_named_and_then_mended() {
 a_purge_leaves_nothing() {
 	rm /etc/dkms/ringside.conf
 	systemctl enable --now ringside-flight
-	until says '"running"' ringside status --json; do sleep 1; done
 	dpkg --remove ringside-dkms ringside
 	dpkg --purge ringside-dkms ringside
 
 	[ ! -e /sys/module/ringside ]
 	[ ! -e /dev/ringside ]
-	[ -z "$(getent group ringside)" ]
+	[ -z "$(getent passwd ringside)$(getent group ringside)" ]
 	nothing_is_left
 }
 

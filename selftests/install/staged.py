@@ -98,6 +98,16 @@ def test_the_manual_has_each_verbs_options():
         equal(options_in(text.replace("Fl -", "--")), options_of(verb), verb)
 
 
+def test_the_units_commands_exist():
+    for unit in glob.glob(f"{home}/lib/systemd/system/*.service"):
+        text = read(unit).replace("\\\n", " ")
+        commands = re.findall(rf"^Exec\w+={PREFIX}/bin/ringside (\w+)(.*)",
+                              text, re.M)
+        assert commands, unit
+        for verb, arguments in commands:
+            equal(options_in(arguments) - options_of(verb), set(), verb)
+
+
 def test_completion():
     equal(complete(""), set(verbs()))
     for verb in set(verbs()) - {"help"}:

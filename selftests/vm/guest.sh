@@ -5,6 +5,8 @@
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
 export HOME=/root LANG=C.UTF-8
 
+[ $$ != 1 ] || [ ! -e /job/init ] || exec sh /job/init
+
 if [ -e /job/interactive ]; then
 	TERM=xterm setsid -cw sh /job/command <>/dev/hvc0 >&0 2>&0
 	status=$?

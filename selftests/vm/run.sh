@@ -14,6 +14,8 @@
 #   PREEMPT			the preemption model, on a kernel that has a choice
 #   BOOT			more of the kernel's command line
 #   SETUP			shell text to run first
+#   DISK			an ext4 image for /scratch, which the guest cannot change
+#   INIT			a script that becomes pid 1, and has to run /job/guest.sh
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -80,13 +82,19 @@ share modules "$(realpath "$kernel/modules")" ,readonly=on
 share out "$out"
 share job "$job"
 
-mkfs.ext4 -q -E lazy_itable_init=0 "$job/disk" 4G >/dev/null
+if [ -n "${DISK-}" ]; then
+	disk=${DISK//,/,,},snapshot=on
+else
+	disk=$job/disk
+	mkfs.ext4 -q -E lazy_itable_init=0 "$disk" 4G >/dev/null
+fi
 # With an interrupt for each CPU, a disk that a test keeps awake through a suspend
 # makes older kernels warn.
-qemu+=(-drive "file=$job/disk,format=raw,if=virtio,cache=unsafe" -global virtio-blk-pci.vectors=2
+qemu+=(-drive "file=$disk,format=raw,if=virtio,cache=unsafe" -global virtio-blk-pci.vectors=2
 	-serial "file:$out/kernel.log" -device virtio-serial)
 
 cp "$here/guest.sh" "$job"
+[ -z "${INIT-}" ] || cp "$INIT" "$job/init"
 printf 'cd %q || exit\n%s\n%s\n' "$PWD" "${SETUP-}" "${command:-exec bash}" >"$job/command"
 
 if [ -n "$command" ]; then
