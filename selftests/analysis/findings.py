@@ -223,6 +223,19 @@ def test_a_timeout_says_so():
     assert "on udp 127.0.0.1:53 until that timed out" in finding["text"]
 
 
+def test_a_server_that_polls_no_socket_is_not_idle():
+    def peer(*polled):
+        story = curl()
+        story.process(20, "postgres")
+        take_request(story, 20, 10, 1, 9, 5432, 4000)
+        story.wait(20, 11, None, "epoll_wait", *polled)
+        story.wait(10, 10, 960, "poll", inet("client", 5432, 4000))
+        return first(story)["chain"][0]["peer"]
+
+    equal(peer(inode("pipe", 1), inode("signals", 2))["tid"], 20)
+    equal(peer(inode("pipe", 1), inet("server", 5432, 4000)), None)
+
+
 def test_a_full_pipe_names_its_reader():
     story = curl()
     story.process(20, "gzip")

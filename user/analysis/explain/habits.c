@@ -451,6 +451,21 @@ bool habits_is_idle(const struct habits *habits, const struct waiting *waiting)
 	}
 }
 
+/* A server that polls no socket is not waiting for a client: PostgreSQL, for a lock. */
+static bool is_deaf(const struct habits *habits, const struct waiting *waiting)
+{
+	const struct wait *wait = waiting->wait;
+
+	if (!habits_of(habits, waiting->thread)->serves ||
+	    waiting_is_answered(waiting) || !wait->nr_objects ||
+	    wait->nr_objects > WAIT_OBJECTS_MAX)
+		return false;
+	for (uint32_t i = 0; i < wait->nr_objects; i++)
+		if (!wait->objects[i] || object_is_socket(wait->objects[i]))
+			return false;
+	return true;
+}
+
 static bool is_busy_at(const struct habits *habits, const struct thread *thread,
 		       int64_t time)
 {
@@ -465,7 +480,7 @@ static bool is_busy_at(const struct habits *habits, const struct thread *thread,
 		return state_in(span.data) > STATE_UNKNOWN &&
 		       state_in(span.data) < STATE_DEAD;
 	habits_read(habits, thread, &span, &waiting);
-	return !habits_is_idle(habits, &waiting);
+	return !habits_is_idle(habits, &waiting) || is_deaf(habits, &waiting);
 }
 
 bool habits_is_busy(const struct habits *habits, const struct thread *thread,
