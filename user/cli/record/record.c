@@ -108,7 +108,9 @@ static int start_recorder(struct run *run)
 	struct control *control = module_open(&error);
 	int status;
 
-	if (g_error_matches(error, FAILURE, EACCES) && geteuid()) {
+	/* A service has its own user on purpose, and nobody to type a password. */
+	if (g_error_matches(error, FAILURE, EACCES) && geteuid() &&
+	    !run->options.options_file) {
 		g_clear_error(&error);
 		status = elevate(&run->options, &run->recorder);
 		return status || take_signals(run, &error) ? status :
