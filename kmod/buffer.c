@@ -201,7 +201,8 @@ int rs_buffer_init(struct rs_buffer *buf, u64 ring_size,
 
 	buf->wait = wait;
 	INIT_WORK(&buf->wake, wake_reader);
-	buf->ring_size = roundup_pow_of_two(PAGE_ALIGN(max_t(u64, ring_size, RINGSIDE_RING_SIZE_MIN)));
+	ring_size = max_t(u64, ring_size, RINGSIDE_RING_SIZE_MIN);
+	buf->ring_size = roundup_pow_of_two(PAGE_ALIGN(ring_size));
 	buf->cursor_size = per_ring_size(sizeof(struct ringside_cursor));
 	buf->map_size = per_ring_size(sizeof(struct ringside_ring)) +
 			cpumask_weight(cpus) * cpu_size(buf);

@@ -7,9 +7,6 @@
 
 static bool is_attached __ro_after_init;
 
-/* Not static, so that the compiler leaves its name and its argument as they are. */
-void rs_canary(bool *heard);
-
 noinline void rs_canary(bool *heard)
 {
 	barrier_data(heard);

@@ -9,6 +9,9 @@
 
 #include <linux/types.h>
 
+/* Not static, so that the compiler leaves its name and its argument as they are. */
+void rs_canary(bool *heard);
+
 /* False too if the kernel has no kprobes, as then no hook was offered. */
 bool rs_kprobes_are_disarmed(void);
 

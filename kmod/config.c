@@ -136,7 +136,7 @@ static int check(const struct rs_config *config, struct netlink_ext_ack *extack)
 	}
 	if ((rs_has_trigger(config, WAIT) || rs_wants(config, kind_triggers)) &&
 	    !rs_wants_waits(config)) {
-		NL_SET_ERR_MSG(extack, "a trigger on a kind of wait needs the event ringside/waits");
+		NL_SET_ERR_MSG(extack, "a trigger on a kind of wait needs ringside/waits");
 		return -EINVAL;
 	}
 	if (rs_wants(config, mappings) && !perfmon_capable()) {

@@ -358,7 +358,7 @@ int rs_dump(const struct genl_family *family, struct sk_buff *skb,
 		rs_registry_for_each(dump_recording, &dump);
 		break;
 	case RINGSIDE_CMD_ENDED:
-		rs_registry_for_each_ended(dump_ended, &dump);
+		rs_registry_visit_ended(dump_ended, &dump);
 		break;
 	}
 	return skb->len;

@@ -252,7 +252,7 @@ static int do_note(struct rs_recording *rec, struct genl_info *info,
 	struct nlattr *note = info->attrs[RINGSIDE_A_NOTE];
 
 	if (!note || rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_NEW) {
-		NL_SET_ERR_MSG(info->extack, "note is required, and a recording that is configured");
+		NL_SET_ERR_MSG(info->extack, "note and a configured recording are required");
 		return -EINVAL;
 	}
 	return rs_registry_note(rec, nla_data(note));

@@ -483,7 +483,7 @@ void rs_recording_close(struct rs_recording *rec)
 		if (wait_for_completion_killable_timeout(&rec->torn_down, RS_CLOSE_TIMEOUT) > 0 &&
 		    !rec->lingers)
 			rs_worker_join(&rec->worker);
-		rs_registry_remove(rec);
+		rs_registry_remove(rec, rs_recording_elapsed(rec));
 	}
 	rs_recording_put(rec);
 }

@@ -56,7 +56,7 @@ static void forget(struct rs_ended *ended)
 }
 
 /* Keeps the list in order of id, by which a dump resumes. */
-static void remember(struct rs_recording *rec)
+static void remember(struct rs_recording *rec, u64 elapsed)
 {
 	struct rs_ended *ended = kzalloc(sizeof(*ended), GFP_KERNEL), *next, *oldest = NULL;
 	u64 delivered;
@@ -67,7 +67,7 @@ static void remember(struct rs_recording *rec)
 	ended->id = rec->id;
 	ended->uid = rec->uid;
 	strscpy(ended->name, rec->tracer.config.name, sizeof(ended->name));
-	ended->elapsed = rs_recording_elapsed(rec);
+	ended->elapsed = elapsed;
 	rs_buffer_count(&rec->buffer, &delivered, &ended->lost);
 	ended->realtime = ktime_get_real_ns();
 	swap(ended->note, rec->note);
@@ -85,12 +85,12 @@ static void remember(struct rs_recording *rec)
 	nr_ended++;
 }
 
-void rs_registry_remove(struct rs_recording *rec)
+void rs_registry_remove(struct rs_recording *rec, u64 elapsed)
 {
 	mutex_lock(&recordings_lock);
 	list_del(&rec->node);
 	if (rec->note)
-		remember(rec);
+		remember(rec, elapsed);
 	kfree(rec->note);
 	mutex_unlock(&recordings_lock);
 }
@@ -127,7 +127,7 @@ int rs_registry_for_each(int (*visit)(struct rs_recording *rec, void *data), voi
 	return ret;
 }
 
-int rs_registry_for_each_ended(int (*visit)(struct rs_ended *ended, void *data), void *data)
+int rs_registry_visit_ended(int (*visit)(struct rs_ended *ended, void *data), void *data)
 {
 	struct rs_ended *ended, *next;
 	int ret = 0;
@@ -172,7 +172,7 @@ static int hangup_if(struct rs_recording *rec, void *id)
 int rs_registry_hangup(u32 id, struct netlink_ext_ack *extack)
 {
 	int found = rs_registry_for_each(hangup_if, &id) ?:
-		    rs_registry_for_each_ended(forget_if, &id);
+		    rs_registry_visit_ended(forget_if, &id);
 
 	if (found > 0)
 		return 0;

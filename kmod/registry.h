@@ -19,13 +19,13 @@ struct rs_ended {
 
 /* Gives it its id. */
 int rs_registry_add(struct rs_recording *rec, struct netlink_ext_ack *extack);
-/* If it has a note, it is remembered as ended. */
-void rs_registry_remove(struct rs_recording *rec);
+/* If it has a note, it is remembered as having ended after @elapsed ns. */
+void rs_registry_remove(struct rs_recording *rec, u64 elapsed);
 
 /* In order of id, until @visit returns nonzero. It holds a global lock meanwhile. */
 int rs_registry_for_each(int (*visit)(struct rs_recording *rec, void *data), void *data);
 /* The same, for those that have ended. */
-int rs_registry_for_each_ended(int (*visit)(struct rs_ended *ended, void *data), void *data);
+int rs_registry_visit_ended(int (*visit)(struct rs_ended *ended, void *data), void *data);
 
 /* An empty @note removes the earlier one. */
 int rs_registry_note(struct rs_recording *rec, const char *note);

@@ -24,10 +24,12 @@ include selftests/faults/build.mk
 include selftests/programs/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
-ONLY_6.1-old := cli.py clock.py doctor.py heaps.py identity.py long.py markers.py \
-	privilege.py producer.py typed_storage.py typed_system.py
-ONLY_6.12 := answers.py detours.py files.py flight.py generic.py packets.py profiles.py symbols.py \
-	launch.py mounts.py saving.py spans.py stalled_programs.py stalls.py
+ONLY_6.1-old := cli.py clock.py doctor.py ending.py heaps.py identity.py limits.py long.py \
+	loss.py markers.py names.py privilege.py producer.py typed_storage.py typed_system.py \
+	withheld.py
+ONLY_6.12 := answers.py bystanders.py detours.py files.py filters.py flight.py generic.py \
+	incidents.py launch.py mounts.py packets.py profiles.py saving.py spans.py \
+	stalled_programs.py stalls.py symbols.py workloads.py
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture
 # $(call tests-of,KERNEL)
@@ -91,7 +93,7 @@ run-lint:
 
 # $(call run-tests,TESTS,COUNTING): the command for a guest.
 run-tests = RINGSIDE_COUNTING=$2 RINGSIDE_KEEP=/out RINGSIDE_PEERS=$(PEERS) ONLY=$(ONLY) \
-	make -s -C selftests run_tests PREBUILT=1 BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$1"
+	SHARE=$(SHARE) make -s -C selftests run_tests PREBUILT=1 BUILD=$(BUILD) CACHE=$(CACHE) TESTS="$1"
 
 # The importer is much faster out here, so a guest leaves it its questions.
 # $(call run-importer,FOLDER)

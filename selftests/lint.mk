@@ -78,7 +78,7 @@ lint-netlink-spec: $(SOURCE)/fetched
 # So only what was compiled since the last such build has to go first.
 NO_WARNINGS := $(BUILD)/no-warnings
 # $(call make-strictly,ARGUMENTS): its targets must include cli.
-make-strictly = for file in $(USER_OBJ) $(BUILD)/$(PRELOAD); do \
+make-strictly = for file in $(USER_OBJ) $(BUILD)/ringside $(BUILD)/$(PRELOAD); do \
 		[ -e $(NO_WARNINGS) ] && [ ! $$file -nt $(NO_WARNINGS) ] || rm -f $$file; \
 	done; $(MAKE) --no-print-directory -s WERROR=1 $1 && touch $(NO_WARNINGS)
 

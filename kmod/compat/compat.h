@@ -8,6 +8,7 @@
 #define _RINGSIDE_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/glob.h>
 #include <linux/highmem.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -16,7 +17,6 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
-#include <linux/version.h>
 
 #include "compat/features.h"
 
@@ -285,10 +285,13 @@ static inline bool rs_task_is_frozen(struct task_struct *task, unsigned int stat
 #define RS_SYSCALL_32_PREFIX	"__ia32_sys_"
 #endif
 
-/* Before Linux 6.12, glob_match() lets "[!x]" match the end of a text, and reads on past it. */
+/*
+ * Before Linux 6.12, glob_match() lets "[!x]" match the end of a text, and reads on
+ * past it. The text that this tries has a second NUL for it to find there.
+ */
 static inline bool rs_glob_is_safe(const char *glob)
 {
-	return LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0) || !strstr(glob, "[!");
+	return !strstr(glob, "[!") || !glob_match("[!x]", "\0");
 }
 
 #endif

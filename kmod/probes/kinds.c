@@ -54,7 +54,8 @@ static u32 kinds_of_site(u16 site)
 	case RINGSIDE_PLACE_CALL:
 		if (nr == calls->nanosleep || nr == calls->clock_nanosleep)
 			return kinds | KIND(TIMER);
-		if (rs_call_at(site)->kind == RS_CALL_POLL || rs_call_at(site)->kind == RS_CALL_EPOLL)
+		if (rs_call_at(site)->kind == RS_CALL_POLL ||
+		    rs_call_at(site)->kind == RS_CALL_EPOLL)
 			return kinds | KIND(POLL);
 	}
 	return kinds;

@@ -38,7 +38,8 @@ static u64 subvolume_of(struct inode *inode)
 
 u64 rs_file_device(struct inode *inode)
 {
-	return huge_encode_dev(inode->i_sb->s_dev) | subvolume_of(inode) << RINGSIDE_SUBVOLUME_SHIFT;
+	return huge_encode_dev(inode->i_sb->s_dev) |
+	       subvolume_of(inode) << RINGSIDE_SUBVOLUME_SHIFT;
 }
 
 /* With the NUL, and a spare slash that is all there is of the root's. */

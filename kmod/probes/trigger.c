@@ -58,7 +58,8 @@ void rs_trigger_fire(struct rs_tracer *tr, struct task_struct *task,
 	if (works_for_reader(tr, task))
 		return;
 
-	if (now >= until && atomic64_try_cmpxchg(quiet, &until, now + tr->config.triggers.holdoff)) {
+	if (now >= until &&
+	    atomic64_try_cmpxchg(quiet, &until, now + tr->config.triggers.holdoff)) {
 		if (write_trigger(tr, task, firing))
 			return;
 		/* The reader will not hear of this one, so let the next try. */

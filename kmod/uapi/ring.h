@@ -84,7 +84,8 @@ static inline __u64 ringside_kind_size(__u64 hot_size, int kind, unsigned int ne
 				      is_capped ? 8 << 20 : RINGSIDE_RING_SIZE_MAX);
 	if (kind == RINGSIDE_RING_FILES && !(needs & RINGSIDE_FOR_FILE_NAMES))
 		return RINGSIDE_RING_SIZE_MIN;
-	return ringside_clamp(hot_size / 4, 256 << 10, is_capped ? 2 << 20 : RINGSIDE_RING_SIZE_MAX);
+	return ringside_clamp(hot_size / 4, 256 << 10,
+			      is_capped ? 2 << 20 : RINGSIDE_RING_SIZE_MAX);
 }
 
 /**

@@ -56,7 +56,7 @@ REPLACED = """
 DROPPED = """
     TracePacket.trace_config TracePacket.synchronization_marker
     TracePacket.*compressed_packets TracePacket.service_event
-    TracePacket.trace_provenance TracePacket.protovms Utsname.version
+    TracePacket.trace_provenance TracePacket.protovms Utsname.version forked.*
     Omission.message DebugAnnotation.name DebugAnnotation.string_value
     DebugAnnotation.legacy_json_value debug_annotation_string_values.str
     SourceLocation.f*_name ProfilePacket.strings Timebase.raw_event
@@ -88,7 +88,7 @@ def texts_in(message, path=()):
 
 
 def name_of(path):
-    if path[0].name == "interned_data":
+    if {"interned_data", "forked"} & {each.name for each in path}:
         return f"{path[1].name}.{path[-1].name}"
     owner = path[-1].containing_type.name.removesuffix("FtraceEvent")
     return f"{owner}.{path[-1].name}"

@@ -13,7 +13,7 @@
 #define STEP_NS 1000
 #define TID 1
 #define WORD ringside_task_word(TID, 120)
-#define CODE 0x400000
+#define TEXT_START 0x400000
 
 static GByteArray *steps;
 
@@ -70,8 +70,8 @@ static void add_waits(void)
 		struct ringside_inet inet;
 		char interrupt[2];
 	} __attribute__((packed)) several = {
-		{ OBJECT(FUTEX, futex, RINGSIDE_OBJECT_MUTEX, 0), CODE, TID,
-		  CODE },
+		{ OBJECT(FUTEX, futex, RINGSIDE_OBJECT_MUTEX, 0), TEXT_START,
+		  TID, TEXT_START },
 		{ OBJECT(CHILD, child, 0, 0), 2 },
 		{ .object = OBJECT(TCP, inet, RINGSIDE_OBJECT_CLIENT, 0),
 		  .remote_port = 1 },
@@ -110,7 +110,7 @@ static void add_events(void)
 	ADD(softirq_entry, softirq_entry, .vec = 1);
 	ADD(workqueue_execute_start, workqueue_execute_start,
 	    .function = 0x2000);
-	ADD(page_fault_user, page_fault_user, .ip = CODE);
+	ADD(page_fault_user, page_fault_user, .ip = TEXT_START);
 	ADD(sched_cpu_hotplug, sched_cpu_hotplug, .status = 1);
 	ADD(lowmemory_kill, lowmemory_kill, .comm = "a");
 	ADD(DETOUR, detour, .us = 4000, .kind = RINGSIDE_DETOUR_CALL_32);
@@ -165,12 +165,13 @@ static void add_storage(void)
 static void add_profiles(void)
 {
 	/* A kernel frame, and the registers of x86-64. */
-	uint64_t words[18] = { 0x2001, [7] = 136, [8] = 128, [17] = CODE };
-	uint64_t stack[20] = { [18] = CODE };
+	uint64_t words[18] = { 0x2001, [7] = 136, [8] = 128, [17] = TEXT_START };
+	uint64_t stack[20] = { [18] = TEXT_START };
 
 	ADD(SPACE_NEW, space, .tgid = TID);
-	ADD_TEXT("/a/b", MAPPING, mapping, .space.tgid = TID, .start = CODE,
-		 .end = 2 * CODE, .version.ino = 2, .build_id_size = 1);
+	ADD_TEXT("/a/b", MAPPING, mapping, .space.tgid = TID,
+		 .start = TEXT_START, .end = 2 * TEXT_START, .version.ino = 2,
+		 .build_id_size = 1);
 	ADD(SPACE_NEW, space, .tgid = 2, .parent = TID);
 	ADD_WITH(stack, sizeof(stack), STACK_PIECE, stack_piece);
 	for (int i = 0; i < 5; i++)

@@ -7,8 +7,8 @@ import os
 import shutil
 
 from asking import agreement, ask, every_row, report, rows, tracks
-from harness import (TESTS, Skip, counted, defer, equal, load_module, main,
-                     make_cgroup, mount, need_cpus, read, sh, spawn,
+from harness import (Skip, TESTS, counted, defer, equal, load_module, main,
+                     make_cgroup, mount, need_cpus, read, sh, slow, spawn,
                      trace_quiet_log_lines, write)
 from recorder import record
 from timeline_rows_pb2 import SphData
@@ -87,6 +87,7 @@ def test_a_service_beside_a_neighbour():
           ("contention", "neighbour", 0))
 
 
+@slow
 def test_a_slow_fsync_behind_a_writer():
     if os.system("modprobe -a loop dm-delay"):
         raise Skip("this needs dm-delay")
@@ -250,6 +251,7 @@ def check_profiles(subject):
     assert b";grow;leak_large;calloc 3145728\n" in ask("report --folded=heap")
 
 
+@slow
 def test_every_kind_of_row():
     trace = record_everything()
     listed = tracks()

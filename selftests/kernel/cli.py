@@ -10,8 +10,8 @@ import signal
 import subprocess
 import time
 
-from harness import (defer, equal, main, mount, read, sh, spawn, wait_until,
-                     write)
+from harness import (defer, equal, main, mount, read, sh, slow, spawn,
+                     wait_until, write)
 from pftrace import Trace
 from recorder import (Recorder, load, record, recordings, ringside,
                       wait_until_live)
@@ -61,6 +61,7 @@ def test_list():
     assert "sched/sched_blocked_reason" in sh("ringside list")
 
 
+@slow
 def test_a_failed_start_spares_the_earlier_file():
     write("ringside.pftrace", "earlier")
     write("plain", "")

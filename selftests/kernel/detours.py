@@ -9,7 +9,7 @@ import subprocess
 
 from asking import histories, report
 from harness import (BUILD, IS_X86, Skip, counted, defer, equal, main,
-                     make_cgroup, need_cpus, read, sh, spawn, state,
+                     make_cgroup, need_cpus, read, sh, slow, spawn, state,
                      wait_until, wchan, write)
 from recorder import Recorder, record, recordings
 
@@ -215,6 +215,7 @@ def test_an_oom_kill_in_a_snapshot():
     assert 10 * MIB < kills[0]["resident_bytes"] <= 12 * MIB, kills
 
 
+@slow
 def test_a_wake_up_throttles_the_sleepers_cpu_and_not_the_wakers():
     need_cpus(2)
     write(f"{CGROUPS}/cgroup.subtree_control", "+cpu")

@@ -12,7 +12,7 @@ def test_a_healthy_machine():
     result = run("doctor")
     *checks, _, verdict = result.stdout.splitlines()
     equal((result.returncode, verdict), (0, "Ringside can record here."))
-    equal([line.split()[0] for line in checks], ["ok"] * 8)
+    equal([line.split()[0] for line in checks], ["ok"] * 9)
 
 
 def test_no_module_and_no_headers():

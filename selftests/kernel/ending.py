@@ -9,7 +9,7 @@ import subprocess
 import time
 
 from harness import (defer, equal, main, need_cpus, read, set_for_test, sh,
-                     spawn, wait_until)
+                     slow, spawn, wait_until)
 from recorder import Recorder, load, recordings, ringside
 
 # Not to the disk, which may need a worker on the CPU that is owned.
@@ -52,6 +52,7 @@ def test_a_real_time_loop_on_the_last_cpu():
         equal(ringside(f"record {BRIEF} {options}").returncode, 0)
 
 
+@slow
 def test_a_real_time_loop_that_draws_timers():
     """SRCU can stall at any point, and perf waits for it under a lock."""
     loop = own_cpu(max(os.sched_getaffinity(0)))
@@ -65,6 +66,7 @@ def test_a_real_time_loop_that_draws_timers():
     wait_until(lambda: not workers())
 
 
+@slow
 def test_a_real_time_loop_on_the_first_cpu():
     """SRCU's callbacks run there, so the teardown can stall."""
     loop = own_cpu(0)

@@ -7,7 +7,7 @@ import os
 import subprocess
 
 from harness import (Skip, defer, equal, main, make_filesystem, mount, sh,
-                     write)
+                     slow, write)
 from recorder import Recorder, record
 
 WRITES = "-e ext4_da_write_begin"
@@ -119,6 +119,7 @@ def test_overlays_and_mount_namespaces():
     assert [here("hidden/file")] in written, written
 
 
+@slow
 def test_fsync_on_every_file_system():
     kinds = "ext4", "f2fs", "xfs", "btrfs"
     for kind in kinds:

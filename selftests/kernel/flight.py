@@ -9,8 +9,8 @@ import signal
 import subprocess
 import time
 
-from harness import (boottime, defer, equal, load_module, main, need_cpus,
-                     sh, spawn, wait_until, write)
+from harness import (boottime, defer, equal, load_module, main, need_cpus, sh,
+                     slow, spawn, wait_until, write)
 from pftrace import Trace
 from recorder import Recorder, recordings, ringside
 
@@ -124,6 +124,7 @@ def test_small_rings_warn_and_keep_the_newest():
     assert "try -b" in recorder.end()["warnings"][0]
 
 
+@slow
 def test_rings_are_sized_from_the_rate():
     def ring_size():
         recorder = Recorder("--flight 100s -e sys_enter --syscalls getppid")
@@ -196,6 +197,7 @@ def test_blocked_trigger_fires_for_selected_tasks_while_they_are_stuck():
     recorder.end()
 
 
+@slow
 def test_runnable_trigger():
     need_cpus(2)
     victim = spawn("taskset -c 1 sh -c 'while :; do :; done'")

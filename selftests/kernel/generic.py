@@ -35,9 +35,9 @@ def both(events, workload):
     ftrace = Ftrace(events)
     sh(workload)
     ftrace.stop()
+    own = set(map(int, os.listdir(f"/proc/{recorder.process.pid}/task")))
     trace = recorder.finish()
-    return trace, [event for event in ftrace.finish()
-                   if event.pid != recorder.process.pid]
+    return trace, [event for event in ftrace.finish() if event.pid not in own]
 
 
 def same(trace, theirs, name, *fields):

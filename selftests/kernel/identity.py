@@ -79,6 +79,7 @@ def test_a_long_command_line_is_cut():
     cmdline, = [list(process.cmdline) for process in trace.processes().values()
                 if process.cmdline[0] == "true"]
     equal(cmdline[:1000], ["true", *map(str, range(1, 1000))])
+    equal(cmdline.pop(), "[cut]")
     assert len("\0".join(cmdline)) <= 4096
 
 

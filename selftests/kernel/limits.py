@@ -7,7 +7,7 @@ import os
 import re
 import subprocess
 
-from harness import equal, main, make_cgroup, mount, read, sh, write
+from harness import equal, main, make_cgroup, mount, read, sh, slow, write
 from pftrace import Trace
 from recorder import ringside
 
@@ -82,6 +82,7 @@ def test_a_limit_on_tasks_gives_a_message():
         assert re.search("pids.max|temporarily", result.stderr), result.stderr
 
 
+@slow
 def test_a_limit_on_addresses_gives_a_message():
     sh("ringside record -e @default,@syscalls -o t -- workload syscalls 50000"
        " 2>&-")

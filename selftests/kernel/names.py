@@ -126,7 +126,7 @@ def test_a_process_whose_first_thread_has_left():
 
     recorder = Recorder("-e sched_switch,counters/process_memory "
                         "--off-cpu=10ms")
-    wait_until(lambda: os.path.getsize(*glob.glob("*.partial")))
+    wait_until(lambda: os.path.getsize(*glob.glob("ringside*.partial")))
     process.stdin.close()
     process.wait()
     trace = recorder.finish()

@@ -153,7 +153,7 @@ def test_generic_events_and_filters_are_checked():
     device.do("start")
     equal(device.do("mark", text="now")["marked"], 1)
     equal(device.do("stop")["unmatched"], {"syscalls"})
-    assert {"cgroup-id": 1, "cgroup": "/"} in device.dump("cgroups")
+    assert {"cgroup-id": 1, "cgroup": ["/"]} in device.dump("cgroups")
     assert device.dump("files") and device.dump("memory")
 
 

@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 
-from harness import (BUILD, Skip, defer, equal, main, read, sh, spawn,
+from harness import (BUILD, Skip, defer, equal, main, read, sh, slow, spawn,
                      wait_until, write)
 from installed import AS_NOBODY, NOBODY, fails
 from pftrace import Trace
@@ -73,6 +73,7 @@ def test_an_elevated_recorder_fails_like_any_other():
     equal(read("ringside.pftrace"), "earlier")
 
 
+@slow
 def test_an_elevated_recorder_ends_with_its_front():
     set_up()
     for number in signal.SIGINT, signal.SIGKILL:
@@ -123,7 +124,7 @@ def test_a_member_records_the_fast_lane():
     theirs = spawn("sleep 1234")
     result = as_nobody("./ringside record -e @default,@syscalls -- true")
     equal(result.returncode, 0)
-    assert "outside the fast lane" in result.stderr, result.stderr
+    assert "outside the fast lane" not in result.stderr, result.stderr
     assert "they take root" in result.stderr, result.stderr
     assert_theirs()
 
@@ -136,6 +137,8 @@ def test_a_member_is_told_what_needs_more():
     join_group()
     fails("record -e cpu_idle --profile", "with sudo", AS_NOBODY)
     fails("record -e clock_set_rate", "takes root", AS_NOBODY)
+    result = as_nobody("./ringside record -e 'sched/*' -- true")
+    assert "outside the fast lane" in result.stderr, result.stderr
 
 
 def test_a_member_ends_only_their_own():

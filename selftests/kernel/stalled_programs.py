@@ -6,7 +6,7 @@ import os
 import shutil
 
 import fuse
-from harness import defer, equal, main, sh, spawn, wait_until
+from harness import defer, equal, main, sh, slow, spawn, wait_until
 from recorder import Recorder, record, recordings
 from stacks import Profiles
 
@@ -75,14 +75,17 @@ def stall_at(opcode):
     wait_until(lambda: not helpers())
 
 
+@slow
 def test_a_lookup_that_is_never_answered():
     stall_at(fuse.LOOKUP)
 
 
+@slow
 def test_a_read_that_is_never_answered():
     stall_at(fuse.READ)
 
 
+@slow
 def test_a_close_that_is_never_answered():
     stall_at(fuse.FLUSH)
 
@@ -102,6 +105,7 @@ def test_a_list_of_compiled_code_that_links_to_a_stalled_server():
     assert_unread(trace, 1)
 
 
+@slow
 def test_a_slow_server_is_waited_for():
     server = fuse.Server("mount", SUBJECT)
     recorder = Recorder(WAITS)

@@ -10,7 +10,7 @@ import time
 
 import fuse
 from harness import (defer, equal, main, make_cgroup, make_filesystem, read,
-                     sh, spawn, wait_until, write)
+                     sh, slow, spawn, wait_until, write)
 from pftrace import Trace
 from recorder import Recorder, recordings, ringside, wait_until_live
 
@@ -136,6 +136,7 @@ def test_a_frozen_file_system():
     assert Trace(partial).packets
 
 
+@slow
 def test_a_fuse_server_that_stops_answering():
     cases = []
     for step, status, words, arguments in (

@@ -5,7 +5,8 @@
 import os
 import shutil
 
-from harness import equal, main, mount, set_for_test, sh, spawn, wait_until
+from harness import (equal, main, mount, set_for_test, sh, slow, spawn,
+                     wait_until)
 from recorder import Recorder, record
 from stacks import Profiles
 
@@ -74,6 +75,7 @@ def test_a_short_lived_program():
           {shutil.which("subject"), shutil.which("subject-static")})
 
 
+@slow
 def test_a_replaced_program_gets_no_names():
     for form in "subject", "subject-no-id":
         by_id = form == "subject" and "PREEMPT_RT" not in os.uname().version

@@ -9,8 +9,8 @@ import subprocess
 import time
 
 from asking import report
-from harness import (Skip, defer, equal, main, mount,
-                     need_cpus, read, set_for_test, sh, spawn, wait_until)
+from harness import (Skip, defer, equal, main, mount, need_cpus, read,
+                     set_for_test, sh, slow, spawn, wait_until)
 from installed import AS_NOBODY, doctor, run
 from recorder import Recorder, causes, load, recordings, ringside, status
 from stacks import Profiles
@@ -181,6 +181,7 @@ def test_a_flight_recorder_has_a_rate():
     recorder.end()
 
 
+@slow
 def test_the_doctor_and_a_member_learn_why_not():
     set_mode = "chmod {} /dev/ringside".format
     sh(set_mode(666))

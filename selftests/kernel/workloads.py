@@ -115,7 +115,7 @@ def test_a_pid_means_the_same_inside_a_container():
         node | {"allow": True, "access": "rw"}]
     answer = json.loads(run_container(config))
     equal([each["cmdline"] for each in answer["processes"]],
-          ["workload pingpong 1000000000"])
+          ["workload pingpong 1000000000"] * 2)
 
 
 main()

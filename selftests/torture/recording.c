@@ -50,6 +50,11 @@ void recording_want_everything(struct recording *r)
 
 static const char *const everywhere[] = { "/", "*.scope", NULL };
 
+static bool has(const struct capture_config *config, const char *event)
+{
+	return g_strv_contains((const char **)config->events, event);
+}
+
 void recording_want_anything(struct recording *r)
 {
 	struct capture_config *config = &r->config;
@@ -60,10 +65,13 @@ void recording_want_anything(struct recording *r)
 	recording_want_everything(r);
 	kept = config->events;
 	for (char **event = config->events; *event; event++)
-		if (one_in(odds))
+		if (one_in(odds) &&
+		    strcmp(*event, "ringside/kind_triggers") != 0)
 			*kept++ = *event;
 	*kept = NULL;
-	if (!g_strv_contains((const char **)config->events, "ringside/waits"))
+	if (!has(config, "ringside/waits") ||
+	    !has(config, "sched/sched_switch") ||
+	    !has(config, "sched/sched_waking"))
 		config->flight.rules->len--;
 
 	if (one_in(2))

@@ -195,7 +195,8 @@ struct task *tasks_follow(struct tasks *tasks,
 		break;
 	}
 	if (record->flags & RINGSIDE_TASK_KTHREAD &&
-	    (type == RINGSIDE_REC_TASK_RENAME ||
+	    (type == RINGSIDE_REC_TASK_NEW ||
+	     type == RINGSIDE_REC_TASK_RENAME ||
 	     type == RINGSIDE_REC_TASK_DUMP)) {
 		take_long_name(task);
 		*news = TASK_CHANGED;

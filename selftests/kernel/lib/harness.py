@@ -41,6 +41,12 @@ def counted(test):
     return test
 
 
+def slow(test):
+    """Leaves the test out of make test, for time. Other targets run it."""
+    test.slow = True
+    return test
+
+
 def _is_counted(test):
     return hasattr(test, "counted")
 
@@ -191,6 +197,7 @@ def main(needs_module=True):
              for name, test in vars(sys.modules["__main__"]).items()
              if name.startswith("test_")
              and os.environ.get("ONLY", "") in name
+             and not (os.environ.get("SHARE") and hasattr(test, "slow"))
              and (_COUNTING is None or _is_counted(test) == COUNTING)}
     ksft.print_header()
     ksft.set_plan(len(tests))
