@@ -127,8 +127,8 @@ def test_a_process_whose_first_thread_has_left():
     recorder = Recorder("-e sched_switch,counters/process_memory "
                         "--off-cpu=10ms")
     wait_until(lambda: os.path.getsize(*glob.glob("ringside*.partial")))
-    process.stdin.close()
-    process.wait()
+    os.write(process.stdin.fileno(), b"x")
+    sh("sleep 1")
     trace = recorder.finish()
     equal(trace.process("./gone", "leave", "50").pid, process.pid)
     assert [each for stats in trace.payloads("process_stats")

@@ -283,12 +283,12 @@ static void *outlive(void *ms)
 {
 	char byte;
 
-	if (read(STDIN_FILENO, &byte, 1) >= 0)
+	while (read(STDIN_FILENO, &byte, 1) > 0)
 		nap((long)ms);
 	return NULL;
 }
 
-/* The first thread leaves. Another naps once its input ends. */
+/* The first thread leaves. Another naps for each byte of its input. */
 static void leave(long ms)
 {
 	pthread_t thread;
