@@ -69,7 +69,6 @@ static int parse(struct perf_event_attr *attr, struct nlattr **attrs,
 		.sample_period = frequency ? nla_get_u32(frequency) : nla_get_u64(period),
 		.freq = !!frequency,
 		.disabled = true,
-		.exclude_guest = true,
 	};
 
 	if (attr->type > PERF_TYPE_TRACEPOINT) {
@@ -121,7 +120,12 @@ int rs_counter_open(struct rs_counter *counter, struct netlink_ext_ack *extack)
 		return err;
 	}
 
+	/* A guest's cycles count for the thread that runs it, if the PMU can count them. */
 	err = make_events(counter);
+	if (err == -EOPNOTSUPP) {
+		counter->attr.exclude_guest = true;
+		err = make_events(counter);
+	}
 	if (!err)
 		return 0;
 

@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 
 #include "cgroup.h"
+#include "compat/compat.h"
 #include "compat/mmput.h"
 #include "dumps.h"
 #include "events.h"
@@ -154,15 +155,35 @@ static int put_file(struct dump *dump, struct file *file)
 	return record ? 0 : -EMSGSIZE;
 }
 
+/* To get huge pages, some programs put a copy of their code in its place. Under RCU. */
+static struct file *origin_of(struct vm_area_struct *vma)
+{
+	struct mm_struct *mm = vma->vm_mm;
+	struct file *program = rcu_dereference(mm->exe_file);
+	struct vm_area_struct *data;
+
+	if (vma->vm_file || vma->vm_end <= mm->start_code || vma->vm_start >= mm->end_code)
+		return vma->vm_file;
+
+	/* That mapping holds its file while we hold the lock. On an overlay it is another. */
+	data = find_vma(mm, mm->start_data);
+	if (!program || !data || !data->vm_file ||
+	    file_user_path(data->vm_file)->dentry != program->f_path.dentry)
+		return NULL;
+	return data->vm_file;
+}
+
 static int put_mapping(struct dump *dump, struct vm_area_struct *vma)
 {
 	struct ringside_mapping *record;
+	struct file *file;
 
 	rcu_read_lock();
+	file = origin_of(vma);
 	record = reserve_record(dump, RINGSIDE_A_MAPPING, RINGSIDE_REC_MAPPING,
-				rs_mapping_measure(vma));
+				rs_mapping_measure(vma, file));
 	if (record)
-		rs_mapping_describe(record, vma, dump->task);
+		rs_mapping_describe(record, vma, file, dump->task);
 	rcu_read_unlock();
 	return record ? 0 : -EMSGSIZE;
 }

@@ -15,6 +15,7 @@
 #include "filter.h"
 #include "netlink.h"
 #include "registry.h"
+#include "uapi/calls.h"
 
 #define RS_NEEDS_DEVICE	"fd must be an open descriptor of /dev/ringside"
 
@@ -223,12 +224,25 @@ static int do_clocks(struct rs_recording *rec, struct genl_info *info,
 	       (stopped ? rs_put_u64(reply, RINGSIDE_A_STOP_TIME, rec->stop_time) : 0);
 }
 
+static int do_plan_calls(struct rs_recording *rec, struct genl_info *info,
+			 struct sk_buff *reply)
+{
+	return rs_recording_plan_calls(rec, info->nlhdr, info->extack);
+}
+
+static int do_add_probe(struct rs_recording *rec, struct genl_info *info,
+			struct sk_buff *reply)
+{
+	return check_lockdown(info->extack) ?:
+	       rs_recording_add_probe(rec, request_of(info), info->attrs, info->extack);
+}
+
 static bool is_disarmed(struct rs_recording *rec)
 {
 	return rs_kprobes_are_disarmed() &&
 	       (rs_recording_state(rec) == RINGSIDE_RECORDING_STATE_NEW ||
 		rs_events_have_hooks(rec->tracer.config.events) ||
-		rs_generic_has_kprobes(&rec->generic));
+		rs_generic_has_kprobes(&rec->generic) || READ_ONCE(rec->functions.nr_kretprobes));
 }
 
 static int do_check(struct rs_recording *rec, struct genl_info *info,
@@ -273,6 +287,8 @@ static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 	[RINGSIDE_CMD_STOP_AFTER] = do_stop_after,
 	[RINGSIDE_CMD_CHECK] = do_check,
 	[RINGSIDE_CMD_NOTE] = do_note,
+	[RINGSIDE_CMD_PLAN_CALLS] = do_plan_calls,
+	[RINGSIDE_CMD_ADD_PROBE] = do_add_probe,
 };
 
 /* The reply is allocated first, so that no change is made and then fails. */
@@ -414,6 +430,20 @@ static const struct nla_policy add_event_policy[] = {
 	[RINGSIDE_A_TRIGGER] = { .type = NLA_FLAG },
 };
 
+static const struct nla_policy plan_calls_policy[] = {
+	[RINGSIDE_A_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_PLAN] = NLA_POLICY_EXACT_LEN(sizeof(struct ringside_call_plan)),
+};
+
+static const struct nla_policy add_probe_policy[] = {
+	[RINGSIDE_A_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_ID] = { .type = NLA_U32 },
+	[RINGSIDE_A_FUNCTION] = { .type = NLA_NUL_STRING, .len = RINGSIDE_EVENT_NAME_MAX },
+	[RINGSIDE_A_PROGRAM_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_OFFSET] = { .type = NLA_U64 },
+	[RINGSIDE_A_SEMAPHORE] = { .type = NLA_U64 },
+};
+
 static const struct nla_policy mark_policy[] = {
 	[RINGSIDE_A_FD] = { .type = NLA_U32 },
 	[RINGSIDE_A_TEXT] = { .type = NLA_NUL_STRING, .len = RINGSIDE_MARK_MAX },
@@ -445,6 +475,8 @@ static const struct genl_ops ops[] = {
 	{ OP(STOP_AFTER, stop_after_policy), .doit = doit },
 	{ OP(CHECK, fd_policy), .doit = doit },
 	{ OP(NOTE, note_policy), .doit = doit },
+	{ OP(PLAN_CALLS, plan_calls_policy), .doit = doit },
+	{ OP(ADD_PROBE, add_probe_policy), .doit = doit },
 	{ DUMP(TASKS) },
 	{ DUMP(STATUS) },
 	{ DUMP(CGROUPS) },

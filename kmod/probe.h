@@ -64,6 +64,7 @@ struct rs_frequency {
  * @timing: which tasks are waiting, and since when
  * @spans: the fsyncs and slices that are being timed
  * @detours: what each CPU has sampled of them; NULL if no event needs it
+ * @operands: the tables of ringside/calls, or NULL
  * @burst_start: when the current burst of new file systems began, on the monotonic clock
  * @burst_size: how many it has had; in a large burst, only some wake the reader
  * @fs_seen: hashed set of the file systems seen so far; a new one wakes the reader
@@ -88,6 +89,7 @@ struct rs_tracer {
 	struct rs_timing *timing;
 	struct rs_spans *spans;
 	struct rs_detours __percpu *detours;
+	struct rs_operands *operands;
 	u64 burst_start;
 	unsigned int burst_size;
 	DECLARE_BITMAP(fs_seen, BIT(RS_FS_SEEN_BITS));

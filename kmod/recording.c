@@ -9,9 +9,11 @@
  * then they may run, so it holds a reference for them.
  */
 
+#include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <net/genetlink.h>
 
 #include "clock.h"
 #include "counter.h"
@@ -52,6 +54,7 @@ static void take_stock(struct rs_recording *rec)
 		return;
 
 	rs_events_count_missed(&rec->attached);
+	rs_functions_count_missed(&rec->functions);
 	withheld->triggers_held = atomic64_read(&rec->tracer.triggers_held);
 	withheld->untimed = atomic64_read(&rec->tracer.untimed);
 	withheld->cgroups_missed = rs_filter_missed(&rec->tracer.config.filter);
@@ -109,6 +112,7 @@ static void tear_down(struct rs_recording *rec)
 
 	atomic_inc(&nr_detaching);
 	rs_events_detach(&rec->attached);
+	rs_functions_release(&rec->functions);
 	rs_tracer_sync(&rec->tracer);
 	rs_buffer_sync(&rec->buffer);
 	atomic_dec(&nr_detaching);
@@ -137,16 +141,23 @@ static int start(struct rs_recording *rec, void *data, struct netlink_ext_ack *e
 	err = err ?: rs_events_attach(&rec->attached, tr);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "cannot attach the probes");
-		rs_events_detach(&rec->attached);
-		return err;
+		goto err_detach;
 	}
 
-	rs_clock_get();
 	rs_filter_refresh(&tr->config.filter);
+	err = rs_functions_start(&rec->functions, extack);
+	if (err)
+		goto err_detach;
+
+	rs_clock_get();
 	rs_generic_start(&rec->generic, tr);
 	if (rec->counter)
 		rs_counter_enable(rec->counter);
 	return 0;
+
+err_detach:
+	rs_events_detach(&rec->attached);
+	return err;
 }
 
 /*
@@ -266,6 +277,7 @@ struct rs_recording *rs_recording_create(void)
 	INIT_DELAYED_WORK(&rec->job.overdue, give_up);
 	rec->deadline = KTIME_MAX;
 	INIT_LIST_HEAD(&rec->attached);
+	rs_functions_init(&rec->functions);
 	rs_generic_init(&rec->generic);
 	init_completion(&rec->torn_down);
 	init_waitqueue_head(&rec->wait);
@@ -280,7 +292,9 @@ static int configure(struct rs_recording *rec, const struct rs_config *config,
 
 	rec->buffer.needs = (config->flight ? RINGSIDE_FOR_FLIGHT : 0) |
 			    (rs_wants(config, file_names) ? RINGSIDE_FOR_FILE_NAMES : 0) |
-			    (rs_wants(config, mappings) ? RINGSIDE_FOR_PROFILES : 0);
+			    (rs_wants(config, mappings) ? RINGSIDE_FOR_PROFILES : 0) |
+			    (rs_wants(config, calls) ? RINGSIDE_FOR_CALLS : 0) |
+			    (rs_wants(config, functions) ? RINGSIDE_FOR_CALLS : 0);
 	err = rs_buffer_init(&rec->buffer, config->ring_size, &rec->wait, extack);
 	if (err)
 		return err;
@@ -381,6 +395,58 @@ int rs_recording_add_counter(struct rs_recording *rec, const struct rs_request *
 	else
 		counter = rs_counter_create(&rec->tracer, attrs, extack);
 	err = PTR_ERR_OR_ZERO(counter) ?: defer(rec, request, add_counter, counter);
+	mutex_unlock(&rec->lock);
+	return err;
+}
+
+static int add_probe(struct rs_recording *rec, void *function, struct netlink_ext_ack *extack)
+{
+	return rs_functions_add(&rec->functions, function, extack);
+}
+
+int rs_recording_add_probe(struct rs_recording *rec, const struct rs_request *request,
+			   struct nlattr **attrs, struct netlink_ext_ack *extack)
+{
+	struct rs_function *function = ERR_PTR(-EINVAL);
+	int err;
+
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (!takes_job(rec))
+		NL_SET_ERR_MSG(extack, "probes are added between configure and start, in turn");
+	else if (!rs_wants(&rec->tracer.config, functions))
+		NL_SET_ERR_MSG(extack, "a probe needs the event ringside/functions");
+	else
+		function = rs_function_create(&rec->tracer, attrs, extack);
+	err = PTR_ERR_OR_ZERO(function) ?: defer(rec, request, add_probe, function);
+	mutex_unlock(&rec->lock);
+	return err;
+}
+
+int rs_recording_plan_calls(struct rs_recording *rec, const struct nlmsghdr *request,
+			    struct netlink_ext_ack *extack)
+{
+	const struct nlattr *attr;
+	int rem, err = 0;
+
+	if (!perfmon_capable()) {
+		NL_SET_ERR_MSG(extack, "a plan reads programs' memory, so it needs CAP_PERFMON");
+		return -EPERM;
+	}
+
+	if (mutex_lock_killable(&rec->lock))
+		return -EINTR;
+	if (!takes_job(rec) || !rec->tracer.operands) {
+		NL_SET_ERR_MSG(extack, "plans are for ringside/calls, between configure and start");
+		err = -EINVAL;
+		goto out;
+	}
+	nlmsg_for_each_attr(attr, request, GENL_HDRLEN, rem)
+		if (nla_type(attr) == RINGSIDE_A_PLAN)
+			err = err ?: rs_tracer_plan_call(&rec->tracer, nla_data(attr));
+	if (err)
+		NL_SET_ERR_MSG(extack, "a call's plan is out of range");
+out:
 	mutex_unlock(&rec->lock);
 	return err;
 }

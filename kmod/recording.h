@@ -8,6 +8,7 @@
 #include <linux/uidgid.h>
 
 #include "buffer.h"
+#include "functions.h"
 #include "generic.h"
 #include "probe.h"
 #include "request.h"
@@ -60,9 +61,10 @@ struct rs_withheld {
  * @unmatched: the filters that had let nothing through by the stop
  * @withheld: as of the last check, or of the stop
  * @hangup: somebody has asked for the recording to end
- * @attached: the fast lane's sources. Like the next two, changed only by @worker.
+ * @attached: the fast lane's sources. Like the next three, changed only by @worker.
  * @generic: the events of the generic lane
  * @counter: that samples the CPUs; or NULL
+ * @functions: the probes that its owner has added
  * @torn_down: a close waits for this; @worker completes it after detaching the probes
  * @lingers: @worker has generic events left to release after that, so a close does not join it
  * @wait: the reader sleeps here
@@ -90,6 +92,7 @@ struct rs_recording {
 	struct list_head attached;
 	struct rs_generic generic;
 	struct rs_counter *counter;
+	struct rs_functions functions;
 	struct completion torn_down;
 	bool lingers;
 
@@ -114,11 +117,16 @@ void rs_recording_put(struct rs_recording *rec);
 int rs_recording_configure(struct rs_recording *rec,
 			   const struct rs_config *config,
 			   struct netlink_ext_ack *extack);
-/* These three return an error, or RS_DEFERRED and answer @request later. */
+/* @request has the plans. */
+int rs_recording_plan_calls(struct rs_recording *rec, const struct nlmsghdr *request,
+			    struct netlink_ext_ack *extack);
+/* These four return an error, or RS_DEFERRED and answer @request later. */
 int rs_recording_add_event(struct rs_recording *rec, const struct rs_request *request,
 			   u32 id, unsigned int flags, struct netlink_ext_ack *extack);
 int rs_recording_add_counter(struct rs_recording *rec, const struct rs_request *request,
 			     struct nlattr **attrs, struct netlink_ext_ack *extack);
+int rs_recording_add_probe(struct rs_recording *rec, const struct rs_request *request,
+			   struct nlattr **attrs, struct netlink_ext_ack *extack);
 int rs_recording_start(struct rs_recording *rec, const struct rs_request *request,
 		       struct netlink_ext_ack *extack);
 int rs_recording_stop(struct rs_recording *rec, struct netlink_ext_ack *extack);

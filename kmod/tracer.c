@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "probes/detours.h"
+#include "probes/operands.h"
 #include "probes/slab.h"
 #include "probes/spans.h"
 #include "probes/stack.h"
@@ -67,6 +68,12 @@ static int alloc_waits(struct rs_tracer *tr)
 	return tr->causes && tr->waits ? 0 : -ENOMEM;
 }
 
+static int alloc_operands(struct rs_tracer *tr)
+{
+	tr->operands = kvzalloc(struct_size(tr->operands, drafts, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	return tr->operands ? 0 : -ENOMEM;
+}
+
 int rs_tracer_init(struct rs_tracer *tr)
 {
 	const struct rs_config *config = &tr->config;
@@ -90,10 +97,34 @@ int rs_tracer_init(struct rs_tracer *tr)
 		err = err ?: alloc_spans(tr);
 	if (rs_wants(config, waits))
 		err = err ?: alloc_waits(tr);
+	if (rs_wants(config, calls))
+		err = err ?: alloc_operands(tr);
 
 	if (err)
 		rs_tracer_uninit(tr);
 	return err;
+}
+
+static bool is_valid(const struct ringside_operand *operand)
+{
+	/* Some take the next argument too, and the result is no pointer. */
+	return operand->capture < RINGSIDE_NR_CAPTURES &&
+	       (operand->index < RINGSIDE_RESULT ||
+		(operand->index == RINGSIDE_RESULT && operand->at_exit &&
+		 operand->capture == RINGSIDE_CAPTURE_FILE));
+}
+
+int rs_tracer_plan_call(struct rs_tracer *tr, const struct ringside_call_plan *plan)
+{
+	int i;
+
+	if (plan->id >= RINGSIDE_NR_CALL_IDS)
+		return -ERANGE;
+	for (i = 0; i < RINGSIDE_OPERANDS_MAX; i++)
+		if (!is_valid(&plan->operands[i]))
+			return -ERANGE;
+	tr->operands->plans[plan->id] = *plan;
+	return 0;
 }
 
 void rs_tracer_sync(struct rs_tracer *tr)
@@ -113,6 +144,7 @@ void rs_tracer_uninit(struct rs_tracer *tr)
 	kvfree(tr->slab);
 	kvfree(tr->timing);
 	kvfree(tr->spans);
+	kvfree(tr->operands);
 	kvfree(tr->frequencies);
 	kvfree(tr->waits);
 	free_percpu(tr->causes);

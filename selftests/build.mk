@@ -22,13 +22,14 @@ include selftests/fuzz/build.mk
 include selftests/races/build.mk
 include selftests/faults/build.mk
 include selftests/programs/build.mk
+include selftests/languages/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1-old := cli.py clock.py doctor.py ending.py heaps.py identity.py limits.py long.py \
-	loss.py markers.py names.py privilege.py producer.py typed_storage.py typed_system.py \
-	withheld.py
-ONLY_6.12 := answers.py bystanders.py detours.py files.py filters.py flight.py generic.py \
-	incidents.py launch.py mounts.py packets.py profiles.py saving.py spans.py \
+	loss.py markers.py names.py privilege.py producer.py syscalls.py typed_storage.py \
+	typed_system.py withheld.py
+ONLY_6.12 := answers.py bystanders.py detours.py files.py filters.py flight.py functions.py \
+	generic.py incidents.py launch.py mounts.py packets.py profiles.py saving.py spans.py \
 	stalled_programs.py stalls.py symbols.py workloads.py
 SLOWEST	  := with_everything.py
 KTESTS	  := load.sh abi $(sort $(notdir $(wildcard selftests/kernel/*.py))) torture

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The ringside command, and the nanopb code generated from protos/.
 
-LIBRARIES := glib-2.0 jansson libacl libdw libevent_core libevent_extra libkmod libmnl \
+LIBRARIES := capstone glib-2.0 jansson libacl libdw libevent_core libevent_extra libkmod libmnl \
 	libseccomp libsystemd libtraceevent libtracefs libzstd mount zlib
 
 include user/nanopb.mk

@@ -106,18 +106,17 @@ static const char *special_name(struct vm_area_struct *vma)
 	return vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) ?: "" : "";
 }
 
-size_t rs_mapping_measure(struct vm_area_struct *vma)
+size_t rs_mapping_measure(struct vm_area_struct *vma, struct file *file)
 {
 	return sizeof(struct ringside_mapping) +
-	       (vma->vm_file ? rs_file_measure_path(file_user_path(vma->vm_file)->dentry) :
-			       strlen(special_name(vma)) + 1);
+	       (file ? rs_file_measure_path(file_user_path(file)->dentry) :
+		       strlen(special_name(vma)) + 1);
 }
 
-void rs_mapping_describe(struct ringside_mapping *record,
-			 struct vm_area_struct *vma, struct task_struct *task)
+void rs_mapping_describe(struct ringside_mapping *record, struct vm_area_struct *vma,
+			 struct file *file, struct task_struct *task)
 {
 	size_t size = record->space.sized.size - sizeof(*record);
-	struct file *file = vma->vm_file;
 	struct timespec64 mtime;
 	struct dentry *dentry;
 	struct inode *inode;
@@ -133,7 +132,9 @@ void rs_mapping_describe(struct ringside_mapping *record,
 
 	inode = file_inode(file);
 	mtime = inode_get_mtime(inode);
-	record->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	record->is_moved = file != vma->vm_file;
+	record->offset = record->is_moved ? vma->vm_start - vma->vm_mm->start_code :
+					    (u64)vma->vm_pgoff << PAGE_SHIFT;
 	record->version.dev = inode->i_sb->s_dev;
 	record->version.ino = inode->i_ino;
 	record->version.size = i_size_read(inode);

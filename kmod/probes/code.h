@@ -11,8 +11,9 @@
 void rs_space_describe(struct ringside_space *record, struct task_struct *task);
 
 /* Measure a record to reserve it, then describe it. Both also need the mmap lock. */
-size_t rs_mapping_measure(struct vm_area_struct *vma);
-void rs_mapping_describe(struct ringside_mapping *record,
-			 struct vm_area_struct *vma, struct task_struct *task);
+/* @file is the mapping's own, or that which its contents were copied from. */
+size_t rs_mapping_measure(struct vm_area_struct *vma, struct file *file);
+void rs_mapping_describe(struct ringside_mapping *record, struct vm_area_struct *vma,
+			 struct file *file, struct task_struct *task);
 
 #endif

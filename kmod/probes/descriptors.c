@@ -18,8 +18,7 @@
 /* How far to follow those who wait for a file lock behind each other. */
 #define RS_BLOCKERS_MAX	64
 
-/* Whether @fd still has the file of @view, which was therefore not freed meanwhile. */
-static bool is_unchanged(struct task_struct *task, unsigned int fd, const struct rs_file *view)
+bool rs_file_is_unchanged(struct task_struct *task, unsigned int fd, const struct rs_file *view)
 {
 	struct file *file = view->file;
 
@@ -100,7 +99,7 @@ static bool describe_argument(struct rs_object *object, struct task_struct *task
 	object->head.flags &= ~RINGSIDE_OBJECT_WRITING;
 	if (writing)
 		object->head.flags |= RINGSIDE_OBJECT_WRITING;
-	return is_unchanged(task, fd, &view);
+	return rs_file_is_unchanged(task, fd, &view);
 }
 
 static bool is_stored(const struct rs_object *object)
@@ -199,7 +198,7 @@ void rs_describe_file_lock(struct rs_sleeper *sleeper, struct task_struct *task)
 	request = find_request(task, view.file);
 	if (!request || !rs_object_describe(object, &view) ||
 	    object->head.type < RINGSIDE_OBJECT_PIPE ||
-	    !rs_sleeper_found(sleeper, is_unchanged(task, fd, &view)))
+	    !rs_sleeper_found(sleeper, rs_file_is_unchanged(task, fd, &view)))
 		return;
 
 	object->head.type = RINGSIDE_OBJECT_FILE_LOCK;

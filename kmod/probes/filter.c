@@ -54,15 +54,24 @@ bool rs_filter_passes(struct rs_filter *filter)
 	return passes(filter);
 }
 
+static __always_inline bool selects_syscall(const struct rs_filter *filter, unsigned long id,
+					    bool is_32_bit)
+{
+	return !filter->syscalls ||
+	       (id < RS_NR_SYSCALLS &&
+		test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
+			 filter->syscalls));
+}
+
+bool rs_filter_selects_exit(const struct rs_filter *filter, unsigned long id, bool is_32_bit)
+{
+	return selects_syscall(filter, id, is_32_bit) && selects_task(filter, current);
+}
+
 bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,
 			      bool is_32_bit)
 {
-	if (filter->syscalls &&
-	    (id >= RS_NR_SYSCALLS ||
-	     !test_bit(array_index_nospec(id, RS_NR_SYSCALLS) + is_32_bit * RS_NR_SYSCALLS,
-		       filter->syscalls)))
-		return false;
-	if (!passes(filter))
+	if (!selects_syscall(filter, id, is_32_bit) || !passes(filter))
 		return false;
 
 	note_match(filter, RINGSIDE_FILTER_SYSCALLS);

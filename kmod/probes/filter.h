@@ -37,6 +37,9 @@ bool rs_filter_selects(const struct rs_filter *filter, struct task_struct *task,
 		       unsigned int cpu);
 /* A bystander is a task that the filter leaves out. The trace has its name, but no arguments. */
 bool rs_filter_is_bystander(const struct rs_filter *filter, struct task_struct *task);
+/* A call of the running task's that began on a selected CPU may end on any. */
+bool rs_filter_selects_exit(const struct rs_filter *filter, unsigned long id, bool is_32_bit);
+
 /* These two are about the running task, and note that the filter has matched. */
 bool rs_filter_passes(struct rs_filter *filter);
 bool rs_filter_passes_syscall(struct rs_filter *filter, unsigned long id,

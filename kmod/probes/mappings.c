@@ -29,9 +29,9 @@ static bool on_mmap(struct rs_tracer *tr, struct rs_ring *ring, struct pt_regs *
 		return true;
 
 	record = rs_ring_reserve_sized(ring, RINGSIDE_REC_MAPPING,
-				       rs_mapping_measure(vma));
+				       rs_mapping_measure(vma, vma->vm_file));
 	if (record) {
-		rs_mapping_describe(record, vma, current);
+		rs_mapping_describe(record, vma, vma->vm_file, current);
 		/* We hold no reference, so the reader must open it while it can. */
 		if (is_new_file(tr, record))
 			rs_ring_hurry(ring);

@@ -57,6 +57,8 @@ RINGSIDE_EVENT(ringside, bpf_programs, 0, "", NULL)
 RINGSIDE_EVENT(ringside, mappings, 0, "", NULL)
 RINGSIDE_EVENT(ringside, malloc, 0, "", NULL)
 RINGSIDE_EVENT(ringside, slab, 0, "", NULL)
+RINGSIDE_EVENT(ringside, exec_arguments, 0, "", NULL)
+RINGSIDE_EVENT(ringside, functions, 0, "", NULL)
 
 RINGSIDE_EVENT(ringside, waits, 0, "@default @sched", "what each wait is for, and what ends it")
 RINGSIDE_EVENT(sched, sched_switch, 0, "@default @sched", "a CPU changes task")
@@ -165,6 +167,7 @@ RINGSIDE_PLAIN_EVENT(workqueue, workqueue_execute_start, RINGSIDE_FILTERED, "@ir
 
 RINGSIDE_EVENT(ftrace, print, 0, "@default", "a program writes to trace_marker")
 
+RINGSIDE_EVENT(ringside, calls, 0, "", NULL)
 RINGSIDE_EVENT(raw_syscalls, sys_exit, 0, "@syscalls", "a system call returns")
 RINGSIDE_EVENT(raw_syscalls, sys_enter, 0, "@syscalls", "a system call begins")
 

@@ -84,6 +84,8 @@ struct ringside_mapping {
 	struct ringside_version version;
 	__u8 build_id_size;		/* 0 unless it was in the page cache */
 	__u8 build_id[RINGSIDE_BUILD_ID_MAX];
+	/* It is anonymous memory in place of the program's code. @offset counts from that. */
+	__u8 is_moved;
 	__u32 path_dev;
 	char path[];
 } __attribute__((packed));

@@ -31,7 +31,7 @@
 #include "records.h"
 
 /* Covers this file and the records, which change freely between versions. */
-#define RINGSIDE_RING_VERSION	6
+#define RINGSIDE_RING_VERSION	7
 #define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
 
 /* A child of the reader counts as the reader if it has not exec'd and its name begins so. */
@@ -49,6 +49,7 @@ enum ringside_ring_kind {
 	RINGSIDE_RING_HOT,
 	RINGSIDE_RING_IDENTITY,
 	RINGSIDE_RING_DETAIL,
+	RINGSIDE_RING_CALLS,
 	RINGSIDE_RING_FILES,
 	RINGSIDE_RING_STACKS,
 	RINGSIDE_RING_SPACES,
@@ -57,12 +58,14 @@ enum ringside_ring_kind {
 
 #define ringside_is_for_profiles(kind)	((kind) >= RINGSIDE_RING_STACKS)
 #define ringside_is_overwritten(kind) \
-	((kind) == RINGSIDE_RING_HOT || (kind) == RINGSIDE_RING_DETAIL)
+	((kind) == RINGSIDE_RING_HOT || (kind) == RINGSIDE_RING_DETAIL || \
+	 (kind) == RINGSIDE_RING_CALLS)
 
 /* What decides the sizes of a recording's other rings, beside that of its hot ones. */
 #define RINGSIDE_FOR_FLIGHT	0x1
 #define RINGSIDE_FOR_FILE_NAMES	0x2
 #define RINGSIDE_FOR_PROFILES	0x4
+#define RINGSIDE_FOR_CALLS	0x8
 
 static inline __u64 ringside_clamp(__u64 size, __u64 least, __u64 most)
 {
@@ -77,6 +80,8 @@ static inline __u64 ringside_kind_size(__u64 hot_size, int kind, unsigned int ne
 
 	if (kind == RINGSIDE_RING_HOT)
 		return hot_size;
+	if (kind == RINGSIDE_RING_CALLS)
+		return needs & RINGSIDE_FOR_CALLS ? hot_size : 0;
 	if (ringside_is_for_profiles(kind) && !(needs & RINGSIDE_FOR_PROFILES))
 		return 0;
 	if (kind == RINGSIDE_RING_STACKS)
@@ -100,7 +105,7 @@ struct ringside_ring {
 	__u64 lost;
 	__u64 offset;
 	__u64 size;
-} __attribute__((aligned(64)));
+} __attribute__((aligned(128)));
 
 /**
  * struct ringside_cursor - what the reader says about a ring

@@ -383,6 +383,31 @@ attribute-sets:
         name: untimed
         type: u64
         doc: Fsyncs and slices that there was no room to time for a trigger.
+      -
+        name: plan
+        type: binary
+        doc: A struct ringside_call_plan, in the layout of ring-abi.
+        multi-attr: true
+      -
+        name: function
+        type: string
+        doc: One of the kernel's, by name.
+        checks:
+          max-len: event-name-max
+      -
+        name: program-fd
+        type: u32
+        doc: An open descriptor of a program or a library.
+      -
+        name: offset
+        type: u64
+        doc: |
+          Where an instruction begins in that file. Any other place would
+          corrupt the programs that run it.
+      -
+        name: semaphore
+        type: u64
+        doc: The offset in that file of a static probe's counter, or 0.
 
 operations:
   list:
@@ -665,3 +690,23 @@ operations:
           attributes: [ fd ]
         reply:
           attributes: [ id, name, uid, elapsed, lost, realtime, note ]
+    -
+      name: plan-calls
+      doc: |
+        Say what ringside/calls is to copy for each system call. The recording has
+        that event, and is not started. It takes CAP_PERFMON.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd, plan ]
+    -
+      name: add-probe
+      doc: |
+        Record each call and return of a kernel function, or each run of one of
+        a program's instructions, under an id. The recording has the event
+        ringside/functions, and is not started. It takes CAP_SYS_ADMIN. There may
+        be 4096, and 256 of them in the kernel.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd, id, function, program-fd, offset, semaphore ]

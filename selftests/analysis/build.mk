@@ -22,7 +22,7 @@ analysis:
 analysis-tests: unit-tests $(abspath $(BUILD))/selftests/bench/generate $(KTEST)/trace_pb2.py $(SOURCE)/fetched
 	$(Q)$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' $(BUILD)/sanitized/selftests/analysis/redact
 
-$(BUILD)/selftests/analysis/redact: selftests/analysis/redact.c $(call objects-of,base wire protos redact)
+$(BUILD)/selftests/analysis/redact: selftests/analysis/redact.c $(call objects-of,base wire calls protos redact)
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $(filter %.c %.o,$^) $(USER_LIBS)

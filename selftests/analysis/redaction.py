@@ -52,7 +52,7 @@ REPLACED = """
     DmaFence*.driver DmaFence*.timeline Drm*.name SyncTimeline.name
     VirtioGpu*.name Cma*.name RpmStatus.name WakeupSource*.name
     DevicePm*.device DevicePm*.driver DevicePm*.parent DevicePm*.pm_ops
-    WorkqueueQueueWork.workqueue""".split()
+    WorkqueueQueueWork.workqueue source_paths.str""".split()
 DROPPED = """
     TracePacket.trace_config TracePacket.synchronization_marker
     TracePacket.*compressed_packets TracePacket.service_event
@@ -62,7 +62,8 @@ DROPPED = """
     SourceLocation.f*_name ProfilePacket.strings Timebase.raw_event
     Tracepoint.filter EventDescriptor.name Field.name Field.str_value
     Block*.cmd Scsi*.cmnd UfshcdCommand.str Dwc3*.str Dwc3*.msg I2c*.buf
-    F2fsWriteCheckpoint.msg TrapReg.fn Drm*.dev SyncTimeline.value""".split()
+    F2fsWriteCheckpoint.msg TrapReg.fn Drm*.dev SyncTimeline.value
+    ModuleSymbols.* Line.*""".split()
 
 
 def redact(*paths):

@@ -2,7 +2,7 @@
 # What an event costs, beside the other tracers: in a guest, or on this machine.
 #
 #   TRACERS, WORKLOADS	which to measure
-#   PROFILES		0 leaves the profilers out
+#   PROFILES		0 leaves the profilers out, and "calls" all but strace's peers
 #   READ_EVENTS		the sizes of the generated traces, which are read on this machine
 #   REPORT_EVENTS	the size of those on which the whole report is timed
 #   REPLAY_RATE		events a second of each replayed CPU; 0 leaves the replays out
@@ -109,7 +109,7 @@ $(LTTNG)/built: $(PEERS)/fetched $(CACHE)/$(KERNEL)/fetched
 
 # A peer that cannot be had is a row in the table, not the end of the run.
 bench:
-	$(call install-packages,$(VM_PACKAGES) $(BENCH_PACKAGES) mmdebstrap heaptrack)
+	$(call install-packages,$(VM_PACKAGES) $(BENCH_PACKAGES) mmdebstrap heaptrack strace)
 	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # usage: profiles.sh OUT_DIR
-# Runs the CPU and heap profilers over a short and a long job, and appends to
+# Runs the profilers, and the tracers of system calls, over a short and a long job, and appends to
 # OUT_DIR/profiles.tsv. Leaves the dumps of a steady heap in OUT_DIR/heap.pftrace.
 set -eu -o pipefail
 export LC_ALL=C
@@ -29,6 +29,9 @@ record() {
 	perf-dwarf) "${perf[@]}" --call-graph dwarf -- "${@:2}" ;;
 	perf-named) record perf-dwarf "${@:2}" && perf script -i "$trace/data" --no-inline >/dev/null ;;
 	ringside-heap) "${ringside[@]}" -o "$trace/data" --heap user -- "${@:2}" ;;
+	ringside-calls) "${ringside[@]}" -o "$trace/data" -b 16M --only-command --syscalls %file,%desc -- "${@:2}" ;;
+	strace) strace -f --seccomp-bpf -e trace=%file,%desc -o "$trace/data" "${@:2}" ;;
+	perf-trace) perf trace -m 16M -o "$trace/data" "${@:2}" ;;
 	heaptrack) heaptrack -o "$trace/data" "${@:2}" ;;
 	esac
 }
@@ -66,6 +69,8 @@ trial() {
 	done
 }
 
+trial calls 500 none ringside-calls strace perf-trace
+[ "$PROFILES" != calls ] || exit 0
 trial spin 15000 none ringside perf-g perf-dwarf perf-named
 trial malloc 5000 none ringside-heap heaptrack
 

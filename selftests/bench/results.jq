@@ -27,7 +27,7 @@ def gross: {
 # A tracer that holds fewer events than were caused lost them, whatever it says.
 def lost: [.lost, (select(.loop > 0) | .events - (.recorded | numbers))] | max;
 
-# A CPU profiler's cost is for each sample, and a heap profiler's for each malloc().
+# A CPU profiler's cost is for each sample, and any other's for each malloc() or system call.
 def profile_costs:
   map(select(length == 2) | (.[0] as $short | .[1] | with_entries(
     .key as $key | if .value | type == "number" then .value -= $short[$key] else . end)))

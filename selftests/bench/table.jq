@@ -54,7 +54,7 @@ def target:
     (.large | "Replaying \(.cpus) CPUs to \(.threads) threads: \(.events) events in \(.seconds) s, \(.lost) lost"),
     ""),
 (select(.profiles != [])
-  | "Cost of one CPU sample (spin), and of one malloc() and free()", "",
+  | "Cost of one decoded call, of one malloc() and free(), and of one CPU sample (spin)", "",
     (["workload", "profiler", "program", "to file", "bytes", "slowdown"] | line),
     (.profiles[] | [.workload, .tracer, (.own, .to_file, .bytes, .slowdown | figure)] | line), ""),
 (.reading[] | "Reading \(.events) events: \(.load_ns / 1e9 | fixed(2)) s, "

@@ -100,6 +100,7 @@ def bounded($target; $limit; $unit; figures):
   churned("churn: within 1 MiB at ten times"; 1; "MiB"; .bridge_kib / 1024),
   churned("churn: no more descriptors at ten times"; 0; "more"; .descriptors),
   profiled("samples: file at most 1/20"; 1 / 20; "ringside"; "perf-dwarf"; "bytes"),
+  profiled("calls: cost to file at most 1/20"; 1 / 20; "ringside-calls"; "strace"; "to_file"),
   profiled("heap: slowdown at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "own"),
   profiled("heap: cost to file at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "to_file"),
   dumped("heap: 100 dumps at most 1/4"; 1 / 4),

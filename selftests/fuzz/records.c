@@ -5,6 +5,7 @@
 
 #include "fuzz.h"
 #include "records.h"
+#include "uapi/calls.h"
 #include "uapi/profile.h"
 #include "uapi/ring.h"
 #include "uapi/triggers.h"
@@ -186,6 +187,27 @@ static void add_profiles(void)
 	ADD(SPACE_GONE, space, .tgid = TID);
 }
 
+/* On x86-64: poll, writev, connect, recvmsg, execve and openat. */
+static void add_calls(void)
+{
+	static const uint16_t ids[] = {
+		7, 20, 42, 47, 59, 257, RINGSIDE_CALL_32 | 5
+	};
+	static const uint8_t items[] = { 0,   0, 8,   0, 2,   0, 0, 80,
+					 127, 0, 0,   1, 1,   1, 8, 0,
+					 2,   0, 'a', 0, 'b', 0, 0, 0 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+		for (int again = 0; again < 2; again++)
+			ADD_WITH(items, sizeof(items), CALL_ENTER + again,
+				 call_enter, .sized.tid = TID, .id = ids[i],
+				 .args = { 3, 1, 1 });
+		ADD_WITH(items, sizeof(items), CALL_EXIT, call_exit,
+			 .sized.tid = TID, .id = ids[i], .result = 1);
+	}
+	ADD(HIT, hit, .sized.tid = TID);
+}
+
 static void add_troubles(void)
 {
 	g_autoptr(GByteArray) damage = g_byte_array_new();
@@ -201,9 +223,9 @@ static void add_troubles(void)
 
 void seed_records(void)
 {
-	static void (*const scenes[])(void) = { add_schedule, add_waits,
-						add_events,   add_tasks,
-						add_storage,  add_profiles };
+	static void (*const scenes[])(
+		void) = { add_schedule, add_waits,    add_events, add_tasks,
+			  add_storage,	add_profiles, add_calls };
 
 	for (size_t i = 0; i < 2 * G_N_ELEMENTS(scenes); i++) {
 		g_autoptr(GByteArray) bytes = steps = g_byte_array_new();

@@ -225,6 +225,7 @@ def options():
         "-p 1,3 -C 0,0-1 --syscalls read,SYS_open,9 --cgroup a --json=j",
         "--flight 10s --trigger mark:a* --trigger blocked:1.5ms --after 1s "
         "--trigger event:a --trigger runnable:2us --cooldown 1h --keep 2",
+        "--syscalls %file -e trace=net -a -g -F 99 --function usdt:a:b::c",
         "--split 10M --max-size 1g --poll-every 1s --name a --background",
         "--profile 1.5kHz --off-cpu 1ms --heap kernel,user --heap-every 1s "
         "--heap-interval 4k --stack-size 8K --only-command true")

@@ -14,7 +14,8 @@ DOCS = f"{TESTS}/../../docs"
 ANSWERS = {
     "Read": "0 lost", "closer": "sched_switch", "build": "Critical path",
     "service": "perl[", "rare": "trigger", "leaks": "malloc",
-    "system calls": "sys_enter", "function": "my_sync",
+    "system calls": "openat(AT_FDCWD", "this function": " requests: least",
+    "kernel function": "begin ksys_sync",
     "phases": "cache is warm", "CI": "true",
 }
 

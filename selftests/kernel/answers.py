@@ -74,6 +74,7 @@ def test_a_service_under_a_quota():
     assert own["runnable_ns"] < own["throttled_ns"] / 4, own
 
 
+@slow
 def test_a_service_beside_a_neighbour():
     spawn(f"taskset -c 0 chrt -f 1 {called('neighbour')} " +
           "split 200 nap 100 " * 100)

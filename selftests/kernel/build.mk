@@ -5,7 +5,8 @@ KTEST	  := $(BUILD)/selftests/kernel
 KTEST_MOD  = $(abspath $(KTEST))/$(KRELEASE)
 PROGRAMS  := $(patsubst selftests/kernel/programs/%.c,$(KTEST)/%, \
 	$(wildcard selftests/kernel/programs/*.c))
-SUBJECTS  := $(addprefix $(KTEST)/,subject subject-static subject-other subject-no-id)
+SUBJECTS  := $(addprefix $(KTEST)/,subject subject-static subject-other subject-no-id \
+	subject-lines)
 KTEST_BIN := $(KTEST)/abi $(KTEST)/torture $(PROGRAMS) $(SUBJECTS) $(KTEST)/trace_pb2.py
 
 # For parallel emulated CPUs. Only the guest's shell knows its kernel's release.
@@ -43,6 +44,7 @@ $(KTEST)/abi $(PROGRAMS):
 # The program that is profiled: with no frame pointers, and in several forms.
 $(KTEST)/subject-static: FORM := -static
 $(KTEST)/subject-other: FORM := -Dspin_long=impostor
+$(KTEST)/subject-lines: FORM := -g
 $(KTEST)/subject-no-id: FORM := -Wl,--build-id=none
 
 $(SUBJECTS): selftests/kernel/subject.c

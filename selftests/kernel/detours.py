@@ -195,6 +195,7 @@ def test_stops_and_the_freezer():
     trace.ask_importer("stops")
 
 
+@slow
 def test_an_oom_kill_in_a_snapshot():
     job = limited("small", 12 * MIB)
     write(f"{job}/../memory.swap.max", 0)

@@ -44,6 +44,7 @@ def own_cpu(cpu):
     return loop
 
 
+@slow
 def test_a_real_time_loop_on_the_last_cpu():
     # As on a tuned machine. Otherwise SRCU's work follows its timer there.
     set_for_test("/proc/sys/kernel/timer_migration", 0)

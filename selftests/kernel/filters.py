@@ -93,7 +93,7 @@ def test_cpus_and_single_system_calls():
     equal(calls(trace), [3])
     shows_the_neighbour(trace)
 
-    trace = record("--syscalls getppid,sys_chdir -- "
+    trace = record("-e @default,@syscalls --syscalls getppid,sys_chdir -- "
                    "sh -c 'workload syscalls 3; cd /'")
     for name in "sys_enter", "sys_exit":
         equal({event.fields["id"] for event in trace.select(name)},

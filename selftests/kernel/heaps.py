@@ -5,7 +5,8 @@
 import glob
 import math
 
-from harness import equal, load_module, main
+from asking import report
+from harness import equal, load_module, main, slow
 from pftrace import Trace
 from recorder import Recorder, record, ringside
 from stacks import PATHS, Profiles
@@ -59,7 +60,8 @@ def test_forks_and_execs():
 
     by_pid = {}
     for each in profiles.changed("family", "leak_large"):
-        by_pid[each.pid] = (each.allocated, each.freed)
+        allocated, freed = by_pid.get(each.pid, (0, 0))
+        by_pid[each.pid] = (allocated + each.allocated, freed + each.freed)
     equal(by_pid.pop(execed), (4 * MIB, 4 * MIB))
     equal(list(by_pid.values()), [(4 * MIB, 0)])
     equal([(each.pid, each.allocated) for each in profiles.changed("grow")],
@@ -111,6 +113,20 @@ def test_the_library_harms_no_program():
     record(f"{QUIET} --heap user -- env -u RINGSIDE_HEAP subject export 100")
 
 
+def test_a_program_that_starts_confined_lives():
+    record(f"{QUIET} --heap user -- subject confined 0")
+
+
+def test_a_peak_and_a_realloc_that_fails():
+    record(f"{QUIET} --heap user -- subject swell 15 overreach 2")
+    for which, held in (("heap", dict(overreach=2 * MIB)),
+                        ("peak", dict(swell=15 * MIB))):
+        equal({each["function"]: each["total"]
+               for each in report(f"--functions={which}")["functions"]
+               if each["function"] in ("swell", "overreach")}, held)
+
+
+@slow
 def test_another_recording_hears_nothing():
     recorder = Recorder(f"{QUIET} -o other.pftrace --heap user -- sleep 1000")
     assert Profiles(record(f"{QUIET} --heap user -- subject grow 1")).changes

@@ -4,7 +4,7 @@
 
 import os
 
-from harness import equal, main, read, sh, spawn, wait_until, write
+from harness import equal, main, read, sh, slow, spawn, wait_until, write
 from recorder import Recorder, record
 
 
@@ -144,6 +144,7 @@ def test_from_inside_a_container():
     trace.ask_importer("container")
 
 
+@slow
 def test_lost_identity_is_dumped_again():
     recorder = Recorder("-b 32K -e sched_wakeup")
     with recorder.frozen():

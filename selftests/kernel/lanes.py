@@ -102,7 +102,7 @@ def test_32_bit_system_calls_keep_their_names():
     trace.ask_importer("narrow", named="""
         (select count(*) from slice where name = 'sys_getppid') = 5""")
 
-    sh("ringside record -e cpu_idle --syscalls mmap2 --json=summary.json "
+    sh("ringside record -e @syscalls --syscalls mmap2 --json=summary.json "
        "-- workload syscalls-32 5 2>&-")
     equal([event.fields["name"] for event in load().events
            if event.name.startswith("sys_")], ["mmap2"] * 10)

@@ -49,6 +49,7 @@ def test_a_streaming_one_fits_24_mib():
     assert_nothing_was_killed(folder)
 
 
+@slow
 def test_a_file_in_memory_ends_before_the_limit():
     folder, inside = limited("small", memory_max="24M", memory_swap_max=0)
     mount("-t tmpfs memory", "memory")

@@ -9,7 +9,7 @@ import subprocess
 
 from asking import report
 from harness import (Skip, defer, equal, insert_module, load_module, main,
-                     make_filesystem, read, sh, spawn, state, wait_until,
+                     make_filesystem, read, sh, slow, spawn, state, wait_until,
                      write)
 from pftrace import Trace
 from recorder import Recorder, record
@@ -98,6 +98,7 @@ def test_a_device_number_that_passes_to_another_disk():
     equal(len(numbers), 1)
 
 
+@slow
 def test_modules_at_one_address_and_a_long_name():
     recorder = Recorder("--flight 60s -b 1M "
                         "-e sched_switch,sched_blocked_reason")

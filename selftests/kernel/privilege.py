@@ -139,6 +139,13 @@ def test_a_member_is_told_what_needs_more():
     fails("record -e clock_set_rate", "takes root", AS_NOBODY)
     result = as_nobody("./ringside record -e 'sched/*' -- true")
     assert "outside the fast lane" in result.stderr, result.stderr
+    fails("record -e cpu_idle --function ./ringside:main", "CAP_SYS_ADMIN",
+          AS_NOBODY)
+
+    result = as_nobody("./ringside record -e cpu_idle --syscalls chdir "
+                       "-- sh -c 'cd $(echo /usr/share | tr u u)/doc'")
+    assert "lack their paths" in result.stderr, result.stderr
+    assert "/usr/share/doc" not in sh("ringside dump -e chdir 2>&-")
 
 
 def test_a_member_ends_only_their_own():

@@ -7,7 +7,7 @@ import os
 import time
 
 from asking import TRACE, report
-from harness import (boottime, defer, equal, main, need_cpus, spawn,
+from harness import (boottime, defer, equal, main, need_cpus, slow, spawn,
                      wait_until, write)
 from perfetto import Session, ftrace, start_producer, start_traced
 from recorder import Recorder, record, ringside
@@ -24,6 +24,7 @@ def assert_agrees(summary, path=TRACE):
     return found
 
 
+@slow
 def test_the_last_poll_stretches_nothing():
     for _ in range(3):
         spawn(f"taskset -c 0 {LOOP}")

@@ -43,6 +43,7 @@ def test_only_a_profile_has_a_helper():
     wait_until(lambda: not helpers())
 
 
+@slow
 def test_a_stopped_server():
     server = fuse.Server("mount", SUBJECT)
     program = spawn("mount/program split 6000000")

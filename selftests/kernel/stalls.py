@@ -88,6 +88,7 @@ def test_a_suspended_caller_holds_nobody_up():
     caller.wait()
 
 
+@slow
 def test_a_snapshot_outlasts_a_stall():
     make_filesystem("ext4", "disk")
     flight = start(f"record {QUICK} -o disk/flight --flight 1s")

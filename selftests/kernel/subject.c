@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A program whose profiles are known. Its usage is the table at the end. */
 
+#include <fcntl.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -10,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -279,6 +282,84 @@ FRAME void export(long variables)
 	}
 }
 
+static inline __attribute__((always_inline)) void stir(void)
+{
+	for (volatile int i = 0; i < 100000; i++)
+		continue;
+}
+
+FRAME void cook(long ms)
+{
+	for (long end = cpu_ms() + ms; cpu_ms() < end;)
+		stir();
+}
+
+FRAME void swell(long mib)
+{
+	void *blocks[64];
+
+	for (int i = 0; i < mib; i++)
+		kept = blocks[i] = malloc(MIB);
+	while (mib--)
+		free(blocks[mib]);
+}
+
+/* The block stays, as it cannot grow. */
+FRAME void overreach(long mib)
+{
+	kept = malloc(mib * MIB);
+	if (realloc(kept, 1UL << 60))
+		exit(1);
+}
+
+static void *code_start, *code_end;
+
+static int find_code(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	for (int i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *part = &info->dlpi_phdr[i];
+
+		if (part->p_type == PT_LOAD && part->p_flags & PF_X) {
+			code_start = (char *)info->dlpi_addr +
+				     (part->p_vaddr & -getpagesize());
+			code_end = (char *)info->dlpi_addr + part->p_vaddr +
+				   part->p_memsz;
+		}
+	}
+	return 1;
+}
+
+/* Puts anonymous memory in the place of its own code, as some do for huge pages. */
+FRAME void move(long unused)
+{
+	size_t size;
+	void *copy;
+
+	dl_iterate_phdr(find_code, NULL);
+	size = (char *)code_end - (char *)code_start;
+	copy = memcpy(mmap(NULL, size, MEMORY), code_start, size);
+	mprotect(copy, size, PROT_READ | PROT_EXEC);
+	mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, code_start);
+}
+
+/* Goes on as a copy of itself that is only in memory, for one nap. */
+FRAME void from_memory(long ms)
+{
+	int fd = memfd_create("copy", 0);
+	char amount[24];
+
+	snprintf(amount, sizeof(amount), "%ld", ms);
+	sendfile(fd, open("/proc/self/exe", O_RDONLY), NULL, 1 << 30);
+	fexecve(fd, (char *[]){ "copy", "nap", amount, NULL }, environ);
+}
+
+/* A filter that the next program inherits. */
+FRAME void confined_leak(long mib)
+{
+	sandbox(0);
+	execl("/proc/self/exe", "confined", "grow", "1", NULL);
+}
+
 static void *outlive(void *ms)
 {
 	char byte;
@@ -303,12 +384,24 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(long amount);
 	} jobs[] = {
-		{ "split", split },	{ "nap", nap },
-		{ "descend", descend }, { "waits", waits },
-		{ "jit", jit },		{ "leak", leak },
-		{ "grow", grow },	{ "family", family },
-		{ "branch", branch },	{ "sandbox", sandbox },
-		{ "export", export },	{ "leave", leave },
+		{ "split", split },
+		{ "nap", nap },
+		{ "descend", descend },
+		{ "waits", waits },
+		{ "jit", jit },
+		{ "leak", leak },
+		{ "grow", grow },
+		{ "family", family },
+		{ "branch", branch },
+		{ "sandbox", sandbox },
+		{ "export", export },
+		{ "leave", leave },
+		{ "cook", cook },
+		{ "swell", swell },
+		{ "overreach", overreach },
+		{ "move", move },
+		{ "from-memory", from_memory },
+		{ "confined", confined_leak },
 	};
 
 	for (int arg = 1; arg + 1 < argc; arg += 2)

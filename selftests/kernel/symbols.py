@@ -5,10 +5,11 @@
 import os
 import shutil
 
-from harness import (equal, main, mount, set_for_test, sh, slow, spawn,
+from asking import report
+from harness import (TESTS, equal, main, mount, set_for_test, sh, slow, spawn,
                      wait_until)
 from recorder import Recorder, record
-from stacks import Profiles
+from stacks import PATHS, Profiles
 
 WAITS = "-e sched_switch --off-cpu=10ms"
 
@@ -64,6 +65,39 @@ def test_separate_debug_files():
     trace = record(f"{WAITS} -- unshare -m sh -c 'mount --bind debug "
                    f"/usr/lib/debug && exec {path} nap 1000'")
     assert "nap" in names(trace, path)
+
+
+def test_inlined_functions_and_lines():
+    """From a debug file that debuginfod's client has fetched."""
+    path = copy("subject-lines")
+    cache = f"cache/{build_id(path)}"
+    sh(f"mkdir -p {cache} && objcopy --only-keep-debug {path} "
+       f"{cache}/debuginfo && strip {path}")
+    trace = record(f"-e sched_switch --only-command --profile -- {path} "
+                   "cook 1000", f"DEBUGINFOD_CACHE_PATH={os.getcwd()}/cache")
+
+    hottest, *others = report("--functions")["functions"]
+    caller, = (each for each in others if each["function"] == "cook")
+    source = sh(f"cat {TESTS}/subject.c").splitlines()
+    equal((hottest["function"], os.path.basename(hottest["source"])),
+          ("stir", "subject.c"))
+    assert "i < 100000" in source[hottest["lines"][0]["line"] - 1]
+    assert "stir();" in source[max(
+        caller["lines"], key=lambda each: each["total"])["line"] - 1]
+    assert caller["total"] >= hottest["self"] > 10 * caller["self"]
+    trace.ask_importer("inlined", frames=f"""exists (
+        select 1 from {PATHS} where path glob '* main cook stir *')""")
+
+
+def test_code_that_is_only_in_memory():
+    trace = record(f"{WAITS} -- subject from-memory 100")
+    assert Profiles(trace).waited("main", "nap")
+
+    moved = spawn("subject move 0 split 6000000")
+    wait_until(lambda: "r-xp 00000000 00:00 0 \n" in
+               open(f"/proc/{moved.pid}/maps").read())
+    trace = record(f"-e sched_switch --profile -t 500ms -p {moved.pid}")
+    assert Profiles(trace).sampled("main", "split", "spin_long")
 
 
 def test_a_short_lived_program():

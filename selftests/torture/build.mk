@@ -18,7 +18,9 @@ $(BUILD)/selftests/torture/%.o: selftests/torture/%.c
 
 $(KTEST)/torture: $(TORTURE_OBJ) $(addprefix $(BUILD)/user/,base/error.o base/files.o \
 	base/spelling.o base/workload.o \
-	capture/catalog.o capture/control.o capture/frozen.o capture/netlink.o capture/ring.o)
+	capture/catalog.o capture/control.o capture/frozen.o capture/netlink.o capture/ring.o \
+	capture/syscalls.o sources/calls/layout.o) \
+	$(filter $(BUILD)/user/calls/%,$(USER_OBJ))
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(USER_LIBS)

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "trials.h"
+#include "uapi/calls.h"
 
 #define A(name) RINGSIDE_A_##name
 #define PICK(array) ((array)[below(G_N_ELEMENTS(array))])
@@ -56,6 +57,9 @@ static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][32] = {
 	[RINGSIDE_CMD_ADD_EVENT] = { A(EVENT_ID), A(UNFILTERED), A(TRIGGER) },
 	[RINGSIDE_CMD_MARK] = { A(TEXT) },
 	[RINGSIDE_CMD_NOTE] = { A(NOTE) },
+	[RINGSIDE_CMD_PLAN_CALLS] = { A(PLAN) },
+	[RINGSIDE_CMD_ADD_PROBE] = { A(ID), A(FUNCTION), A(PROGRAM_FD),
+				     A(OFFSET), A(SEMAPHORE) },
 	[RINGSIDE_CMD_ADD_COUNTER] = { A(PERF_TYPE), A(PERF_CONFIG),
 				       A(FREQUENCY), A(PERIOD) },
 };
@@ -96,6 +100,7 @@ static void put_value(struct sender *s, uint16_t type)
 	case A(CGROUP):
 	case A(CGROUP_GLOB):
 	case A(NOTE):
+	case A(FUNCTION):
 	case A(TRIGGER_MARK):
 	case A(TEXT):
 		mnl_attr_put_strz(message, type, PICK(texts));
@@ -106,6 +111,16 @@ static void put_value(struct sender *s, uint16_t type)
 				     any_number(),
 				     below(RINGSIDE_NR_TRIGGERS + 1),
 				     below(RINGSIDE_NR_WAIT_KINDS + 1), "*[" });
+		break;
+	case A(PLAN):
+		mnl_attr_put(
+			message, type, sizeof(struct ringside_call_plan),
+			&(struct ringside_call_plan){
+				any_number(),
+				one_in(8),
+				one_in(2),
+				{ { below(RINGSIDE_NR_CAPTURES + 1), below(8),
+				    any_number(), one_in(2) } } });
 		break;
 	case A(UNFILTERED):
 	case A(TRIGGER):
@@ -127,6 +142,8 @@ static void put_value(struct sender *s, uint16_t type)
 	case A(HOLDOFF):
 	case A(MIN_WAIT):
 	case A(PERF_CONFIG):
+	case A(OFFSET):
+	case A(SEMAPHORE):
 		mnl_attr_put_u64(message, type, any_number());
 		break;
 	default:
@@ -153,6 +170,8 @@ static bool is_dump(uint8_t command)
 	       (command >= RINGSIDE_CMD_CGROUPS &&
 		command != RINGSIDE_CMD_ADD_COUNTER &&
 		command != RINGSIDE_CMD_STOP_AFTER &&
+		command != RINGSIDE_CMD_PLAN_CALLS &&
+		command != RINGSIDE_CMD_ADD_PROBE &&
 		command != RINGSIDE_CMD_CHECK && command != RINGSIDE_CMD_NOTE);
 }
 

@@ -6,6 +6,7 @@
 #include "capture/catalog.h"
 #include "capture/frozen.h"
 #include "recording.h"
+#include "sources/calls/layout.h"
 
 #define MS 1000000ULL
 
@@ -125,6 +126,17 @@ void recording_add_extras(struct recording *r)
 	insist(control_add_event(r->control, timer, true, false, &error));
 	insist(control_add_event(r->control, fork, false, true, &error));
 	insist(control_add_counter(r->control, &clock, &error));
+
+	if (has(&r->config, "ringside/calls")) {
+		g_autoptr(GArray) plans = layout_plans();
+
+		insist(control_plan_calls(r->control, plans, &error));
+	}
+	if (has(&r->config, "ringside/functions"))
+		insist(control_add_probe(
+			r->control, 0,
+			&(struct capture_probe){ .function = "do_nanosleep" },
+			&error));
 }
 
 void recording_start(struct recording *r)
@@ -235,8 +247,9 @@ pid_t start_recorder(const char *path)
 	g_autoptr(GString) words = g_string_new(NULL);
 
 	g_string_printf(words, "record -o %s --split 8M --keep 2", path);
-	g_string_append(words,
-			" -b 1M --profile=20 --off-cpu=1s --heap kernel");
+	g_string_append(
+		words, " -b 1M --profile=20 --off-cpu=1s --heap kernel"
+		       " --function libc:fsync --function kernel:do_nanosleep");
 	for (const struct catalog_group *g = catalog_groups; g->name; g++)
 		g_string_append_printf(words, " -e %s", g->name);
 	return spawn(exec_ringside, words->str);

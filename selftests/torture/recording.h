@@ -28,7 +28,7 @@ void recording_open(struct recording *r);
 void recording_configure(struct recording *r);
 /* @event is SUBSYSTEM/NAME. */
 uint32_t event_id(const char *event);
-/* The generic lane, a trigger and a counter. It needs profiles. */
+/* The generic lane, a trigger, a counter, plans and a probe. It needs profiles. */
 void recording_add_extras(struct recording *r);
 void recording_start(struct recording *r);
 /* Every dump. */

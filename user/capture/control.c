@@ -6,6 +6,7 @@
 #include "base/workload.h"
 #include "capture/control.h"
 #include "capture/netlink.h"
+#include "uapi/calls.h"
 #include "uapi/ring.h"
 
 #define TRY_SUDO "; run this with sudo, or see 'ringside doctor'"
@@ -297,6 +298,36 @@ bool control_add_counter(struct control *control,
 				counter->frequency);
 	else
 		netlink_put_u64(message, RINGSIDE_A_PERIOD, counter->period);
+	return call(control, NULL, NULL, error);
+}
+
+bool control_plan_calls(struct control *control, const GArray *plans,
+			GError **error)
+{
+	struct nlmsghdr *message = request(control, RINGSIDE_CMD_PLAN_CALLS, 0);
+
+	for (unsigned int i = 0; i < plans->len; i++)
+		netlink_put(message, RINGSIDE_A_PLAN,
+			    sizeof(struct ringside_call_plan),
+			    &g_array_index(plans, struct ringside_call_plan,
+					   i));
+	return call(control, NULL, NULL, error);
+}
+
+bool control_add_probe(struct control *control, uint32_t id,
+		       const struct capture_probe *probe, GError **error)
+{
+	struct nlmsghdr *message = request(control, RINGSIDE_CMD_ADD_PROBE, 0);
+
+	netlink_put_u32(message, RINGSIDE_A_ID, id);
+	if (probe->function) {
+		netlink_put_text(message, RINGSIDE_A_FUNCTION, probe->function);
+	} else {
+		netlink_put_u32(message, RINGSIDE_A_PROGRAM_FD, probe->fd);
+		netlink_put_u64(message, RINGSIDE_A_OFFSET, probe->offset);
+		netlink_put_u64(message, RINGSIDE_A_SEMAPHORE,
+				probe->semaphore);
+	}
 	return call(control, NULL, NULL, error);
 }
 

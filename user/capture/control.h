@@ -48,6 +48,14 @@ struct capture_counter {
 	uint64_t period;
 };
 
+/* A kernel function, or else an instruction at an offset in an open file. */
+struct capture_probe {
+	const char *function;
+	int fd;
+	uint64_t offset;
+	uint64_t semaphore; /* an offset too, or 0 */
+};
+
 struct capture_config {
 	struct capture_profile profile;
 	struct capture_flight flight;
@@ -155,6 +163,11 @@ bool control_add_event(struct control *control, uint32_t id, bool unfiltered,
 		       bool trigger, GError **error);
 bool control_add_counter(struct control *control,
 			 const struct capture_counter *counter, GError **error);
+/* @plans holds struct ringside_call_plan. */
+bool control_plan_calls(struct control *control, const GArray *plans,
+			GError **error);
+bool control_add_probe(struct control *control, uint32_t id,
+		       const struct capture_probe *probe, GError **error);
 bool control_start(struct control *control, GError **error);
 /* The kernel stops the recording in @duration ns, even if this process cannot. */
 bool control_stop_after(struct control *control, uint64_t duration,

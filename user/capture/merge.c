@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "capture/merge.h"
+#include "uapi/calls.h"
 #include "uapi/profile.h"
 
 /* One ring, and the record that is next in it. */
@@ -14,6 +15,7 @@ struct merge {
 	struct rings *rings;
 	GSequence *due; /* inputs, by the time of their next record */
 	unsigned int kinds;
+	unsigned int lossy; /* the kinds that had lost records by the last read */
 	unsigned int nr_inputs;
 	struct input inputs[];
 };
@@ -47,6 +49,11 @@ static const struct shape {
 	[RINGSIDE_REC_OOM_KILL] = { PLAIN(oom_kill) },
 	[RINGSIDE_REC_FREEZE] = { PLAIN(freeze) },
 	[RINGSIDE_REC_MARK] = { WITH_TEXT(text) },
+	[RINGSIDE_REC_CALL_ENTER] = { PLAIN(call_enter) },
+	[RINGSIDE_REC_CALL_AGAIN] = { PLAIN(call_enter), .helper = true },
+	[RINGSIDE_REC_CALL_EXIT] = { PLAIN(call_exit), .helper = true },
+	[RINGSIDE_REC_HIT] = { PLAIN(hit) },
+	[RINGSIDE_REC_RETURN] = { PLAIN(hit) },
 	[RINGSIDE_REC_STACK_PIECE] = { PLAIN(stack_piece), .helper = true },
 	[RINGSIDE_REC_SAMPLE_CPU...
 		RINGSIDE_REC_SAMPLE_MMAP] = { PLAIN(sample) },
@@ -76,6 +83,7 @@ static bool belongs(uint8_t type, enum ringside_ring_kind kind)
 	static const uint8_t first[] = {
 		[RINGSIDE_RING_IDENTITY] = RINGSIDE_REC_TASK_NEW,
 		[RINGSIDE_RING_DETAIL] = RINGSIDE_REC_BLOCK_QUEUE,
+		[RINGSIDE_RING_CALLS] = RINGSIDE_REC_CALL_ENTER,
 		[RINGSIDE_RING_FILES] = RINGSIDE_REC_FILE,
 		[RINGSIDE_RING_STACKS] = RINGSIDE_REC_STACK_PIECE,
 		[RINGSIDE_RING_SPACES] = RINGSIDE_REC_RELEASE_SLAB,
@@ -209,6 +217,8 @@ bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 
 		/* The ring may have been replaced by a copy since the last read. */
 		input->span = (struct span){};
+		if (input->ring->size && ring_lost(input->ring))
+			merge->lossy |= 1U << input->next.kind;
 		if (is_chosen(merge, input->next.kind) && is_due(input, until))
 			g_sequence_insert_sorted(merge->due, input, by_time,
 						 NULL);
@@ -234,6 +244,22 @@ bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 	g_sequence_remove_range(g_sequence_get_begin_iter(merge->due),
 				g_sequence_get_end_iter(merge->due));
 	return go_on;
+}
+
+bool merge_is_in_loss(const struct merge *merge, enum ringside_ring_kind kind)
+{
+	if (!(merge->lossy & 1U << kind))
+		return false;
+	for (unsigned int i = 0; i < merge->nr_inputs; i++) {
+		const struct input *input = &merge->inputs[i];
+
+		if (input->next.kind == kind &&
+		    (input->next.lost ||
+		     (!has_record(input) &&
+		      ring_lost(input->ring) > input->ring->lost)))
+			return true;
+	}
+	return false;
 }
 
 void merge_choose(struct merge *merge, unsigned int kinds)

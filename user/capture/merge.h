@@ -35,6 +35,12 @@ void merge_restart(struct merge *merge);
  */
 bool merge_read(struct merge *merge, uint64_t until, merged_visitor *visit,
 		void *data);
+/*
+ * For a visitor: whether some CPU's ring of @kind may lack records from just before
+ * this one. That loss is told only with that ring's next record.
+ */
+bool merge_is_in_loss(const struct merge *merge, enum ringside_ring_kind kind);
+
 /* Visits the losses that no record followed, as records without data. */
 void merge_end(struct merge *merge, merged_visitor *visit, void *data);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/spelling.h"
+#include "calls/table.h"
 #include "capture/selection.h"
 #include "uapi/netlink.h"
 
@@ -75,9 +76,36 @@ static bool match_word(const struct catalog *catalog, const char *word,
 	return true;
 }
 
+/* The option for what perf, strace or bpftrace would take as an event; or NULL. */
+static char *option_for(const char *typed, const char *word)
+{
+	const char *rest = strchrnul(typed, ':');
+
+	if (g_regex_match_simple(
+		    "^((cpu-|ref-)?cycles|(cpu|task)-clock|instructions)($|/)",
+		    word, G_REGEX_RAW, 0))
+		return g_strdup("--profile");
+	if (*rest &&
+	    g_regex_match_simple("^(k|kret)?probe/", word, G_REGEX_RAW, 0))
+		return g_strconcat("--function kernel", rest, NULL);
+	if (*rest &&
+	    g_regex_match_simple("^u(ret)?probe/", word, G_REGEX_RAW, 0))
+		return g_strconcat("--function ", rest + 1, NULL);
+	if (g_str_has_prefix(word, "usdt/"))
+		return g_strconcat("--function ", typed, NULL);
+	if (call_find(word, false) || call_class(word))
+		return g_strconcat("--syscalls ", word, NULL);
+	return NULL;
+}
+
 static bool refuse_word(const struct catalog *catalog, const char *typed,
 			const char *word, GError **error)
 {
+	g_autofree char *option = option_for(typed, word);
+
+	if (option)
+		return misuse(error, "'%s' is no event here; write %s", typed,
+			      option);
 	if (!catalog->tracefs && *word != '@')
 		return misuse(
 			error,

@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <glib.h>
+#include <linux/net.h>
 #include <seccomp.h>
 
 #include "capture/syscalls.h"
+#include "uapi/calls.h"
 #include "uapi/netlink.h"
+
+/* clang-format off */
+static const char *const socket_calls[] = {
+	[SYS_SOCKET] = "socket", [SYS_BIND] = "bind", [SYS_CONNECT] = "connect",
+	[SYS_LISTEN] = "listen", [SYS_ACCEPT] = "accept",
+	[SYS_GETSOCKNAME] = "getsockname", [SYS_GETPEERNAME] = "getpeername",
+	[SYS_SOCKETPAIR] = "socketpair", [SYS_SEND] = "send", [SYS_RECV] = "recv",
+	[SYS_SENDTO] = "sendto", [SYS_RECVFROM] = "recvfrom", [SYS_SHUTDOWN] = "shutdown",
+	[SYS_SETSOCKOPT] = "setsockopt", [SYS_GETSOCKOPT] = "getsockopt",
+	[SYS_SENDMSG] = "sendmsg", [SYS_RECVMSG] = "recvmsg", [SYS_ACCEPT4] = "accept4",
+	[SYS_RECVMMSG] = "recvmmsg", [SYS_SENDMMSG] = "sendmmsg",
+};
+/* clang-format on */
 
 static uint32_t architecture(bool is_32_bit)
 {
@@ -35,6 +50,22 @@ int syscall_number(const char *name, bool is_32_bit)
 		if (!g_strcmp0(syscall_name(number, true), name))
 			return number;
 	return -1;
+}
+
+const char *syscall_name_of_id(unsigned int id)
+{
+	static const char *known[RINGSIDE_NR_CALL_IDS];
+	unsigned int number = id % RINGSIDE_CALL_32;
+	unsigned int subcall = number - RINGSIDE_FIRST_SUBCALL;
+
+	if (id >= RINGSIDE_NR_CALL_IDS)
+		return NULL;
+	if (id & RINGSIDE_CALL_32 && subcall < G_N_ELEMENTS(socket_calls))
+		return socket_calls[subcall];
+	if (!known[id])
+		known[id] = syscall_name((int)number, id & RINGSIDE_CALL_32) ?:
+									       "";
+	return *known[id] ? known[id] : NULL;
 }
 
 int syscall_from_32_bit(int number)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "calls/table.h"
 #include "capture/control.h"
 #include "capture/selection.h"
+#include "capture/syscalls.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 
@@ -92,6 +94,52 @@ static void print_text(json_t *list)
 		       remark(entry));
 }
 
+static json_t *describe_call(const struct call *call)
+{
+	json_t *arguments = json_array();
+
+	for (const struct argument *a = call->arguments; a->name; a++)
+		json_array_append_new(arguments,
+				      json_pack("{ss ss}", "name", a->name,
+						"meaning",
+						meaning_name(a->meaning)));
+	return json_pack("{ss so}", "name", call->name, "arguments", arguments);
+}
+
+static void print_call(const struct call *call)
+{
+	printf("  %s(", call->name);
+	for (const struct argument *a = call->arguments; a->name; a++)
+		printf("%s%s", a == call->arguments ? "" : ", ", a->name);
+	puts(")");
+}
+
+static int list_calls(const char *class, bool json)
+{
+	g_autoptr(json_t) list = json_pack("{s[]}", "syscalls");
+
+	if (!call_class(class)) {
+		say("unknown class of system calls '%s'; there are %s", class,
+		    CALL_CLASSES);
+		return EXIT_MISUSE;
+	}
+	for (const struct call *each = call_table; each->name; each++) {
+		const struct call *call = call_find(each->name, false);
+
+		if (syscall_number(call->name, false) < 0 ||
+		    !call_is_in(call, call_class(class)))
+			continue;
+		if (json)
+			json_array_append_new(json_object_get(list, "syscalls"),
+					      describe_call(call));
+		else
+			print_call(call);
+	}
+	if (json)
+		print_json(list);
+	return EXIT_SUCCESS;
+}
+
 static int run(const struct verb *verb, int argc, char **argv)
 {
 	g_autoptr(json_t) list = NULL;
@@ -104,6 +152,8 @@ static int run(const struct verb *verb, int argc, char **argv)
 
 	if (status >= 0)
 		return status;
+	if (events && *events == '%')
+		return list_calls(events, json);
 
 	control = control_open(&error);
 	if (!control)
@@ -131,6 +181,7 @@ const struct verb list_verb = {
 	.summary =
 		"show the events and groups, and whether this kernel has each",
 	.help = "usage: ringside list [EVENTS] [--json]\n\n"
-		"Shows what 'ringside record -e' accepts, or what EVENTS would select.\n",
+		"Shows what 'ringside record -e' accepts, or what EVENTS would select.\n"
+		"With a class such as %file or %all, shows its system calls.\n",
 	.run = run,
 };

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "cli/habits.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 
@@ -49,7 +50,8 @@ static const struct verb *find_verb(const char *name)
 		if (!strcmp(name, verbs[i]->name))
 			return verbs[i];
 
-	say("unknown verb '%s'; see 'ringside help'", name);
+	say("unknown verb '%s'; %s", name,
+	    habit_of_verb(name) ?: "see 'ringside help'");
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "cli/habits.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
 
@@ -25,6 +26,9 @@ bool refuse_option(int code, char **argv, GError **error)
 	if (code == ':')
 		return misuse(error, "%s needs a value; see 'ringside help %s'",
 			      typed, argv[0]);
+	if (habit_of_option(argv[0], typed))
+		return misuse(error, "unknown option %s; %s", typed,
+			      habit_of_option(argv[0], typed));
 	return misuse(error, "unknown option %s; see 'ringside help %s'", typed,
 		      argv[0]);
 }

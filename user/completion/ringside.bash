@@ -40,6 +40,10 @@ _ringside_value() {
 		;;
 	-p | --pid) _pids ;;
 	--heap) _ringside_offer < <(printf '%s\n' kernel user) ;;
+	--syscalls)
+		[[ $verb == record ]] || return
+		_ringside_offer "${cur%"${cur##*,}"}" < <(printf '%s\n' %{file,desc,network,process,memory,signal,ipc} all)
+		;;
 	--trigger)
 		compopt -o nospace 2>/dev/null
 		_ringside_offer < <(printf '%s\n' crash exit oom {fsync,slice,wait,runnable,blocked,mark,event,user}:)

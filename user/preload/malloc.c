@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "preload/report.h"
 
@@ -18,6 +19,9 @@
 #define LOOK_UP(name) next_##name = dlsym(RTLD_NEXT, #name);
 
 FAMILY(DECLARE)
+static typeof(&syscall) libc_syscall;
+
+THREAD_LOCAL bool is_in_allocator;
 
 /* If dlsym() allocates meanwhile, that fails, and it makes do without. */
 __attribute__((noinline, cold)) static bool look_up(void)
@@ -27,6 +31,7 @@ __attribute__((noinline, cold)) static bool look_up(void)
 	if (inside)
 		return false;
 	inside = true;
+	libc_syscall = dlsym(RTLD_NEXT, "syscall");
 	FAMILY(LOOK_UP)
 	inside = false;
 	return true;
@@ -34,19 +39,33 @@ __attribute__((noinline, cold)) static bool look_up(void)
 
 #define KNOWN(name) (__builtin_expect(!!next_##name, 1) || look_up())
 
-/* Most calls are tail calls, and so leave no frame of ours. */
-#define ALLOCATE(name, size, ...)                                         \
-	do {                                                              \
-		void *new;                                                \
-                                                                          \
-		if (!KNOWN(name))                                         \
-			return NULL;                                      \
-		if (ringside_sampler_skips(&sampler, size))               \
-			return next_##name(__VA_ARGS__);                  \
-		new = next_##name(__VA_ARGS__);                           \
-		report_allocation(RINGSIDE_REC_SAMPLE_MALLOC, new, size); \
-		return new;                                               \
-	} while (0)
+long next_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	if (!libc_syscall && !look_up())
+		return -1;
+	return libc_syscall(number, a, b, c, d, e, f);
+}
+
+#define PASS_ON(name, ...)                               \
+	({                                               \
+		typeof(next_##name(__VA_ARGS__)) result; \
+                                                         \
+		is_in_allocator = true;                  \
+		result = next_##name(__VA_ARGS__);       \
+		is_in_allocator = false;                 \
+		result;                                  \
+	})
+
+static inline __attribute__((always_inline)) void *allocated(void *block,
+							     size_t size)
+{
+	if (!ringside_sampler_skips(&sampler, size))
+		report_allocation(RINGSIDE_REC_SAMPLE_MALLOC, block, size);
+	return block;
+}
+
+#define ALLOCATE(name, size, ...) \
+	return KNOWN(name) ? allocated(PASS_ON(name, __VA_ARGS__), size) : NULL
 
 EXPORTED void *malloc(size_t size)
 {
@@ -58,12 +77,18 @@ EXPORTED void *calloc(size_t nmemb, size_t size)
 	ALLOCATE(calloc, nmemb * size, nmemb, size);
 }
 
-/* If it fails, the block lives on unseen. */
 EXPORTED void *realloc(void *ptr, size_t size)
 {
-	if (may_be_sampled(ptr))
-		report_free(ptr);
-	ALLOCATE(realloc, size, ptr, size);
+	bool is_sampled;
+	void *block;
+
+	if (!KNOWN(realloc))
+		return NULL;
+	is_sampled = may_be_sampled(ptr) && report_doubt(ptr);
+	block = PASS_ON(realloc, ptr, size);
+	if (is_sampled)
+		report_outcome(ptr, block || !size);
+	return allocated(block, size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
@@ -89,11 +114,11 @@ EXPORTED void *pvalloc(size_t size)
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
 	int error = KNOWN(posix_memalign) ?
-			    next_posix_memalign(memptr, alignment, size) :
+			    PASS_ON(posix_memalign, memptr, alignment, size) :
 			    ENOMEM;
 
-	if (!error && !ringside_sampler_skips(&sampler, size))
-		report_allocation(RINGSIDE_REC_SAMPLE_MALLOC, *memptr, size);
+	if (!error)
+		allocated(*memptr, size);
 	return error;
 }
 

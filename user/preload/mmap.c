@@ -69,7 +69,9 @@ EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd,
 		report_unmapping(addr, in_pages(len));
 	return mapped(CALL(mmap, addr, len, (long)prot, (long)flags, (long)fd,
 			   offset),
-		      len, flags & MAP_ANONYMOUS && prot != PROT_NONE);
+		      len,
+		      flags & MAP_ANONYMOUS && prot != PROT_NONE &&
+			      !is_in_allocator);
 }
 
 EXPORTED typeof(mmap) mmap64 __attribute__((alias("mmap")));
@@ -84,7 +86,7 @@ EXPORTED int munmap(void *addr, size_t len)
 EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags,
 		      ...)
 {
-	bool is_memory = counts(addr);
+	bool is_memory = counts(addr) && !is_in_allocator;
 	void *target = NULL;
 	va_list more;
 	long result;

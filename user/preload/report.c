@@ -2,10 +2,8 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,8 +30,9 @@ static void tell(enum ringside_type type, const void *address, size_t size,
 	int saved = errno;
 
 	if (to)
-		syscall(SYS_prctl, RINGSIDE_HEAP_CALL, to << 8 | type, address,
-			size, weight);
+		next_syscall(SYS_prctl, RINGSIDE_HEAP_CALL,
+			     (long)(to << 8 | type), (long)address, (long)size,
+			     (long)weight, 0);
 	errno = saved;
 }
 
@@ -63,11 +62,30 @@ static void remember(const void *block)
 				  __ATOMIC_RELAXED);
 }
 
+bool report_doubt(const void *block)
+{
+	return block &&
+	       (replace(hash_address(block, BUCKET_BITS), block, NULL) ||
+		may_be_sampled(block) & OVERFLOWED);
+}
+
 void report_free(const void *block)
 {
-	if (block && (replace(hash_address(block, BUCKET_BITS), block, NULL) ||
-		      may_be_sampled(block) & OVERFLOWED))
+	if (report_doubt(block))
 		tell(RINGSIDE_REC_RELEASE_MALLOC, block, 0, 0);
+}
+
+/* If another thread has had the address sampled since, that has told of the free. */
+void report_outcome(const void *block, bool is_freed)
+{
+	const void **bucket = buckets[hash_address(block, BUCKET_BITS)];
+
+	if (!is_freed)
+		return remember(block);
+	for (int i = 0; i < BUCKET_SIZE; i++)
+		if (__atomic_load_n(&bucket[i], __ATOMIC_RELAXED) == block)
+			return;
+	tell(RINGSIDE_REC_RELEASE_MALLOC, block, 0, 0);
 }
 
 void report_unmapping(const void *address, size_t size)
@@ -83,14 +101,18 @@ void report_unmapping(const void *address, size_t size)
 static bool read_settings(void)
 {
 	char *text = settled ? NULL : getenv(PRELOAD_VARIABLE);
-	unsigned long numbers[3] = {};
+	unsigned long numbers[4] = {};
 	int saved = errno;
+	bool is_confined;
 
-	for (int i = 0; i < 3 && text && *text; i++, text += *text == ',')
+	for (int i = 0; i < 4 && text && *text; i++, text += *text == ',')
 		numbers[i] = strtoul(text, &text, 10);
+	is_confined = text && count_seccomp_filters() > numbers[3];
+	settled |= is_confined;
 	errno = saved;
 
-	if (!numbers[1] || numbers[2] < numbers[1] || numbers[2] > UINT32_MAX)
+	if (is_confined || !numbers[1] || numbers[2] < numbers[1] ||
+	    numbers[2] > UINT32_MAX)
 		return false;
 	intervals = (struct ringside_intervals){ numbers[1], numbers[2] };
 	__atomic_store_n(&tag, numbers[0], __ATOMIC_RELEASE);
@@ -124,26 +146,11 @@ void report_allocation(enum ringside_type type, const void *address,
 	tell(type, address, size, weight);
 }
 
-/*
- * These two begin a seccomp sandbox, which could kill the program for our next
- * report. So the last one counts as a loss, to show that more are missing.
- */
-EXPORTED int prctl(int option, ...)
+/* The last report counts as a loss, to show that more are missing. */
+void report_no_more(void)
 {
-	unsigned long words[4];
-	va_list more;
-
-	va_start(more, option);
-	for (int i = 0; i < 4; i++)
-		words[i] = va_arg(more, unsigned long);
-	va_end(more);
-
-	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) {
-		tell(0, NULL, 0, 0);
-		__atomic_store_n(&tag, 0, __ATOMIC_RELAXED);
-	}
-	return (int)syscall(SYS_prctl, option, words[0], words[1], words[2],
-			    words[3]);
+	tell(0, NULL, 0, 0);
+	__atomic_store_n(&tag, 0, __ATOMIC_RELAXED);
 }
 
 /* Or all children would sample the same allocations. */

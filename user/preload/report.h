@@ -7,6 +7,7 @@
 #define PRELOAD_REPORT_H
 
 #include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "uapi/profile.h"
@@ -20,6 +21,8 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 extern HIDDEN THREAD_LOCAL struct ringside_sampler sampler;
+/* What an allocator maps for a block is not counted, since the block is. */
+extern HIDDEN THREAD_LOCAL bool is_in_allocator;
 /* How many sampled blocks each hash bucket holds. Most frees see 0, and stop. */
 extern HIDDEN uint8_t bucket_counts[1 << BUCKET_BITS];
 
@@ -28,7 +31,19 @@ void report_allocation(enum ringside_type type, const void *address,
 		       size_t size);
 /* Before the memory is given back, so before its address can be used again. */
 void report_free(const void *block);
+/*
+ * The same in two steps, for a call that may fail and keep the block. The second is
+ * needed only if the first returns true.
+ */
+bool report_doubt(const void *block);
+void report_outcome(const void *block, bool is_freed);
 void report_unmapping(const void *address, size_t size);
+
+/* No report may follow, as a seccomp filter could kill the program for it. */
+void report_no_more(void);
+
+/* The C library's syscall(), past our own. */
+long next_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 static inline size_t hash_address(const void *address, unsigned int bits)
 {

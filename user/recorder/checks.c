@@ -25,6 +25,10 @@ static void check_machine(struct checks *c)
 		omit(&c->omissions, OMIT_TRACEFS, FOR_GOOD,
 		     "tracefs cannot be read here, so events outside the fast lane are left out" SEE_DOCTOR);
 
+	if (s->lacks_operands)
+		omit(&c->omissions, OMIT_OPERANDS, FOR_GOOD,
+		     "system calls lack their paths, files and addresses, as reading programs' memory takes root or CAP_PERFMON");
+
 	/* In a group, it asks only for whatever changes there are. */
 	for_each_chosen(event, s->selection)
 		if (event->required &&
@@ -105,7 +109,7 @@ static void check_module(struct checks *c, const struct withheld *before,
 
 	if (w->disarmed)
 		omit(o, OMIT_KPROBES, now,
-		     "kprobes are disarmed, so fsyncs, paths, CPU throttling, profiles' mappings and kprobe events are missing; set kernel.ftrace_enabled and debugfs's kprobes/enabled to 1");
+		     "kprobes are disarmed, so fsyncs, paths, CPU throttling, profiles' mappings, the kernel's functions and kprobe events are missing; set kernel.ftrace_enabled and debugfs's kprobes/enabled to 1");
 	if (*w->contested)
 		omit(o, OMIT_CONTESTED, now,
 		     "a BPF program is attached to %s, and may drop events before they are recorded",

@@ -288,6 +288,10 @@ bool drain_start(struct drain *d, GError **error)
 	struct control *control = d->setup.control;
 	bool done;
 
+	if (d->sources.resolver &&
+	    !resolver_read_ahead(d->sources.resolver, control, error))
+		return false;
+
 	/* Probes first, so that nothing slips between them and the dumps. */
 	if (!control_start(control, error) ||
 	    !control_clocks(control, &d->now, error))
@@ -366,7 +370,7 @@ static void end_profiles(struct drain *d, uint64_t time,
 	if (unparsed)
 		omit(o, OMIT_UNPARSED, FOR_GOOD,
 		     "%" PRIu64
-		     " of the programs' files crashed the parser or took it too much memory or time, so their frames lack names or callers",
+		     " of the programs' files crashed the parser or took it too much memory or time, so their frames lack lines, names or callers",
 		     unparsed);
 	if (d->stopped && d->setup.profile.capture.heap_tag &&
 	    !resolver_heard_programs(d->sources.resolver))

@@ -15,6 +15,7 @@ static const char *const names[NR_OMISSIONS] = {
 	[OMIT_TRACEFS] = "no-tracefs",
 	[OMIT_SYMBOLS] = "no-symbols",
 	[OMIT_HOOKS] = "no-hooks",
+	[OMIT_OPERANDS] = "calls-undecoded",
 	[OMIT_SKIPPED] = "events-skipped",
 	[OMIT_MARKERS] = "tracing-off",
 	[OMIT_CPUFREQ] = "no-cpufreq",

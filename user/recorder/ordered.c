@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "sources/calls/invocations.h"
+#include "sources/calls/layout.h"
+#include "sources/calls/syscalls.h"
 #include "sources/events/block.h"
 #include "sources/events/bundle.h"
 #include "sources/events/detours.h"
@@ -25,10 +28,12 @@ struct ordered {
 	struct fsyncs *fsyncs;
 	struct requests *requests;
 	struct throttles *throttles;
+	struct syscalls *syscalls;
+	struct invocations *invocations;
 
 	const struct ring *bundled; /* whose bundle is open, or NULL */
 	unsigned int bundle_records;
-	unsigned int requests_taken;
+	unsigned int small_records;
 
 	struct journal journal;
 	GQueue triggers;
@@ -72,6 +77,39 @@ static void abandon_slices(struct ordered *o, uint64_t time)
 	throttles_abandon(o->throttles, 0, time);
 }
 
+static void abandon_calls(struct ordered *o)
+{
+	syscalls_abandon(o->syscalls);
+	invocations_abandon(o->invocations);
+}
+
+/* Until its exec, the command's process is only our own code setting up its signals. */
+static bool is_launching(struct ordered *o, const struct merged_record *record)
+{
+	const struct ringside_call_enter *entry = record->data;
+	const struct task *task;
+
+	if (!o->c.subject->launcher || record->type >= RINGSIDE_REC_CALL_EXIT)
+		return false;
+	task = tasks_find(o->c.tasks, record->tid);
+	return task && task->ppid == o->c.subject->launcher &&
+	       !(layout_of(entry->id)->call->traits & CALL_EXECS);
+}
+
+/* A thread may have moved from a CPU whose loss has not been told yet. */
+static void follow_call(struct ordered *o, const struct merged_record *record)
+{
+	if (merge_is_in_loss(o->merge, RINGSIDE_RING_CALLS))
+		abandon_calls(o);
+	if (is_launching(o, record))
+		o->c.rings->of[record->cpu][record->kind].events -=
+			merge_is_event(record->type);
+	else if (record->type < RINGSIDE_REC_HIT)
+		syscalls_follow(o->syscalls, record);
+	else
+		invocations_follow(o->invocations, record);
+}
+
 static void follow_loss(struct ordered *o, const struct merged_record *record)
 {
 	/* Write an empty bundle first, as importers ignore a loss in a CPU's first. */
@@ -82,11 +120,15 @@ static void follow_loss(struct ordered *o, const struct merged_record *record)
 	bundle_end(o->writer);
 	if (record->kind == RINGSIDE_RING_DETAIL && record->data)
 		abandon_slices(o, record->time);
+	if (record->kind == RINGSIDE_RING_CALLS)
+		abandon_calls(o);
 }
 
 static void follow_task(struct ordered *o, const struct merged_record *record)
 {
 	o->described = MAX(o->described, record->time);
+	syscalls_follow_task(o->syscalls, record);
+	invocations_follow_task(o->invocations, record);
 	open_bundle(o, record);
 	processes_follow(&o->processes, record->data, record->time);
 }
@@ -208,6 +250,9 @@ static void follow(struct ordered *o, const struct merged_record *record)
 		open_bundle(o, record);
 		restraint_write(o->writer, o->cgroups, record);
 		break;
+	case RINGSIDE_REC_CALL_ENTER ... RINGSIDE_REC_RETURN:
+		follow_call(o, record);
+		break;
 	case RINGSIDE_REC_MARK:
 		follow_mark(o, record);
 		break;
@@ -272,8 +317,13 @@ static bool take_patiently(const struct merged_record *record, void *data)
 	/* These are many and small, so check for room only now and then. */
 	if (record->type >= RINGSIDE_REC_BLOCK_QUEUE &&
 	    record->type <= RINGSIDE_REC_BLOCK_COMPLETE && !record->lost &&
-	    ++o->requests_taken % 16) {
+	    ++o->small_records % 16) {
 		follow_request(o, record);
+		return true;
+	}
+	if (record->kind == RINGSIDE_RING_CALLS && !record->lost &&
+	    ++o->small_records % 16) {
+		follow_call(o, record);
 		return true;
 	}
 
@@ -308,7 +358,7 @@ static bool replay(struct ordered *o, uint64_t until)
 {
 	const struct merged_record *next;
 
-	merge_choose(o->merge, KIND_BIT(DETAIL));
+	merge_choose(o->merge, KIND_BIT(DETAIL) | KIND_BIT(CALLS));
 	while ((next = journal_first(&o->journal)) && next->time <= until) {
 		struct ring *ring = &o->c.rings->of[next->cpu][next->kind];
 
@@ -421,11 +471,18 @@ bool ordered_read(struct ordered *o, uint64_t now, uint64_t until, bool *done,
 void ordered_end(struct ordered *o)
 {
 	merge_end(o->merge, take, o);
+	syscalls_end(o->syscalls);
+	invocations_end(o->invocations);
 }
 
 void ordered_restart(struct ordered *o, uint64_t time)
 {
 	abandon_slices(o, time);
+	/* Before a snapshot's start, some CPUs' records are overwritten. */
+	if (o->c.flight)
+		abandon_calls(o);
+	syscalls_restart(o->syscalls, time);
+	invocations_restart(o->invocations, time);
 	merge_restart(o->merge);
 	o->start = time;
 }
@@ -454,6 +511,10 @@ struct ordered *ordered_new(const struct ordered_config *config)
 	o->fsyncs = fsyncs_new(config->tracks, config->tasks, config->inodes);
 	o->requests = requests_new(config->tracks, config->tasks);
 	o->throttles = throttles_new(config->tracks, o->cgroups);
+	o->syscalls =
+		syscalls_new(config->tracks, config->tasks, config->mounts);
+	o->invocations =
+		invocations_new(config->tracks, config->tasks, config->probes);
 	return o;
 }
 
@@ -461,6 +522,8 @@ void ordered_free(struct ordered *o)
 {
 	journal_clear(&o->journal);
 	g_queue_clear_full(&o->triggers, g_free);
+	invocations_free(o->invocations);
+	syscalls_free(o->syscalls);
 	throttles_free(o->throttles);
 	requests_free(o->requests);
 	fsyncs_free(o->fsyncs);

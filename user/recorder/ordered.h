@@ -23,6 +23,8 @@ struct ordered_config {
 	struct tasks *tasks;
 	struct tracks *tracks;
 	struct inodes *inodes;
+	struct mounts *mounts;
+	const GPtrArray *probes;
 	struct subject *subject;
 	struct checks *checks;
 	struct symbols *symbols;   /* or NULL */
@@ -48,7 +50,7 @@ bool ordered_read(struct ordered *ordered, uint64_t now, uint64_t until,
 /* Learns the names of the files that are open now, if files are being named. */
 bool ordered_dump_files(struct ordered *ordered, struct control *control,
 			GError **error);
-/* Marks the losses that no record followed. */
+/* Marks the losses that no record followed, and writes the calls that still go on. */
 void ordered_end(struct ordered *ordered);
 
 /* Before a new file: ends the open slices, which it would have no start for. */

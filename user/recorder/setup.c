@@ -2,10 +2,13 @@
 
 #include "base/files.h"
 #include "recorder/setup.h"
+#include "sources/calls/layout.h"
 
 #define IMPORTER_CPUS_MAX 1024
 #define FILE_NAMES "ringside/file_names"
 #define BPF_PROGRAMS "ringside/bpf_programs"
+#define CALLS "ringside/calls"
+#define EXEC_ARGUMENTS "ringside/exec_arguments"
 
 bool setup_is_fast(const struct setup *s, const char *name)
 {
@@ -32,8 +35,10 @@ static void add_profile_events(GStrvBuilder *names,
 		g_strv_builder_add(names, "ringside/malloc");
 }
 
-static char **fast_events(const struct setup *s, const struct catalog *catalog)
+static char **fast_events(const struct setup *s,
+			  const struct setup_config *config)
 {
+	const struct catalog *catalog = config->catalog;
 	g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
 	for_each_chosen(event, s->selection)
@@ -45,6 +50,12 @@ static char **fast_events(const struct setup *s, const struct catalog *catalog)
 	if (profiles_anything(&s->profile) &&
 	    has_event(catalog->fast, BPF_PROGRAMS))
 		g_strv_builder_add(names, BPF_PROGRAMS);
+	if (config->calls)
+		g_strv_builder_add(names, CALLS);
+	if (config->calls && has_event(catalog->fast, EXEC_ARGUMENTS))
+		g_strv_builder_add(names, EXEC_ARGUMENTS);
+	if (s->probes->len)
+		g_strv_builder_add(names, "ringside/functions");
 	return g_strv_builder_end(names);
 }
 
@@ -86,6 +97,39 @@ static bool enable_triggers(struct setup *s, const struct setup_config *config,
 	return true;
 }
 
+/* A member of the group gets the calls with their registers alone. */
+static bool plan_calls(struct setup *s, GError **error)
+{
+	g_autoptr(GArray) plans = layout_plans();
+	GError *cause = NULL;
+
+	if (control_plan_calls(s->control, plans, &cause))
+		return true;
+	s->lacks_operands = cause->code == EPERM;
+	g_propagate_error(s->lacks_operands ? NULL : error, cause);
+	return s->lacks_operands;
+}
+
+static bool add_probes(struct setup *s, GError **error)
+{
+	for (unsigned int id = 0; id < s->probes->len; id++) {
+		const struct probe *probe = s->probes->pdata[id];
+		g_autoptr(GError) cause = NULL;
+
+		if (control_add_probe(s->control, id, &probe->place, &cause))
+			continue;
+		if (probe->name)
+			g_prefix_error(&cause, "%s: ", probe->name);
+		if (probe->is_required || probe->kind != PROBE_KERNEL ||
+		    cause->code == EPERM) {
+			g_propagate_error(error, g_steal_pointer(&cause));
+			return false;
+		}
+		g_ptr_array_add(s->skipped, g_strdup(cause->message));
+	}
+	return true;
+}
+
 static bool configure(struct setup *s, const struct setup_config *config,
 		      GError **error)
 {
@@ -108,13 +152,15 @@ static bool configure(struct setup *s, const struct setup_config *config,
 	}
 
 	capture.profile = s->profile.capture;
-	capture.events = events = fast_events(s, config->catalog);
+	capture.events = events = fast_events(s, config);
 	if (!control_configure(s->control, &capture, &layout, error))
 		return false;
 	s->rings = rings_map(control_device(s->control), &layout, error);
 	return s->rings &&
 	       plans_enable(s->plans, s->control, s->skipped, error) &&
 	       enable_triggers(s, config, error) &&
+	       (!config->calls || plan_calls(s, error)) &&
+	       add_probes(s, error) &&
 	       (!timebase_is_on(&s->profile.timebase) ||
 		timebase_enable(&s->profile.timebase, config->catalog,
 				s->control, error));
@@ -129,7 +175,14 @@ bool setup_init(struct setup *s, struct control *control,
 		.selection = g_array_ref(config->selection),
 		.plans = plans_new(),
 		.profile = config->profile,
-		.skipped = g_ptr_array_new_with_free_func(g_free),
+		.skipped = config->probes ?
+				   g_ptr_array_copy(config->probes->skipped,
+						    (GCopyFunc)(void *)g_strdup,
+						    NULL) :
+				   g_ptr_array_new_with_free_func(g_free),
+		.probes = config->probes ?
+				  g_ptr_array_ref(config->probes->all) :
+				  g_ptr_array_new(),
 		.flight = config->capture.flight.length,
 		.shared_trace = config->shared_trace,
 	};
@@ -150,6 +203,7 @@ void setup_clear(struct setup *s)
 	g_clear_pointer(&s->rings, rings_free);
 	g_clear_pointer(&s->symbols, symbols_free);
 	g_ptr_array_unref(s->skipped);
+	g_ptr_array_unref(s->probes);
 	plans_free(s->plans);
 	g_array_unref(s->selection);
 }

@@ -7,6 +7,7 @@
 #include "capture/selection.h"
 #include "sources/events/plans.h"
 #include "sources/profiles/resolver.h"
+#include "tables/probes/probes.h"
 
 /* Only what the profile points to has to outlive setup_init(). */
 struct setup_config {
@@ -15,10 +16,12 @@ struct setup_config {
 	struct profile_config profile;
 	const struct catalog *catalog;
 	GArray *selection;
-	struct event_lists lists; /* that it was made of, or zeros */
-	GTree *trigger_events;	  /* by name, or NULL */
-	pid_t launcher;		  /* that will start a command, or 0 */
-	bool shared_trace;	  /* with programs that write track events */
+	struct event_lists lists;    /* that it was made of, or zeros */
+	GTree *trigger_events;	     /* by name, or NULL */
+	const struct probes *probes; /* or NULL */
+	bool calls;	   /* system calls, with what their arguments mean */
+	pid_t launcher;	   /* that will start a command, or 0 */
+	bool shared_trace; /* with programs that write track events */
 };
 
 /* What stays the same for the whole recording. */
@@ -32,6 +35,8 @@ struct setup {
 	struct symbols *symbols; /* NULL if nothing needs them */
 	uint64_t flight;	 /* ns of history, or 0 */
 	GPtrArray *skipped;	 /* a line for each event that failed */
+	GPtrArray *probes;	 /* struct probe, by id */
+	bool lacks_operands; /* of calls: their paths, files and addresses */
 	bool file_names;
 	bool lacks_file_names;
 	bool waits;

@@ -14,6 +14,10 @@
 /* A block spans at most this long, however quiet its CPU is. */
 #define BLOCK_SPAN_NS INT32_MAX
 
+/* The default holds some seconds of samples at up to this rate. */
+#define SAMPLES_PER_SECOND 100
+#define RING_SIZE_SAMPLING (32U << 20)
+
 #define RING_SIZE_LEAST (128U << 10)
 /* The program, the kernel's symbols and the module's tables; and what profiles add. */
 #define FIXED_SIZE (10U << 20)
@@ -30,9 +34,10 @@ static uint64_t memory_needed(const struct setup_config *config,
 {
 	bool flight = config->capture.flight.length;
 	bool profiles = profiles_anything(&config->profile);
-	unsigned int needs = RINGSIDE_FOR_FILE_NAMES |
-			     (flight ? RINGSIDE_FOR_FLIGHT : 0) |
-			     (profiles ? RINGSIDE_FOR_PROFILES : 0);
+	unsigned int needs =
+		RINGSIDE_FOR_FILE_NAMES | (flight ? RINGSIDE_FOR_FLIGHT : 0) |
+		(profiles ? RINGSIDE_FOR_PROFILES : 0) |
+		(config->calls || config->probes ? RINGSIDE_FOR_CALLS : 0);
 	uint64_t rings = 0;
 
 	/* A snapshot copies the rings that hold the history. */
@@ -138,10 +143,22 @@ static bool fit_history(const struct setup_config *config, uint64_t *size,
 	return ok;
 }
 
+/* Samples pile up while a program's symbols and lines are read. */
+static uint64_t default_size(const struct setup_config *config)
+{
+	uint64_t times =
+		config->profile.timebase.frequency / SAMPLES_PER_SECOND;
+	uint64_t size = MIN(RING_SIZE_DEFAULT * times, RING_SIZE_SAMPLING);
+
+	/* With a profile, all of a CPU's rings take nearly four times that. */
+	return MAX(within_machine(RING_SIZE_DEFAULT),
+		   within_machine(4 * size) / 4);
+}
+
 bool choose_ring_size(struct setup_config *config, GPtrArray *warnings,
 		      GError **error)
 {
-	uint64_t wanted = within_machine(RING_SIZE_DEFAULT);
+	uint64_t wanted = default_size(config);
 
 	if (config->capture.ring_size)
 		return check_fit(config, false, error);

@@ -121,6 +121,7 @@ static const struct rule interned[] = {
 	MESSAGE(InternedData, log_message_body, STRINGS(standin_name))
 	MESSAGE(InternedData, kernel_symbols, STRINGS(text_symbol))
 	MESSAGE(InternedData, mapping_paths, STRINGS(standin_path))
+	MESSAGE(InternedData, source_paths, STRINGS(standin_path))
 	CUSTOM(InternedData, function_names, copy_function)
 	MESSAGE(InternedData, source_locations,
 		TEXT(SourceLocation, file_name, standin_path)

@@ -6,6 +6,7 @@
 
 #include <trace.pb.h>
 
+#include "calls/table.h"
 #include "redact/events.h"
 #include "redact/slices.h"
 #include "redact/texts.h"
@@ -13,8 +14,8 @@
 
 #define NUMBER_NOTES                                                         \
 	ARG_BYTES " " ARG_CPU " " ARG_CUT_BY_LOSS " " ARG_TID " " ARG_WAITED \
-		  " " ARG_STATUS " " ARG_UNFINISHED                          \
-		  " dev ino sector result latency_ns "                       \
+		  " " ARG_STATUS " " ARG_UNFINISHED " " ARG_ENTRY_UNSEEN     \
+		  " " ARG_TAIL_CALL " dev ino sector result latency_ns "     \
 		  "queue_ns device_ns asked_ns waker_tid"
 #define PLAIN_TRIGGERS \
 	"snapshot SIGUSR1 end runnable blocked crash exit oom fsync"
@@ -36,9 +37,41 @@ static text_rule *rule_of_note(const char *name)
 	return NULL;
 }
 
+static void text_call(const GHmac *key, GString *out, const char *text)
+{
+	bool is_known = call_find(text, false) || call_find(text, true);
+
+	(is_known ? text_as_is : standin_name)(key, out, text);
+}
+
+static void text_error(const GHmac *key, GString *out, const char *text)
+{
+	(error_is_known(text) ? text_as_is : standin_name)(key, out, text);
+}
+
+/* An argument keeps only its place. */
+static void text_hidden(const GHmac *key, GString *out, const char *text)
+{
+	g_string_append_c(out, '?');
+}
+
+static text_rule *rule_of_call(const char *name)
+{
+	if (!strcmp(name, ARG_ERROR))
+		return text_error;
+	if (!strcmp(name, ARG_RESUMES))
+		return text_call;
+	if (!call_has_key(name) && strcmp(name, ARG_RESULT SUFFIX_FILE) != 0)
+		return NULL;
+	return call_key_is_string(name) || g_str_has_suffix(name, SUFFIX_FILE) ?
+		       standin_path :
+		       text_hidden;
+}
+
 static bool is_our_note(const char *name)
 {
-	return is_one_of(name, NUMBER_NOTES) || rule_of_note(name);
+	return is_one_of(name, NUMBER_NOTES) || rule_of_note(name) ||
+	       rule_of_call(name);
 }
 
 void text_note(const GHmac *key, GString *out, const char *text)
@@ -84,6 +117,7 @@ static const struct form {
 	{ CATEGORY_TRIGGER " " CATEGORY_OTHER_TRIGGER, "trigger",
 	  text_trigger },
 	{ CATEGORY_OFF_CPU, "", text_symbol },
+	{ CATEGORY_SYSCALL, "", text_call },
 	{ CATEGORY_FLIGHT, "", text_word },
 };
 
@@ -152,10 +186,11 @@ static void copy_our_name(struct copier *c, struct proto event,
 }
 
 /* clang-format off */
+/* One that becomes a text skips the first of these. */
 static const struct rule note_rules[] = {
+	KEEP(DebugAnnotation, int_value)
 	KEEP(DebugAnnotation, name_iid)
 	TEXT(DebugAnnotation, name, text_note)
-	KEEP(DebugAnnotation, int_value)
 	{}
 };
 
@@ -182,10 +217,13 @@ static const struct rule name_rules[] = {
 
 /* An end has no category, so the numbers that ours have are kept in any event. */
 static void copy_note(struct copier *c, const struct proto_field *note,
-		      bool is_ours)
+		      const struct form *form)
 {
 	g_autofree char *name = name_of_note(c, note->bytes), *text = NULL;
-	text_rule *rule = is_ours ? rule_of_note(name) : NULL;
+	bool is_call = form && form->rule == text_call;
+	text_rule *rule = is_call ? rule_of_call(name) :
+			  form	  ? rule_of_note(name) :
+				    NULL;
 	size_t start;
 
 	if (!rule && !(is_one_of(name, NUMBER_NOTES) &&
@@ -193,7 +231,7 @@ static void copy_note(struct copier *c, const struct proto_field *note,
 		return;
 
 	start = copy_begin(c, note->tag);
-	copy_fields(c, note->bytes, note_rules);
+	copy_fields(c, note->bytes, note_rules + !!rule);
 	if (rule) {
 		text = text_in(c, note->bytes, DebugAnnotation_string_value_tag,
 			       DebugAnnotation_string_value_iid_tag,

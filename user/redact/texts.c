@@ -21,6 +21,8 @@
 
 static const char *const our_words[] = { CATEGORY_BLOCK,
 					 CATEGORY_FSYNC,
+					 CATEGORY_FUNCTION,
+					 CATEGORY_SYSCALL,
 					 CATEGORY_LOG,
 					 CATEGORY_MARK,
 					 CATEGORY_OFF_CPU,
@@ -31,6 +33,8 @@ static const char *const our_words[] = { CATEGORY_BLOCK,
 
 					 TRACK_NAME_OFF_CPU,
 					 TRACK_NAME_BLOCK,
+					 TRACK_NAME_CALLS,
+					 TRACK_NAME_FUNCTIONS,
 					 TRACK_NAME_ENERGY,
 					 TRACK_NAME_NETWORK,
 					 "Marks",

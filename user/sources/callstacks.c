@@ -41,7 +41,7 @@ static uint64_t intern_image(struct image *image, struct interner *interner)
 
 static uint64_t intern_frame(struct frame *frame, struct interner *interner)
 {
-	uint8_t fields[3 * FIELD_MAX], *pos = fields;
+	uint8_t fields[5 * FIELD_MAX], *pos = fields;
 
 	if (*frame->function)
 		pos = put_field(pos, Frame_function_name_id_tag,
@@ -50,6 +50,12 @@ static uint64_t intern_frame(struct frame *frame, struct interner *interner)
 	pos = put_field(pos, Frame_mapping_id_tag,
 			intern_image(frame->image, interner));
 	pos = put_field(pos, Frame_rel_pc_tag, frame->offset);
+	if (frame->source)
+		pos = put_field(pos, Frame_source_path_iid_tag,
+				interner_id(interner, INTERNED_SOURCE_PATHS,
+					    frame->source));
+	if (frame->line)
+		pos = put_field(pos, Frame_line_number_tag, frame->line);
 	return remember(&frame->last, interner, INTERNED_FRAMES, fields, pos);
 }
 
@@ -78,13 +84,17 @@ static uint8_t *put_text(uint8_t *pos, uint32_t field, const char *text)
 uint64_t frame_intern_location(const struct frame *frame,
 			       struct interner *interner)
 {
+	const char *file = frame->source ?: frame->image->path;
 	g_autofree uint8_t *fields =
-		g_malloc(strlen(frame->image->path) + strlen(frame->function) +
-			 sizeof(uint8_t[2][FIELD_MAX]));
+		g_malloc(strlen(file) + strlen(frame->function) +
+			 sizeof(uint8_t[3][FIELD_MAX]));
 	uint8_t *pos = fields;
 
-	pos = put_text(pos, SourceLocation_file_name_tag, frame->image->path);
+	pos = put_text(pos, SourceLocation_file_name_tag, file);
 	pos = put_text(pos, SourceLocation_function_name_tag, frame->function);
+	if (frame->line)
+		pos = put_field(pos, SourceLocation_line_number_tag,
+				frame->line);
 	return interner_id_of(interner, INTERNED_SOURCE_LOCATIONS, fields,
 			      pos - fields);
 }

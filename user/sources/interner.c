@@ -33,6 +33,7 @@ struct interner {
 	uint64_t epoch;
 	size_t names_size;
 	size_t stacks_size;
+	size_t stacks_size_max;
 };
 
 static const uint32_t table_fields[] = {
@@ -45,6 +46,7 @@ static const uint32_t table_fields[] = {
 	[INTERNED_FUNCTION_NAMES] = InternedData_function_names_tag,
 	[INTERNED_BUILD_IDS] = InternedData_build_ids_tag,
 	[INTERNED_PATH_PARTS] = InternedData_mapping_paths_tag,
+	[INTERNED_SOURCE_PATHS] = InternedData_source_paths_tag,
 	[INTERNED_MAPPINGS] = InternedData_mappings_tag,
 	[INTERNED_FRAMES] = InternedData_frames_tag,
 	[INTERNED_CALLSTACKS] = InternedData_callstacks_tag,
@@ -75,6 +77,7 @@ struct interner *interner_new(struct smb_writer *writer)
 		g_hash_table_new_full(hash_entry, same_entry, g_free, NULL);
 	interner->unwritten = g_ptr_array_new();
 	interner->first_id = 1;
+	interner->stacks_size_max = memory_share(STACKS_SIZE_MAX, 32);
 	return interner;
 }
 
@@ -136,7 +139,7 @@ void interner_reset(struct interner *interner, bool new_sequence)
 bool interner_trim(struct interner *interner)
 {
 	if (interner->names_size < NAMES_SIZE_MAX &&
-	    interner->stacks_size < memory_share(STACKS_SIZE_MAX, 32))
+	    interner->stacks_size < interner->stacks_size_max)
 		return false;
 	interner_reset(interner, false);
 	return true;

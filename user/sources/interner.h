@@ -18,6 +18,7 @@ enum interned_table {
 	INTERNED_FUNCTION_NAMES,
 	INTERNED_BUILD_IDS,
 	INTERNED_PATH_PARTS,
+	INTERNED_SOURCE_PATHS,
 
 	/* These hold encoded messages rather than strings. */
 	INTERNED_MAPPINGS,

@@ -11,9 +11,11 @@
 #define CATEGORY_BLOCK "block"
 #define CATEGORY_FLIGHT "flight"
 #define CATEGORY_FSYNC "fsync"
+#define CATEGORY_FUNCTION "function"
 #define CATEGORY_LOG "log"
 #define CATEGORY_MARK "mark"
 #define CATEGORY_OFF_CPU "off_cpu"
+#define CATEGORY_SYSCALL "syscall"
 #define CATEGORY_THROTTLE "throttle"
 #define CATEGORY_TRIGGER "trigger"
 /* A trigger that fired within a snapshot, and is not that snapshot's cause. */
@@ -37,8 +39,24 @@
 #define ARG_UNFINISHED "unfinished"
 #define ARG_WAITED "waited_ns"
 
+/*
+ * A system call has its arguments in order, then ARG_TID, and then those of these that
+ * apply. An argument can be followed by a detail, whose key is its own and a suffix.
+ */
+#define ARG_RESULT "result"
+#define ARG_ERROR "error"
+#define ARG_LATENCY "latency_ns"
+#define ARG_RESUMES "resumes"
+#define ARG_ENTRY_UNSEEN "entry_unseen"
+#define SUFFIX_FILE "_file"
+#define SUFFIX_CUT "_cut"
+/* On a function that ended by jumping to another, whose time it lacks. */
+#define ARG_TAIL_CALL "tail_call"
+
 /* Tracks under a thread, and top-level tracks that group others. */
+#define TRACK_NAME_CALLS "system calls"
 #define TRACK_NAME_FSYNC "fsync"
+#define TRACK_NAME_FUNCTIONS "functions"
 #define TRACK_NAME_OFF_CPU "off CPU"
 #define TRACK_NAME_BLOCK "Block requests"
 #define TRACK_NAME_ENERGY "Energy"

@@ -53,16 +53,24 @@ static void ask_track(const struct model *model, const struct track *track)
 
 static void ask_report(const struct model *model, struct report_query query)
 {
+	struct call_summary calls = calls_summarise(model, &query);
 	struct report *made = report_make(model, &query);
 
 	screen_print(made, "file", false);
 	json_decref(describe_report(made));
 	report_free(made);
-	for (int weighing = WEIGH_WAITS; weighing < NR_WEIGHINGS; weighing++) {
-		g_autoptr(GPtrArray)
-			stacks = report_stacks(model, &query, weighing);
+	json_decref(describe_calls(&calls, UINT_MAX));
+	call_summary_clear(&calls);
+
+	for (int weighing = 0; weighing < NR_WEIGHINGS; weighing++) {
+		struct profile *profile = profile_make(model, &query, weighing);
+		g_autoptr(GPtrArray) stacks = profile_fold(profile, query.top);
+		struct costs costs = costs_make(profile);
 
 		json_decref(describe_stacks(model, stacks));
+		json_decref(describe_costs(profile, &costs, query.top));
+		costs_clear(&costs);
+		profile_free(profile);
 	}
 }
 

@@ -236,11 +236,14 @@ static void check_cache(struct fetcher *fetcher, void *function)
 			locations, (char *)function -
 					   (char *)library.dli_fbase +
 					   (i < 4000 ? -i : i - 4000));
+		const struct frame *frame = found->frame;
 
-		ask_here(PARSE_LOOK_UP, -1, found->frame->offset, &whole);
+		while (frame->outer)
+			frame = frame->outer;
+		ask_here(PARSE_LOOK_UP, -1, frame->offset, &whole);
 		/* A debug file may know more. */
 		if (*whole.lookup.function)
-			assert_string_equal(found->frame->function,
+			assert_string_equal(frame->function,
 					    whole.lookup.function);
 		assert_int_equal(found->rules.count, whole.lookup.rules.count);
 		for (int op = 0; op < found->rules.count; op++)

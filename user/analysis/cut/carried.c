@@ -186,8 +186,7 @@ static void follow_event(struct carried *c, const struct full_event *event,
 void carried_follow_bundle(struct carried *c, const struct spot *spot,
 			   const struct steps *steps)
 {
-	array_for_each(const struct full_event, event, steps->events)
-	{
+	array_for_each(const struct full_event, event, steps->events) {
 		if (event->time < c->bounds->kernel.start)
 			follow_event(c, event, steps->cpu,
 				     place_of(spot, event->bytes));
@@ -324,19 +323,43 @@ static void carry_statement(void *key, void *value, void *data)
 				      NULL;
 }
 
+static int by_track_and_time(const void *a, const void *b)
+{
+	const struct begun *first = a, *second = b;
+
+	if (first->key != second->key)
+		return first->key < second->key ? -1 : 1;
+	return (first->time > second->time) - (first->time < second->time);
+}
+
+/* A function is written after those that it called, so only time keeps those in order. */
+static void carry_slices(struct carried *c, GArray *slices)
+{
+	const struct begun *outer = NULL;
+	unsigned int delay = 0;
+
+	g_array_sort(slices, by_track_and_time);
+	array_for_each(const struct begun, slice, slices) {
+		if (!outer || outer->key != slice->key)
+			delay = 0;
+		else if (slice->place < outer->place)
+			delay++;
+		carry(c, slice->place, delay);
+		outer = slice;
+	}
+}
+
 bool carried_finish(struct carried *c)
 {
 	g_autoptr(GArray) slices = nesting_list(c->slices);
 	g_autoptr(GArray) markers = open_markers_list(&c->markers);
 
 	g_hash_table_foreach(c->statements, carry_statement, c);
-	array_for_each(const struct begun, slice, slices)
-		carry(c, slice->place, 0);
+	carry_slices(c, slices);
 	/* These may be in the bundles of several CPUs, so only time keeps their order. */
-	array_for_each(const struct begun, slice,
-		       markers) if (!has_since(c, TOPIC_EXITED, slice->tid,
-					       slice->time))
-		carry(c, slice->place, slice->depth);
+	array_for_each(const struct begun, slice, markers)
+		if (!has_since(c, TOPIC_EXITED, slice->tid, slice->time))
+			carry(c, slice->place, slice->depth);
 	return !c->markers.is_in_doubt;
 }
 

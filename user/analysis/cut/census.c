@@ -31,11 +31,10 @@ static void sift_bundle(struct taking *t, struct proto bundle)
 						NULL };
 
 	steps_read(t->steps, bundle);
-	array_for_each(const struct full_event, event,
-		       t->steps->events) if (full_event_is_among(event,
-								 identity))
-		draft_bytes(t->draft, FtraceEventBundle_event_tag,
-			    event->bytes);
+	array_for_each(const struct full_event, event, t->steps->events)
+		if (full_event_is_among(event, identity))
+			draft_bytes(t->draft, FtraceEventBundle_event_tag,
+				    event->bytes);
 	array_for_each(const struct sched_step, step, t->steps->switches)
 		g_hash_table_insert(
 			t->comms, GUINT_TO_POINTER(step->tid),

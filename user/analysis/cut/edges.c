@@ -224,8 +224,7 @@ void edges_follow_bundle(struct edges *e, const struct spot *spot,
 	const struct sched_step *wakings = (void *)steps->wakings->data;
 	unsigned int next = 0, count = steps->wakings->len;
 
-	array_for_each(const struct sched_step, step, steps->switches)
-	{
+	array_for_each(const struct sched_step, step, steps->switches) {
 		while (next < count && wakings[next].time < step->time)
 			follow_waking(e, spot, steps->cpu, &wakings[next++]);
 		follow_switch(e, spot, steps->cpu, step);
@@ -448,9 +447,9 @@ static void write_dump(const GArray *list, int64_t time, struct proto from,
 	g_autoptr(GByteArray) tree = draft_new();
 	struct wait_copy *copy = wait_copy_new(from, table);
 
-	array_for_each(const struct dumped_sleeper, each,
-		       list) if (each->time == time)
-		wait_copy_sleeper(copy, *each);
+	array_for_each(const struct dumped_sleeper, each, list)
+		if (each->time == time)
+			wait_copy_sleeper(copy, *each);
 	wait_copy_free(copy);
 	if (!table->len)
 		return;

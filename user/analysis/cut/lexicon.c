@@ -20,6 +20,7 @@ static const struct reference mapping[] = {
 
 static const struct reference frame[] = {
 	{ Frame_function_name_id_tag, TABLE(function_names), NULL },
+	{ Frame_source_path_iid_tag, TABLE(source_paths), NULL },
 	{ Frame_mapping_id_tag, TABLE(mappings), mapping },
 	{}
 };

@@ -50,8 +50,7 @@ void mentions_free(struct mentions *m)
 
 void mentions_follow_bundle(struct mentions *m, const struct steps *steps)
 {
-	array_for_each(const struct full_event, event, steps->events)
-	{
+	array_for_each(const struct full_event, event, steps->events) {
 		uint64_t number;
 
 		if (!period_has(m->bounds->kernel, event->time))
@@ -101,6 +100,8 @@ static void follow_descriptor(struct mentions *m, const struct parts *parts)
 				  ThreadDescriptor_tid_tag);
 	track->tid_in_name = last_number(name);
 	track->is_threads = proto_is_text(name, TRACK_NAME_FSYNC) ||
+			    proto_is_text(name, TRACK_NAME_CALLS) ||
+			    proto_is_text(name, TRACK_NAME_FUNCTIONS) ||
 			    proto_is_text(name, TRACK_NAME_OFF_CPU);
 	track->has_totals = proto_is_text(name, TRACK_NAME_NETWORK);
 }

@@ -141,8 +141,7 @@ static bool trim_bundle(struct trimmer *t, struct proto bundle)
 	has_any = steps_trim(t->steps, t->bounds->kernel, t->payload,
 			     &t->lost[t->steps->cpu]);
 
-	array_for_each(const struct full_event, event, t->steps->events)
-	{
+	array_for_each(const struct full_event, event, t->steps->events) {
 		int64_t time = time_of_event(t, event);
 
 		if (time < 0 || !census_wants_event(t->bounds->census, event))
@@ -323,6 +322,14 @@ static bool trim(struct trimmer *t, struct sequence_state *sequence)
 	return parts->payload.pos;
 }
 
+/* Importers count it as an error if the frames that these name have been cut. */
+static void make_private(struct trimmer *t, struct parts *parts)
+{
+	draft_without(t->payload, parts->whole, parts->tag);
+	parts->whole = draft_done(t->payload);
+	parts->tag = PACKET(ringside_symbols);
+}
+
 static bool take_packet(struct proto packet, void *data, GError **error)
 {
 	struct trimmer *t = data;
@@ -341,8 +348,14 @@ static bool take_packet(struct proto packet, void *data, GError **error)
 
 	lexicon_follow(&sequence->lexicon, &parts, draft_clear(t->interned));
 	parts.interned = draft_done(t->interned);
+	if (parts.tag == PACKET(track_event) && parts.payload.pos &&
+	    parts.time < times.start)
+		times.start +=
+			MAX(carried_delay(t->plan->carried, t->spot.place), 0);
 	if (parts.tag != PACKET(clock_snapshot))
 		parts.time = CLAMP(parts.time, times.start, times.end);
+	if (parts.tag == PACKET(module_symbols))
+		make_private(t, &parts);
 	outlet_put(t->outlet, &parts);
 	return outlet_check(t->outlet, error);
 }

@@ -24,10 +24,10 @@ static const struct step *heaviest_child(const struct step *step)
 {
 	const struct step *heaviest = NULL;
 
-	for_each_child(child,
-		       step) if (!child->is_claimed && child->total &&
-				 (!heaviest || child->total > heaviest->total))
-		heaviest = child;
+	for_each_child(child, step)
+		if (!child->is_claimed && child->total &&
+		    (!heaviest || child->total > heaviest->total))
+			heaviest = child;
 	return heaviest;
 }
 
@@ -155,8 +155,7 @@ static struct claim cut(const struct cutter *c, struct step *step,
 {
 	struct claim all = { step->total, twin ? twin->total : 0 }, rest = all;
 
-	for_each_child(child, step)
-	{
+	for_each_child(child, step) {
 		struct claim taken;
 
 		if (step_is_whole(step) ||

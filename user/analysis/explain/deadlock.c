@@ -114,8 +114,7 @@ const struct deadlock *deadlock_suspect(const struct habits *habits,
 	struct waiting waiting;
 	bool is_stuck = true;
 
-	for_each_thread(thread, habits, process)
-	{
+	for_each_thread(thread, habits, process) {
 		if (read_stuck(habits, thread, time, &waiting) &&
 		    waiting.class.kind >= WAIT_LOCK &&
 		    waiting.class.kind <= WAIT_JOIN)

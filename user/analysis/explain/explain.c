@@ -71,10 +71,9 @@ static const struct thread *last_thread(const struct explainer *x,
 {
 	const struct thread *last = NULL, *leader = process->leader;
 
-	for_each_thread(thread, &x->e->habits,
-			process) if (!last || end_of(x->model, thread) >
-						      end_of(x->model, last))
-		last = thread;
+	for_each_thread(thread, &x->e->habits, process)
+		if (!last || end_of(x->model, thread) > end_of(x->model, last))
+			last = thread;
 	if (last && leader && leader->states &&
 	    end_of(x->model, last) - end_of(x->model, leader) <=
 		    (end_of(x->model, last) - from) / 20)

@@ -109,11 +109,11 @@ static void spread(struct step *step, int64_t inherited)
 	int64_t followed = step->total - step->unfollowed;
 	__int128 pool = (__int128)step->unfollowed + inherited;
 
-	for_each_child(child, step) spread(
-		child,
-		followed > 0 ?
-			(int64_t)MIN(pool * child->total / followed, TIME_MAX) :
-			0);
+	for_each_child(child, step)
+		spread(child, followed > 0 ? (int64_t)MIN(pool * child->total /
+								  followed,
+							  TIME_MAX) :
+					     0);
 	step->total = MIN(step->total + inherited, TIME_MAX);
 }
 

@@ -7,7 +7,8 @@
 #define ANALYSIS_JSON_DESCRIBE_H
 
 #include "analysis/inspect.h"
-#include "analysis/report/report.h"
+#include "analysis/report/calls.h"
+#include "analysis/report/costs.h"
 #include "analysis/rows/rows.h"
 #include "base/json.h"
 
@@ -36,6 +37,10 @@ json_t *describe_track(const struct model *model, const struct track *track);
 json_t *describe_report(const struct report *report);
 json_t *describe_stacks(const struct model *model, const GPtrArray *stacks);
 
+/* Each list has at most @top rows. */
+json_t *describe_calls(const struct call_summary *summary, unsigned int top);
+json_t *describe_costs(const struct profile *profile, const struct costs *costs,
+		       unsigned int top);
 /* Its fields, its track, and under "resolved" what its ids stand for. */
 json_t *describe_row(const struct row *row);
 /* The names of the fields of each kind of row, both indexed by their numbers. */

@@ -240,6 +240,7 @@ static void put_stack(json_t *to, const struct model *model,
 	json_put_text(to, "process", stack->program);
 	json_put(to, "stack", describe_stack(model->names, stack->stack));
 	json_put_number(to, "weight", stack->weight);
+	json_put_number(to, "count", stack->count);
 }
 
 json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
@@ -341,5 +342,6 @@ json_t *describe_report(const struct report *r)
 	put_list(to, "devices", model, r->devices, put_device);
 	put_list(to, "interrupts", model, r->interrupts, put_interrupt);
 	put_list(to, "stacks", model, r->stacks, put_stack);
+	put_list(to, "heap_peaks", model, r->peaks, put_stack);
 	return to;
 }

@@ -50,6 +50,8 @@ static enum slice_sort sort_of(const struct trace_event *event)
 		     { CATEGORY_BLOCK, SLICE_REQUEST },
 		     { CATEGORY_THROTTLE, SLICE_THROTTLE },
 		     { CATEGORY_OFF_CPU, SLICE_WAIT },
+		     { CATEGORY_SYSCALL, SLICE_SYSCALL },
+		     { CATEGORY_FUNCTION, SLICE_FUNCTION },
 		     { CATEGORY_MARK, SLICE_MARK },
 		     { CATEGORY_TRIGGER, SLICE_MARK },
 		     { CATEGORY_OTHER_TRIGGER, SLICE_MARK } };
@@ -151,6 +153,9 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 		l->has_requests = true;
 		slice->value = (uint32_t)event_number(event, ARG_BYTES);
 		break;
+	case SLICE_WAIT:
+		slice->lines = event->lines;
+		break;
 	case SLICE_THROTTLE:
 		slice->cpu = (int16_t)event_number(event, ARG_CPU);
 		break;
@@ -167,16 +172,21 @@ static void follow_ours(struct loader *l, const struct trace_event *event,
 }
 
 /*
- * Our fsyncs and waits go on their thread's track, even where the recorder could
+ * Our fsyncs, waits and calls go on their thread's track, even where the recorder could
  * not put them there.
  */
 static struct track *track_of(struct loader *l, const struct trace_event *event,
 			      enum slice_sort sort)
 {
-	if (sort == SLICE_FSYNC || sort == SLICE_WAIT)
-		return TRACK(l, process_func_data,
-			     sort == SLICE_FSYNC ? TRACK_NAME_FSYNC :
-						   TRACK_NAME_OFF_CPU,
+	static const char *const names[SLICE_DERIVED] = {
+		[SLICE_SYSCALL] = TRACK_NAME_CALLS,
+		[SLICE_FUNCTION] = TRACK_NAME_FUNCTIONS,
+		[SLICE_FSYNC] = TRACK_NAME_FSYNC,
+		[SLICE_WAIT] = TRACK_NAME_OFF_CPU,
+	};
+
+	if (names[sort])
+		return TRACK(l, process_func_data, names[sort],
 			     .thread = tracker_thread(
 				     l->tracker, event_number(event, ARG_TID)));
 	return track_get(l, key_of(l, event, KIND(process_func_data)));
@@ -209,6 +219,11 @@ static void end(struct loader *l, const struct trace_event *event)
 	slice_set_all(l, slice, event);
 	if (slice && event_number(event, ARG_UNFINISHED))
 		slice_cut(slice, event->time);
+	else if (slice && (slice->sort == SLICE_SYSCALL ||
+			   slice->sort == SLICE_FUNCTION))
+		slice->began_earlier =
+			slice_number(l->model, slice, ARG_LATENCY) >
+			slice->end - slice->start;
 }
 
 void annotations_follow(struct loader *l, const struct trace_event *event)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel's events that become slices and counters. */
 
-#include <seccomp.h>
 #include <signal.h>
 
 #include "analysis/load/loader.h"
@@ -127,50 +126,28 @@ static void on_vector(struct loader *l, const struct trace_event *event)
 	}
 }
 
-static const char *syscall_name_of(struct loader *l, uint64_t number)
-{
-	uint32_t *name = &l->syscalls[MIN(number, SYSCALLS_MAX - 1)];
-	const char *machine = model_text(l->model, l->model->facts.machine);
-	char *known;
-
-	if (!*name) {
-		known = seccomp_syscall_resolve_num_arch(
-			seccomp_arch_resolve_name(
-				*machine == 'i'			 ? "x86" :
-				g_str_has_prefix(machine, "arm") ? "arm" :
-								   machine),
-			(int)(name - l->syscalls));
-		*name = names_id(l->names, known ?: "unknown system call");
-		free(known);
-	}
-	return names_text(l->names, *name);
-}
-
 /*
  * A thread makes one call at a time, so a call that is still open has lost its
  * end.
  */
 static void on_syscall(struct loader *l, const struct trace_event *event)
 {
-	struct track *track = thread_track(l, event, "system calls");
-	const char *name = event_text(event, ARG_NAME);
+	struct track *track = thread_track(l, event, TRACK_NAME_CALLS);
 
 	slice_close(l, KEY(track), event->time);
 	slice_open(l, KEY(track),
 		   slice_add(l, event, track, SLICE_SYSCALL,
-			     *name ? name :
-				     syscall_name_of(l, event_number(event,
-								     "id"))));
+			     raw_call_name(l->model, &l->calls, event)));
 }
 
 static void on_syscall_end(struct loader *l, const struct trace_event *event)
 {
 	struct slice *slice = slice_close(
-		l, KEY(thread_track(l, event, "system calls")), event->time);
+		l, KEY(thread_track(l, event, TRACK_NAME_CALLS)), event->time);
 
 	if (slice)
 		slice_set(l, slice,
-			  (struct value){ "result", VALUE_SIGNED,
+			  (struct value){ ARG_RESULT, VALUE_SIGNED,
 					  .number =
 						  event_number(event, "ret") });
 }

@@ -6,9 +6,8 @@
 #ifndef ANALYSIS_LOAD_LOADER_H
 #define ANALYSIS_LOAD_LOADER_H
 
+#include "analysis/load/raw_calls.h"
 #include "analysis/load/wait_table.h"
-
-#define SYSCALLS_MAX 1024
 
 /* The sums of /proc/stat's CPUs, while one poll's are coming in. */
 struct load_poll {
@@ -29,8 +28,8 @@ struct loader {
 	GHashTable *limits; /* by thread, the cgroup that it last reclaimed for */
 	GHashTable *signals; /* by process, who has sent it each */
 	struct wait_table *waits;
-	GArray *sleepers;		 /* see waits_begin() */
-	uint32_t syscalls[SYSCALLS_MAX]; /* their names, once looked up */
+	GArray *sleepers; /* see waits_begin() */
+	struct raw_calls calls;
 	struct load_poll load;
 	struct load_poll last_load;
 	int64_t last_poll;

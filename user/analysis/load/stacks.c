@@ -72,6 +72,7 @@ void stacks_follow_heap(struct loader *l, const struct trace_event *event)
 	struct heap_change change = {
 		.time = event->time,
 		.stack = event->stack,
+		.lines = event->lines,
 		.is_mapping = !strcmp(name, HEAP_NAME_MMAP),
 		.step = { step(&last->allocated, &total->allocated,
 			       event_number(event, "allocated")),
@@ -93,10 +94,14 @@ void stacks_follow_heap(struct loader *l, const struct trace_event *event)
 
 void stacks_follow_sample(struct loader *l, const struct trace_event *event)
 {
-	if (event->tid)
-		slice_add(l, event, NULL, SLICE_SAMPLE,
-			  event_text(event, "timebase"))
-			->value = event_number(event, "weight");
+	struct slice *sample;
+
+	if (!event->tid)
+		return;
+	sample = slice_add(l, event, NULL, SLICE_SAMPLE,
+			   event_text(event, "timebase"));
+	sample->value = event_number(event, "weight");
+	sample->lines = event->lines;
 }
 
 void stacks_finish_sample(struct loader *l, struct slice *sample)

@@ -68,6 +68,7 @@ enum slice_sort {
 	SLICE_MARKER, /* a program's own, on its thread */
 	SLICE_ASYNC,  /* a program's own; the value is its cookie */
 	SLICE_SYSCALL,
+	SLICE_FUNCTION, /* that was probed */
 	SLICE_FAULT,
 	SLICE_IRQ,     /* the code is 1 if it is a soft one */
 	SLICE_RECLAIM, /* the value names the cgroup, as for DETOUR_RECLAIM */
@@ -93,11 +94,15 @@ struct slice {
 	uint32_t args;	 /* the first, or 0 */
 	uint32_t stack;	 /* or 0 */
 	uint32_t parent; /* that was open around it, or that it derives from */
-	uint32_t link;	 /* of a frame, the compositor's slice; or 0 */
-	int16_t cpu;	 /* or -1 */
-	uint16_t level;	 /* its strip */
+	union {
+		uint32_t link;	/* of a frame, the compositor's slice; or 0 */
+		uint32_t lines; /* of a sample's or a wait's stack */
+	};
+	int16_t cpu;	/* or -1 */
+	uint16_t level; /* its strip */
 	uint8_t sort;
 	uint8_t code; /* a phase, a severity or a tag, as its kind has it */
+	bool began_earlier; /* than its file, so its start is only that file's */
 };
 
 struct slice_arg {
@@ -117,6 +122,7 @@ struct heap_usage {
 struct heap_change {
 	int64_t time;
 	uint32_t stack;
+	uint32_t lines;
 	bool is_mapping;
 	struct heap_usage step;
 	struct heap_usage total;
@@ -235,7 +241,7 @@ static inline void slice_cut(struct slice *slice, int64_t time)
 static inline bool slice_began_before(const struct model *model,
 				      const struct slice *slice, int64_t time)
 {
-	return slice->start < time ||
+	return slice->start < time || slice->began_earlier ||
 	       (model->facts.restated && slice->start <= model->facts.restated);
 }
 

@@ -176,7 +176,8 @@ struct trace_event {
 	int64_t cookie;
 	bool is_complete; /* it began with its length, so its end closes no other */
 	int64_t length;
-	uint32_t stack;	      /* or 0 */
+	uint32_t stack;	      /* a callsite, or 0 */
+	uint32_t lines;	      /* of that stack */
 	uint64_t generation;  /* with the cookie, tells a heap's totals apart */
 	struct sequel sequel; /* of a sleeper */
 	GArray *values;

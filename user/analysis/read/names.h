@@ -15,13 +15,24 @@ struct callsite {
 	uint32_t depth; /* the outermost has 0 */
 };
 
-/* Name 0 is the empty string, and callsite 0 is no stack. */
+/* A callsite, with the line that it and each of its callers was at. */
+struct lines {
+	uint32_t parent; /* or 0 */
+	uint32_t callsite;
+	uint32_t source; /* a file's name, or 0 */
+	uint32_t line;	 /* or 0 */
+};
+
+/* Name 0 is the empty string, and callsite 0 and lines 0 are no stack. */
 struct names {
 	GStringChunk *storage;
 	GPtrArray *texts;
 	GHashTable *ids;
 	GPtrArray *callsites;
 	GHashTable *callsite_ids;
+	GPtrArray *lines;
+	GHashTable *lines_ids;
+	GHashTable *late; /* functions' names, by their place in a file */
 };
 
 struct names *names_new(void);
@@ -48,6 +59,20 @@ static inline const struct callsite *names_callsite(const struct names *names,
 {
 	return names->callsites->pdata[id];
 }
+
+uint32_t names_add_lines(struct names *names, struct lines lines);
+
+static inline const struct lines *names_lines(const struct names *names,
+					      uint32_t id)
+{
+	return names->lines->pdata[id];
+}
+
+/* Takes a ModuleSymbols, which names frames that were written without a name. */
+void names_add_late(struct names *names, struct proto module);
+/* 0 if there is none. */
+uint32_t names_find_late(const struct names *names, const char *path,
+			 struct proto build_id, uint64_t address);
 
 /* Its functions, outermost first. The array borrows them. */
 GPtrArray *names_stack(const struct names *names, uint32_t id);

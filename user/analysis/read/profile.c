@@ -21,10 +21,10 @@ void sample_defaults_take(struct reader *r, struct packet_sequence *sequence,
 	bool is_clock = !tracepoint.pos &&
 			counter <= Timebase_Counter_SW_CPU_CLOCK;
 
-	sequence->period = proto_number(timebase, Timebase_period_tag) ?:
-				   is_clock && frequency ?
-				   1000000000 / frequency :
-				   0;
+	sequence->context.period =
+		proto_number(timebase, Timebase_period_tag) ?:
+			is_clock && frequency ? 1000000000 / frequency :
+						0;
 	sequence->context.timebase =
 		names_id_of(r->names, proto_bytes(timebase, Timebase_name_tag)) ?:
 			names_id_of(r->names, proto_bytes(tracepoint, Timebase_Tracepoint_name_tag)) ?:
@@ -33,6 +33,16 @@ void sample_defaults_take(struct reader *r, struct packet_sequence *sequence,
 				   names_id(r->names, "cpu-cycles") :
 				   names_format(r->names, "counter %u",
 						(unsigned int)counter);
+}
+
+/* Our counts grow by just the samples that are there. Others' grow between those too. */
+static uint64_t weight_of(const struct reader *r, const struct held *held)
+{
+	uint64_t period = held->context.period;
+	uint64_t weight = period && !r->facts->is_stated ? period :
+							   held->number;
+
+	return CLAMP(weight, 1, TIME_MAX);
 }
 
 static void play_sample(struct reader *r, struct cursor *cursor)
@@ -51,33 +61,50 @@ static void play_sample(struct reader *r, struct cursor *cursor)
 	} else {
 		event->pid = proto_number(sample, PerfSample_pid_tag);
 		event->tid = proto_number(sample, PerfSample_tid_tag);
-		event->stack = tables_stack(
-			held->context.tables,
-			proto_number(sample, PerfSample_callstack_iid_tag));
+		emit_stack(r, held,
+			   proto_number(sample, PerfSample_callstack_iid_tag));
 		emit_text(r, "timebase",
 			  held->context.timebase ?
 				  names_text(r->names, held->context.timebase) :
 				  "cpu-clock");
-		emit_unsigned(r, "weight", held->number);
+		emit_unsigned(r, "weight", weight_of(r, held));
 	}
 	emit(r);
 }
 
-/* The period if it is known, and else how much the CPU's count has grown. */
-static uint64_t weight_of(struct packet_sequence *sequence, uint32_t cpu,
-			  uint64_t count)
+/*
+ * Sets how much the CPU's count has grown. Its first count may hold samples from before
+ * the file, so that sample weighs no more than the next.
+ */
+static void weigh(struct packet_sequence *sequence, uint32_t cpu,
+		  struct held *held)
 {
-	uint64_t last;
+	uint64_t count =
+		proto_number(held_bytes(held), PerfSample_timebase_count_tag);
+	struct last_sample {
+		uint64_t count;
+		struct held *first; /* if that is what it was */
+	} * last;
 
-	if (sequence->period)
-		return sequence->period;
+	sequence->counts =
+		sequence->counts ?:
+			g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	last = g_hash_table_lookup(sequence->counts, GUINT_TO_POINTER(cpu));
+	if (!last) {
+		last = g_new0(struct last_sample, 1);
+		g_hash_table_insert(sequence->counts, GUINT_TO_POINTER(cpu),
+				    last);
+	}
 
-	sequence->counts = sequence->counts ?: g_hash_table_new(NULL, NULL);
-	last = GPOINTER_TO_SIZE(
-		g_hash_table_lookup(sequence->counts, GUINT_TO_POINTER(cpu)));
-	g_hash_table_insert(sequence->counts, GUINT_TO_POINTER(cpu),
-			    GSIZE_TO_POINTER(count));
-	return last && count > last ? count - last : 1;
+	if (!last->count || count <= last->count) {
+		held->number = held->context.period ?: count;
+		*last = (struct last_sample){ count, held };
+		return;
+	}
+	held->number = count - last->count;
+	if (last->first)
+		last->first->number = MIN(last->first->number, held->number);
+	*last = (struct last_sample){ count, NULL };
 }
 
 bool sample_take(struct reader *r, struct packet *packet, GError **error)
@@ -96,9 +123,7 @@ bool sample_take(struct reader *r, struct packet *packet, GError **error)
 
 	held = reader_hold(packet, sample);
 	if (proto_has(sample, PerfSample_tid_tag))
-		held->number = weight_of(
-			packet->sequence, cpu,
-			proto_number(sample, PerfSample_timebase_count_tag));
+		weigh(packet->sequence, cpu, held);
 	reader_add_run(r, held, &samples, packet->time, 0);
 	return true;
 }
@@ -117,7 +142,7 @@ static void play_dump(struct reader *r, struct cursor *cursor)
 		uint64_t id = proto_number(each.bytes, TOTAL(callstack_id));
 
 		event->tid = event->pid = pid;
-		event->stack = tables_stack(held->context.tables, id);
+		emit_stack(r, held, id);
 		event->cookie = (int64_t)id;
 		event->generation = held->number;
 		emit_text(r, "heap",

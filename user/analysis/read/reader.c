@@ -136,6 +136,10 @@ static bool take_payload(struct reader *r, struct packet *packet,
 	case TracePacket_thread_descriptor_tag:
 		descriptor_take(r, packet);
 		break;
+	case TracePacket_module_symbols_tag:
+	case TracePacket_ringside_symbols_tag:
+		names_add_late(r->names, packet->payload);
+		break;
 	case TracePacket_clock_snapshot_tag:
 		timelines_snapshot(r->clocks, packet->sequence->id,
 				   packet->payload);

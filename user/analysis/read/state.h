@@ -25,6 +25,7 @@ struct packet_context {
 	uint32_t pid;	/* for those that are on no track at all */
 	uint32_t tid;
 	uint32_t timebase; /* a name */
+	uint64_t period;   /* of its samples, or 0 */
 };
 
 struct packet_sequence {
@@ -34,8 +35,7 @@ struct packet_sequence {
 	struct packet_context context;
 	uint32_t clock;		    /* for packets that name none */
 	int64_t legacy_time;	    /* the base of a TrackEvent's own delta */
-	uint64_t period;	    /* of its samples, or 0 */
-	GHashTable *counts;	    /* by CPU, its last sample's count */
+	GHashTable *counts;	    /* by CPU, its last sample */
 	struct tables *dump_tables; /* while a heap dump is continued */
 };
 
@@ -166,6 +166,13 @@ void emit_text(struct reader *r, const char *key, const char *text);
 const char *emit_copy(struct reader *r, struct proto bytes);
 const char *emit_format(struct reader *r, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
+
+static inline void emit_stack(struct reader *r, const struct held *held,
+			      uint64_t iid)
+{
+	r->event.lines = tables_stack(held->context.tables, iid);
+	r->event.stack = names_lines(r->names, r->event.lines)->callsite;
+}
 
 static inline void emit(struct reader *r)
 {

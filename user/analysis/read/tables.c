@@ -13,7 +13,7 @@
 struct definition {
 	uint64_t iid;
 	uint32_t table;
-	uint32_t id;   /* the name or the callsite that it stands for, or 0 */
+	uint32_t id;   /* the name or the stack that it stands for, or 0 */
 	uint32_t file; /* of a frame */
 	uint32_t size;
 	uint8_t bytes[];
@@ -159,19 +159,36 @@ static uint32_t mapping_path(struct tables *tables, uint64_t iid)
 	return d->id;
 }
 
+static struct proto build_id_of(struct tables *tables, uint64_t mapping)
+{
+	uint64_t iid = proto_number(
+		tables_entry(tables, InternedData_mappings_tag, mapping),
+		Mapping_build_id_tag);
+
+	return proto_bytes(tables_entry(tables, InternedData_build_ids_tag,
+					iid),
+			   InternedString_str_tag);
+}
+
 /* Without a name, a frame goes by its file and its offset there. */
 static void name_frame(struct tables *tables, struct definition *d)
 {
 	struct proto frame = bytes_of(d);
+	uint64_t mapping = proto_number(frame, Frame_mapping_id_tag);
+	uint64_t offset = proto_number(frame, Frame_rel_pc_tag);
 	const char *path;
 
-	d->file =
-		mapping_path(tables, proto_number(frame, Frame_mapping_id_tag));
+	d->file = mapping_path(tables, mapping);
 	path = names_text(tables->names, d->file);
-	d->id = tables_name(tables, InternedData_function_names_tag, proto_number(frame, Frame_function_name_id_tag)) ?:
-			names_format(tables->names, "%s+0x%" PRIx64,
+	d->id = tables_name(tables, InternedData_function_names_tag,
+			    proto_number(frame, Frame_function_name_id_tag));
+	if (!d->id)
+		d->id = names_find_late(tables->names, path,
+					build_id_of(tables, mapping), offset);
+	if (!d->id)
+		d->id = names_format(tables->names, "%s+0x%" PRIx64,
 				     *path ? strrchr(path, '/') + 1 : "",
-				     proto_number(frame, Frame_rel_pc_tag));
+				     offset);
 }
 
 static uint32_t call(struct tables *tables, uint32_t parent, uint64_t frame_id)
@@ -180,12 +197,20 @@ static uint32_t call(struct tables *tables, uint32_t parent, uint64_t frame_id)
 		find(tables, InternedData_frames_tag, frame_id);
 	struct names *names = tables->names;
 
-	if (!frame)
-		return names_call(names, parent, names_id(names, "[unknown]"),
-				  0);
-	if (!frame->id)
+	if (frame && !frame->id)
 		name_frame(tables, frame);
-	return names_call(names, parent, frame->id, frame->file);
+	return names_add_lines(
+		names,
+		(struct lines){
+			parent,
+			names_call(names, names_lines(names, parent)->callsite,
+				   frame ? frame->id :
+					   names_id(names, "[unknown]"),
+				   frame ? frame->file : 0),
+			tables_name(tables, InternedData_source_paths_tag,
+				    proto_number(bytes_of(frame),
+						 Frame_source_path_iid_tag)),
+			proto_number(bytes_of(frame), Frame_line_number_tag) });
 }
 
 uint32_t tables_stack(struct tables *tables, uint64_t iid)

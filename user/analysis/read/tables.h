@@ -21,6 +21,7 @@ void tables_add_profile(struct tables *tables, struct proto profile);
 /* @table is a field of InternedData. What is not defined is absent, or 0. */
 struct proto tables_entry(struct tables *tables, uint32_t table, uint64_t iid);
 uint32_t tables_name(struct tables *tables, uint32_t table, uint64_t iid);
+/* The id of its struct lines. */
 uint32_t tables_stack(struct tables *tables, uint64_t iid);
 
 #endif

@@ -154,8 +154,7 @@ static void read_field(struct reader *r, const struct held *held,
 		add_log(r, held, field->bytes);
 		break;
 	case TrackEvent_callstack_iid_tag:
-		event->stack =
-			tables_stack(held->context.tables, field->number);
+		emit_stack(r, held, field->number);
 		break;
 	}
 }

@@ -97,7 +97,7 @@ const char *advice_on(const struct explanation *e, const struct cause *cause)
 		return "Waits of 40 ms are usually Nagle's algorithm meeting a delayed ACK, which TCP_NODELAY avoids.";
 	if (end->key.kind == WAIT_TIMER && cause->length == 1 &&
 	    cause->count >= RETRIES_MIN)
-		return "It may be polling or retrying: -e @default,@syscalls shows what it tries in between.";
+		return "It may be polling or retrying: --syscalls all shows what it tries in between.";
 	if (end->key.kind == WAIT_CALL && cause->verdict == VERDICT_TIMEOUT)
 		return usual[VERDICT_STALL];
 	return usual[cause->verdict];

@@ -6,6 +6,7 @@
 #include "analysis/report/advice.h"
 #include "analysis/report/incidents.h"
 #include "analysis/report/phrases.h"
+#include "analysis/report/storms.h"
 #include "analysis/report/triggers.h"
 #include "base/units.h"
 
@@ -308,6 +309,17 @@ static void find_omissions(struct survey *s)
 			omissions->len - OMISSIONS_MAX);
 }
 
+/* A storm is a part of its thread's running, and says more. So only a longer wait leads it. */
+static bool storm_leads(const struct explanation *e,
+			const struct finding *storm)
+{
+	const struct cause *first = explanation_first(e);
+
+	return storm->is_alarm && (!first || !first->is_alarm ||
+				   first->verdict == VERDICT_RUNNING ||
+				   first->weight < storm->total);
+}
+
 static void free_finding(void *finding)
 {
 	g_free(((struct finding *)finding)->text);
@@ -317,6 +329,8 @@ static void free_finding(void *finding)
 void report_findings(struct survey *s)
 {
 	struct report *report = s->report;
+	struct finding storm = storms_find(s);
+	bool is_storm_first = storm_leads(report->explanation, &storm);
 	const struct process *told;
 	bool is_killing_first;
 
@@ -325,11 +339,16 @@ void report_findings(struct survey *s)
 	told = triggers_find_death(s);
 	incidents_find_oom_kills(s, told);
 
+	if (is_storm_first)
+		list_add(report->findings, &storm, sizeof(storm));
+
 	/* Why it was slow comes before how it ended, if it was slow. */
 	is_killing_first = !has_alarm(report);
 	if (is_killing_first)
 		incidents_find_killing(s, told);
 	find_causes(s, incidents_find_deadlocks(s));
+	if (storm.kind && !is_storm_first)
+		list_add(report->findings, &storm, sizeof(storm));
 	if (!is_killing_first)
 		incidents_find_killing(s, told);
 	find_throttling(report);

@@ -392,10 +392,10 @@ static void say_memory(const struct phrase *p)
 {
 	const struct step *most = NULL;
 
-	for_each_child(child,
-		       p->link->step) if (child->key.kind == STEP_RECLAIM &&
-					  (!most || child->total > most->total))
-		most = child;
+	for_each_child(child, p->link->step)
+		if (child->key.kind == STEP_RECLAIM &&
+		    (!most || child->total > most->total))
+			most = child;
 
 	say_verb(p, "short of memory", "was short of memory");
 	if (most && most->key.name)

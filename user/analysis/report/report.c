@@ -2,6 +2,7 @@
 /* Makes a report, section by section. Those that are plain sums are here too. */
 
 #include "analysis/model/detours.h"
+#include "analysis/report/stacks.h"
 #include "analysis/report/survey.h"
 #include "base/workload.h"
 
@@ -220,6 +221,20 @@ static int64_t cpu_time(const struct survey *s)
 	return sum;
 }
 
+static GPtrArray *report_profile(const struct survey *s, enum weighing weighing)
+{
+	struct profile *profile = profile_make(s->model, s->query, weighing);
+	GPtrArray *stacks = profile_fold(profile, s->query->top);
+	const char *note;
+
+	for_each_of(note, profile->notes, 0)
+		if (!g_ptr_array_find_with_equal_func(s->report->notes, note,
+						      g_str_equal, NULL))
+			survey_note(s, "%s", note);
+	profile_free(profile);
+	return survey_keep(s, stacks);
+}
+
 struct report *report_make(const struct model *model,
 			   const struct report_query *query)
 {
@@ -249,8 +264,8 @@ struct report *report_make(const struct model *model,
 	report_interrupts(&s);
 	report->functions =
 		survey_keep(&s, tallies_rank(s.functions, query->top));
-	report->stacks =
-		survey_keep(&s, report_stacks(model, query, WEIGH_SAMPLES));
+	report->stacks = report_profile(&s, WEIGH_SAMPLES);
+	report->peaks = report_profile(&s, WEIGH_PEAK);
 	report_explanation(&s);
 	report_findings(&s);
 	list_shorten(report->latencies, query->top);

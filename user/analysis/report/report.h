@@ -144,12 +144,6 @@ struct job {
 	int64_t alone;		/* for how long; 0 if there is none */
 };
 
-struct stack_weight {
-	const char *program;
-	uint32_t stack;
-	int64_t weight;
-};
-
 struct loss {
 	int64_t start;
 	int64_t duration;
@@ -196,6 +190,7 @@ struct report {
 	GPtrArray *devices;    /* struct traffic */
 	GPtrArray *interrupts; /* tallies by name */
 	GPtrArray *stacks;     /* struct stack_weight */
+	GPtrArray *peaks;      /* the same, of heaps at their largest */
 	GPtrArray *lists;      /* owns every list of the report */
 };
 
@@ -211,19 +206,5 @@ const char *report_place(const struct model *model, uint32_t state);
 	model_text(model, (thread)->name), (thread)->tid
 #define PROCESS_ARGS(model, process) \
 	model_text(model, (process)->name), (process)->pid
-
-enum weighing {
-	WEIGH_SAMPLES,
-	WEIGH_WAITS,
-	WEIGH_HEAP, /* bytes allocated and not freed */
-	NR_WEIGHINGS
-};
-
-/* "cpu", "off-cpu" or "heap"; NR_WEIGHINGS for any other. */
-enum weighing weighing_find(const char *name);
-/* A new list of struct stack_weight, heaviest first. */
-GPtrArray *report_stacks(const struct model *model,
-			 const struct report_query *query,
-			 enum weighing weighing);
 
 #endif

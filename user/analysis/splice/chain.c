@@ -120,8 +120,7 @@ static void sum_cpu(struct chain *chain, unsigned int index)
 	struct cpu_extent *sum = extent_cpu(&chain->extent, index);
 	int64_t reached = 0;
 
-	array_for_each(const struct segment, segment, chain->segments)
-	{
+	array_for_each(const struct segment, segment, chain->segments) {
 		const GArray *cpus = segment->outline->extent.cpus;
 		const struct cpu_extent *own;
 
@@ -148,8 +147,7 @@ static void sum_up(struct chain *chain)
 			    first->notices->len);
 	chain->is_whole = sum->is_counted = sum->resumes_in_step = true;
 
-	array_for_each(const struct segment, segment, chain->segments)
-	{
+	array_for_each(const struct segment, segment, chain->segments) {
 		const struct extent *own = &segment->outline->extent;
 
 		cpus = MAX(cpus, own->cpus->len);
@@ -219,8 +217,7 @@ static char *describe_gaps(const struct chain *chain, struct period window)
 	unsigned int count = 0;
 	int64_t length = 0;
 
-	array_for_each(const struct segment, segment, chain->segments)
-	{
+	array_for_each(const struct segment, segment, chain->segments) {
 		int64_t start, end;
 
 		if (segment->seam != SEAM_GAP)
@@ -255,9 +252,9 @@ static bool touches(const struct segment *segment, struct period window)
 
 bool chain_covers_any(const struct chain *chain, struct period window)
 {
-	array_for_each(const struct segment, segment,
-		       chain->segments) if (touches(segment,
-						    window)) return true;
+	array_for_each(const struct segment, segment, chain->segments)
+		if (touches(segment, window))
+			return true;
 	return false;
 }
 
@@ -280,8 +277,7 @@ GArray *chain_lacks(const struct chain *chain, struct period window)
 	const char *cut = NULL, *damaged = NULL;
 	bool drops_heaps = false;
 
-	array_for_each(const struct segment, segment, chain->segments)
-	{
+	array_for_each(const struct segment, segment, chain->segments) {
 		const struct outline *o = segment->outline;
 
 		if (!touches(segment, window))

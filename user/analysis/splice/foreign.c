@@ -110,6 +110,8 @@ static bool check_payload(const struct parts *parts, GError **error)
 	case PACKET(inode_file_map):
 	case PACKET(system_info):
 	case PACKET(cpu_info):
+	case PACKET(module_symbols):
+	case PACKET(ringside_symbols):
 		return true;
 	}
 	return foreign_is_bookkeeping(parts->tag) ||

@@ -86,8 +86,7 @@ static bool follow_steps(struct pass *p, GError **error)
 	struct runner *runner = &p->cpus[p->steps->cpu].runner;
 	int64_t *first = &p->cpus[p->steps->cpu].first_switch;
 
-	array_for_each(const struct sched_step, step, p->steps->switches)
-	{
+	array_for_each(const struct sched_step, step, p->steps->switches) {
 		if (step->time < p->started && !p->keeps_earlier)
 			continue;
 		if (step->time < runner->since)
@@ -103,8 +102,7 @@ static bool follow_steps(struct pass *p, GError **error)
 				     step->previous != runner->tid;
 		*runner = (struct runner){ true, step->time, .tid = step->tid };
 	}
-	array_for_each(const struct sched_step, step, p->steps->wakings)
-	{
+	array_for_each(const struct sched_step, step, p->steps->wakings) {
 		count_turn(p, step->tid, 1);
 		if (runner->is_known && step->time >= *first)
 			note_event(p, step->time);

@@ -59,10 +59,9 @@ static bool scout_packet(struct proto packet, void *data, GError **error)
 	} else if (parts.tag == PACKET(ftrace_events) && period.start) {
 		steps_read(s->steps, parts.payload);
 		array_for_each(const struct sched_step, step,
-			       s->steps->switches) if (step->time <
-						       period.start)
-			s->cpus[s->steps->cpu]
-				.found = runner_of(step);
+			       s->steps->switches)
+			if (step->time < period.start)
+				s->cpus[s->steps->cpu].found = runner_of(step);
 	}
 	return foreign_check(&parts, error);
 }
@@ -157,9 +156,9 @@ static void follow_switches(struct splice *s)
 				    count_made_up(switches, &cpu->shown));
 	cpu->has_switched = true;
 
-	array_for_each(const struct sched_step, step,
-		       switches) if (period_has(s->segment->period, step->time))
-		last = step;
+	array_for_each(const struct sched_step, step, switches)
+		if (period_has(s->segment->period, step->time))
+			last = step;
 	if (last)
 		cpu->shown = runner_of(last);
 }
@@ -173,8 +172,7 @@ static bool edit_bundle(struct splice *s, struct proto bundle)
 	follow_switches(s);
 	has_any =
 		steps_trim(s->steps, period, s->draft, &s->lost[s->steps->cpu]);
-	array_for_each(const struct full_event, event, s->steps->events)
-	{
+	array_for_each(const struct full_event, event, s->steps->events) {
 		if (!period_has(period, event->time))
 			continue;
 		draft_bytes(s->draft, FtraceEventBundle_event_tag,
@@ -353,10 +351,9 @@ static bool copy_segment(struct splice *s, GError **error)
 	g_hash_table_remove_all(s->task_tracks);
 	cross_seam(s);
 	ok = ok && outline_reread(s->segment->outline, copy_packet, s, error);
-	array_for_each(const struct begun, slice,
-		       s->leaving) if (ok && closes_slices(s) &&
-				       !is_handed_on(s, slice))
-		close_slice(s, slice);
+	array_for_each(const struct begun, slice, s->leaving)
+		if (ok && closes_slices(s) && !is_handed_on(s, slice))
+			close_slice(s, slice);
 
 	g_array_unref(s->entering);
 	g_array_unref(s->leaving);

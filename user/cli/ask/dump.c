@@ -5,12 +5,16 @@
 #include <math.h>
 
 #include "analysis/load/load.h"
+#include "analysis/load/raw_calls.h"
 #include "analysis/load/wait_table.h"
 #include "analysis/splice/splice.h"
 #include "base/units.h"
+#include "calls/table.h"
+#include "cli/ask/call_line.h"
 #include "cli/ask/question.h"
 #include "cli/ask/scope.h"
 #include "cli/text.h"
+#include "wire/vocabulary.h"
 
 #define SCHED_VALUES 4
 
@@ -20,6 +24,8 @@ struct dump {
 	struct tracker *tracker;
 	struct wait_table *waits;
 	struct matcher matcher;
+	struct raw_calls raw_calls;
+	bool *has_matched; /* by pattern of -e */
 	bool has_old_states;
 };
 
@@ -43,18 +49,69 @@ static const char *type_of(const struct trace_event *event)
 					     "begin",	"end",	   "instant",
 					     "counter", "sample",  "heap" };
 
-	return types[event->type];
+	return event_is_call(event) ? "syscall" : types[event->type];
 }
 
-static bool is_named(const GPtrArray *patterns, const struct trace_event *event)
+/* The call that it is of, also if it is one of the kernel's raw events; or NULL. */
+static const char *call_of(struct dump *d, const struct trace_event *event)
+{
+	static const char *const raw[] = { "sys_enter", "sys_exit",
+					   GENERIC_SYS_ENTER_32,
+					   GENERIC_SYS_EXIT_32, NULL };
+
+	if (event->type == EVENT_KERNEL && g_strv_contains(raw, event->name))
+		return raw_call_name(d->model, &d->raw_calls, event);
+	return event_is_call(event) ? event->name : NULL;
+}
+
+/* perf and ftrace know a call as sys_enter_NAME. */
+static bool is_call_named(const char *pattern, const char *name)
+{
+	const struct call *call = call_find(name, false) ?:
+							   call_find(name, true);
+	g_autofree char *event = g_strconcat("sys_enter_", name, NULL);
+
+	return !strcmp(pattern, name) || !fnmatch(pattern, event, 0) ||
+	       !strcmp(pattern, "syscall") ||
+	       (call && call_is_in(call, call_class(pattern)));
+}
+
+static bool is_named(struct dump *d, const struct trace_event *event)
+{
+	const char *call = d->q->events->len ? call_of(d, event) : NULL,
+		   *pattern;
+	bool any = !d->q->events->len;
+
+	for_each_of(pattern, d->q->events, 0)
+		if (!fnmatch(pattern, name_of(event), 0) ||
+		    !strcmp(pattern, type_of(event)) ||
+		    (event_is_call(event) && !strcmp(pattern, "sys_enter")) ||
+		    (call && is_call_named(pattern, call)))
+			any = d->has_matched[pattern_at] = true;
+	return any;
+}
+
+static void warn_of_names(const struct dump *d)
 {
 	const char *pattern;
 
-	for_each_of(pattern, patterns, 0)
-		if (!fnmatch(pattern, name_of(event), 0) ||
-		    !strcmp(pattern, type_of(event)))
-			return true;
-	return !patterns->len;
+	for_each_of(pattern, d->q->events, 0) {
+		if (d->has_matched[pattern_at])
+			continue;
+		if (call_find(pattern, false) || call_class(pattern))
+			say("warning: the trace has no call of %s; 'ringside record --syscalls %s' takes them",
+			    pattern, pattern);
+		else
+			say("warning: no event matches '%s'", pattern);
+	}
+}
+
+/* A call is one line, which its beginning gives. */
+static bool ends_call(const struct dump *d, const struct trace_event *event)
+{
+	return event->type == EVENT_END && event->origin &&
+	       !strcmp(model_text(d->model, event->origin->name),
+		       TRACK_NAME_CALLS);
 }
 
 /* A switch or a waking is of both its tasks. */
@@ -63,8 +120,8 @@ static bool is_chosen(struct dump *d, const struct trace_event *event,
 {
 	const struct question *q = d->q;
 
-	if ((q->cpu >= 0 && q->cpu != event->cpu) ||
-	    !is_named(q->events, event))
+	if (ends_call(d, event) || !is_named(d, event) ||
+	    (q->cpu >= 0 && q->cpu != event->cpu))
 		return false;
 	return matcher_wants(&d->matcher, thread) ||
 	       (is_sched(event) &&
@@ -198,12 +255,32 @@ static void append_values(GString *text, const struct line *line)
 			append_value(text, found);
 }
 
-static void print_line(const struct model *model, const struct line *line)
+static void append_event(GString *text, const struct model *model,
+			 const struct line *line)
 {
 	const struct trace_event *event = line->event;
 	const char *type = type_of(event), *name = name_of(event);
 	g_autoptr(GPtrArray) stack =
 		names_stack(model->names, is_sched(event) ? 0 : event->stack);
+
+	if (strcmp(type, "kernel") != 0 && strcmp(type, name) != 0)
+		g_string_append_printf(text, "%s%s", type, *name ? " " : "");
+	g_string_append(text, name);
+	if (!is_sched(event) && event->origin && event->origin->name)
+		append_value(text,
+			     &TEXT("track",
+				   model_text(model, event->origin->name)));
+	append_values(text, line);
+	if (event->type == EVENT_WAKING && event->sched.in_irq)
+		g_string_append(text, " in_interrupt");
+	for (unsigned int i = 0; i < stack->len; i++)
+		g_string_append_printf(text, "%s%s", i ? ";" : " stack=",
+				       (char *)stack->pdata[i]);
+}
+
+static void print_line(const struct model *model, const struct line *line)
+{
+	const struct trace_event *event = line->event;
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *safe = NULL;
 
@@ -215,21 +292,11 @@ static void print_line(const struct model *model, const struct line *line)
 		g_string_append_printf(text, "%3d", event->cpu);
 	g_string_append_printf(text, " %16s %-7u ", line->comm,
 			       line->thread->tid);
-	if (strcmp(type, "kernel") != 0 && strcmp(type, name) != 0)
-		g_string_append_printf(text, "%s%s", type, *name ? " " : "");
-	g_string_append(text, name);
 
-	if (!is_sched(event) && event->origin && event->origin->name)
-		append_value(text,
-			     &TEXT("track",
-				   model_text(model, event->origin->name)));
-	append_values(text, line);
-	if (event->type == EVENT_WAKING && event->sched.in_irq)
-		g_string_append(text, " in_interrupt");
-	for (unsigned int i = 0; i < stack->len; i++)
-		g_string_append_printf(text, "%s%s", i ? ";" : " stack=",
-				       (char *)stack->pdata[i]);
-
+	if (event_is_call(event))
+		call_line_append(text, event);
+	else
+		append_event(text, model, line);
 	safe = printable(text->str);
 	puts(safe);
 }
@@ -275,8 +342,13 @@ static bool take(const struct trace_event *event, void *data)
 		tracker_thread(d->tracker, event->sched.tid)->name =
 			event->sched.comm;
 
-	thread = tracker_place(d->tracker, event->tid,
-			       is_sched(event) ? 0 : event->pid);
+	/* Under traced, our tracks do not say whose they are. */
+	if (event_is_call(event) && !event->tid)
+		thread = tracker_thread(d->tracker,
+					event_number(event, ARG_TID));
+	else
+		thread = tracker_place(d->tracker, event->tid,
+				       is_sched(event) ? 0 : event->pid);
 	if (!thread->name && event->type == EVENT_SWITCH)
 		thread->name = event->sched.own_comm;
 	if (time < d->q->start || time > d->q->end ||
@@ -314,8 +386,10 @@ static bool place_window(struct question *q, const struct trace_facts *facts,
 
 static void replay(struct dump *d, struct reader *reader)
 {
+	g_autofree bool *has_matched = g_new0(bool, d->q->events->len);
 	struct model *model = d->model;
 
+	d->has_matched = has_matched;
 	d->tracker = tracker_new(model, reader);
 	d->waits = wait_table_new(d->tracker);
 	d->has_old_states =
@@ -325,6 +399,8 @@ static void replay(struct dump *d, struct reader *reader)
 	/* A replay that ends early has not met every cgroup. */
 	if (!d->q->typed_end && !ferror(stdout))
 		scope_warn(d->q, model);
+	if (!ferror(stdout))
+		warn_of_names(d);
 	matcher_end(&d->matcher);
 	wait_table_free(d->waits);
 	tracker_free(d->tracker);
@@ -355,7 +431,7 @@ const struct verb dump_verb = {
 	.summary = "print a trace's events, in order of time",
 	.help = "usage: ringside dump [FILE]... [OPTION...]\n\n"
 		"Prints each event on a line: seconds from the start, CPU, task, name, fields.\n\n"
-		"  -e, --events LIST       names, globs, or types such as sample\n"
+		"  -e, --events LIST       names, globs, types such as syscall, or classes such as %file\n"
 		"  -C, --cpu N\n" FILTERS_HELP
 		"      --json              one object a line\n",
 	.run = question_ask,

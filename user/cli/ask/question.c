@@ -19,6 +19,9 @@ static const struct option long_options[] = {
 	{ "end", required_argument, NULL, ASK_END },
 	{ "top", required_argument, NULL, ASK_TOP },
 	{ "folded", optional_argument, NULL, ASK_FOLDED },
+	{ "functions", optional_argument, NULL, ASK_FUNCTIONS },
+	{ "pprof", optional_argument, NULL, ASK_PPROF },
+	{ "syscalls", no_argument, NULL, ASK_SYSCALLS },
 	{ "slice", required_argument, NULL, ASK_SLICE },
 	{ "events", required_argument, NULL, ASK_EVENTS },
 	{ "cpu", required_argument, NULL, ASK_CPU },
@@ -70,6 +73,9 @@ static bool take_list(struct question *q, int code, const char *list,
 		if (!**word)
 			continue;
 		if (code == ASK_EVENTS) {
+			if (g_str_has_prefix(*word, "trace="))
+				memmove(*word, strchr(*word, '=') + 1,
+					strlen(strchr(*word, '=')));
 			/* A trace does not keep an event's subsystem. */
 			g_ptr_array_add(q->events,
 					g_path_get_basename(
@@ -86,19 +92,27 @@ static bool take_list(struct question *q, int code, const char *list,
 	return true;
 }
 
+static bool take_form(struct question *q, int code, GError **error)
+{
+	if (q->form && q->form != code)
+		return misuse(error, "choose either --%s or --%s",
+			      name_of(q->form), name_of(code));
+	q->form = code;
+	return true;
+}
+
 /* Without its '=', the value may be the word @next. */
-static bool take_folded(struct question *q, const char *text, const char *next,
-			GError **error)
+static bool take_weighing(struct question *q, const char *text,
+			  const char *next, GError **error)
 {
 	if (!text && next && weighing_find(next) < NR_WEIGHINGS) {
 		text = next;
 		optind++;
 	}
-	q->folded = weighing_find(text ?: "cpu");
-	return q->folded < NR_WEIGHINGS ||
-	       misuse(error,
-		      "--folded takes cpu, off-cpu or heap, and not '%s'",
-		      text);
+	q->weighing = weighing_find(text ?: "cpu");
+	return q->weighing < NR_WEIGHINGS ||
+	       misuse(error, "--%s takes " WEIGHINGS ", and not '%s'",
+		      name_of(q->form), text);
 }
 
 static bool take_time(const char *text, const char **typed, int64_t *offset,
@@ -150,7 +164,12 @@ static bool take_option(struct question *q, int code, char **argv,
 		return take_time(optarg, &q->typed_end, &q->end, TIME_MAX,
 				 error);
 	case ASK_FOLDED:
-		return take_folded(q, optarg, argv[optind], error);
+	case ASK_FUNCTIONS:
+	case ASK_PPROF:
+		return take_form(q, code, error) &&
+		       take_weighing(q, optarg, argv[optind], error);
+	case ASK_SYSCALLS:
+		return take_form(q, code, error);
 	case ASK_TOP:
 		return take_number(code, optarg, 1, INT32_MAX, &q->top, error);
 	case ASK_CPU:
@@ -220,7 +239,6 @@ int question_ask(const struct verb *verb, int argc, char **argv)
 			      .track = -1,
 			      .width = -1,
 			      .port = -1,
-			      .folded = NR_WEIGHINGS,
 			      .events = events };
 	GError *error = NULL;
 	int status = EXIT_SUCCESS;

@@ -16,6 +16,9 @@ enum {
 	ASK_END = 'E',
 	ASK_TOP = 'n',
 	ASK_FOLDED = 'f',
+	ASK_FUNCTIONS = 'F',
+	ASK_PPROF = 'O',
+	ASK_SYSCALLS = 'Y',
 	ASK_SLICE = 'S',
 	ASK_EVENTS = 'e',
 	ASK_CPU = 'C',
@@ -55,7 +58,8 @@ struct question {
 	int64_t track;
 	int64_t width;
 	int64_t port;
-	enum weighing folded; /* or NR_WEIGHINGS */
+	int form; /* the code of the option that chose another report, or 0 */
+	enum weighing weighing;
 	GPtrArray *events;
 };
 

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "cli/ask/pprof.h"
 #include "cli/ask/question.h"
 #include "cli/ask/screen.h"
 #include "cli/ask/strict.h"
+#include "cli/ask/summaries.h"
 #include "cli/text.h"
 
 #define TOP_DEFAULT 10
@@ -34,27 +37,83 @@ static void print_folded(const struct model *model, const GPtrArray *stacks)
 	}
 }
 
-/* Returns what there was none of, or NULL. The next does too. */
-static const char *fold(const struct model *model, const struct question *q,
-			struct report_query *query)
+static unsigned int rows_of(const struct question *q)
 {
-	static const char *const options[] = { "--profile", "--off-cpu",
-					       "--heap" };
-	g_autoptr(json_t) answer = json_object();
-	g_autoptr(GPtrArray) stacks = NULL;
+	return q->top < 0 ? UINT_MAX : q->top;
+}
 
-	query->top = q->top < 0 ? UINT_MAX : q->top;
-	stacks = report_stacks(model, query, q->folded);
-	if (!stacks->len)
-		say("warning: there are no such stacks; 'ringside record %s' takes them",
-		    options[q->folded]);
+static void fold(const struct profile *profile, const struct question *q)
+{
+	g_autoptr(GPtrArray) stacks = profile_fold(profile, rows_of(q));
+	g_autoptr(json_t) answer = json_object();
+
 	if (q->json) {
-		json_put(answer, "stacks", describe_stacks(model, stacks));
+		json_put(answer, "stacks",
+			 describe_stacks(profile->model, stacks));
 		print_json(answer);
 	} else {
-		print_folded(model, stacks);
+		print_folded(profile->model, stacks);
 	}
-	return stacks->len ? NULL : "there are no such stacks";
+}
+
+static void rank(const struct profile *profile, const struct question *q)
+{
+	struct costs costs = costs_make(profile);
+	g_autoptr(json_t) json =
+		q->json ? describe_costs(profile, &costs, rows_of(q)) : NULL;
+
+	if (json)
+		print_json(json);
+	else if (profile->stacks->len)
+		print_costs(profile, &costs, q->top);
+	costs_clear(&costs);
+}
+
+/* Returns what there was none of, or NULL. The next two do too. */
+static const char *print_profile(const struct model *model,
+				 const struct question *q,
+				 const struct report_query *query,
+				 GError **error)
+{
+	static const char *const options[] = { "--profile", "--off-cpu",
+					       "--heap", "--heap" };
+	struct profile *profile = profile_make(model, query, q->weighing);
+	bool is_empty = !profile->stacks->len;
+	const char *note;
+
+	if (is_empty && !profile->notes->len)
+		say("warning: there are no such stacks; 'ringside record %s' takes them",
+		    options[q->weighing]);
+	for_each_of(note, profile->notes, 0)
+		if (q->form != ASK_FUNCTIONS || is_empty)
+			say("%s", note);
+
+	if (q->form == ASK_FOLDED)
+		fold(profile, q);
+	else if (q->form == ASK_FUNCTIONS)
+		rank(profile, q);
+	else
+		pprof_write(profile, error);
+	profile_free(profile);
+	return is_empty ? "there are no such stacks" : NULL;
+}
+
+static const char *print_summary(const struct model *model,
+				 const struct question *q,
+				 const struct report_query *query)
+{
+	struct call_summary summary = calls_summarise(model, query);
+	g_autoptr(json_t)
+		json = q->json ? describe_calls(&summary, rows_of(q)) : NULL;
+
+	if (!summary.sum.count)
+		say("warning: there are no system calls; 'ringside record --syscalls all' takes them");
+	if (json)
+		print_json(json);
+	else if (summary.sum.count)
+		print_calls(model, &summary, q->top);
+	call_summary_clear(&summary);
+	return summary.sum.count ? NULL : "there are no system calls";
 }
 
 static const char *print_report(const struct model *model,
@@ -95,23 +154,67 @@ static int judge(const struct model *model, const struct question *q,
 	return reasons->len ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int answer(struct question *q)
+/* The plain report has a finding for this. */
+static void warn_of_losses(const struct model *model)
 {
-	struct model *model = question_load(q);
+	const struct slice *slice;
+	uint64_t lost = 0;
+
+	for_each_of(slice, model->slices, 1)
+		lost += slice->sort == SLICE_LOSS ? slice->value : 0;
+	if (lost || model->facts.lost)
+		say("warning: %" PRIu64
+		    " events were lost, so the figures are incomplete",
+		    MAX(lost, model->facts.lost));
+}
+
+static bool check_form(const struct question *q, GError **error)
+{
+	if (q->form && q->slices)
+		return misuse(error, "--slice is only for the plain report");
+	if (q->form == ASK_PPROF && q->json)
+		return misuse(error, "choose either --pprof or --json");
+	return q->form != ASK_PPROF || !isatty(STDOUT_FILENO) ||
+	       misuse(error,
+		      "--pprof writes a binary file; add >profile.pb.gz");
+}
+
+static int print(const struct model *model, const struct question *q)
+{
 	struct report_query query = { q->filter, q->start, q->end,
 				      q->top < 0 ? TOP_DEFAULT : q->top,
 				      q->slices };
+	GError *error = NULL;
 	const char *lack;
-	int status;
 
-	if (!model)
-		return EXIT_FAILURE;
 	if (!wants_any(model, &q->filter))
 		say("warning: the filter matches no task of the trace");
+	if (!q->form)
+		lack = print_report(model, q, &query);
+	else if (q->form == ASK_SYSCALLS)
+		lack = print_summary(model, q, &query);
+	else
+		lack = print_profile(model, q, &query, &error);
+	if (error)
+		return report(error);
+	return q->is_strict ? judge(model, q, lack) : EXIT_SUCCESS;
+}
 
-	lack = q->folded < NR_WEIGHINGS ? fold(model, q, &query) :
-					  print_report(model, q, &query);
-	status = q->is_strict ? judge(model, q, lack) : EXIT_SUCCESS;
+static int answer(struct question *q)
+{
+	GError *error = NULL;
+	struct model *model;
+	int status;
+
+	if (!check_form(q, &error))
+		return report(error);
+	model = question_load(q);
+	if (!model)
+		return EXIT_FAILURE;
+
+	if (q->form)
+		warn_of_losses(model);
+	status = print(model, q);
 	model_free(model);
 	return status;
 }
@@ -125,11 +228,16 @@ const struct verb report_verb = {
 		"Several pieces or snapshots are read as one.\n\n" FILTERS_HELP
 		"      --slice GLOB        explain those slices, as requests: the slowest and the median\n"
 		"      --top N             so many of each list, even past one screen\n"
-		"      --folded[=WHICH]    stacks for a flame graph: cpu, off-cpu or heap\n"
+		"      --syscalls          each system call's count, times and errors\n"
+		"      --functions[=WHICH]  a profile's functions and lines: " WEIGHINGS
+		"\n"
+		"      --folded[=WHICH]    its stacks, for a flame graph\n"
+		"      --pprof[=WHICH]     the same, for 'go tool pprof'\n"
 		"      --strict            exit with 1 if the trace is incomplete, or if nothing matches\n"
 		"      --json\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,
-		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE, ASK_STRICT },
+		     ASK_END, ASK_TOP, ASK_FOLDED, ASK_SLICE, ASK_STRICT,
+		     ASK_FUNCTIONS, ASK_PPROF, ASK_SYSCALLS },
 	.answer = answer,
 };

@@ -1,183 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "analysis/report/stacks.h"
 #include "base/units.h"
-#include "cli/ask/remark.h"
 #include "cli/ask/screen.h"
-#include "cli/text.h"
+#include "cli/ask/table.h"
 
 #define LINES_MAX 50
-#define LINE_WIDTH 120
-#define NAME_WIDTH 26
-#define FIGURE_WIDTH 10
 #define ROWS_MAX 6
-
-struct screen {
-	const struct model *model;
-	GString *text;
-	unsigned int lines;
-	size_t rows;   /* of each list */
-	bool is_tight; /* the minor tables are left out */
-};
-
-enum unit {
-	UNIT_COUNT,
-	UNIT_BYTES,
-	UNIT_DURATION,
-	UNIT_START
-};
-
-/* A column of numbers. Each is an int64_t at @offset in its row. */
-struct column {
-	const char *title;
-	enum unit unit;
-	size_t offset;
-	bool is_rare; /* it is left out if all its numbers are 0 */
-};
-
-/* What the pointer that begins each row is. */
-enum subject {
-	BY_NAME,
-	BY_THREAD,
-	BY_PROCESS
-};
-
-struct table {
-	const char *title;
-	enum subject subject;
-	struct column columns[7];
-	const char *note_title;
-	void (*note)(const struct model *model, struct remark *note,
-		     const void *row);
-	void (*explain_first)(struct screen *s, const void *row);
-	bool is_main; /* it gets twice the rows */
-	bool is_minor;
-};
-
-static void add_line(struct screen *s, const char *bytes)
-{
-	g_autofree char *line = g_strchomp(printable(bytes));
-
-	g_string_append_printf(s->text, "%s\n", line);
-	s->lines++;
-}
-
-G_GNUC_PRINTF(2, 3)
-static void add_format(struct screen *s, const char *format, ...)
-{
-	g_autofree char *bytes = NULL;
-	va_list args;
-
-	va_start(args, format);
-	bytes = g_strdup_vprintf(format, args);
-	va_end(args);
-	add_line(s, bytes);
-}
-
-static char *name_of(const struct model *model, enum subject subject,
-		     const void *row)
-{
-	const struct thread *thread = *(void *const *)row;
-	const struct process *process = *(void *const *)row;
-
-	if (subject == BY_NAME)
-		return g_strdup(*(void *const *)row);
-	if (subject == BY_THREAD)
-		return g_strdup_printf("%s[%u]", THREAD_ARGS(model, thread));
-	return g_strdup_printf("%s[%u]", PROCESS_ARGS(model, process));
-}
-
-/* A name that is too long keeps its end, which is what tells paths apart. */
-static void append_name(GString *line, const char *bytes)
-{
-	g_autofree char *name = printable(bytes);
-	long excess = g_utf8_strlen(name, -1) - NAME_WIDTH;
-
-	if (excess > 0)
-		g_string_append_printf(line, "  ...%s",
-				       g_utf8_offset_to_pointer(name,
-								excess + 3));
-	else
-		g_string_append_printf(line, "  %s%*s", name, (int)-excess, "");
-}
-
-static struct amount figure_of(int64_t number, enum unit unit)
-{
-	if (!number && unit != UNIT_START)
-		return (struct amount){ "-" };
-	return unit == UNIT_COUNT ? format_count(number) :
-	       unit == UNIT_BYTES ? format_size(number) :
-				    format_duration(number);
-}
-
-static bool is_shown(const struct column *c, const GPtrArray *list)
-{
-	const void *row;
-
-	for_each_of(row, list, 0)
-		if (!c->is_rare || G_STRUCT_MEMBER(int64_t, row, c->offset))
-			return true;
-	return false;
-}
-
-/* Adds @line, with as much of @note as fits after it. */
-static void add_noted(struct screen *s, GString *line, struct remark *note)
-{
-	g_autofree char *start = printable(line->str);
-	g_autofree char *text =
-		remark_end(note, LINE_WIDTH - g_utf8_strlen(start, -1));
-
-	add_line(s, g_string_append(line, text)->str);
-}
-
-static void add_row(struct screen *s, const struct table *table,
-		    unsigned int shown, const void *row)
-{
-	g_autofree char *name = name_of(s->model, table->subject, row);
-	g_autoptr(GString) line = g_string_new(NULL);
-	struct remark note = remark_begin(", ");
-
-	append_name(line, name);
-	for (const struct column *c = table->columns; c->title; c++)
-		if (shown & 1U << (c - table->columns))
-			g_string_append_printf(
-				line, "%*s", FIGURE_WIDTH,
-				figure_of(G_STRUCT_MEMBER(int64_t, row,
-							  c->offset),
-					  c->unit)
-					.text);
-	if (table->note)
-		table->note(s->model, &note, row);
-	add_noted(s, g_string_append(line, "  "), &note);
-}
-
-static void add_table(struct screen *s, const GPtrArray *list,
-		      const struct table *table)
-{
-	g_autoptr(GString) line = g_string_new(NULL);
-	unsigned int shown = 0; /* a bit for each column */
-
-	if (!list->len || (s->is_tight && table->is_minor))
-		return;
-
-	g_string_printf(line, "%-*s", NAME_WIDTH + 2, table->title);
-	for (const struct column *c = table->columns; c->title; c++) {
-		if (!is_shown(c, list))
-			continue;
-		shown |= 1U << (c - table->columns);
-		g_string_append_printf(line, "%*s", FIGURE_WIDTH, c->title);
-	}
-	add_line(s, "");
-	add_format(s, "%s  %s", line->str, table->note_title ?: "");
-
-	for (size_t i = 0; i < list->len && i / (table->is_main + 1) < s->rows;
-	     i++) {
-		add_row(s, table, shown, list->pdata[i]);
-		if (!i && table->explain_first)
-			table->explain_first(s, list->pdata[0]);
-	}
-}
 
 /* Its last words often name the file that it works on. */
 static void note_command(const struct model *model, struct remark *note,
@@ -276,7 +108,7 @@ static void add_writers(struct screen *s, const struct traffic *file)
 			   writer->written ?
 				   format_size(writer->written).text :
 				   format_duration(writer->waited).text);
-	add_noted(s, line, &note);
+	screen_noted(s, line, &note);
 }
 
 static void add_worst_fsync(struct screen *s, const void *row)
@@ -296,14 +128,12 @@ static void add_worst_fsync(struct screen *s, const void *row)
 	for_each_of(tally, file->states, 0)
 		remark_add(&note, "%s %s", report_place(s->model, tally->state),
 			   format_duration(tally->total).text);
-	add_noted(s, line, &note);
+	screen_noted(s, line, &note);
 	if (file->writers->len)
 		add_writers(s, file);
 }
 
 /* clang-format off */
-#define COLUMN(title, unit, row, member) \
-	{ title, UNIT_##unit, offsetof(struct row, member), false }
 #define UNKNOWN(row) \
 	{ "unknown", UNIT_DURATION, offsetof(struct row, times.of[USE_UNKNOWN]), true }
 #define TIMES(row) \
@@ -356,7 +186,10 @@ devices = { "Devices", BY_NAME, .columns = {
 	TRAFFIC("requests"), COLUMN("read", BYTES, traffic, read) } },
 interrupts = { "Interrupts", BY_NAME, .is_minor = true, .columns = { TALLY } },
 stacks = { "Hottest stacks", BY_NAME,
-	{ COLUMN("samples", COUNT, stack_weight, weight) }, "innermost first",
+	{ COLUMN("samples", COUNT, stack_weight, count) }, "innermost first",
+	.note = note_stack },
+peaks = { "Heaps at their peak", BY_NAME,
+	{ COLUMN("held", BYTES, stack_weight, weight) }, "innermost first",
 	.note = note_stack };
 /* clang-format on */
 
@@ -374,38 +207,38 @@ static void add_parallelism(struct screen *s, const double *busy)
 	}
 	for (int i = 0; i < JOB_PERIODS; i++)
 		g_string_append(chart, bars[(int)(busy[i] / most * 8 + 0.5)]);
-	add_format(s, "  CPUs in use |%s| %.1f on average, %.1f at most",
-		   chart->str, sum / JOB_PERIODS, most);
+	screen_format(s, "  CPUs in use |%s| %.1f on average, %.1f at most",
+		      chart->str, sum / JOB_PERIODS, most);
 }
 
 static void add_job(struct screen *s, const struct job *job)
 {
-	add_line(s, "");
-	add_format(s, "Job %s[%u]: %" PRId64 " processes in %s",
-		   PROCESS_ARGS(s->model, job->root), job->processes,
-		   format_duration(job->duration).text);
+	screen_line(s, "");
+	screen_format(s, "Job %s[%u]: %" PRId64 " processes in %s",
+		      PROCESS_ARGS(s->model, job->root), job->processes,
+		      format_duration(job->duration).text);
 	add_parallelism(s, job->parallelism);
-	add_table(s, job->executables, &executables);
-	add_table(s, job->longest, &longest);
-	add_table(s, job->critical_path, &critical_path);
+	screen_table(s, job->executables, &executables);
+	screen_table(s, job->longest, &longest);
+	screen_table(s, job->critical_path, &critical_path);
 }
 
 static void add_requests(struct screen *s, const struct requests *requests)
 {
-	add_line(s, "");
-	add_format(s,
-		   "%u requests: least %s, median %s, p90 %s, p99 %s, worst %s",
-		   requests->count, format_duration(requests->least).text,
-		   format_duration(requests->median).text,
-		   format_duration(requests->p90).text,
-		   format_duration(requests->p99).text,
-		   format_duration(requests->worst).text);
+	screen_line(s, "");
+	screen_format(
+		s, "%u requests: least %s, median %s, p90 %s, p99 %s, worst %s",
+		requests->count, format_duration(requests->least).text,
+		format_duration(requests->median).text,
+		format_duration(requests->p90).text,
+		format_duration(requests->p99).text,
+		format_duration(requests->worst).text);
 	if (requests->nr_slow)
-		add_format(s, "  The slowest %u took %s each on average.",
-			   requests->nr_slow,
-			   format_duration(requests->slow).text);
+		screen_format(s, "  The slowest %u took %s each on average.",
+			      requests->nr_slow,
+			      format_duration(requests->slow).text);
 	else
-		add_line(
+		screen_line(
 			s,
 			"  None took half as long again as the median, so the findings are of them all.");
 }
@@ -416,9 +249,9 @@ static void add_findings(struct screen *s, const struct report *report)
 	const char *note;
 
 	for_each_of(finding, report->findings, 0)
-		add_format(s, "* %s", finding->text);
+		screen_format(s, "* %s", finding->text);
 	for_each_of(note, report->notes, 0)
-		add_format(s, "  %s", note);
+		screen_format(s, "  %s", note);
 	if (report->explanation->requests.count)
 		add_requests(s, &report->explanation->requests);
 }
@@ -443,9 +276,9 @@ static void add_origin(struct screen *s)
 				       model_text(s->model,
 						  facts->subject.boot_id));
 	if (line->len)
-		add_format(s, "Recorded%s", line->str);
+		screen_format(s, "Recorded%s", line->str);
 	if (facts->is_redacted)
-		add_line(
+		screen_line(
 			s,
 			"Redacted: paths, addresses, markers and the host's name are stand-ins");
 }
@@ -461,31 +294,33 @@ static void add_report(struct screen *s, const struct report *report,
 		100 * (double)report->total.of[USE_RUNNING] /
 			(double)MAX(report->cpu_time, 1));
 
-	add_format(s, "%s: %s%s; %s events, %" PRId64 " lost", file,
-		   format_duration(report->duration).text,
-		   report->cpu_time ? load : "",
-		   format_count(facts->events).text, report->lost);
+	screen_format(s, "%s: %s%s; %s events, %" PRId64 " lost", file,
+		      format_duration(report->duration).text,
+		      report->cpu_time ? load : "",
+		      format_count(facts->events).text, report->lost);
 	add_origin(s);
 	if (trigger)
-		add_format(s, "A snapshot, for its %s at %s",
-			   model_text(s->model, trigger->name),
-			   format_duration(trigger->start - facts->start).text);
+		screen_format(
+			s, "A snapshot, for its %s at %s",
+			model_text(s->model, trigger->name),
+			format_duration(trigger->start - facts->start).text);
 	add_findings(s, report);
 
-	add_table(s, report->processes, &processes);
+	screen_table(s, report->processes, &processes);
 	if (report->nr_workloads > 1)
-		add_table(s, report->workloads, &workloads);
+		screen_table(s, report->workloads, &workloads);
 	if (report->job.root)
 		add_job(s, &report->job);
-	add_table(s, report->latencies, &latencies);
-	add_table(s, report->stalls, &stalls);
-	add_table(s, report->functions, &functions);
-	add_table(s, report->files, &files);
-	add_table(s, report->devices, &devices);
-	add_table(s, report->interrupts, &interrupts);
-	add_table(s, report->stacks, &stacks);
+	screen_table(s, report->latencies, &latencies);
+	screen_table(s, report->stalls, &stalls);
+	screen_table(s, report->functions, &functions);
+	screen_table(s, report->files, &files);
+	screen_table(s, report->devices, &devices);
+	screen_table(s, report->interrupts, &interrupts);
+	screen_table(s, report->stacks, &stacks);
+	screen_table(s, report->peaks, &peaks);
 	if (s->is_tight)
-		add_line(s, "Some tables do not fit; --top shows them all.");
+		screen_line(s, "Some tables do not fit; --top shows them all.");
 }
 
 void screen_print(const struct report *report, const char *file, bool must_fit)
@@ -497,7 +332,8 @@ void screen_print(const struct report *report, const char *file, bool must_fit)
 	add_report(&s, report, file);
 	while (must_fit && s.lines > LINES_MAX && !s.is_tight) {
 		s = (struct screen){ report->model, g_string_truncate(text, 0),
-				     0, MAX(s.rows - 1, 1), s.rows == 1 };
+				     .rows = MAX(s.rows - 1, 1),
+				     .is_tight = s.rows == 1 };
 		add_report(&s, report, file);
 	}
 	fputs(text->str, stdout);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/record/choice.h"
+#include "cli/record/functions.h"
 #include "cli/record/triggers.h"
 #include "recorder/workloads.h"
 
@@ -21,6 +22,7 @@ static struct setup_config config_of(const struct record_options *options,
 		.lists = { (char **)options->events->pdata,
 			   (char **)options->excluded->pdata,
 			   options->generic_lane },
+		.calls = options->decodes_calls,
 		.launcher = options->has_command ? launcher : 0,
 	};
 
@@ -31,6 +33,18 @@ static struct setup_config config_of(const struct record_options *options,
 	return what;
 }
 
+static bool choose_probes(struct choice *c, const GPtrArray *functions,
+			  GPtrArray *warnings, GError **error)
+{
+	c->what.probes = c->probes = probes_new();
+	if (!function_probes_find(c->probes, functions, c->catalog.tracefs,
+				  error))
+		return false;
+	g_ptr_array_extend(warnings, c->probes->warnings,
+			   (GCopyFunc)(void *)g_strdup, NULL);
+	return true;
+}
+
 bool choice_init(struct choice *c, struct control *control,
 		 const struct record_options *options, GPtrArray *warnings,
 		 GError **error)
@@ -38,6 +52,7 @@ bool choice_init(struct choice *c, struct control *control,
 	char **workloads = (char **)options->workloads->pdata;
 	struct setup_config *what = &c->what;
 
+	c->probes = NULL;
 	c->catalog = catalog_open(control_list(control, error));
 	*what = config_of(options, &c->catalog);
 	if (c->catalog.fast)
@@ -47,8 +62,12 @@ bool choice_init(struct choice *c, struct control *control,
 		what->trigger_events = selection_names(
 			&c->catalog, (char **)options->trigger_events->pdata,
 			error);
-	if (!what->trigger_events || !*workloads)
-		return what->trigger_events;
+	if (!what->trigger_events ||
+	    (options->functions->len &&
+	     !choose_probes(c, options->functions, warnings, error)))
+		return false;
+	if (!*workloads)
+		return true;
 
 	what->capture.filter.workloads =
 		workloads_find(control, workloads, warnings, error);
@@ -61,5 +80,6 @@ void choice_clear(struct choice *c)
 	g_clear_pointer(&c->what.trigger_events, g_tree_unref);
 	g_array_unref(c->what.capture.flight.rules);
 	g_strfreev(c->what.capture.filter.workloads);
+	g_clear_pointer(&c->probes, probes_free);
 	catalog_clear(&c->catalog);
 }

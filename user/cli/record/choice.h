@@ -8,6 +8,7 @@
 
 struct choice {
 	struct catalog catalog;
+	struct probes *probes;	  /* or NULL */
 	struct setup_config what; /* it points into this struct */
 };
 

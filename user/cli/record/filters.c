@@ -3,8 +3,11 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/spelling.h"
+#include "calls/table.h"
 #include "capture/syscalls.h"
 #include "cli/record/filters.h"
+#include "uapi/calls.h"
 
 #define PIDS_MAX 4096
 
@@ -40,6 +43,10 @@ static bool take_pid(struct capture_filter *filter, const char *word,
 {
 	uint64_t pid;
 
+	if (g_str_has_prefix(word, "function"))
+		return misuse(
+			error,
+			"-p takes process ids; for trace-cmd's function tracers, use --function kernel:GLOB");
 	if (!g_ascii_string_to_unsigned(word, 10, 1, INT32_MAX, &pid, NULL))
 		return misuse(
 			error,
@@ -77,30 +84,88 @@ static bool take_cpus(struct capture_filter *filter, const char *word,
 	return true;
 }
 
+static void add_call(struct capture_filter *filter, unsigned int id)
+{
+	add_once(id & RINGSIDE_CALL_32 ? &filter->syscalls_32 :
+					 &filter->syscalls,
+		 id % RINGSIDE_CALL_32);
+}
+
+/* Adds each call of that name or @class, in both tables. Returns their traits, or -1. */
+static int add_calls(struct capture_filter *filter, const char *wanted,
+		     unsigned int class)
+{
+	int traits = -1;
+
+	for (unsigned int id = 0; id < RINGSIDE_NR_CALL_IDS; id++) {
+		const char *name = syscall_name_of_id(id);
+		const struct call *call =
+			name ? call_find(name, id & RINGSIDE_CALL_32) : NULL;
+		bool is_subcall = id % RINGSIDE_CALL_32 >=
+				  RINGSIDE_FIRST_SUBCALL;
+
+		if (class == UINT_MAX || (call && call_is_in(call, class)) ||
+		    (name && (!strcmp(name, wanted) ||
+			      (is_subcall && !strcmp(wanted, "socketcall"))))) {
+			add_call(filter, id);
+			traits = MAX(traits, 0) |
+				 (call ? (int)call->traits : 0);
+		}
+	}
+	return traits;
+}
+
+static bool refuse_syscall(const char *word, const char *name, GError **error)
+{
+	const struct call *nearest = call_table;
+
+	if (*word == '%')
+		return misuse(
+			error,
+			"unknown class of system calls '%s'; there are %s",
+			word, CALL_CLASSES);
+	if (*word == '!' || *word == '/')
+		return misuse(
+			error,
+			"'%s' is strace's; --syscalls takes names and classes, with no negation or pattern",
+			word);
+
+	for (const struct call *call = call_table; call->name; call++)
+		if (spelling_distance(name, call->name) <
+		    spelling_distance(name, nearest->name))
+			nearest = call;
+	return misuse(
+		error,
+		"unknown system call '%s'; did you mean %s? Give a name, a number or a class such as %%file",
+		word, nearest->name);
+}
+
 static bool take_syscall(struct capture_filter *filter, const char *word,
 			 GError **error)
 {
 	g_autofree char *lower = g_ascii_strdown(word, -1);
 	const char *name = lower + (g_str_has_prefix(lower, "sys_") ? 4 : 0);
-	int number_64 = syscall_number(name, false), number_32;
 	uint64_t number;
+	int traits;
 
 	/* For a call that is newer than our table. */
 	if (g_ascii_string_to_unsigned(word, 10, 0, RINGSIDE_SYSCALL_MAX,
 				       &number, NULL)) {
-		number_64 = (int)number;
-		name = syscall_name(number_64, false);
+		add_call(filter, number);
+		name = syscall_name((int)number, false);
+		if (!name)
+			return true;
 	}
-	number_32 = name ? syscall_number(name, true) : -1;
 
-	if (number_64 >= 0)
-		add_once(&filter->syscalls, number_64);
-	if (number_32 >= 0)
-		add_once(&filter->syscalls_32, number_32);
-	return number_64 >= 0 || number_32 >= 0 ||
-	       misuse(error,
-		      "unknown system call '%s'; give its name, such as openat, or its number",
-		      word);
+	/* "signal" and "ipc" are calls as well as classes. */
+	traits = add_calls(filter, name, 0);
+	if (traits < 0 && call_class(name))
+		traits = add_calls(filter, "", call_class(name));
+	if (traits < 0)
+		return refuse_syscall(word, name, error);
+	if (traits & CALL_RESUMES)
+		add_calls(filter, "restart_syscall", 0);
+	return true;
 }
 
 bool filter_add_pids(struct capture_filter *filter, const char *list,
@@ -118,5 +183,8 @@ bool filter_add_cpus(struct capture_filter *filter, const char *list,
 bool filter_add_syscalls(struct capture_filter *filter, const char *list,
 			 GError **error)
 {
+	/* As strace has it. */
+	if (g_str_has_prefix(list, "trace="))
+		list += strlen("trace=");
 	return take_words(filter, list, "--syscalls", take_syscall, error);
 }

@@ -10,6 +10,7 @@ bool filter_add_pids(struct capture_filter *filter, const char *list,
 		     GError **error);
 bool filter_add_cpus(struct capture_filter *filter, const char *list,
 		     GError **error);
+/* Names, numbers, and classes such as %file. */
 bool filter_add_syscalls(struct capture_filter *filter, const char *list,
 			 GError **error);
 

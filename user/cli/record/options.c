@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "base/workload.h"
 #include "cli/record/filters.h"
+#include "cli/record/functions.h"
 #include "cli/record/lengths.h"
 #include "cli/record/options_file.h"
 #include "cli/record/profiles.h"
@@ -39,6 +40,7 @@ enum {
 	CGROUP,
 	ONLY_COMMAND,
 	SYSCALLS,
+	FUNCTION,
 	JSON,
 	BACKGROUND,
 	NAME,
@@ -58,6 +60,7 @@ static const struct option long_options[] = {
 	{ "only-command", no_argument, NULL, ONLY_COMMAND },
 	{ "cpus", required_argument, NULL, 'C' },
 	{ "syscalls", required_argument, NULL, SYSCALLS },
+	{ "function", required_argument, NULL, FUNCTION },
 	{ "compress", no_argument, NULL, 'z' },
 	{ "max-size", required_argument, NULL, MAX_SIZE },
 	{ "split", required_argument, NULL, SPLIT },
@@ -126,8 +129,15 @@ static bool take_option(struct record_options *options, int code, char **argv,
 		options->files.output.keep_old = false;
 		return *optarg || misuse(error, "-o needs a file name");
 	case 't':
+		if (!optarg[strspn(optarg, "t")] && *optarg)
+			return misuse(
+				error,
+				"-t takes a time; 'ringside dump' prints each event's");
 		return parse_time(optarg, &options->duration, error);
 	case 'e':
+		if (g_str_has_prefix(optarg, "trace=") || *optarg == '%')
+			return filter_add_syscalls(&options->filter, optarg,
+						   error);
 		g_ptr_array_add(options->events, optarg);
 		return true;
 	case 'b':
@@ -151,6 +161,21 @@ static bool take_option(struct record_options *options, int code, char **argv,
 		return filter_add_cpus(&options->filter, optarg, error);
 	case SYSCALLS:
 		return filter_add_syscalls(&options->filter, optarg, error);
+	case FUNCTION:
+		g_ptr_array_add(options->functions, optarg);
+		return function_check(optarg, error);
+	/* perf's "all CPUs" and strace's "follow forks" are how it always is. */
+	case 'a':
+	case 'f':
+		return true;
+	case 'g':
+		return timebase_is_on(&options->profile.timebase) ||
+		       take_profile(&options->profile, NULL, NULL, error);
+	case 'F':
+		return take_profile(&options->profile, optarg, NULL, NULL) ||
+		       misuse(error,
+			      "-F takes samples a second, from 1 to %d, and not '%s'; trace-cmd's -F is --only-command",
+			      RINGSIDE_FREQUENCY_MAX, optarg);
 	case 'z':
 		options->files.compress = true;
 		return true;
@@ -222,12 +247,26 @@ static bool take_option(struct record_options *options, int code, char **argv,
 	}
 }
 
+/* Then --syscalls only chooses which of the kernel's raw events are kept. */
+static bool wants_raw_calls(const struct record_options *options)
+{
+	for (unsigned int i = 0; i < options->events->len; i++)
+		if (g_regex_match_simple(
+			    "(@|raw_)syscalls|sys_(enter|exit|\\*)($|[\\s,])",
+			    options->events->pdata[i],
+			    G_REGEX_CASELESS | G_REGEX_RAW, 0))
+			return true;
+	return options->generic_lane;
+}
+
 /* To name system calls or a trigger's event is to ask for them as well. */
 static void add_implied_events(struct record_options *options)
 {
 	bool syscalls = options->filter.syscalls || options->filter.syscalls_32;
 	g_autoptr(GPtrArray) for_triggers = events_of_triggers(options);
 
+	options->decodes_calls = syscalls && !wants_raw_calls(options);
+	syscalls &= !options->decodes_calls;
 	if (!options->events->len && (syscalls || for_triggers->len))
 		g_ptr_array_add(options->events, "@default");
 	if (syscalls)
@@ -251,6 +290,7 @@ static bool take_all(struct record_options *options, int argc, char **argv,
 		.front_fd = -1,
 		.events = g_ptr_array_new(),
 		.excluded = g_ptr_array_new(),
+		.functions = g_ptr_array_new(),
 		.workloads = g_ptr_array_new_with_free_func(g_free),
 		.flight.rules =
 			g_array_new(FALSE, FALSE, sizeof(struct ringside_rule)),
@@ -261,8 +301,8 @@ static bool take_all(struct record_options *options, int argc, char **argv,
 	};
 
 	optind = 0;
-	while ((code = getopt_long(argc, argv, "+:o:t:e:b:p:C:zh", long_options,
-				   NULL)) != -1) {
+	while ((code = getopt_long(argc, argv, "+:o:t:e:b:p:C:F:afgzh",
+				   long_options, NULL)) != -1) {
 		ok = ok && take_option(options, code, argv, error);
 		options->nr_typed = optind - 1;
 	}
@@ -352,6 +392,7 @@ void record_options_clear(struct record_options *options)
 {
 	g_ptr_array_unref(options->events);
 	g_ptr_array_unref(options->excluded);
+	g_ptr_array_unref(options->functions);
 	g_ptr_array_unref(options->workloads);
 	g_array_unref(options->flight.rules);
 	g_array_unref(options->trigger_users);

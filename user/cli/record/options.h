@@ -18,8 +18,10 @@ struct record_options {
 	struct capture_filter filter; /* without its workloads */
 	GPtrArray *workloads;	      /* as typed, then NULL */
 	bool only_command;
-	pid_t launcher;	    /* the command's parent, if not this process */
-	uint64_t ring_size; /* or 0 for the default */
+	bool decodes_calls;
+	GPtrArray *functions; /* each --function */
+	pid_t launcher;	      /* the command's parent, if not this process */
+	uint64_t ring_size;   /* or 0 for the default */
 	/* Its length does not yet include @after, and its holdoff is not set. */
 	struct capture_flight flight;
 	GPtrArray *trigger_events; /* then NULL */

@@ -86,8 +86,10 @@ char **preload_environment(const struct record_options *options, GError **error)
 		say("warning: %s is %s, so --heap user cannot see its heap, only those of dynamically linked programs that it runs",
 		    options->command[0], why);
 
-	settings = g_strdup_printf("%d,%u,%u", getpid(), capture->heap_interval,
-				   capture->heap_interval_max);
+	settings = g_strdup_printf("%d,%u,%u,%lu", getpid(),
+				   capture->heap_interval,
+				   capture->heap_interval_max,
+				   count_seccomp_filters());
 	environment = g_environ_setenv(g_get_environ(), PRELOAD_VARIABLE,
 				       settings, TRUE);
 	/* ASan would refuse to run behind us, though we pass every call on. */

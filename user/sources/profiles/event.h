@@ -19,7 +19,8 @@ struct profile_event {
 	uint64_t weight;
 	uint64_t address;
 	uint64_t size;
-	struct stack *stack; /* NULL unless it is a sample */
+	/* A sample's. At the end of a space it is no stack, but its late names. Or NULL. */
+	struct stack *stack;
 };
 
 static inline void profile_event_clear(struct profile_event *event)

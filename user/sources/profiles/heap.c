@@ -21,6 +21,7 @@ struct heap {
 	GTree *live;
 	GHashTable *sites; /* by stack; only those that are live or changed */
 	GPtrArray *changed;
+	uint64_t size; /* of all that is live */
 };
 
 static void free_site(void *site)
@@ -33,6 +34,7 @@ struct heap *heap_new(void)
 {
 	struct heap *heap = g_new(struct heap, 1);
 
+	heap->size = 0;
 	heap->live = ranges_new();
 	heap->sites =
 		g_hash_table_new_full(stack_hash, stack_equal, NULL, free_site);
@@ -94,6 +96,7 @@ static void release(struct heap *heap, struct allocation whole,
 		freed.count = 0;
 	}
 
+	heap->size -= freed.bytes;
 	site->live.bytes -= freed.bytes;
 	site->live.count -= freed.count;
 	usage_add(&change_of(heap, site)->freed, freed);
@@ -133,6 +136,7 @@ void heap_allocate(struct heap *heap, const struct profile_event *sample)
 	new.usage.bytes = sample->weight;
 	new.usage.count = (sample->weight + sample->size / 2) / sample->size;
 	ranges_add(heap->live, g_memdup2(&new, sizeof(new)));
+	heap->size += new.usage.bytes;
 	new.site->nr_live++;
 	usage_add(&new.site->live, new.usage);
 	usage_add(&change_of(heap, new.site)->allocated, new.usage);
@@ -141,6 +145,11 @@ void heap_allocate(struct heap *heap, const struct profile_event *sample)
 size_t heap_nr_live(const struct heap *heap)
 {
 	return g_tree_nnodes(heap->live);
+}
+
+uint64_t heap_size(const struct heap *heap)
+{
+	return heap->size;
 }
 
 size_t heap_nr_changes(const struct heap *heap)

@@ -27,6 +27,7 @@ void heap_release(struct heap *heap, uint64_t address, uint64_t size);
 
 /* Allocations that are live, and call stacks with a change to be taken. */
 size_t heap_nr_live(const struct heap *heap);
+uint64_t heap_size(const struct heap *heap);
 size_t heap_nr_changes(const struct heap *heap);
 /* Moves one pending change to @change, and returns a reference to its stack. */
 struct stack *heap_take_change(struct heap *heap, struct change *change);

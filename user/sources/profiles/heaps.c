@@ -11,6 +11,9 @@
 /* These bound the memory. A heap with so many changes is dumped at once. */
 #define LIVE_MAX (2U << 20)
 #define CHANGES_MAX 65536
+/* A heap is dumped before it shrinks, if it has outgrown its last such dump by this much. */
+#define PEAK_PART 16
+#define PEAK_STEP_MIN (256U << 10)
 
 enum heap_kind {
 	HEAP_SLAB,
@@ -27,6 +30,7 @@ struct owner {
 	/* By a stack's id, the totals that importers have had in this epoch. */
 	GHashTable *told[NR_HEAP_KINDS];
 	uint64_t epoch;
+	uint64_t peak; /* its size at the last dump that was for a peak */
 };
 
 struct heaps {
@@ -198,6 +202,7 @@ static void restart_owner(void *pid, void *data, void *unused)
 {
 	struct owner *owner = data;
 
+	owner->peak = 0;
 	for (int kind = 0; kind < NR_HEAP_KINDS; kind++)
 		if (owner->heaps[kind])
 			heap_restart(owner->heaps[kind]);
@@ -220,6 +225,21 @@ void heaps_doubt(struct heaps *heaps)
 static struct owner *find_owner(struct heaps *heaps, uint32_t pid)
 {
 	return g_hash_table_lookup(heaps->owners, GUINT_TO_POINTER(pid));
+}
+
+/* Or a program that frees all before its exit would seem never to have grown. */
+static void keep_peak(struct heaps *heaps, struct owner *owner, uint64_t time)
+{
+	uint64_t size = 0;
+
+	if (!owner || !owner->pid)
+		return;
+	for (int kind = 0; kind < NR_HEAP_KINDS; kind++)
+		size += owner->heaps[kind] ? heap_size(owner->heaps[kind]) : 0;
+	if (size < owner->peak + MAX(owner->peak / PEAK_PART, PEAK_STEP_MIN))
+		return;
+	owner->peak = size;
+	dump_owner(heaps, owner, time);
 }
 
 static void release(struct heaps *heaps, struct owner *owner,
@@ -287,6 +307,7 @@ static void follow_space(struct heaps *heaps, const struct profile_event *event,
 				    GUINT_TO_POINTER(event->tgid));
 	} else if (event->exec_id != owner->exec_id) {
 		owner->exec_id = event->exec_id;
+		keep_peak(heaps, owner, time);
 		release_all(heaps, owner);
 	}
 }
@@ -295,6 +316,7 @@ bool heaps_follow(struct heaps *heaps, const struct profile_event *event,
 		  uint64_t time)
 {
 	enum ringside_type type = event->sized.header.type;
+	struct owner *owner;
 	enum heap_kind kind;
 
 	heaps_advance(heaps, time);
@@ -303,9 +325,9 @@ bool heaps_follow(struct heaps *heaps, const struct profile_event *event,
 		follow_space(heaps, event, time);
 	} else if (type >= RINGSIDE_REC_RELEASE_SLAB) {
 		kind = type - RINGSIDE_REC_RELEASE_SLAB;
-		release(heaps,
-			find_owner(heaps, kind == HEAP_SLAB ? 0 : event->tgid),
-			kind, event->address, event->size);
+		owner = find_owner(heaps, kind == HEAP_SLAB ? 0 : event->tgid);
+		keep_peak(heaps, owner, time);
+		release(heaps, owner, kind, event->address, event->size);
 	} else {
 		kind = type - RINGSIDE_REC_SAMPLE_SLAB;
 		return event->stack->depth &&

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "sources/profiles/heaps.h"
+#include "sources/profiles/late.h"
 #include "sources/profiles/profiles.h"
 #include "sources/profiles/samples.h"
 #include "sources/profiles/waits.h"
@@ -13,6 +14,7 @@ struct profiles {
 	/* Of this file. */
 	uint64_t start;
 	struct stack_counts counts;
+	GHashTable *unnamed;
 };
 
 struct profiles *profiles_new(const struct profiles_config *config)
@@ -20,6 +22,7 @@ struct profiles *profiles_new(const struct profiles_config *config)
 	struct profiles *p = g_new0(struct profiles, 1);
 
 	p->c = *config;
+	p->unnamed = late_frames_new();
 	p->samples = samples_new(config->samples_writer,
 				 &config->profile->timebase, config->cpus);
 	p->heaps = heaps_new(&(struct heaps_config){
@@ -35,6 +38,7 @@ void profiles_free(struct profiles *p)
 {
 	samples_free(p->samples);
 	heaps_free(p->heaps);
+	g_hash_table_unref(p->unnamed);
 	g_free(p);
 }
 
@@ -43,6 +47,7 @@ void profiles_restate(struct profiles *p, bool new_file, uint64_t time)
 	if (new_file) {
 		p->start = time;
 		p->counts = (struct stack_counts){};
+		g_hash_table_remove_all(p->unnamed);
 	}
 	if (timebase_is_on(&p->c.profile->timebase))
 		samples_restate(p->samples, new_file);
@@ -59,7 +64,12 @@ void profiles_follow(struct profiles *p, const struct merged_record *record)
 		samples_write_loss(p->samples, record);
 	if (record->lost && record->kind == RINGSIDE_RING_SPACES)
 		heaps_doubt(p->heaps);
-	if (event->stack) {
+	if (event->stack && type == RINGSIDE_REC_SPACE_GONE) {
+		late_names_write(p->unnamed, p->c.samples_writer, event->stack,
+				 record->time);
+	} else if (event->stack) {
+		if (type <= RINGSIDE_REC_SAMPLE_WAIT)
+			late_frames_add(p->unnamed, event->stack);
 		p->counts.total++;
 		p->counts.cut += event->stack->end == STACK_CUT;
 		p->counts.failed += event->stack->end == STACK_FAILED;

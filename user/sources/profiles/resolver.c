@@ -183,6 +183,12 @@ static void take_space(struct resolver *r, const struct merged_record *record,
 			.tgid = space->tgid,
 			.exec_id = space->exec_id,
 		};
+	if (record->type == RINGSIDE_REC_SPACE_GONE)
+		event->stack = unwinder_name_late(
+			r->unwinder,
+			spaces_find(r->spaces, space->tgid, space->exec_id));
+	if (event->stack)
+		event->sized.header.type = record->type;
 	spaces_follow(r->spaces, space);
 }
 
@@ -223,4 +229,10 @@ void resolver_resolve(struct resolver *r, const struct merged_record *record,
 		break;
 	}
 	event->sized.size = sizeof(*event);
+}
+
+bool resolver_read_ahead(struct resolver *r, struct control *control,
+			 GError **error)
+{
+	return spaces_read_ahead(r->spaces, control, error);
 }

@@ -28,6 +28,9 @@ struct resolver;
 
 struct resolver *resolver_new(const struct resolver_config *config);
 void resolver_free(struct resolver *resolver);
+/* Before the probes start: reads the files that nearly every stack needs. */
+bool resolver_read_ahead(struct resolver *resolver, struct control *control,
+			 GError **error);
 
 /*
  * Has the module list every process's mappings, if ours may be out of date: at

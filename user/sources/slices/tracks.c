@@ -159,13 +159,19 @@ uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
 uint64_t tracks_under_thread(struct tracks *tracks, uint64_t time,
 			     const struct task *task, enum task_track which)
 {
+	static const char *const names[] = {
+		[TASK_TRACK_FSYNC] = TRACK_NAME_FSYNC,
+		[TASK_TRACK_OFF_CPU] = TRACK_NAME_OFF_CPU,
+		[TASK_TRACK_CALLS] = TRACK_NAME_CALLS,
+		[TASK_TRACK_FUNCTIONS] = TRACK_NAME_FUNCTIONS,
+	};
 	uint64_t uuid = task ? task_uuid(tracks, task, which) : 0;
 
+	if (is_described(tracks, uuid))
+		return uuid;
 	return tracks_use(tracks, &uuid, time,
 			  task ? tracks_of_thread(tracks, time, task) : 0,
-			  which == TASK_TRACK_FSYNC ? TRACK_NAME_FSYNC :
-						      TRACK_NAME_OFF_CPU,
-			  NULL);
+			  names[which], NULL);
 }
 
 void tracks_label(struct tracks *tracks, uint64_t time,
@@ -243,6 +249,9 @@ static uint8_t *put_note(uint8_t *pos, struct tracks *tracks,
 				   INTERNED_ANNOTATION_NAMES, note->name));
 	if (note->text)
 		pos = put_text(pos, tracks, note->text);
+	else if (note->is_address)
+		pos = put_wide_field(pos, DebugAnnotation_pointer_value_tag,
+				     note->number);
 	else
 		pos = put_field(pos, DebugAnnotation_int_value_tag,
 				note->number);
@@ -335,8 +344,23 @@ void tracks_begin_from(struct tracks *tracks, uint64_t track, uint64_t time,
 void tracks_end(struct tracks *tracks, uint64_t track, uint64_t time,
 		const struct note *notes)
 {
-	open_event(tracks, track, time, TrackEvent_Type_TYPE_SLICE_END);
-	close_event(tracks, notes);
+	uint8_t *start, *pos;
+
+	if (notes) {
+		open_event(tracks, track, time, TrackEvent_Type_TYPE_SLICE_END);
+		return close_event(tracks, notes);
+	}
+
+	/* A plain end interns nothing, and its length takes one byte. */
+	interner_packet_begin(tracks->interner, time);
+	start = put_head(smb_reserve(tracks->writer, 3 * FIELD_MAX),
+			 TracePacket_track_event_tag, 0);
+	pos = put_field(start, TrackEvent_type_tag,
+			TrackEvent_Type_TYPE_SLICE_END);
+	pos = put_wide_field(pos, TrackEvent_track_uuid_tag, track);
+	start[-1] = pos - start;
+	smb_advance(tracks->writer, pos);
+	smb_packet_end(tracks->writer);
 }
 
 void tracks_instant(struct tracks *tracks, uint64_t track, uint64_t time,

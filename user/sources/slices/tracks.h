@@ -26,6 +26,8 @@ enum task_track {
 	TASK_TRACK_THREAD,
 	TASK_TRACK_FSYNC,
 	TASK_TRACK_OFF_CPU,
+	TASK_TRACK_CALLS,
+	TASK_TRACK_FUNCTIONS,
 	NR_TASK_TRACKS
 };
 
@@ -34,6 +36,7 @@ struct note {
 	const char *name;
 	const char *text;
 	int64_t number;
+	bool is_address;
 };
 
 #define TEXT_NOTE(key, value)                   \
@@ -75,7 +78,7 @@ uint64_t tracks_shared(struct tracks *tracks, enum shared_track which,
 		       uint64_t time);
 uint64_t tracks_of_thread(struct tracks *tracks, uint64_t time,
 			  const struct task *task);
-/* For fsyncs or waits. Without a @task, the track is new and has no parent. */
+/* For slices of our own. Without a @task, the track is new and has no parent. */
 uint64_t tracks_under_thread(struct tracks *tracks, uint64_t time,
 			     const struct task *task, enum task_track which);
 /* What viewers show beside the name of @leader's process. */

@@ -24,6 +24,12 @@ static size_t least_size(uint8_t type)
 	}
 }
 
+bool object_is_whole(const struct ringside_object *object, size_t room)
+{
+	return room >= sizeof(*object) && object->size <= room &&
+	       object->size >= least_size(object->type);
+}
+
 struct raw_objects objects_of(const struct raw_wait *raw)
 {
 	struct raw_objects objects = { .rest = (const void *)(raw->wait + 1) };
@@ -31,11 +37,9 @@ struct raw_objects objects_of(const struct raw_wait *raw)
 	while (objects.count < raw->wait->nr_objects) {
 		const struct ringside_object *object =
 			(const void *)objects.rest;
-		size_t room = raw->end - objects.rest;
 
 		if (objects.count == RINGSIDE_OBJECTS_MAX ||
-		    room < sizeof(*object) || object->size > room ||
-		    object->size < least_size(object->type)) {
+		    !object_is_whole(object, raw->end - objects.rest)) {
 			objects.rest = raw->end;
 			break;
 		}

@@ -21,6 +21,8 @@ struct raw_objects {
 	const uint8_t *rest; /* of the record */
 };
 
+bool object_is_whole(const struct ringside_object *object, size_t room);
+
 /* It stops at the first that is not whole, and then there is no rest. */
 struct raw_objects objects_of(const struct raw_wait *raw);
 

@@ -19,6 +19,7 @@
 enum {
 	TRY_ALL,
 	TRY_ALL_AGAIN, /* other files may have filled the first parser's memory */
+	TRY_WITHOUT_LINES,
 	TRY_SYMBOLS,
 	TRY_RULES,
 	TRY_NOTHING
@@ -123,11 +124,15 @@ bool parser_describe(int fd, struct elf_info *info)
 		return false;
 	*info = reply.info;
 	info->debug_link[NAME_MAX] = '\0';
+	info->shared_link[NAME_MAX] = '\0';
+	if (strstr(info->shared_link, ".."))
+		*info->shared_link = '\0';
 	/* The link is a file's name. A path could lead us to any file at all. */
 	if (strchr(info->debug_link, '/'))
 		*info->debug_link = '\0';
 	return info->class && info->nr_segments <= SEGMENTS_MAX &&
-	       info->build_id.size <= RINGSIDE_BUILD_ID_MAX;
+	       info->build_id.size <= RINGSIDE_BUILD_ID_MAX &&
+	       info->shared_id.size <= RINGSIDE_BUILD_ID_MAX;
 }
 
 static bool ask_about(const struct elf_file *file, int operation, int fd,
@@ -138,6 +143,22 @@ static bool ask_about(const struct elf_file *file, int operation, int fd,
 			fd, reply, REQUEST_TICKS);
 }
 
+bool parser_load_symbols(const struct elf_file *file)
+{
+	return ask_about(file, PARSE_LOAD_SYMBOLS,
+			 file->debug < 0 ? file->fd : file->debug, 0,
+			 &(union parse_reply){});
+}
+
+static bool load_lines(const struct elf_file *file, union parse_reply *reply)
+{
+	if (file->lines < 0 || file->failures >= TRY_WITHOUT_LINES)
+		return true;
+	return (file->shared < 0 ||
+		ask_about(file, PARSE_LOAD_SHARED, file->shared, 0, reply)) &&
+	       ask_about(file, PARSE_LOAD_LINES, file->lines, 0, reply);
+}
+
 static bool try_lookup(const struct elf_file *file, uint64_t address,
 		       union parse_reply *reply)
 {
@@ -146,12 +167,10 @@ static bool try_lookup(const struct elf_file *file, uint64_t address,
 	if (reply->lookup.range.end)
 		return true;
 
-	return (file->failures == TRY_RULES ||
-		ask_about(file, PARSE_LOAD_SYMBOLS,
-			  file->debug < 0 ? file->fd : file->debug, 0,
-			  reply)) &&
+	return (file->failures == TRY_RULES || parser_load_symbols(file)) &&
 	       (file->failures == TRY_SYMBOLS ||
 		ask_about(file, PARSE_LOAD_RULES, file->fd, 0, reply)) &&
+	       load_lines(file, reply) &&
 	       ask_about(file, PARSE_LOOK_UP, -1, address, reply);
 }
 
@@ -173,7 +192,8 @@ void parser_look_up(struct elf_file *file, uint64_t address,
 
 	while (file->failures < TRY_NOTHING &&
 	       !try_lookup(file, address, &reply))
-		file->failures++;
+		file->failures += 1 + (file->failures == TRY_ALL_AGAIN &&
+				       file->lines < 0);
 	if (file->failures == TRY_ALL_AGAIN)
 		file->failures = TRY_ALL;
 	gave_up |= file->failures != TRY_ALL;
@@ -183,8 +203,43 @@ void parser_look_up(struct elf_file *file, uint64_t address,
 	else
 		*lookup = reply.lookup;
 	lookup->function[FUNCTION_NAME_MAX] = '\0';
+	lookup->texts[PLACES_TEXT_SIZE - 1] = '\0';
+	lookup->nr_places = MIN(lookup->nr_places, PLACES_MAX);
 	if (!are_in_bounds(&lookup->rules))
 		lookup->rules.count = 0;
+}
+
+bool parser_match(const struct elf_file *file, const char *glob, bool is_static,
+		  struct elf_match *match)
+{
+	struct parse_request request = { is_static ? PARSE_MATCH_STATIC :
+						     PARSE_MATCH_FUNCTION,
+					 .file = file->fd };
+	union parse_reply reply;
+
+	g_strlcpy(request.pattern, glob, sizeof(request.pattern));
+	do {
+		request.address = match->next;
+		if (!exchange(request, is_static ? file->fd : -1, &reply,
+			      REQUEST_TICKS))
+			return false;
+		*match = reply.match;
+		if (match->kind && match->next <= request.address)
+			return false;
+	} while (match->kind == MATCH_NOT_YET);
+	match->name[FUNCTION_NAME_MAX] = '\0';
+	return true;
+}
+
+bool parser_find_exits(const struct elf_file *file, uint64_t address,
+		       struct elf_exits *exits)
+{
+	union parse_reply reply;
+
+	if (!ask_about(file, PARSE_FIND_EXITS, file->fd, address, &reply))
+		return false;
+	*exits = reply.exits;
+	return exits->count <= SITES_MAX && exits->problem < NR_EXITS_PROBLEMS;
 }
 
 void parser_forget(const struct elf_file *file)
@@ -198,4 +253,6 @@ void parser_forget(const struct elf_file *file)
 	close(file->fd);
 	if (file->debug >= 0)
 		close(file->debug);
+	if (file->shared >= 0)
+		close(file->shared);
 }

@@ -12,12 +12,15 @@
 
 /* A binary's excerpts, which are kept so that a new parser can load them again. */
 struct elf_file {
-	int fd;	   /* or -1 */
-	int debug; /* of its debug file, or -1 */
+	int fd;	    /* or -1 */
+	int debug;  /* of its debug file, or -1 */
+	int shared; /* of the one that dwz has moved a part of that to, or -1 */
+	int lines;  /* the one of the first two that has them, or -1 */
 	unsigned int failures;
 };
 
-#define NO_ELF_FILE ((struct elf_file){ .fd = -1, .debug = -1 })
+#define NO_ELF_FILE \
+	((struct elf_file){ .fd = -1, .debug = -1, .shared = -1, .lines = -1 })
 
 bool parser_start(void);
 void parser_stop(void);
@@ -32,6 +35,16 @@ bool parser_describe(int fd, struct elf_info *info);
 /* What the parser fails on is left out, now and from then on. */
 void parser_look_up(struct elf_file *file, uint64_t address,
 		    struct elf_lookup *lookup);
+/*
+ * These three are for a whole file, and not an excerpt. They return false if the parser
+ * fails. @match starts as zeros, and each call finds the next.
+ */
+bool parser_load_symbols(const struct elf_file *file);
+bool parser_match(const struct elf_file *file, const char *glob, bool is_static,
+		  struct elf_match *match);
+bool parser_find_exits(const struct elf_file *file, uint64_t address,
+		       struct elf_exits *exits);
+
 /* Closes its descriptors. */
 void parser_forget(const struct elf_file *file);
 

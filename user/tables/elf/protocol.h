@@ -17,6 +17,11 @@
 #define SEGMENTS_MAX 64
 #define RANGES_MAX 64
 #define OPS_MAX 128
+/* Of one address: its inlined functions and its own, and the room for their names. */
+#define PLACES_MAX 64
+#define PLACES_TEXT_SIZE 8192
+#define SITES_MAX 480
+#define PATTERN_MAX 1023
 
 struct build_id {
 	uint8_t size;
@@ -28,10 +33,15 @@ struct elf_info {
 	uint8_t class; /* ELFCLASS32 or ELFCLASS64; 0 if it is no ELF file */
 	uint8_t has_interpreter;
 	uint8_t has_symtab;
+	uint8_t is_go;
 	uint8_t nr_segments;
+	uint64_t lines_size; /* of the debug sections that tell lines, unpacked; or 0 */
 	struct build_id build_id;
 	uint32_t debug_checksum;
 	char debug_link[NAME_MAX + 1]; /* the debug file's name, or empty */
+	/* Of the file that dwz has moved a part of those sections to. */
+	struct build_id shared_id;
+	char shared_link[NAME_MAX + 1];
 	struct segment {
 		uint64_t offset;
 		uint64_t size;
@@ -43,8 +53,9 @@ struct elf_info {
 enum elf_part {
 	PART_FIRST_SECTION, /* its header, which may hold extended counts */
 	PART_HEADERS,
-	PART_NOTES, /* and the sections' names */
-	PART_TABLES /* of symbols and unwind rules */
+	PART_NOTES,  /* and the sections' names */
+	PART_TABLES, /* of symbols and unwind rules */
+	PART_LINES
 };
 
 /* Our additions to DWARF's operations. They end an expression, and store its value. */
@@ -59,6 +70,7 @@ struct rules {
 	uint8_t return_reg;
 	uint8_t is_signal_frame;
 	uint8_t is_outermost;
+	uint8_t leaves_stack; /* its caller is on another */
 	struct op {
 		uint8_t code;
 		uint8_t reg;
@@ -72,26 +84,83 @@ struct rules {
 struct elf_lookup {
 	struct range range; /* the addresses around it that have the same */
 	char function[FUNCTION_NAME_MAX + 1]; /* or empty */
+	/*
+	 * Where it is in the source, innermost first. Each place has a line, or 0, and
+	 * two texts: its file and its function. The last is in @function itself.
+	 */
+	uint8_t nr_places;
+	uint32_t lines[PLACES_MAX];
+	char texts[PLACES_TEXT_SIZE];
 	union {
 		struct rules rules;
 		char room[RULES_SIZE(OPS_MAX)];
 	};
 };
 
+enum match_kind {
+	MATCH_NO_MORE,
+	MATCH_NOT_YET, /* none in as many as one request may look at */
+	MATCH_FOUND,
+	MATCH_INDIRECT, /* its symbol is that of code which chooses the function */
+};
+
+/* A function or a static probe, and where the search goes on. */
+struct elf_match {
+	uint32_t kind;
+	uint64_t next;
+	struct range range;
+	uint64_t semaphore; /* an offset in the file, or 0 */
+	char name[FUNCTION_NAME_MAX + 1];
+};
+
+/* What an instruction means for the call that it is in. */
+enum site_role {
+	SITE_ENTRY = 1 << 0,
+	SITE_RETURN = 1 << 1,
+	SITE_JUMP = 1 << 2,  /* to a function whose returns are sites too */
+	SITE_LEAVE = 1 << 3, /* to other code, whose return will not be seen */
+};
+
+enum exits_problem {
+	EXITS_FOUND,
+	EXITS_UNKNOWN_MACHINE,
+	EXITS_UNDECODED,
+	EXITS_TOO_MANY,
+	EXITS_BAD_ENTRY,
+	NR_EXITS_PROBLEMS
+};
+
+/* The instructions by which a function is left. */
+struct elf_exits {
+	uint32_t problem;
+	uint32_t count;
+	struct elf_site {
+		uint64_t address;
+		uint64_t function; /* that it is in */
+		uint32_t role;
+	} sites[SITES_MAX];
+};
+
 struct parse_request {
 	enum {
-		/* These four come with a descriptor. */
+		/* These come with a descriptor. */
 		PARSE_FIND_PART,
 		PARSE_DESCRIBE,
 		PARSE_LOAD_SYMBOLS,
 		PARSE_LOAD_RULES,
+		PARSE_LOAD_SHARED, /* before the lines that refer to it */
+		PARSE_LOAD_LINES,
+		PARSE_MATCH_STATIC,
+		PARSE_FIND_EXITS,
 
 		PARSE_LOOK_UP,
+		PARSE_MATCH_FUNCTION,
 		PARSE_UNLOAD,
 	} operation;
 	enum elf_part part;
-	int file; /* a key for what is loaded */
-	uint64_t address;
+	int file;	  /* a key for what is loaded */
+	uint64_t address; /* or where a search goes on */
+	char pattern[PATTERN_MAX + 1];
 };
 
 /* A lookup in a file that is not loaded has an empty range. */
@@ -99,6 +168,8 @@ union parse_reply {
 	struct elf_lookup lookup;
 	struct elf_info info;
 	struct range part[RANGES_MAX];
+	struct elf_match match;
+	struct elf_exits exits;
 };
 
 #endif

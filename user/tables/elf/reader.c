@@ -4,17 +4,34 @@
 #include <sys/stat.h>
 
 #include "tables/elf/eh_frame.h"
-#include "tables/elf/functions.h"
+#include "tables/elf/exits.h"
+#include "tables/elf/golang.h"
+#include "tables/elf/lines.h"
 #include "tables/elf/reader.h"
+#include "tables/elf/statics.h"
 
 /* Larger unwind tables are not read. */
 #define FRAMES_SIZE_MAX (256U << 20)
+
+/* About how much debug sections shrink by. */
+#define COMPRESSION 4
+
+#define SHARED_LINK ".gnu_debugaltlink"
+
+struct debug_sections {
+	Elf *elf;
+	Dwarf *dwarf;
+};
 
 /* Each member can be NULL. */
 struct loaded {
 	struct functions *functions;
 	Elf *elf;
 	Dwarf_CFI *cfi;
+	struct golang *go;
+	struct debug_sections own;
+	struct debug_sections shared;
+	struct lines *lines;
 };
 
 static GHashTable *files; /* of struct loaded, by the requests' keys */
@@ -67,7 +84,8 @@ static bool is_table(const GElf_Shdr *section, const char *name)
 	uint32_t type = section->sh_type;
 
 	if (g_str_has_prefix(name, ".eh_frame") ||
-	    !strcmp(name, ".gnu_debuglink"))
+	    !strcmp(name, ".gnu_debuglink") || !strcmp(name, SHARED_LINK) ||
+	    g_str_has_suffix(name, GO_TABLE))
 		return type != SHT_NOBITS &&
 		       section->sh_size <= FRAMES_SIZE_MAX;
 	return type == SHT_SYMTAB || type == SHT_DYNSYM || type == SHT_STRTAB;
@@ -76,22 +94,17 @@ static bool is_table(const GElf_Shdr *section, const char *name)
 /* Returns whether the unwind rules can be read, from what is in @part. */
 static bool find_tables(Elf *elf, uint64_t size, struct range *part)
 {
-	Elf_Scn *scn = NULL;
 	bool has_frames = false, usable = false;
-	GElf_Shdr section;
 	GElf_Phdr segment;
-	size_t names = 0;
 
-	elf_getshdrstrndx(elf, &names);
-	while (gelf_getshdr(scn = elf_nextscn(elf, scn), &section)) {
-		const char *name = elf_strptr(elf, names, section.sh_name) ?:
-									     "";
+	for_each_section(section, elf) {
+		const GElf_Shdr *header = &section.header;
 
-		if (is_table(&section, name))
-			want(part, section.sh_offset, section.sh_size);
-		if (!strcmp(name, ".eh_frame")) {
+		if (is_table(header, section.name))
+			want(part, header->sh_offset, header->sh_size);
+		if (!strcmp(section.name, ".eh_frame")) {
 			has_frames = true;
-			usable = is_table(&section, name);
+			usable = is_table(header, section.name);
 		}
 	}
 	if (has_frames || size > FRAMES_SIZE_MAX)
@@ -104,6 +117,37 @@ static bool find_tables(Elf *elf, uint64_t size, struct range *part)
 	return usable;
 }
 
+static void find_lines(Elf *elf, struct range *part)
+{
+	for_each_section(section, elf)
+		if (lines_need(&section))
+			want(part, section.header.sh_offset,
+			     section.header.sh_size);
+}
+
+/* The link is a path, a NUL and a build id. Only the path's place under .dwz is kept. */
+static void describe_lines(Elf *elf, struct elf_info *info)
+{
+	Elf_Data *link = elf_getdata(section_find(elf, SHARED_LINK).scn, NULL);
+	const char *path = link ? link->d_buf : NULL;
+	size_t length = path ? strnlen(path, link->d_size) + 1 : 0;
+
+	for_each_section(section, elf)
+		if (lines_need(&section))
+			info->lines_size +=
+				section.header.sh_size *
+				(section.header.sh_flags & SHF_COMPRESSED ?
+					 COMPRESSION :
+					 1);
+	if (!path || length >= link->d_size ||
+	    link->d_size - length > RINGSIDE_BUILD_ID_MAX)
+		return;
+	info->shared_id.size = link->d_size - length;
+	memcpy(info->shared_id.bytes, path + length, info->shared_id.size);
+	g_strlcpy(info->shared_link, strstr(path, "/.dwz/") ?: "",
+		  sizeof(info->shared_link));
+}
+
 static void describe(Elf *elf, struct elf_info *info)
 {
 	const void *id;
@@ -112,6 +156,9 @@ static void describe(Elf *elf, struct elf_info *info)
 
 	info->class = gelf_getclass(elf);
 	info->has_symtab = functions_table(elf, SHT_SYMTAB) != NULL;
+	info->is_go = section_find(elf, GO_TABLE).scn ||
+		      section_find(elf, ".go.buildinfo").scn;
+	describe_lines(elf, info);
 	if (size > 0 && size <= RINGSIDE_BUILD_ID_MAX) {
 		info->build_id.size = size;
 		memcpy(info->build_id.bytes, id, size);
@@ -131,12 +178,22 @@ static void describe(Elf *elf, struct elf_info *info)
 	}
 }
 
+static void close_sections(struct debug_sections *sections)
+{
+	dwarf_end(sections->dwarf);
+	elf_end(sections->elf);
+}
+
 static void unload(void *data)
 {
 	struct loaded *file = data;
 
 	g_clear_pointer(&file->functions, functions_free);
 	g_clear_pointer(&file->cfi, dwarf_cfi_end);
+	g_clear_pointer(&file->lines, lines_free);
+	close_sections(&file->own);
+	close_sections(&file->shared);
+	g_free(file->go);
 	elf_end(file->elf);
 	g_free(file);
 }
@@ -153,8 +210,28 @@ static void load_rules(struct loaded *file, Elf *elf, uint64_t size)
 {
 	if (find_tables(elf, size, (struct range[RANGES_MAX]){}))
 		file->cfi = dwarf_getcfi_elf(elf);
+	file->go = golang_read(elf);
 	elf_cntl(elf, ELF_C_FDDONE);
 	file->elf = elf;
+}
+
+/* Takes @elf. */
+static struct debug_sections open_sections(Elf *elf)
+{
+	struct debug_sections sections = { elf, elf ? lines_open(elf) : NULL };
+
+	elf_cntl(elf, ELF_C_FDDONE);
+	return sections;
+}
+
+static void load_lines(struct loaded *file, Elf *elf)
+{
+	file->own = open_sections(elf);
+	if (!file->own.dwarf)
+		return;
+	if (file->shared.dwarf)
+		dwarf_setalt(file->own.dwarf, file->shared.dwarf);
+	file->lines = lines_new(file->own.dwarf);
 }
 
 static void look_up(const struct loaded *file, uint64_t address,
@@ -165,6 +242,12 @@ static void look_up(const struct loaded *file, uint64_t address,
 		functions_find(file->functions, address, lookup);
 	if (file->cfi)
 		eh_frame_find(file->cfi, address, lookup);
+	if (file->go)
+		golang_find(file->go, address, lookup);
+	if (file->lines) {
+		lines_find(file->lines, address, lookup);
+		lookup->range = (struct range){ address, address + 1 };
+	}
 }
 
 void reader_answer(const struct parse_request *request, int fd,
@@ -186,7 +269,9 @@ void reader_answer(const struct parse_request *request, int fd,
 
 	switch (request->operation) {
 	case PARSE_FIND_PART:
-		if (request->part == PART_TABLES)
+		if (request->part == PART_LINES)
+			find_lines(elf, reply->part);
+		else if (request->part == PART_TABLES)
 			find_tables(elf, info.st_size, reply->part);
 		else if (request->part == PART_NOTES)
 			find_notes(elf, reply->part);
@@ -204,6 +289,29 @@ void reader_answer(const struct parse_request *request, int fd,
 		break;
 	case PARSE_LOAD_RULES:
 		load_rules(add_file(key), g_steal_pointer(&elf), info.st_size);
+		break;
+	case PARSE_LOAD_SHARED:
+		add_file(key)->shared = open_sections(g_steal_pointer(&elf));
+		break;
+	case PARSE_LOAD_LINES:
+		load_lines(add_file(key), g_steal_pointer(&elf));
+		break;
+	case PARSE_MATCH_STATIC:
+		statics_match(elf, request->pattern, request->address,
+			      &reply->match);
+		break;
+	case PARSE_MATCH_FUNCTION:
+		if (add_file(key)->functions)
+			functions_match(add_file(key)->functions,
+					request->pattern, request->address,
+					&reply->match);
+		break;
+	case PARSE_FIND_EXITS:
+		if (add_file(key)->functions)
+			exits_find(elf, add_file(key)->functions,
+				   request->address, &reply->exits);
+		else
+			reply->exits.problem = EXITS_UNDECODED;
 		break;
 	case PARSE_LOOK_UP:
 		if (g_hash_table_contains(files, key))

@@ -59,34 +59,57 @@ static int excerpt_and_close(int fd, struct elf_info *info, uint64_t *size)
 
 	if (fd < 0)
 		return -1;
-	excerpt = excerpt_elf(fd, PART_TABLES, info);
+	excerpt = excerpt_elf(fd, PART_LINES, info);
 	close(fd);
 	if (excerpt >= 0 && !fstat(excerpt, &copy))
 		*size += copy.st_blocks * 512;
 	return excerpt;
 }
 
+/* @excerpt is of the file that @info describes. */
+static void take_lines(const struct fetch_request *request, int excerpt,
+		       const struct elf_info *info, struct fetch_reply *reply)
+{
+	struct elf_info shared;
+
+	if (!excerpt_takes_lines(info)) {
+		reply->lacks_lines = info->lines_size;
+		return;
+	}
+	reply->file.lines = excerpt;
+	if (!info->shared_id.size)
+		return;
+	reply->file.shared =
+		excerpt_and_close(locate_shared_file(info, &request->mapper),
+				  &shared, &reply->size);
+}
+
 static void read_binary(const struct fetch_request *request,
 			struct fetch_reply *reply)
 {
 	struct elf_file *file = &reply->file;
-	struct elf_info debug;
+	struct elf_info debug = {};
 
 	file->fd = excerpt_and_close(request->handle.fd < 0 ?
 					     open_vdso() :
 					     handle_open(&request->handle),
 				     &reply->info, &reply->size);
-	if (file->fd < 0 || reply->info.has_symtab)
+	if (file->fd < 0)
 		return;
 
-	file->debug =
-		excerpt_and_close(locate_debug_file(&reply->info, request->path,
-						    &request->mapper),
-				  &debug, &reply->size);
+	if (!reply->info.has_symtab || !reply->info.lines_size)
+		file->debug = excerpt_and_close(
+			locate_debug_file(&reply->info, request->path,
+					  &request->mapper),
+			&debug, &reply->size);
 	if (file->debug >= 0 && !debug.has_symtab) {
 		close(file->debug);
 		file->debug = -1;
 	}
+	if (file->debug >= 0 && debug.lines_size)
+		take_lines(request, file->debug, &debug, reply);
+	else
+		take_lines(request, file->fd, &reply->info, reply);
 }
 
 static int excerpt_list(struct jit_list *list)
@@ -148,7 +171,7 @@ static bool answer(int channel)
 	fd = perform(&request, &reply);
 	complete = is_complete(&reply, fd);
 	reply.stalled = stalls_leave() && !complete;
-	reply.unparsed = parser_gave_up() && !complete;
+	reply.unparsed = (parser_gave_up() && !complete) || reply.lacks_lines;
 	sent = message_send(channel, &reply, sizeof(reply), fd);
 	if (fd >= 0)
 		close(fd);

@@ -110,21 +110,44 @@ static bool has_checksum(int fd, uint32_t wanted)
 	return crc == wanted;
 }
 
+/* Where debuginfod's client keeps what it has fetched, by its own order of choices. */
+static void add_cached(GPtrArray *paths, const char *id)
+{
+	const char *chosen = getenv("DEBUGINFOD_CACHE_PATH");
+	g_autofree char *old = g_build_filename(
+		g_get_home_dir(), ".debuginfod_client_cache", NULL);
+	g_autofree char *new = g_build_filename(g_get_user_cache_dir(),
+						"debuginfod_client", NULL);
+
+	g_ptr_array_add(paths,
+			g_build_filename(chosen ?: old, id, "debuginfo", NULL));
+	if (!chosen)
+		g_ptr_array_add(paths,
+				g_build_filename(new, id, "debuginfo", NULL));
+}
+
+static GPtrArray *paths_by_id(const struct build_id *id)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GString) hex = g_string_new(NULL);
+
+	if (!id->size)
+		return paths;
+	for (unsigned int i = 0; i < id->size; i++)
+		g_string_append_printf(hex, "%02x", id->bytes[i]);
+	g_ptr_array_add(paths,
+			g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+					hex->str, hex->str + 2));
+	add_cached(paths, hex->str);
+	return paths;
+}
+
 static GPtrArray *debug_paths(const struct build_id *id, const char *link,
 			      const char *binary)
 {
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *folder = g_path_get_dirname(binary);
+	GPtrArray *paths = paths_by_id(id);
 
-	if (id->size) {
-		GString *path = g_string_new(DEBUG_ROOT "/.build-id/");
-
-		for (unsigned int i = 0; i < id->size; i++)
-			g_string_append_printf(path, i ? "%02x" : "%02x/",
-					       id->bytes[i]);
-		g_string_append(path, ".debug");
-		g_ptr_array_add(paths, g_string_free(path, FALSE));
-	}
 	if (*link) {
 		g_ptr_array_add(paths, g_build_filename(folder, link, NULL));
 		g_ptr_array_add(paths,
@@ -135,23 +158,39 @@ static GPtrArray *debug_paths(const struct build_id *id, const char *link,
 	return paths;
 }
 
-int locate_debug_file(const struct elf_info *info, const char *path,
-		      const struct mapper *mapper)
+/* Each path is tried in our root, and then in the mapper's. Without an id, the checksum decides. */
+static int open_first(const GPtrArray *paths, const struct build_id *id,
+		      uint32_t checksum, const struct mapper *mapper)
 {
-	const struct build_id *id = &info->build_id;
-	g_autoptr(GPtrArray) paths = debug_paths(id, info->debug_link, path);
 	int fd = -1;
 
 	for (unsigned int i = 0; fd < 0 && i < 2 * paths->len; i++) {
 		fd = locate_path(i % 2 ? mapper->tgid : 0, paths->pdata[i / 2]);
 		if (fd >= 0)
-			fd = keep_if(
-				fd,
-				id->size ?
-					has_build_id(fd, id) :
-					has_checksum(fd, info->debug_checksum));
+			fd = keep_if(fd, id->size ? has_build_id(fd, id) :
+						    has_checksum(fd, checksum));
 	}
 	return fd;
+}
+
+int locate_debug_file(const struct elf_info *info, const char *path,
+		      const struct mapper *mapper)
+{
+	g_autoptr(GPtrArray)
+		paths = debug_paths(&info->build_id, info->debug_link, path);
+
+	return open_first(paths, &info->build_id, info->debug_checksum, mapper);
+}
+
+int locate_shared_file(const struct elf_info *info, const struct mapper *mapper)
+{
+	g_autoptr(GPtrArray) paths = paths_by_id(&info->shared_id);
+
+	if (*info->shared_link)
+		g_ptr_array_add(paths,
+				g_build_filename(DEBUG_ROOT, info->shared_link,
+						 NULL));
+	return open_first(paths, &info->shared_id, 0, mapper);
 }
 
 /* Anyone can write there, and an earlier holder of the pid may have. */

@@ -44,6 +44,9 @@ int locate_path(uint32_t tgid, const char *path);
 /* For the binary at @path, which @info describes. */
 int locate_debug_file(const struct elf_info *info, const char *path,
 		      const struct mapper *mapper);
+/* For the file that dwz has moved a part of those debug sections to. */
+int locate_shared_file(const struct elf_info *info,
+		       const struct mapper *mapper);
 /* Updates @list, which starts over if the file has been replaced. */
 int locate_jit_list(struct jit_list *list);
 

@@ -39,7 +39,8 @@ struct fetch_request {
 
 struct fetch_reply {
 	bool stalled; /* something is missing, as a file system does not answer */
-	bool unparsed; /* something is missing, as the parser failed */
+	bool unparsed;	  /* something is missing, as the parser failed */
+	bool lacks_lines; /* they are too large */
 	bool ours;
 	struct handle handle;
 	struct elf_file file;

@@ -124,7 +124,67 @@ static struct elf_lookup look_up(struct locations *l, uint64_t address)
 	return reply.lookup;
 }
 
-static struct span *find_span(struct locations *l, uint64_t address)
+static void add_span(struct locations *l, const struct elf_lookup *lookup)
+{
+	size_t rules_size = RULES_SIZE(lookup->rules.count);
+	struct span *span;
+
+	if (g_tree_nnodes(l->spans) >= ENTRIES_MAX) {
+		g_tree_unref(l->spans);
+		l->spans = ranges_new();
+	}
+	while ((span = ranges_first_in(l->spans, lookup->range)))
+		ranges_remove(l->spans, &span->range);
+
+	span = g_malloc(sizeof(*span) + rules_size + strlen(lookup->function) +
+			1);
+	span->range = lookup->range;
+	memcpy(&span->rules, lookup->room, rules_size);
+	g_stpcpy(function_of(span), lookup->function);
+	ranges_add(l->spans, span);
+}
+
+/* The parser may have given too few texts, and then the last is repeated. */
+static const char *next_text(const struct elf_lookup *lookup, const char *text)
+{
+	return MIN(text + strlen(text) + 1,
+		   lookup->texts + sizeof(lookup->texts) - 1);
+}
+
+static struct frame *frames_at(struct image *image, uint64_t address,
+			       const struct elf_lookup *lookup)
+{
+	struct frame *innermost = NULL, **link = &innermost;
+	const char *source = lookup->texts, *function;
+
+	for (int i = 0; i < lookup->nr_places; i++) {
+		function = next_text(lookup, source);
+		*link = frame_new(image, address,
+				  i + 1 < lookup->nr_places ? function :
+							      lookup->function);
+		(*link)->source = *source ? g_ref_string_new_intern(source) :
+					    NULL;
+		(*link)->line = lookup->lines[i];
+		link = &(*link)->outer;
+		source = next_text(lookup, function);
+	}
+	return innermost ?: frame_new(image, address, lookup->function);
+}
+
+static struct location *location_new(const struct locations *l,
+				     struct frame *frame,
+				     const struct rules *rules)
+{
+	size_t size = RULES_SIZE(rules->count);
+	struct location *location = g_malloc(sizeof(*location) + size);
+
+	location->frame = frame;
+	location->in_known_file = l->fetcher;
+	memcpy(&location->rules, rules, size);
+	return location;
+}
+
+static struct location *locate(struct locations *l, uint64_t address)
 {
 	/* A range cannot hold the very last address. */
 	uint64_t start = MIN(address, UINT64_MAX - 1);
@@ -133,40 +193,30 @@ static struct span *find_span(struct locations *l, uint64_t address)
 	struct elf_lookup lookup;
 
 	if (span)
-		return span;
+		return location_new(
+			l, frame_new(l->image, address, function_of(span)),
+			&span->rules);
 
 	lookup = look_up(l, start);
-	if (g_tree_nnodes(l->spans) >= ENTRIES_MAX) {
-		g_tree_unref(l->spans);
-		l->spans = ranges_new();
-	}
-	while ((span = ranges_first_in(l->spans, lookup.range)))
-		ranges_remove(l->spans, &span->range);
-
-	span = g_malloc(sizeof(*span) + RULES_SIZE(lookup.rules.count) +
-			strlen(lookup.function) + 1);
-	span->range = lookup.range;
-	memcpy(&span->rules, lookup.room, RULES_SIZE(lookup.rules.count));
-	g_stpcpy(function_of(span), lookup.function);
-	ranges_add(l->spans, span);
-	return span;
+	if (!lookup.nr_places)
+		add_span(l, &lookup);
+	return location_new(l, frames_at(l->image, address, &lookup),
+			    &lookup.rules);
 }
 
 static struct location *add(struct locations *l, uint64_t offset)
 {
-	uint64_t address = address_of(l, offset);
-	struct span *span = find_span(l, address);
-	size_t size = RULES_SIZE(span->rules.count);
-	struct location *location = g_malloc(sizeof(*location) + size);
-
-	location->frame = frame_new(l->image, address, function_of(span));
-	location->in_known_file = l->fetcher;
-	memcpy(&location->rules, &span->rules, size);
+	struct location *location = locate(l, address_of(l, offset));
 
 	if (g_hash_table_size(l->by_offset) >= ENTRIES_MAX)
 		g_hash_table_remove_all(l->by_offset);
 	g_hash_table_insert(l->by_offset, GSIZE_TO_POINTER(offset), location);
 	return location;
+}
+
+uint64_t locations_code_start(const struct locations *l)
+{
+	return l->info.segments->offset;
 }
 
 const struct location *locations_find(struct locations *l, uint64_t offset)

@@ -10,8 +10,8 @@
 #include "tables/stacks/stack.h"
 
 struct location {
-	struct frame *frame;
-	bool in_known_file; /* its file could be read */
+	struct frame *frame; /* the innermost, if functions are inlined there */
+	bool in_known_file;  /* its file could be read */
 	struct rules rules;
 };
 
@@ -30,6 +30,9 @@ void locations_free(struct locations *locations);
 bool locations_are_known(const struct locations *locations);
 /* Roughly the memory that the file takes here, in the helper and in the parser. */
 size_t locations_size(const struct locations *locations);
+/* The offset in the file at which its code begins. */
+uint64_t locations_code_start(const struct locations *locations);
+
 /* By the offset in the file. The result is valid until the next call. */
 const struct location *locations_find(struct locations *locations,
 				      uint64_t offset);

@@ -58,6 +58,8 @@ enum step rules_follow(const struct rules *rules, struct machine *m)
 
 	if (rules->is_outermost)
 		return STEP_OUTERMOST;
+	if (rules->leaves_stack)
+		return STEP_ELSEWHERE;
 	memcpy(regs, m->regs, sizeof(regs));
 
 	for (const struct op *op = rules->ops; op < rules->ops + rules->count;
@@ -115,4 +117,18 @@ enum step follow_frame_pointer(struct machine *m)
 
 	m->regs[m->sp] = frame + 2ULL * m->word_size;
 	return STEP_CALLER;
+}
+
+/* On x86 its frame is one word, which only some versions keep the frame pointer in. */
+enum step follow_trampoline(struct machine *m, bool is_at_start)
+{
+#ifdef __x86_64__
+	uint64_t at = m->regs[m->sp] + (is_at_start ? 0 : m->word_size);
+
+	if (m->regs[m->fp] != m->regs[m->sp]) {
+		m->regs[m->sp] = at + m->word_size;
+		return load(m, at, &m->regs[m->pc]) ? STEP_CALLER : STEP_BEYOND;
+	}
+#endif
+	return follow_frame_pointer(m);
 }

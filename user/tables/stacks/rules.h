@@ -24,12 +24,16 @@ enum step {
 	STEP_CALLER,
 	STEP_INTERRUPTED, /* to interrupted code: pc is no return address */
 	STEP_OUTERMOST,
-	STEP_BEYOND, /* it needs memory that was not copied */
+	STEP_BEYOND,	/* it needs memory that was not copied */
+	STEP_ELSEWHERE, /* the caller is on another stack */
 	STEP_UNKNOWN
 };
 
 /* Both leave the caller's registers in @machine, if they get that far. */
 enum step rules_follow(const struct rules *rules, struct machine *machine);
 enum step follow_frame_pointer(struct machine *machine);
+
+/* For the few instructions through which Python calls each of its functions for perf. */
+enum step follow_trampoline(struct machine *machine, bool is_at_start);
 
 #endif

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unmappings go unseen, which does no harm: nothing runs where they were. */
 
+#include <link.h>
+#include <unistd.h>
+
 #include "tables/stacks/spaces.h"
 
 #define REGIONS_MAX 65536
@@ -20,6 +23,8 @@ static void empty(struct space *space)
 {
 	g_array_set_size(space->regions, 0);
 	g_clear_pointer(&space->jit, jit_free);
+	g_clear_pointer(&space->memory, image_unref);
+	g_clear_pointer(&space->unnamed, g_hash_table_unref);
 }
 
 static void free_space(void *data)
@@ -113,7 +118,7 @@ static unsigned int split_at(GArray *regions, uint64_t address)
 
 	upper = (struct region){ address, lower->end,
 				 lower->offset + address - lower->start,
-				 binary_get(lower->binary) };
+				 binary_get(lower->binary), lower->is_moved };
 	lower->end = address;
 	g_array_insert_val(regions, i + 1, upper);
 	return i + 1;
@@ -167,7 +172,7 @@ static void map(struct spaces *spaces, const struct ringside_mapping *mapping,
 {
 	struct space *space = space_for(spaces, &mapping->space);
 	struct region region = { mapping->start, mapping->end, mapping->offset,
-				 NULL };
+				 NULL, mapping->is_moved };
 	struct mapper mapper;
 
 	if (!space || region.start >= region.end)
@@ -239,9 +244,40 @@ const struct location *space_location(const struct space *space,
 				      uint64_t address)
 {
 	struct mapper mapper = mapper_of(space, region);
+	uint64_t offset = address - region->start + region->offset;
+	struct locations *locations;
 
 	if (!region->binary)
 		return NULL;
-	return locations_find(binary_locations(region->binary, &mapper),
-			      address - region->start + region->offset);
+	locations = binary_locations(region->binary, &mapper);
+	if (region->is_moved)
+		offset += locations_code_start(locations);
+	return locations_find(locations, offset);
+}
+
+static void on_dumped_ahead(const void *record, uint64_t unused, void *spaces)
+{
+	const uint64_t places[] = { (uintptr_t)getpid, _r_debug.r_brk };
+	const struct ringside_mapping *mapping = record;
+	const struct ringside_space *owner = &mapping->space;
+	const struct region *region;
+	struct space *space;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		if (places[i] < mapping->start || places[i] >= mapping->end ||
+		    owner->tgid != (uint32_t)getpid())
+			continue;
+		map(spaces, mapping, false);
+		space = spaces_find(spaces, owner->tgid, owner->exec_id);
+		region = space ? space_region(space, places[i]) : NULL;
+		if (region)
+			space_location(space, region, places[i]);
+	}
+}
+
+bool spaces_read_ahead(struct spaces *spaces, struct control *control,
+		       GError **error)
+{
+	return control_dump(control, DUMP_MAPPINGS, on_dumped_ahead, spaces,
+			    error);
 }

@@ -11,13 +11,17 @@ struct region {
 	uint64_t end;
 	uint64_t offset;       /* of its start, in its file */
 	struct binary *binary; /* NULL for plain memory */
+	bool is_moved; /* a copy of the file's code; @offset counts from the start of that */
 };
 
 struct space {
 	struct ringside_space owner;
-	uint32_t parent;   /* or 0 */
-	GArray *regions;   /* by address */
-	struct jit *jit;   /* or NULL */
+	uint32_t parent; /* or 0 */
+	GArray *regions; /* by address */
+	struct jit *jit; /* or NULL */
+	/* These two are NULL until generated code lacks a name. */
+	struct image *memory;
+	GHashTable *unnamed; /* a set of those addresses */
 	unsigned int dump; /* the count of dumps when it was last seen alive */
 };
 
@@ -28,6 +32,12 @@ void spaces_free(struct spaces *spaces);
 
 /* Takes a mapping, or a space's beginning or end. */
 void spaces_follow(struct spaces *spaces, const struct ringside_space *record);
+/*
+ * Before the start, reads the C library and the loader. Nearly every stack has them,
+ * and to unpack their lines later would hold up the rings.
+ */
+bool spaces_read_ahead(struct spaces *spaces, struct control *control,
+		       GError **error);
 /* Learns what is mapped now, after records were lost or before the first. */
 bool spaces_dump(struct spaces *spaces, struct control *control,
 		 GError **error);

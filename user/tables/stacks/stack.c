@@ -24,7 +24,7 @@ struct frame *frame_new(struct image *image, uint64_t offset,
 	size_t size = strlen(function) + 1;
 	struct frame *frame = g_malloc(sizeof(*frame) + size);
 
-	*frame = (struct frame){ 1, g_rc_box_acquire(image), offset, {} };
+	*frame = (struct frame){ 1, g_rc_box_acquire(image), .offset = offset };
 	memcpy(frame->function, function, size);
 	return frame;
 }
@@ -34,6 +34,8 @@ void frame_unref(struct frame *frame)
 	if (--frame->refs)
 		return;
 	image_unref(frame->image);
+	g_clear_pointer(&frame->outer, frame_unref);
+	g_clear_pointer(&frame->source, g_ref_string_release);
 	g_free(frame);
 }
 

@@ -14,7 +14,7 @@
 
 /* The kernel's frames and the user's may each end in one such as [stack cut]. */
 #define USER_FRAMES_MAX 512
-#define STACK_DEPTH_MAX (RINGSIDE_FRAMES_MAX + USER_FRAMES_MAX + 2)
+#define STACK_DEPTH_MAX (RINGSIDE_FRAMES_MAX + USER_FRAMES_MAX + PLACES_MAX + 2)
 
 /* Caches an interned id. It is valid while the interner has that epoch. */
 struct last_id {
@@ -26,6 +26,7 @@ struct last_id {
 struct image {
 	struct build_id build_id;
 	uint64_t load_bias;
+	bool is_anonymous; /* one process's generated code, whose names may come later */
 	struct last_id last;
 	char path[];
 };
@@ -35,7 +36,10 @@ struct frame {
 	struct image *image;
 	uint64_t offset; /* in its image; for the kernel, in its function */
 	struct last_id last;
-	char function[]; /* empty if unknown */
+	struct frame *outer; /* that this one is inlined in, or NULL */
+	char *source;	     /* a GRefString, or NULL */
+	uint32_t line;	     /* or 0 */
+	char function[];     /* empty if unknown */
 };
 
 enum stack_end {

@@ -4,6 +4,8 @@
 #include "tables/stacks/unwinder.h"
 
 #define KERNEL_FRAMES_MAX 65536
+#define UNNAMED_MAX 65536
+#define PYTHON_PREFIX "py::"
 
 #ifdef __aarch64__
 /* The bits above can hold a signature. */
@@ -22,7 +24,6 @@ struct unwinder {
 	GHashTable *kernel_frames; /* by address */
 	GHashTable *modules;	   /* images, by their paths */
 	struct image *jit;
-	struct image *memory;
 	struct frame *marks[NR_STACK_ENDS];
 	struct stack *draft;
 };
@@ -50,7 +51,6 @@ struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
 		.modules = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						 (GDestroyNotify)image_unref),
 		.jit = image_new("[jit]", NULL),
-		.memory = image_new("[anon]", NULL),
 		.marks = { [STACK_CUT] = new_mark("[stack cut]"),
 			   [STACK_FAILED] = new_mark("[unwind failed]") },
 		.draft = g_malloc(stack_size(STACK_DEPTH_MAX)),
@@ -63,7 +63,6 @@ void unwinder_free(struct unwinder *u)
 	g_hash_table_unref(u->kernel_frames);
 	g_hash_table_unref(u->modules);
 	image_unref(u->jit);
-	image_unref(u->memory);
 	frame_unref(u->marks[STACK_CUT]);
 	frame_unref(u->marks[STACK_FAILED]);
 	g_free(u->draft);
@@ -145,6 +144,49 @@ static struct frame *compiled_frame(struct unwinder *u, struct space *space,
 	return name ? frame_new(u->jit, address - start, name) : NULL;
 }
 
+/* Its made-up build id tells it from other processes' at the same addresses. */
+static struct frame *anonymous_frame(struct space *space, uint64_t address)
+{
+	const struct ringside_space *owner = &space->owner;
+	uint64_t words[] = { owner->start_time,
+			     (uint64_t)owner->exec_id << 32 | owner->tgid };
+	struct build_id id = { .size = sizeof(words) };
+
+	if (!space->memory) {
+		memcpy(id.bytes, words, sizeof(words));
+		space->memory = image_new("[anon]", &id);
+		space->memory->is_anonymous = true;
+		space->unnamed = g_hash_table_new(NULL, NULL);
+	}
+	if (g_hash_table_size(space->unnamed) < UNNAMED_MAX)
+		g_hash_table_add(space->unnamed, GSIZE_TO_POINTER(address));
+	return frame_new(space->memory, address, "");
+}
+
+struct stack *unwinder_name_late(struct unwinder *u, struct space *space)
+{
+	g_autofree struct stack *names = NULL;
+	GHashTableIter iter;
+	void *address;
+
+	if (!space || !space->unnamed)
+		return NULL;
+	names = g_malloc0(stack_size(g_hash_table_size(space->unnamed)));
+	jit_refresh(space->jit, &space->owner, u->now);
+
+	g_hash_table_iter_init(&iter, space->unnamed);
+	while (g_hash_table_iter_next(&iter, &address, NULL)) {
+		uint64_t start;
+		const char *name =
+			jit_find(space->jit, GPOINTER_TO_SIZE(address), &start);
+
+		if (name)
+			names->frames[names->depth++] = frame_new(
+				space->memory, GPOINTER_TO_SIZE(address), name);
+	}
+	return names->depth ? stack_new(names) : NULL;
+}
+
 /* Adds the frame at @address, and steps to its caller. */
 static enum step take_frame(struct unwinder *u, struct space *space,
 			    uint64_t address, struct machine *machine)
@@ -162,9 +204,16 @@ static enum step take_frame(struct unwinder *u, struct space *space,
 	known = location && location->in_known_file;
 	if (!known)
 		frame = compiled_frame(u, space, address);
-	push(u, frame		 ?:
-			location ? frame_ref(location->frame) :
-				   frame_new(u->memory, address, ""));
+	if (frame) {
+		push(u, frame);
+		if (g_str_has_prefix(frame->function, PYTHON_PREFIX))
+			return follow_trampoline(machine, !frame->offset);
+	} else if (location) {
+		for (frame = location->frame; frame; frame = frame->outer)
+			push(u, frame_ref(frame));
+	} else {
+		push(u, anonymous_frame(space, address));
+	}
 
 	if (known && location->rules.count)
 		return rules_follow(&location->rules, machine);
@@ -179,13 +228,13 @@ static enum stack_end walk(struct unwinder *u, struct space *space,
 {
 	enum step step = STEP_INTERRUPTED;
 
-	for (int depth = 0; depth < USER_FRAMES_MAX; depth++) {
+	while (u->draft->depth - u->draft->nr_kernel < USER_FRAMES_MAX) {
 		uint64_t pc = CODE_ADDRESS(m->regs[m->pc]), sp = m->regs[m->sp];
 
 		step = take_frame(u, space, pc - (step == STEP_CALLER), m);
 		if (step == STEP_OUTERMOST)
 			return STACK_WHOLE;
-		if (step == STEP_BEYOND && is_cut)
+		if (step == STEP_ELSEWHERE || (step == STEP_BEYOND && is_cut))
 			return STACK_CUT;
 		if (step == STEP_BEYOND || step == STEP_UNKNOWN ||
 		    (m->regs[m->sp] == sp && m->regs[m->pc] == pc))

@@ -21,4 +21,11 @@ struct stack *unwind(struct unwinder *unwinder,
 		     const struct ringside_sample *sample, struct space *space,
 		     const uint8_t *copy, size_t size);
 
+/*
+ * As @space ends: those of its frames that had no name and have one now, as some runtimes
+ * list their code only at their exit. NULL if there are none.
+ */
+struct stack *unwinder_name_late(struct unwinder *unwinder,
+				 struct space *space);
+
 #endif

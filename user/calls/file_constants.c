@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the kernel's headers, since the C library's differ: its O_LARGEFILE is 0. */
+
+#include <asm/ioctls.h>
+#include <asm/termbits.h>
+#include <linux/eventpoll.h>
+#include <linux/fadvise.h>
+#include <linux/falloc.h>
+#include <linux/fcntl.h>
+#include <linux/fs.h>
+#include <linux/inotify.h>
+#include <linux/memfd.h>
+#include <linux/mount.h>
+#include <linux/poll.h>
+#include <linux/sockios.h>
+#include <linux/xattr.h>
+
+#include "calls/names.h"
+
+/* clang-format off */
+const struct constant open_constants[] = {
+	FIELD(O_ACCMODE, O_RDONLY), FIELD(O_ACCMODE, O_WRONLY),
+	FIELD(O_ACCMODE, O_RDWR), BITS(O_CREAT), BITS(O_EXCL), BITS(O_NOCTTY),
+	BITS(O_TRUNC), BITS(O_APPEND), BITS(O_NONBLOCK), BITS(O_SYNC), BITS(O_DSYNC),
+	BITS(O_DIRECT), BITS(O_LARGEFILE), BITS(O_NOFOLLOW), BITS(O_NOATIME),
+	BITS(O_CLOEXEC), BITS(O_PATH), BITS(O_TMPFILE), BITS(O_DIRECTORY), BITS(FASYNC),
+	{}
+};
+
+const struct constant descriptor_constants[] = {
+	BITS(O_NONBLOCK), BITS(O_CLOEXEC), BITS(O_DIRECT), {}
+};
+
+const struct constant at_constants[] = {
+	BITS(AT_SYMLINK_NOFOLLOW), BITS(AT_SYMLINK_FOLLOW), BITS(AT_NO_AUTOMOUNT),
+	BITS(AT_EMPTY_PATH), BITS(AT_STATX_FORCE_SYNC), BITS(AT_STATX_DONT_SYNC),
+	BITS(AT_RECURSIVE), {}
+};
+
+const struct constant unlink_constants[] = {
+	BITS(AT_REMOVEDIR), {}
+};
+
+const struct constant faccess_constants[] = {
+	BITS(AT_SYMLINK_NOFOLLOW), BITS(AT_EACCESS), BITS(AT_EMPTY_PATH), {}
+};
+
+const struct constant rename_constants[] = {
+	BITS(RENAME_NOREPLACE), BITS(RENAME_EXCHANGE), BITS(RENAME_WHITEOUT), {}
+};
+
+const struct constant whence_constants[] = {
+	ONLY(SEEK_SET), ONLY(SEEK_CUR), ONLY(SEEK_END), ONLY(SEEK_DATA),
+	ONLY(SEEK_HOLE), {}
+};
+
+const struct constant fcntl_constants[] = {
+	ONLY(F_DUPFD), ONLY(F_GETFD), ONLY(F_SETFD), ONLY(F_GETFL), ONLY(F_SETFL),
+	ONLY(F_GETLK), ONLY(F_SETLK), ONLY(F_SETLKW), ONLY(F_SETOWN), ONLY(F_GETOWN),
+	ONLY(F_SETSIG), ONLY(F_GETSIG), ONLY(F_SETOWN_EX), ONLY(F_GETOWN_EX),
+	ONLY(F_OFD_GETLK), ONLY(F_OFD_SETLK), ONLY(F_OFD_SETLKW), ONLY(F_SETLEASE),
+	ONLY(F_GETLEASE), ONLY(F_NOTIFY), ONLY(F_DUPFD_CLOEXEC), ONLY(F_SETPIPE_SZ),
+	ONLY(F_GETPIPE_SZ), ONLY(F_ADD_SEALS), ONLY(F_GET_SEALS), {}
+};
+
+const struct constant fd_constants[] = {
+	BITS(FD_CLOEXEC), {}
+};
+
+const struct constant flock_constants[] = {
+	BITS(LOCK_SH), BITS(LOCK_EX), BITS(LOCK_NB), BITS(LOCK_UN), {}
+};
+
+const struct constant fallocate_constants[] = {
+	BITS(FALLOC_FL_KEEP_SIZE), BITS(FALLOC_FL_PUNCH_HOLE),
+	BITS(FALLOC_FL_COLLAPSE_RANGE), BITS(FALLOC_FL_ZERO_RANGE),
+	BITS(FALLOC_FL_INSERT_RANGE), BITS(FALLOC_FL_UNSHARE_RANGE), {}
+};
+
+const struct constant fadvise_constants[] = {
+	ONLY(POSIX_FADV_NORMAL), ONLY(POSIX_FADV_RANDOM), ONLY(POSIX_FADV_SEQUENTIAL),
+	ONLY(POSIX_FADV_WILLNEED), ONLY(POSIX_FADV_DONTNEED), ONLY(POSIX_FADV_NOREUSE),
+	{}
+};
+
+const struct constant sync_constants[] = {
+	BITS(SYNC_FILE_RANGE_WAIT_BEFORE), BITS(SYNC_FILE_RANGE_WRITE),
+	BITS(SYNC_FILE_RANGE_WAIT_AFTER), {}
+};
+
+const struct constant rw_constants[] = {
+	BITS(RWF_HIPRI), BITS(RWF_DSYNC), BITS(RWF_SYNC), BITS(RWF_NOWAIT),
+	BITS(RWF_APPEND), {}
+};
+
+const struct constant mount_constants[] = {
+	FIELD(MS_MGC_MSK, MS_MGC_VAL), BITS(MS_RDONLY), BITS(MS_NOSUID), BITS(MS_NODEV),
+	BITS(MS_NOEXEC), BITS(MS_SYNCHRONOUS), BITS(MS_REMOUNT), BITS(MS_MANDLOCK),
+	BITS(MS_DIRSYNC), BITS(MS_NOSYMFOLLOW), BITS(MS_NOATIME), BITS(MS_NODIRATIME),
+	BITS(MS_BIND), BITS(MS_MOVE), BITS(MS_REC), BITS(MS_SILENT),
+	BITS(MS_UNBINDABLE), BITS(MS_PRIVATE), BITS(MS_SLAVE), BITS(MS_SHARED),
+	BITS(MS_RELATIME), BITS(MS_STRICTATIME), BITS(MS_LAZYTIME), {}
+};
+
+const struct constant xattr_constants[] = {
+	BITS(XATTR_CREATE), BITS(XATTR_REPLACE), {}
+};
+
+const struct constant inotify_constants[] = {
+	BITS(IN_ACCESS), BITS(IN_MODIFY), BITS(IN_ATTRIB), BITS(IN_CLOSE_WRITE),
+	BITS(IN_CLOSE_NOWRITE), BITS(IN_OPEN), BITS(IN_MOVED_FROM), BITS(IN_MOVED_TO),
+	BITS(IN_CREATE), BITS(IN_DELETE), BITS(IN_DELETE_SELF), BITS(IN_MOVE_SELF),
+	BITS(IN_ONLYDIR), BITS(IN_DONT_FOLLOW), BITS(IN_EXCL_UNLINK), BITS(IN_MASK_ADD),
+	BITS(IN_ONESHOT), {}
+};
+
+const struct constant ioctl_constants[] = {
+	ONLY(TCGETS), ONLY(TCSETS), ONLY(TCSETSW), ONLY(TCSETSF), ONLY(TCGETS2),
+	ONLY(TCSETS2), ONLY(TCFLSH), ONLY(TIOCSCTTY), ONLY(TIOCNOTTY), ONLY(TIOCGPGRP),
+	ONLY(TIOCSPGRP), ONLY(TIOCGWINSZ), ONLY(TIOCSWINSZ), ONLY(TIOCOUTQ),
+	ONLY(TIOCGPTN), ONLY(TIOCSPTLCK), ONLY(TIOCGPTPEER), ONLY(FIONREAD),
+	ONLY(FIONBIO), ONLY(FIONCLEX), ONLY(FIOCLEX), ONLY(FIOASYNC), ONLY(FICLONE),
+	ONLY(FICLONERANGE), ONLY(FIFREEZE), ONLY(FITHAW), ONLY(FITRIM),
+	ONLY(FS_IOC_GETFLAGS), ONLY(FS_IOC_SETFLAGS), ONLY(BLKGETSIZE64),
+	ONLY(BLKSSZGET), ONLY(BLKFLSBUF), ONLY(BLKDISCARD), ONLY(SIOCGIFNAME),
+	ONLY(SIOCGIFCONF), ONLY(SIOCGIFFLAGS), ONLY(SIOCSIFFLAGS), ONLY(SIOCGIFADDR),
+	ONLY(SIOCGIFMTU), ONLY(SIOCGIFHWADDR), ONLY(SIOCGIFINDEX), ONLY(SIOCETHTOOL), {}
+};
+
+const struct constant memfd_constants[] = {
+	BITS(MFD_CLOEXEC), BITS(MFD_ALLOW_SEALING), BITS(MFD_HUGETLB), {}
+};
+
+const struct constant epoll_ctl_constants[] = {
+	ONLY(EPOLL_CTL_ADD), ONLY(EPOLL_CTL_DEL), ONLY(EPOLL_CTL_MOD), {}
+};
+
+const struct constant poll_constants[] = {
+	BITS(POLLIN), BITS(POLLPRI), BITS(POLLOUT), BITS(POLLERR), BITS(POLLHUP),
+	BITS(POLLNVAL), BITS(POLLRDNORM), BITS(POLLRDBAND), BITS(POLLWRNORM),
+	BITS(POLLWRBAND), BITS(POLLRDHUP), {}
+};
+/* clang-format on */
