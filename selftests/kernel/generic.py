@@ -32,10 +32,11 @@ def define_probe(text):
 
 def both(events, workload):
     recorder = Recorder("-e " + ",".join(events))
+    own = recorder.tids()
     ftrace = Ftrace(events)
     sh(workload)
     ftrace.stop()
-    own = set(map(int, os.listdir(f"/proc/{recorder.process.pid}/task")))
+    own |= recorder.tids()
     trace = recorder.finish()
     return trace, [event for event in ftrace.finish() if event.pid not in own]
 

@@ -4,9 +4,10 @@
 
 import glob
 import math
+import signal
 
 from asking import report
-from harness import equal, load_module, main, slow
+from harness import equal, load_module, main, slow, wait_until
 from pftrace import Trace
 from recorder import Recorder, record, ringside
 from stacks import PATHS, Profiles
@@ -90,13 +91,16 @@ def test_continuous_and_large_dumps():
 
 
 def test_each_piece_has_the_whole_heap():
-    result = ringside(f"record {QUIET} --heap user --profile --split 500ms "
-                      "-- subject grow 5 nap 1500")
-    equal((result.returncode, result.stderr), (0, result.stderr))
-    pieces = [Trace(name) for name in sorted(glob.glob("*.pftrace"))]
-    leaked = [Profiles(piece).leaked("grow") // MIB for piece in pieces]
-    assert leaked.count(5) >= 2, leaked
-    pieces[leaked.index(5) + 1].ask_importer(
+    def holding():
+        pieces = map(Trace, sorted(glob.glob("*.pftrace")))
+        return [piece for piece in pieces
+                if Profiles(piece).leaked("grow") // MIB == 5]
+
+    recorder = Recorder(f"{QUIET} --heap user --profile --split 500ms "
+                        "-- subject grow 5 nap 600000")
+    wait_until(lambda: len(holding()) >= 2)
+    recorder.end(128 + signal.SIGINT)
+    holding()[1].ask_importer(
         "heap_piece", leaked=f"{leaked_in('grow')} = {5 * MIB}")
 
 

@@ -38,8 +38,8 @@ def test_pieces_stand_alone_and_meet_exactly():
     for cpu in cpus:
         spawn(f"taskset -c {cpu} subject" + " nap 50" * 2000)
     with open("kept", "wb", 0) as kept:
-        recorder = Recorder("-e @default,ext4_da_write_begin --split 500ms "
-                            "--syscalls getppid")
+        recorder = Recorder("-e @default,@syscalls,ext4_da_write_begin "
+                            "--split 500ms --syscalls getppid")
         for _ in range(4):
             sh("workload syscalls 300; workload pingpong 20")
             kept.write(b"x")

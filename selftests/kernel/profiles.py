@@ -159,7 +159,8 @@ def test_a_cut_stack_is_marked_and_counted():
 
 
 def test_a_snapshot_has_every_profile():
-    recorder = Recorder(f"{QUIET} -b 1M --flight 3s --profile --off-cpu "
+    # A ring holds the stacks that come while a program's symbols are read.
+    recorder = Recorder(f"{QUIET} -b 16M --flight 3s --profile --off-cpu "
                         "--heap kernel --heap-every 1s --heap-interval 16K")
     load_module("ringside_leak")
     sh("subject descend 1; sleep 7; subject split 400 nap 50")

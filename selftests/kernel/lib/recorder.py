@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from harness import equal, read, spawn, state, wait_until
+from harness import equal, read, sh, spawn, state, wait_until
 from pftrace import Trace
 
 
@@ -65,6 +65,12 @@ class Recorder:
             f"ringside record --json=summary.json {arguments}",
             stderr=subprocess.PIPE, text=True)
         wait_until_live(self.process.pid, seconds)
+
+    def tids(self):
+        """Its own and its helpers', whose events it leaves out."""
+        tasks = map(str.split, sh("ps -eLo tid=,comm=").splitlines())
+        return {int(task[0]) for task in tasks
+                if task[1].startswith("ringside")}
 
     @contextlib.contextmanager
     def frozen(self):
