@@ -15,6 +15,7 @@
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <linux/sched/jobctl.h>
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
@@ -245,8 +246,9 @@ static inline bool rs_task_is_delayed(struct task_struct *task)
 /* By either version of cgroups, or for a suspend. */
 static inline bool rs_task_is_frozen(struct task_struct *task, unsigned int state)
 {
-	/* The freezer counts a stopped task as frozen, in whatever cgroup. */
-	bool in_cgroup = task->frozen && !(state & (__TASK_STOPPED | __TASK_TRACED));
+	/* The freezer counts a stopped task or a vfork's parent as frozen, in whatever cgroup. */
+	bool in_cgroup = task->frozen && READ_ONCE(task->jobctl) & JOBCTL_TRAP_FREEZE &&
+			 !(state & (__TASK_STOPPED | __TASK_TRACED));
 
 #ifdef TASK_FROZEN
 	return in_cgroup || state & TASK_FROZEN;
