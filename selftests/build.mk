@@ -11,7 +11,7 @@ TEST_PACKAGES := $(VM_PACKAGES) libcmocka-dev python3-protobuf python3-yaml \
 	python3-jsonschema sudo binutils util-linux procps perl f2fs-tools xfsprogs btrfs-progs \
 	clang-format clang-tidy sparse shellcheck flake8 eslint node-typescript \
 	dmsetup python3-zstandard python3-selenium chromium chromium-driver fonts-dejavu-core \
-	mandoc bash-completion jq libbpf-dev iproute2 curl strace time runc
+	mandoc bash-completion jq libbpf-dev iproute2 curl strace time runc python3-pyte
 
 include selftests/lint.mk
 include selftests/unit/build.mk
@@ -23,11 +23,12 @@ include selftests/races/build.mk
 include selftests/faults/build.mk
 include selftests/programs/build.mk
 include selftests/languages/build.mk
+include selftests/fleet/build.mk
 
 # To stay short, make test runs these on one kernel, and the slowest on none.
 ONLY_6.1-old := cli.py clock.py doctor.py ending.py heaps.py identity.py limits.py long.py \
-	loss.py markers.py names.py privilege.py producer.py syscalls.py typed_storage.py \
-	typed_system.py withheld.py
+	loss.py markers.py names.py privilege.py producer.py syscalls.py top.py \
+	typed_storage.py typed_system.py withheld.py
 ONLY_6.12 := answers.py bystanders.py detours.py files.py filters.py flight.py functions.py \
 	generic.py incidents.py launch.py mounts.py packets.py profiles.py saving.py spans.py \
 	stalled_programs.py stalls.py symbols.py workloads.py

@@ -2,7 +2,7 @@
 # The ringside command, and the nanopb code generated from protos/.
 
 LIBRARIES := capstone glib-2.0 jansson libacl libdw libevent_core libevent_extra libkmod libmnl \
-	libseccomp libsystemd libtraceevent libtracefs libzstd mount zlib
+	libseccomp libsystemd libtraceevent libtracefs libzstd mount ncursesw sqlite3 zlib
 
 include user/nanopb.mk
 

@@ -63,7 +63,7 @@ DROPPED = """
     Tracepoint.filter EventDescriptor.name Field.name Field.str_value
     Block*.cmd Scsi*.cmnd UfshcdCommand.str Dwc3*.str Dwc3*.msg I2c*.buf
     F2fsWriteCheckpoint.msg TrapReg.fn Drm*.dev SyncTimeline.value
-    ModuleSymbols.* Line.*""".split()
+    ModuleSymbols.* Line.* LegacyEvent.id_scope""".split()
 
 
 def redact(*paths):

@@ -76,8 +76,10 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		errx(2, "usage: read-trace TRACE");
-	model = model_load((const char *[]){ argv[1], NULL }, &permille,
-			   &error);
+	model = model_load(
+		&(struct load_config){ (const char *[]){ argv[1], NULL },
+				       .permille = &permille },
+		&error);
 	if (!model)
 		errx(1, "%s", error->message);
 	load = now() - start;

@@ -80,6 +80,7 @@ rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "re
   scaling: $scaling,
   native: $native[0],
   reading: $reading,
+  querying: $querying,
   explaining: $explaining,
   soak: (rows($soak; ["seconds", "cpus", "events", "lost", "peak_kib", "rings_kib"])
     | map(.bridge_mib = (.peak_kib - .rings_kib) / 1024)),

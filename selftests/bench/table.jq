@@ -64,6 +64,10 @@ def target:
 (.explaining[] | "Report\(" " + .options | rtrimstr(" ")), \(.shape) of \(.threads) threads: "
   + "\(.report_ns / 1e9 | fixed(2)) s and \(.report_bytes / 1048576 | round) MiB; "
   + "loading alone, \(.load_ns / 1e9 | fixed(2)) s and \(.load_bytes / 1048576 | round) MiB"),
+(.querying[] | "A group-by on \(.events) events: \(.query_ns / 1e9 | fixed(2)) s and "
+  + "\(.query_bytes / 1048576 | round) MiB; the importer, "
+  + if .importer_ns then "\(.importer_ns / 1e9 | fixed(2)) s and \(.importer_bytes / 1048576 | round) MiB"
+    else "not run" end),
 (.soak[] | "Defaults for \(.seconds) s on \(.cpus) busy CPUs: \(.events) events, \(.lost) lost, "
   + "\(.bridge_mib | fixed(1)) MiB beside \(.rings_kib / 1024 | fixed(1)) MiB of rings"),
 (.churn[] | "Churn for \(.seconds) s, \(.mode): \(.bridge_kib / 1024 | fixed(1)) MiB, "

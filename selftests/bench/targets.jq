@@ -107,6 +107,10 @@ def bounded($target; $limit; $unit; figures):
   bounded("reading: 10 million events a second"; -10; "million"; .reading[] | .events / .load_ns * 1000),
   bounded("reading: at most 32 bytes an event"; 32; "bytes"; .reading[] | .peak_bytes / .events),
   bounded("rows: any track and zoom in 10 ms"; 10; "ms"; .reading[] | .rows_ns / 1e6),
+  bounded("query: at most half of the importer's time"; 0.5; "times";
+    .querying[] | select(.importer_ns) | .query_ns / .importer_ns),
+  bounded("query: at most half of the importer's memory"; 0.5; "times";
+    .querying[] | select(.importer_ns) | .query_bytes / .importer_bytes),
   bounded("report: at most twice loading's time"; 2; "times"; .explaining[] | .report_ns / .load_ns),
   bounded("report: at most twice loading's memory"; 2; "times"; .explaining[] | .report_bytes / .load_bytes),
   (("report_ns", "report_bytes") as $column

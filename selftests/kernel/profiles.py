@@ -7,7 +7,7 @@ import re
 
 from asking import every_row
 from harness import (counted, defer, equal, load_module, main, need_cpus, sh,
-                     spawn, wait_until, wchan, write)
+                     slow, spawn, wait_until, wchan, write)
 from perfetto import Session, source, start_producer, start_traced
 from pftrace import Trace
 from recorder import Recorder, record
@@ -221,6 +221,23 @@ def test_the_producer_offers_linux_perf():
         named="""select count(distinct name) = 2 from perf_counter_track
             where name in ('cpu-clock',
                            'syscalls:sys_enter_clock_nanosleep')""")
+
+
+@slow
+def test_linux_perf_keeps_to_its_target_and_its_counter():
+    start_traced()
+    producer = start_producer()
+    wanted, _ = (spawn("subject split 600000") for _ in range(2))
+    session = Session(
+        producer, "buffers { size_kb: 8192 }\n" +
+        source("perf", f"""timebase {{ frequency: 100 }} target_pid:
+            {wanted.pid} callstack_sampling {{ kernel_frames: true }}""") +
+        source("perf", "timebase { period: 9 raw_event { type: 4 } }"))
+    sh("sleep 2")
+    trace = session.finish()
+
+    equal({each.fields.pid for each in Profiles(trace).samples}, {wanted.pid})
+    assert "raw_event is not supported" in producer.log() + trace.notes
 
 
 main()

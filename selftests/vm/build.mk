@@ -9,7 +9,7 @@ BUILD_PACKAGES := gcc libc6-dev pkgconf protobuf-compiler nanopb libnanopb-dev \
 	libmnl-dev libglib2.0-dev libjansson-dev libmount-dev libseccomp-dev \
 	libtraceevent-dev libtracefs-dev zlib1g-dev libdw-dev libiberty-dev \
 	libevent-dev libkmod-dev libzstd-dev libacl1-dev libsystemd-dev libcapstone-dev \
-	systemtap-sdt-dev
+	libncurses-dev libsqlite3-dev systemtap-sdt-dev
 VM_PACKAGES := $(BUILD_PACKAGES) qemu-system-x86 busybox-static cpio kmod \
 	xz-utils e2fsprogs libelf1 mmdebstrap patchelf $(CROSS_PACKAGES)
 

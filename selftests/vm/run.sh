@@ -8,6 +8,7 @@
 # An arm64 guest finds the programs in KERNEL_DIR/../arm64 laid over the host's.
 #
 #   CPUS, MEMORY, TIMEOUT	of the guest; the last in seconds
+#   MODEL			of an emulated x86 CPU
 #   ICOUNT=1			one guest nanosecond is one instruction
 #   THREADS=multi|single	whether emulated CPUs run in parallel or take turns
 #   STALE_MODULE		for parallel ones, the guest's path to ringside_stale.ko
@@ -16,6 +17,7 @@
 #   SETUP			shell text to run first
 #   DISK			an ext4 image for /scratch, which the guest cannot change
 #   INIT			a script that becomes pid 1, and has to run /job/guest.sh
+#   NETWORK			a back end for QEMU's -netdev; the guest's card needs virtio_net
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -41,7 +43,7 @@ if grep -qsx CONFIG_ARM64=y "$kernel/headers/.config"; then
 	append="console=ttyAMA0 ringside_programs=1"
 else
 	# QEMU 7.2's cmpxchg16b can corrupt the flags, which flags.c shows.
-	qemu=(qemu-system-x86_64 -cpu "qemu64,-cx16")
+	qemu=(qemu-system-x86_64 -cpu "${MODEL:-qemu64},-cx16")
 	# A busy host can stall an emulated CPU within the kernel's checks of its timers.
 	append="console=ttyS0 tsc=reliable no_timer_check"
 fi
@@ -92,6 +94,9 @@ fi
 # makes older kernels warn.
 qemu+=(-drive "file=$disk,format=raw,if=virtio,cache=unsafe" -global virtio-blk-pci.vectors=2
 	-serial "file:$out/kernel.log" -device virtio-serial)
+
+[ -z "${NETWORK-}" ] ||
+	qemu+=(-netdev "$NETWORK,id=net" -device "virtio-net-pci,netdev=net,romfile=")
 
 cp "$here/guest.sh" "$job"
 [ -z "${INIT-}" ] || cp "$INIT" "$job/init"

@@ -248,3 +248,46 @@ bool catalog_is_unfiltered(const char *name)
 			return true;
 	return false;
 }
+
+static void expand_group(GStrvBuilder *globs, const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+		if (events[i].groups && has_word(events[i].groups, name))
+			g_strv_builder_add(globs,
+					   strchr(events[i].name, '/') + 1);
+	for (const struct catalog_group *g = catalog_groups; g->name; g++)
+		for (int i = 0; !strcmp(g->name, name) && g->patterns[i]; i++)
+			if (*g->patterns[i] == '@')
+				expand_group(globs, g->patterns[i]);
+			else
+				g_strv_builder_add(
+					globs, strchr(g->patterns[i], '/') + 1);
+}
+
+char **catalog_expand(const char *word)
+{
+	g_autoptr(GStrvBuilder) globs = g_strv_builder_new();
+	int length = (int)strcspn(word, "/");
+	const char *name = word[length] ? word + length + 1 : "*";
+	g_autofree char *whole = g_strdup_printf("%.*s/%s", length, word, name);
+	g_autofree char *begun = g_strdup_printf("%.*s_%s", length, word, name);
+	bool is_subsystem = word[length] && *name == '*';
+
+	if (*word == '@') {
+		expand_group(globs, word);
+		return g_strv_builder_end(globs);
+	}
+
+	for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
+		if (strncmp(whole, events[i].name, length + 1) != 0 ||
+		    fnmatch(whole, events[i].name, 0))
+			continue;
+		g_strv_builder_add(globs, strchr(events[i].name, '/') + 1);
+		is_subsystem = *name == '*';
+	}
+	if (is_subsystem)
+		g_strv_builder_add(globs, begun);
+	if (!word[length] || *name != '*')
+		g_strv_builder_add(globs, word[length] ? name : word);
+	return g_strv_builder_end(globs);
+}

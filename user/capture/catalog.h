@@ -35,6 +35,12 @@ struct catalog_group {
 /* Ends with a NULL name. */
 extern const struct catalog_group catalog_groups[];
 
+/*
+ * For a reader: globs of the names that a word of -e stands for. A trace does not keep
+ * an event's subsystem, so one that is not in our table is told by how its name begins.
+ */
+char **catalog_expand(const char *word);
+
 struct catalog {
 	char **fast;   /* as the module lists them */
 	char *tracefs; /* where it is mounted, or NULL if it cannot be read */

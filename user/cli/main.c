@@ -32,11 +32,12 @@ static const struct verb version_verb = {
 };
 
 static const struct verb *const verbs[] = {
-	&record_verb,  &snapshot_verb, &stop_verb,   &mark_verb,
-	&trigger_verb, &reload_verb,   &list_verb,   &status_verb,
-	&doctor_verb,  &producer_verb, &report_verb, &view_verb,
-	&dump_verb,    &tracks_verb,   &rows_verb,   &cut_verb,
-	&help_verb,    &version_verb,
+	&record_verb,  &top_verb,     &snapshot_verb, &stop_verb,
+	&mark_verb,    &trigger_verb, &reload_verb,   &list_verb,
+	&status_verb,  &doctor_verb,  &producer_verb, &report_verb,
+	&diff_verb,    &query_verb,   &view_verb,     &dump_verb,
+	&tracks_verb,  &rows_verb,    &cut_verb,      &help_verb,
+	&version_verb,
 };
 
 static const struct verb *find_verb(const char *name)

@@ -39,3 +39,14 @@ void print_json(const json_t *value)
 
 	fputs(line, stdout);
 }
+
+int text_width(const char *text)
+{
+	int width = 0;
+
+	for (; *text; text = g_utf8_next_char(text))
+		width += g_unichar_iswide(g_utf8_get_char(text))      ? 2 :
+			 g_unichar_iszerowidth(g_utf8_get_char(text)) ? 0 :
+									1;
+	return width;
+}

@@ -7,6 +7,8 @@
 
 /* Valid UTF-8 on one line, with no control character. */
 char *printable(const char *bytes);
+/* The columns that a printable text takes. */
+int text_width(const char *text);
 /* One printable line on standard error, after the program's name. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -25,10 +25,10 @@ struct verb {
 	int (*answer)(struct question *question);
 };
 
-extern const struct verb cut_verb, doctor_verb, dump_verb, list_verb, mark_verb,
-	producer_verb, record_verb, reload_verb, report_verb, rows_verb,
-	snapshot_verb, status_verb, stop_verb, tracks_verb, trigger_verb,
-	view_verb;
+extern const struct verb cut_verb, diff_verb, doctor_verb, query_verb,
+	dump_verb, list_verb, mark_verb, producer_verb, record_verb,
+	reload_verb, report_verb, rows_verb, snapshot_verb, status_verb,
+	stop_verb, top_verb, tracks_verb, trigger_verb, view_verb;
 
 /* Prints and frees @error, and returns the exit status for it. */
 int report(GError *error);

@@ -72,9 +72,9 @@ _ringside() {
 		_ringside_offer < <(_ringside_verbs)
 	elif _ringside_value || $split; then
 		:
-	elif [[ $cur == -* || $verb == @(record|producer|status|doctor) ]]; then
+	elif [[ $cur == -* || $verb == @(record|top|producer|status|doctor) ]]; then
 		_ringside_offer < <(_ringside_options)
-	elif [[ $verb == @(report|view|dump|tracks|rows|cut) ]]; then
+	elif [[ $verb == @(report|diff|query|view|dump|tracks|rows|cut) ]]; then
 		_filedir
 	elif [[ $verb == @(stop|snapshot|reload) ]]; then
 		_ringside_offer < <(_ringside_recordings)

@@ -10,7 +10,7 @@
 
 static PerfEventConfig_Scope scope_of(const PerfEventConfig *config)
 {
-	if (config->has_callstack_sampling)
+	if (config->callstack_sampling.has_scope)
 		return config->callstack_sampling.scope;
 	return (PerfEventConfig_Scope){
 		.target_pid = config->target_pid,
@@ -81,7 +81,6 @@ static void review(const PerfEventConfig *config, struct notes *notes)
 		&config->callstack_sampling;
 	const Timebase *timebase = &config->timebase;
 
-	ignore(notes, timebase->raw_event, "timebase.raw_event");
 	ignore(notes, timebase->poll_period_ms, "timebase.poll_period_ms");
 	ignore(notes, timebase->modifiers.count, "timebase.modifiers");
 	ignore(notes, timebase->tracepoint.filter,
@@ -128,8 +127,9 @@ static Timebase timebase_of(const PerfEventConfig *config, struct notes *notes)
 	};
 }
 
-void perf_read(const PerfEventConfig *config, struct profile_config *profile,
-	       struct capture_filter *filter, struct notes *notes)
+bool perf_read(const PerfEventConfig *config, struct profile_config *profile,
+	       struct capture_filter *filter, struct notes *notes,
+	       GError **error)
 {
 	const PerfEventConfig_CallstackSampling *stacks =
 		&config->callstack_sampling;
@@ -138,6 +138,12 @@ void perf_read(const PerfEventConfig *config, struct profile_config *profile,
 			stacks->user_frames !=
 				PerfEventConfig_UnwindMode_UNWIND_SKIP :
 			config->all_cpus;
+
+	/* Samples of another counter under its name would mislead. */
+	if (config->timebase.raw_event)
+		return fail_with(
+			error, ENOTSUP,
+			"perf_event_config.timebase.raw_event is not supported");
 
 	review(config, notes);
 	*profile = (struct profile_config){
@@ -152,4 +158,5 @@ void perf_read(const PerfEventConfig *config, struct profile_config *profile,
 		filter->cpus = g_array_append_vals(
 			g_array_new(FALSE, FALSE, sizeof(uint32_t)),
 			config->target_cpu.items, config->target_cpu.count);
+	return true;
 }

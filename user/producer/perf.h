@@ -7,7 +7,8 @@
 #include "sources/profiles/config.h"
 
 /* @profile borrows from @config. The caller frees @filter's array of CPUs. */
-void perf_read(const PerfEventConfig *config, struct profile_config *profile,
-	       struct capture_filter *filter, struct notes *notes);
+bool perf_read(const PerfEventConfig *config, struct profile_config *profile,
+	       struct capture_filter *filter, struct notes *notes,
+	       GError **error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "producer/recording.h"
 
 #define RING_SIZE_DEFAULT (2U << 20)
+#define LARGE_MEMORY (7L << 30)
 #define PERIOD_DEFAULT_MS 1000
 #define POLL_MIN_MS 10
 #define NS_PER_MS 1000000ULL
@@ -68,6 +69,14 @@ static void aim(struct recording *r, enum stream stream,
 			source_name(config->kind));
 }
 
+/* As traced_probes has it. */
+static uint64_t default_ring_size(void)
+{
+	return sysconf(_SC_PHYS_PAGES) * getpagesize() < LARGE_MEMORY ?
+		       RING_SIZE_DEFAULT :
+		       4 * RING_SIZE_DEFAULT;
+}
+
 static void take_ftrace(struct recording *r, const struct config *config)
 {
 	const FtraceConfig *ftrace = &config->fields.ftrace_config;
@@ -79,7 +88,7 @@ static void take_ftrace(struct recording *r, const struct config *config)
 	aim(r, STREAM_SLICES, config);
 
 	if (!size || ftrace->buffer_size_lower_bound)
-		size = MAX(size, RING_SIZE_DEFAULT);
+		size = MAX(size, default_ring_size());
 	r->ring_size = MAX(r->ring_size, size);
 	r->drain_ms = shorter(r->drain_ms, ftrace->drain_period_ms);
 }
@@ -208,9 +217,8 @@ static bool open_module(struct recording *r, const GPtrArray *configs,
 	if (!control)
 		return false;
 	catalog = catalog_open(control_list(control, error));
-	if (r->perf)
-		perf_read(r->perf, &what.profile, filter, r->notes);
-	if (catalog.fast) {
+	if (catalog.fast && (!r->perf || perf_read(r->perf, &what.profile,
+						   filter, r->notes, error))) {
 		what.selection = choose(r, configs, &catalog, filter);
 		make_recorder(r, control, arbiter, &what, error);
 		g_array_unref(what.selection);

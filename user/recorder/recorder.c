@@ -454,6 +454,19 @@ void recorder_restate(struct recorder *r)
 	advance(r);
 }
 
+bool recorder_split(struct recorder *r, struct smb_arbiter *next)
+{
+	advance(r);
+	if (r->phase != RECORDING || is_behind(r))
+		return false;
+
+	drain_end(r->drain, &r->summary);
+	streams_flush(&r->drain->streams, 0);
+	r->config.arbiter = next;
+	drain_attach(r->drain, next, r->config.buffers, NULL);
+	return true;
+}
+
 bool recorder_resume(struct recorder *r)
 {
 	if (!r->watches[WATCH_RINGS].source || r->restate_due)

@@ -52,6 +52,11 @@ void recorder_flush(struct recorder *recorder);
 /* For the caller's service: writes again all that later packets refer to. */
 void recorder_restate(struct recorder *recorder);
 /*
+ * For the caller's service: ends the trace there, and goes on with a whole new one in
+ * @next. Returns false, and does neither, while events are waiting for room.
+ */
+bool recorder_split(struct recorder *recorder, struct smb_arbiter *next);
+/*
  * Call it when the caller's service may have room again. Returns true if no
  * flush or end is still pending.
  */

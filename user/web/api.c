@@ -56,8 +56,7 @@ static struct report_query window_of(struct call *c, unsigned int top)
 				      start,
 				      number_of(c, "end", start, TIME_MAX,
 						MAX(start, length)),
-				      top,
-				      NULL };
+				      .top = top };
 }
 
 static json_t *tracks_of(const struct model *model,

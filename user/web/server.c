@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-#include <event2/buffer.h>
-#include <event2/event.h>
-#include <event2/http.h>
-#include <event2/keyvalq_struct.h>
-#include <netinet/in.h>
 #include <signal.h>
 #include <sys/random.h>
 
 #include "analysis/load/load.h"
 #include "web/api.h"
 #include "web/assets.h"
+#include "web/http.h"
 #include "web/server.h"
 
 #define TOKEN_BYTES 18
-#define HEADERS_MAX 32768
-#define TIMEOUT_S 60
 /* A trace that fails this soon gets no address printed for it. */
 #define PATIENCE_US 300000
 #define HTTP_FORBIDDEN 403
@@ -23,6 +17,7 @@
 /* Shared with the thread, which may outlive the server, until @is_done. */
 struct loading {
 	const char *const *paths;
+	const char *machine;
 	int permille;
 	int is_done;
 	struct model *model;
@@ -41,8 +36,10 @@ static void *load(void *data)
 {
 	struct loading *loading = data;
 
-	loading->model =
-		model_load(loading->paths, &loading->permille, &loading->error);
+	loading->model = model_load(
+		&(struct load_config){ loading->paths, &loading->permille,
+				       .machine = loading->machine },
+		&loading->error);
 	g_atomic_int_set(&loading->is_done, true);
 	return NULL;
 }
@@ -55,7 +52,7 @@ static void on_tick(evutil_socket_t fd, short what, void *data)
 		return;
 	s->model = s->loading->model;
 	if (s->model)
-		s->config->on_loaded(&s->model->facts);
+		s->config->on_loaded(s->model, s->config->data);
 	else
 		event_base_loopbreak(s->base);
 }
@@ -63,27 +60,6 @@ static void on_tick(evutil_socket_t fd, short what, void *data)
 static void on_signal(evutil_socket_t fd, short what, void *base)
 {
 	event_base_loopbreak(base);
-}
-
-static void reply(struct evhttp_request *request, int code, const char *type,
-		  const void *body, size_t size)
-{
-	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-
-	evhttp_add_header(headers, "Content-Type", type);
-	evhttp_add_header(
-		headers, "Content-Security-Policy",
-		"default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
-	evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
-	evhttp_add_header(headers, "Referrer-Policy", "no-referrer");
-	evhttp_add_header(headers, "Cache-Control", "no-store");
-	evbuffer_add(evhttp_request_get_output_buffer(request), body, size);
-	evhttp_send_reply(request, code, NULL, NULL);
-}
-
-static void refuse(struct evhttp_request *request, int code, const char *why)
-{
-	reply(request, code, "text/plain; charset=utf-8", why, strlen(why));
 }
 
 /* Against DNS rebinding. Any port will do, since a tunnel may change it. */
@@ -124,72 +100,63 @@ static void serve_api(const struct server *s, struct evhttp_request *request,
 	g_autoptr(GBytes) body = api_answer(&asked, &type, &error);
 
 	if (body)
-		reply(request, HTTP_OK, type, g_bytes_get_data(body, NULL),
-		      g_bytes_get_size(body));
+		http_reply(request, HTTP_OK, type, g_bytes_get_data(body, NULL),
+			   g_bytes_get_size(body));
 	else
-		refuse(request,
-		       error->code == ENOENT ? HTTP_NOTFOUND :
-		       error->code == EAGAIN ? HTTP_SERVUNAVAIL :
-					       HTTP_BADREQUEST,
-		       error->message);
+		http_refuse(request,
+			    error->code == ENOENT ? HTTP_NOTFOUND :
+			    error->code == EAGAIN ? HTTP_SERVUNAVAIL :
+						    HTTP_BADREQUEST,
+			    error->message);
 }
 
 static void serve(struct evhttp_request *request, void *data)
 {
-	const char *path =
-		evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)) ?:
-									      "";
+	const char *path = http_path(request);
 	const struct server *s = data;
 	const struct asset *asset;
 
 	if (!is_local(request) || !has_prefix(path, s->prefix)) {
-		refuse(request, HTTP_FORBIDDEN,
-		       "Open the whole address that ringside view printed.");
+		http_refuse(
+			request, HTTP_FORBIDDEN,
+			"Open the whole address that ringside view printed.");
 		return;
 	}
 
 	path += strlen(s->prefix);
 	asset = asset_find(*path ? path : "index.html");
 	if (asset)
-		reply(request, HTTP_OK, asset->type, asset->start,
-		      asset->end - asset->start);
+		http_reply(request, HTTP_OK, asset->type, asset->start,
+			   asset->end - asset->start);
 	else if (g_str_has_prefix(path, "api/"))
 		serve_api(s, request, path + strlen("api/"));
 	else
-		refuse(request, HTTP_NOTFOUND, "There is no such page.");
+		http_refuse(request, HTTP_NOTFOUND, "There is no such page.");
 }
 
-static bool start_listening(struct server *s, struct evhttp *http,
-			    GError **error)
+static struct evhttp *start_listening(struct server *s, GError **error)
 {
-	struct evhttp_bound_socket *bound = evhttp_bind_socket_with_handle(
-		http, "127.0.0.1", s->config->port);
-	struct sockaddr_in address = {};
-	socklen_t size = sizeof(address);
 	g_autofree char *token = NULL, *url = NULL;
+	uint16_t port = s->config->port;
 	uint8_t secret[TOKEN_BYTES];
+	struct evhttp *http;
 
-	if (!bound || getsockname(evhttp_bound_socket_get_fd(bound),
-				  (struct sockaddr *)&address, &size))
-		return fail_errno(error, "cannot listen on port %u",
-				  s->config->port);
-	if (getentropy(secret, sizeof(secret)))
-		return fail_errno(error, "cannot make a token");
+	if (getentropy(secret, sizeof(secret))) {
+		set_errno_error(error, "cannot make a token");
+		return NULL;
+	}
+	http = http_listen(s->base, LOOPBACK, &port, error);
+	if (!http)
+		return NULL;
 
 	token = g_strdelimit(
 		g_strdelimit(g_base64_encode(secret, sizeof(secret)), "+", '-'),
 		"/", '_');
 	s->prefix = g_strdup_printf("/%s/", token);
-	url = g_strdup_printf("http://127.0.0.1:%u%s", ntohs(address.sin_port),
-			      s->prefix);
-
-	evhttp_set_allowed_methods(http, EVHTTP_REQ_GET);
-	evhttp_set_max_headers_size(http, HEADERS_MAX);
-	evhttp_set_max_body_size(http, 0);
-	evhttp_set_timeout(http, TIMEOUT_S);
+	url = g_strdup_printf("http://" LOOPBACK ":%u%s", port, s->prefix);
 	evhttp_set_gencb(http, serve, s);
-	s->config->on_listening(url, ntohs(address.sin_port));
-	return true;
+	s->config->on_listening(url, port);
+	return http;
 }
 
 static bool serve_until_stopped(struct server *s, GError **error)
@@ -199,16 +166,16 @@ static bool serve_until_stopped(struct server *s, GError **error)
 		evsignal_new(s->base, SIGINT, on_signal, s->base),
 		evsignal_new(s->base, SIGTERM, on_signal, s->base)
 	};
-	struct evhttp *http = evhttp_new(s->base);
+	struct evhttp *http;
 	bool ok;
 
 	event_add(events[0], &(struct timeval){ .tv_usec = 50000 });
 	event_add(events[1], NULL);
 	event_add(events[2], NULL);
-	ok = start_listening(s, http, error) &&
-	     event_base_dispatch(s->base) >= 0;
+	http = start_listening(s, error);
+	ok = http && event_base_dispatch(s->base) >= 0;
 
-	evhttp_free(http);
+	g_clear_pointer(&http, evhttp_free);
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
 		event_free(events[i]);
 	return ok;
@@ -222,8 +189,8 @@ bool server_run(const struct server_config *config, GError **error)
 	GThread *loader;
 	bool ok = true;
 
-	signal(SIGPIPE, SIG_IGN);
 	loading.paths = config->paths;
+	loading.machine = config->machine;
 	loader = g_thread_try_new("load", load, &loading, NULL);
 	if (!loader)
 		return fail_with(error, EAGAIN,

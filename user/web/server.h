@@ -3,14 +3,16 @@
 #ifndef WEB_SERVER_H
 #define WEB_SERVER_H
 
-#include "analysis/read/event.h"
+#include "analysis/model/model.h"
 
 struct server_config {
 	const char *const *paths;
+	const char *machine; /* or NULL */
 	const char *title;
 	uint16_t port; /* or 0 for any */
 	void (*on_listening)(const char *url, unsigned int port);
-	void (*on_loaded)(const struct trace_facts *facts);
+	void (*on_loaded)(const struct model *model, void *data);
+	void *data;
 };
 
 /* Until SIGINT or SIGTERM, or until the trace turns out to be unreadable. */

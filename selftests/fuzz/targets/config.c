@@ -21,10 +21,11 @@ static void choose_events(const FtraceConfig *config, struct notes *notes)
 static void choose_samples(const PerfEventConfig *config, struct notes *notes)
 {
 	struct capture_filter filter = {};
+	g_autoptr(GError) error = NULL;
 	struct profile_config profile;
 
-	perf_read(config, &profile, &filter, notes);
-	profile.wants(1, NULL, profile.wants_data);
+	if (perf_read(config, &profile, &filter, notes, &error))
+		profile.wants(1, NULL, profile.wants_data);
 	g_clear_pointer(&filter.cpus, g_array_unref);
 }
 

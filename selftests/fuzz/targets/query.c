@@ -15,8 +15,10 @@ static const struct model *the_model(void)
 							 "query.pftrace", NULL);
 		g_autoptr(GError) error = NULL;
 
-		model = model_load((const char *[]){ path, NULL }, &permille,
-				   &error);
+		model = model_load(
+			&(struct load_config){ (const char *[]){ path, NULL },
+					       .permille = &permille },
+			&error);
 		require(model);
 	}
 	return model;

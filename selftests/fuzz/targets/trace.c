@@ -123,7 +123,9 @@ static void run(struct proto input, char *text)
 		optind = 0;
 		cut_verb.run(&cut_verb, G_N_ELEMENTS(cut) - 1, cut);
 	}
-	model = model_load((const char *const *)argv + 1, &permille, &error);
+	model = model_load(&(struct load_config){ (const char *const *)argv + 1,
+						  .permille = &permille },
+			   &error);
 	require(!model != !error);
 	if (model) {
 		ask_model(model, proto_size(input) % 4 == 1);

@@ -5,6 +5,7 @@ import collections
 import glob
 import json
 import os
+import shlex
 import subprocess
 
 from harness import TESTS, Skip, equal
@@ -27,6 +28,22 @@ def ask(arguments):
                             capture_output=True, timeout=120)
     assert result.returncode == 0, result.stderr.decode()
     return result.stdout
+
+
+def attempt(arguments, **options):
+    """One that may fail, though not by a fault of its own."""
+    result = subprocess.run(f"ringside {arguments}", shell=True, text=True,
+                            errors="replace", capture_output=True, timeout=120,
+                            **options)
+    assert "Sanitizer" not in result.stderr, result.stderr
+    assert "runtime error" not in result.stderr, result.stderr
+    return result
+
+
+def query(sql, path=TRACE):
+    """Its rows, as tuples."""
+    answer = json.loads(ask(f"query {path} --json {shlex.quote(sql)}"))
+    return [tuple(row.values()) for row in answer["rows"]]
 
 
 def report(options="", path=TRACE):

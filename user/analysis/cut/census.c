@@ -20,7 +20,8 @@ struct taking {
 	struct outlet outlet;
 	struct steps *steps;
 	GByteArray *draft;
-	GHashTable *comms; /* by tid, its name in a switch */
+	GHashTable *comms;	  /* by tid, its name in a switch */
+	struct names *comm_names; /* as there is no model yet */
 	struct tracker *tracker;
 	unsigned int noted; /* threads */
 };
@@ -36,10 +37,9 @@ static void sift_bundle(struct taking *t, struct proto bundle)
 			draft_bytes(t->draft, FtraceEventBundle_event_tag,
 				    event->bytes);
 	array_for_each(const struct sched_step, step, t->steps->switches)
-		g_hash_table_insert(
-			t->comms, GUINT_TO_POINTER(step->tid),
-			GUINT_TO_POINTER(names_id_of(t->census->model->names,
-						     step->comm)));
+		g_hash_table_insert(t->comms, GUINT_TO_POINTER(step->tid),
+				    GUINT_TO_POINTER(names_id_of(t->comm_names,
+								 step->comm)));
 }
 
 static bool sift(struct proto packet, void *data, GError **error)
@@ -123,7 +123,10 @@ static void name_thread(void *tid, void *comm, void *data)
 		holder_at(t->census, GPOINTER_TO_UINT(tid), TIME_MAX) ?:
 			tracker_thread(t->tracker, GPOINTER_TO_UINT(tid));
 
-	thread->name = thread->name ?: GPOINTER_TO_UINT(comm);
+	thread->name = thread->name ?:
+				      names_id(t->census->model->names,
+					       names_text(t->comm_names,
+							  GPOINTER_TO_UINT(comm)));
 }
 
 static void replay(struct taking *t, struct reader *reader)
@@ -154,26 +157,26 @@ struct census *census_take(const struct chain *chain, bool has_tasks,
 				    !chain_segment(chain, 0)->outline->recorder,
 			    .steps = steps_new(),
 			    .draft = draft,
-			    .comms = comms };
-	struct reader *reader;
+			    .comms = comms,
+			    .comm_names = names_new() };
+	g_autoptr(GPtrArray) readers = NULL;
 	int permille;
 
-	census->model = model_new();
 	census->holders = g_hash_table_new_full(NULL, NULL, NULL,
 						(GDestroyNotify)g_array_unref);
-	reader = reader_open(read_sifted, &t, census->model->names,
-			     &census->model->facts, &permille, error);
+	census->model = model_open(read_sifted, &t, &permille, &readers, error);
 	steps_free(t.steps);
-	if (reader)
-		replay(&t, reader);
+	if (census->model)
+		replay(&t, g_ptr_array_steal_index(readers, 0));
 	else
 		g_clear_pointer(&census, census_free);
+	names_free(t.comm_names);
 	return census;
 }
 
 void census_free(struct census *census)
 {
-	model_free(census->model);
+	g_clear_pointer(&census->model, model_free);
 	g_hash_table_unref(census->holders);
 	g_free(census->threads);
 	g_free(census->processes);

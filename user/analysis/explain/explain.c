@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses the subject, and walks its threads. */
 
+#include <fnmatch.h>
+
 #include "analysis/explain/causes.h"
+#include "analysis/explain/crossing.h"
 #include "analysis/explain/requests.h"
 #include "analysis/explain/walk.h"
 #include "wire/vocabulary.h"
@@ -14,6 +17,7 @@ struct explainer {
 	const struct model *model;
 	const struct explain_query *query;
 	struct explanation *e;
+	struct crossings *crossings;
 	struct walk walk;
 };
 
@@ -30,9 +34,13 @@ static void begin(struct explainer *x, enum subject_kind kind,
 				   .causes = e->causes, .habits = e->habits,
 				   .tree = tree_new() };
 
+	if (x->query->keeps_path)
+		tree_keep_path(e->tree);
+
 	walk_clear(&x->walk);
 	walk_init(&x->walk, &e->habits);
 	x->walk.tree = e->tree;
+	x->walk.crossings = x->crossings;
 	x->walk.scope = scope;
 	x->walk.members = kind == SUBJECT_MACHINE ? NULL : e->members;
 }
@@ -101,13 +109,15 @@ static void explain_command(struct explainer *x, const struct process *process)
 	end(x);
 }
 
+/* Or a part of Perfetto that serves it. */
 static bool is_ringside(const struct model *model,
 			const struct process *process)
 {
 	const char *name = model_text(model, process->name);
 
 	return process == model->recorded.recorder ||
-	       !strcmp(name, "ringside") || g_str_has_prefix(name, "ringside-");
+	       !fnmatch("@(ringside|ringside-*|traced|traced_relay)", name,
+			FNM_EXTMATCH);
 }
 
 static uint32_t states_in_window(const struct explainer *x,
@@ -231,7 +241,8 @@ static void explain_filtered(struct explainer *x,
 			     const struct task_filter *filter)
 {
 	g_autofree bool *wanted = filter_apply(filter, x->model);
-	const struct process *head = find_head(x, wanted);
+	const struct process *head =
+		x->query->as_threads ? NULL : find_head(x, wanted);
 	const struct cause *cause;
 
 	if (head && !may_be_pool(x, head, wanted)) {
@@ -255,7 +266,8 @@ static void explain_machine(struct explainer *x)
 	const struct cause *cause;
 
 	explain_threads(x, NULL);
-	if (!x->query->serial || explanation_has_alarm(x->e))
+	if (!x->query->serial || x->query->as_threads ||
+	    explanation_has_alarm(x->e))
 		return;
 
 	explain_command(x, x->query->job);
@@ -283,13 +295,14 @@ static void explain_recorded_command(struct explainer *x,
 	/* People record the machine for the length of a sleep, as they do with perf. */
 	if (!strcmp(model_text(x->model, command->name), "sleep")) {
 		explain_machine(x);
-		if (explanation_has_alarm(x->e))
+		if (x->query->as_threads || explanation_has_alarm(x->e))
 			return;
 	}
 
 	explain_command(x, command);
-	if (!is_server(x->e) && !(x->e->habits.processes[command->id].serves &&
-				  outlives(x, command)))
+	if (!x->query->as_threads && !is_server(x->e) &&
+	    !(x->e->habits.processes[command->id].serves &&
+	      outlives(x, command)))
 		return;
 
 	wanted = g_new0(bool, x->model->threads->len);
@@ -346,7 +359,8 @@ static void choose_and_explain(struct explainer *x)
 		requests_explain(x->e, query, &x->walk);
 	} else if (filter_is_set(query->filter)) {
 		explain_filtered(x, query->filter);
-	} else if (x->model->trigger && explain_trigger(x, x->model->trigger)) {
+	} else if (x->model->trigger && !query->as_threads &&
+		   explain_trigger(x, x->model->trigger)) {
 		return;
 	} else if (filter_is_set(&recorded->filter)) {
 		explain_filtered(x, &recorded->filter);
@@ -361,7 +375,7 @@ struct explanation *explanation_make(const struct model *model,
 				     const struct explain_query *query)
 {
 	struct explanation *e = g_new0(struct explanation, 1);
-	struct explainer x = { model, query, e, {} };
+	struct explainer x = { model, query, e, crossings_new(model), {} };
 
 	e->members = g_new0(bool, model->processes->len);
 	e->causes = g_ptr_array_new_with_free_func(g_free);
@@ -369,6 +383,7 @@ struct explanation *explanation_make(const struct model *model,
 	walk_init(&x.walk, &e->habits);
 	choose_and_explain(&x);
 	walk_clear(&x.walk);
+	g_clear_pointer(&x.crossings, crossings_free);
 	return e;
 }
 
@@ -399,4 +414,12 @@ bool explanation_has_alarm(const struct explanation *e)
 		if (cause->is_alarm)
 			return true;
 	return false;
+}
+
+const char *subject_kind_name(enum subject_kind kind)
+{
+	static const char *const names[] = { "command", "tasks", "machine",
+					     "trigger", "requests" };
+
+	return names[kind];
 }

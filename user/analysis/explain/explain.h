@@ -17,6 +17,10 @@ struct explain_query {
 	/* The head of a parallel job, and its one process that ran alone; or NULL. */
 	const struct process *job;
 	const struct process *serial;
+	/* These three are as in struct report_query. */
+	bool keeps_path;
+	bool takes_all_requests;
+	bool as_threads;
 };
 
 enum subject_kind {
@@ -120,6 +124,7 @@ const struct cause *explanation_first(const struct explanation *e);
 bool explanation_has_alarm(const struct explanation *e);
 /* Whether its threads queued for some CPUs while others had nothing to do. */
 bool cause_is_confined(const struct explanation *e, const struct cause *cause);
+const char *subject_kind_name(enum subject_kind kind);
 const char *verdict_name(enum verdict verdict);
 
 /* The last link, but for those that say what a running thread was doing. */

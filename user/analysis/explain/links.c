@@ -85,6 +85,25 @@ static struct step *fold(struct walk *w, struct step *context)
 	return STEP(w->tree, context, STEP_MORE, .actor = context->key.actor);
 }
 
+static struct step *step_of_peer(struct walk *w, struct step *link,
+				 const struct thread *thread, int64_t start)
+{
+	return step_show(
+		STEP(w->tree, link, STEP_PEER, .actor = thread->process->name),
+		&(struct example){ thread, .length = w->time - start });
+}
+
+struct step *link_across(struct walk *w, struct step *context,
+			 const struct waiting *waiting,
+			 const struct thread *thread, int64_t start)
+{
+	struct peer peer = { thread, .is_inferred = true };
+
+	return step_of_peer(
+		w, step_of_wait(w, fold(w, context), waiting, &peer, start),
+		thread, start);
+}
+
 /* Adds the link of a wait, and goes on in its peer. */
 static void follow_link(struct walk *w, struct step *context,
 			const struct waiting *waiting, const struct peer *peer,
@@ -118,9 +137,7 @@ static void follow_link(struct walk *w, struct step *context,
 		frame.is_for_other = path_top(w)->is_for_other;
 		frame.is_for_client = path_top(w)->is_for_client;
 	}
-	frame.context = step_show(
-		STEP(w->tree, link, STEP_PEER, .actor = thread->process->name),
-		&(struct example){ thread, .length = w->time - start });
+	frame.context = step_of_peer(w, link, thread, start);
 	path_push(w, frame);
 }
 

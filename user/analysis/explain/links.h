@@ -13,4 +13,9 @@ void link_follow(struct walk *w, struct step *context,
 		 const struct waiting *waiting, struct peer peer, int64_t start,
 		 int64_t resume);
 
+/* Adds the link of a wait that was for @thread from @start on. Returns its step below that. */
+struct step *link_across(struct walk *w, struct step *context,
+			 const struct waiting *waiting,
+			 const struct thread *thread, int64_t start);
+
 #endif

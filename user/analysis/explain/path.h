@@ -55,6 +55,8 @@ struct walk {
 	const bool *members; /* by process id: the subject's own; or NULL */
 	const struct process *serial; /* gets a step of its own; or NULL */
 	bool is_async; /* the thread has other work during the stretch too */
+	struct crossings *crossings; /* or NULL */
+	bool is_away; /* it goes on with the path of another machine's walk */
 
 	int64_t time;
 	int64_t length; /* of the stretch that is being walked */
@@ -103,6 +105,11 @@ static inline struct frame *path_top(const struct walk *w)
 	return &g_array_index(w->frames, struct frame, w->frames->len - 1);
 }
 
+static inline bool walk_is_at_subject(const struct walk *w)
+{
+	return w->frames->len == 1 && !w->is_away;
+}
+
 /* Whether the walk is at the subject's own thread, of whose time it takes only a part. */
 static inline bool walk_is_choosing(const struct walk *w)
 {
@@ -122,7 +129,7 @@ static inline bool walk_is_on_path(const struct walk *w,
 static inline bool walk_can_follow(const struct walk *w,
 				   const struct step *step, int64_t length)
 {
-	return w->frames->len > 1 || w->credit > 0 ||
+	return !walk_is_at_subject(w) || w->credit > 0 ||
 	       (w->credit > -w->reserve &&
 		length > step->total - step->unfollowed);
 }

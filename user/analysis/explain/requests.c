@@ -122,7 +122,8 @@ void requests_explain(struct explanation *e, const struct explain_query *query,
 	r->p90 = percentile(sorted, 90);
 	r->p99 = percentile(sorted, 99);
 	r->worst = percentile(sorted, 100);
-	r->nr_slow = count_slow(sorted, r->median);
+	r->nr_slow = query->takes_all_requests ? 0 :
+						 count_slow(sorted, r->median);
 	if (!r->nr_slow) {
 		walk_some(w, e->tree, sorted, 0, r->count);
 		causes_find(e, query, NULL);

@@ -27,8 +27,14 @@ struct tree *tree_new(void)
 	return tree;
 }
 
+void tree_keep_path(struct tree *tree)
+{
+	tree->path = g_array_new(FALSE, FALSE, sizeof(struct stretch));
+}
+
 void tree_free(struct tree *tree)
 {
+	g_clear_pointer(&tree->path, g_array_unref);
 	g_hash_table_unref(tree->steps);
 	g_free(tree);
 }
@@ -67,6 +73,12 @@ void tree_charge(struct tree *tree, struct step *step, int64_t start,
 {
 	int64_t scaled = tree_scaled(tree, amount);
 
+	if (G_UNLIKELY(tree->path) && amount > 0)
+		g_array_append_vals(tree->path,
+				    &(struct stretch){ step, tree->thread,
+						       tree->victim, start,
+						       scaled },
+				    1);
 	for (; step && amount > 0; step = step->key.parent) {
 		struct instance *latest = &step->latest;
 

@@ -77,6 +77,15 @@ struct step {
 	uint64_t cpus;	 /* of STEP_CPU_OWN: a bit for each, modulo 64 */
 };
 
+/* One charge. Where several share a stretch of time, each has its part of that. */
+struct stretch {
+	const struct step *step;
+	const struct thread *thread; /* that the path was on */
+	const struct thread *victim;
+	int64_t start;
+	int64_t amount;
+};
+
 #define TREE_RECENT 256
 
 struct tree {
@@ -85,11 +94,14 @@ struct tree {
 	struct step *recent[TREE_RECENT];
 	uint64_t episode;
 	const struct thread *victim; /* of the episode */
+	const struct thread *thread; /* that the walk is on */
+	GArray *path; /* of struct stretch; NULL unless it is kept */
 	double scale; /* how many like it each charge stands for */
 	bool is_estimate;
 };
 
 struct tree *tree_new(void);
+void tree_keep_path(struct tree *tree);
 void tree_free(struct tree *tree);
 
 /* NULL if the tree lacks it. tree_step() makes it instead. */

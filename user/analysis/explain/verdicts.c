@@ -144,6 +144,7 @@ bool cause_is_confined(const struct explanation *e, const struct cause *cause)
 	const struct step *end = cause_end(cause)->step;
 
 	return end->key.kind == STEP_CPU_OWN && e->has_idle_cpu &&
+	       model_of(end->example.thread) == e->habits.model &&
 	       (unsigned int)__builtin_popcountll(end->cpus) <
 		       MIN(e->habits.model->coverage.online, 64);
 }
@@ -159,6 +160,8 @@ static bool is_alarming_work(const struct explanation *e,
 	if (cause->chain->step->key.kind == STEP_RUNNING)
 		return e->kind == SUBJECT_TASKS &&
 		       habits_of(&e->habits, cause->worst.thread)->serves;
+	if (model_of(worker) != e->habits.model)
+		return true;
 	return e->kind == SUBJECT_MACHINE ?
 		       worker->process != cause->worst.thread->process :
 		       !e->members[worker->process->id];

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 #include "analysis/explain/cpu.h"
+#include "analysis/explain/crossing.h"
 #include "analysis/explain/holdups.h"
 #include "analysis/explain/links.h"
 #include "analysis/explain/loops.h"
@@ -50,6 +51,52 @@ static void walk_before_start(struct walk *w, const struct frame *f)
 	charge_unknown(w, f->from);
 }
 
+static void walk_frames(struct walk *w);
+
+/* The other machine's walk charges our tree, and spends our credit. */
+static void walk_away(struct walk *w, struct step *context,
+		      const struct waiting *waiting, const struct crossing *c)
+{
+	struct walk *away = c->walk;
+
+	away->tree = w->tree;
+	away->time = c->to;
+	away->length = w->length;
+	away->credit = w->credit;
+	path_push(away,
+		  (struct frame){
+			  c->thread, c->from, c->to,
+			  link_across(w, context, waiting, c->thread, c->from),
+			  .entry = c->object, .is_for_other = true,
+			  .is_for_client =
+				  object_is_client(waiting->class.object) });
+	walk_frames(away);
+	w->credit = away->credit;
+	w->time = c->from;
+	w->tree->thread = waiting->thread;
+}
+
+/* As link_follow(), but a wait with no peer here may have one on another machine. */
+static void follow(struct walk *w, struct step *context,
+		   const struct waiting *waiting, struct peer peer,
+		   int64_t start, int64_t resume)
+{
+	struct crossing crossing;
+
+	if (w->crossings && !peer.thread &&
+	    (w->credit > 0 || !walk_is_at_subject(w)) &&
+	    crossing_find(w, waiting, start, &crossing)) {
+		if (crossing.to < w->time)
+			link_follow(w, context, waiting, peer, crossing.to, 0);
+		walk_away(w, context, waiting, &crossing);
+		if (start == w->time) {
+			w->time = resume ?: start;
+			return;
+		}
+	}
+	link_follow(w, context, waiting, peer, start, resume);
+}
+
 static void charge_shared(struct walk *w, const struct frame *f,
 			  const struct waiting *waiting, int64_t start)
 {
@@ -85,7 +132,7 @@ static bool walk_loop(struct walk *w, struct frame *f,
 			charge_shared(w, f, waiting, answer->span.end);
 		if (peer.thread && walk_is_on_path(w, peer.thread))
 			peer.thread = NULL;
-		link_follow(w, f->context, answer, peer, exchange.asked, 0);
+		follow(w, f->context, answer, peer, exchange.asked, 0);
 		return true;
 	}
 
@@ -145,7 +192,7 @@ static void walk_wait(struct walk *w, struct frame *f, struct step *context,
 	peer = peer_find(w, &waiting);
 	/* A sample stands for its own state alone. */
 	if (is_own && w->tree->scale != 1) {
-		link_follow(w, context, &waiting, peer, start, 0);
+		follow(w, context, &waiting, peer, start, 0);
 		return;
 	}
 	if (start == f->span.start &&
@@ -154,8 +201,7 @@ static void walk_wait(struct walk *w, struct frame *f, struct step *context,
 			MAX(peer_first_try(w, &waiting, f->from), f->from);
 	if (is_own)
 		asked = exchange_start(w, f, &waiting, start);
-	link_follow(w, context, &waiting, peer, asked,
-		    asked < start ? start : 0);
+	follow(w, context, &waiting, peer, asked, asked < start ? start : 0);
 }
 
 static void note_burst(struct walk *w, const struct thread *thread,
@@ -298,6 +344,7 @@ static void step_back(struct walk *w, struct frame *f)
 	struct step *context;
 	int64_t start;
 
+	w->tree->thread = f->thread;
 	seek(w, f);
 	if (w->interval && w->frames->len == 1)
 		skip_to_sample(w, f);
@@ -307,8 +354,8 @@ static void step_back(struct walk *w, struct frame *f)
 	}
 
 	/* The subject's own states earn the credit that following its waits spends. */
-	w->credit += w->frames->len > 1 ? -1 :
-					  f->span.row % ROWS_PER_CREDIT == 0;
+	w->credit +=
+		walk_is_at_subject(w) ? f->span.row % ROWS_PER_CREDIT == 0 : -1;
 	state = state_in(f->span.data);
 	start = MAX(f->span.start, f->from);
 	context = context_of(w, f);
@@ -330,6 +377,16 @@ static void step_back(struct walk *w, struct frame *f)
 	}
 }
 
+static void walk_frames(struct walk *w)
+{
+	while (w->frames->len) {
+		if (w->time <= path_top(w)->from)
+			path_pop(w);
+		else
+			step_back(w, path_top(w));
+	}
+}
+
 void walk_thread(struct walk *w, const struct thread *thread, int64_t from,
 		 int64_t to)
 {
@@ -342,11 +399,5 @@ void walk_thread(struct walk *w, const struct thread *thread, int64_t from,
 	path_push(w, (struct frame){ thread, from, to, .context = w->tree->root,
 				     .is_for_other = w->is_async,
 				     .is_for_client = w->is_async });
-
-	while (w->frames->len) {
-		if (w->time <= path_top(w)->from)
-			path_pop(w);
-		else
-			step_back(w, path_top(w));
-	}
+	walk_frames(w);
 }

@@ -7,8 +7,10 @@
 #define ANALYSIS_JSON_DESCRIBE_H
 
 #include "analysis/inspect.h"
+#include "analysis/live/activity.h"
 #include "analysis/report/calls.h"
 #include "analysis/report/costs.h"
+#include "analysis/report/diff.h"
 #include "analysis/rows/rows.h"
 #include "base/json.h"
 
@@ -18,6 +20,7 @@ json_t *describe_thread(json_t *object, const struct model *model,
 			const struct thread *thread);
 json_t *describe_process(json_t *object, const struct model *model,
 			 const struct process *process);
+json_t *describe_machine(json_t *object, const struct model *model);
 json_t *describe_time(json_t *object, const struct model *model, int64_t start,
 		      int64_t end);
 json_t *describe_slice(json_t *object, const struct model *model,
@@ -39,6 +42,9 @@ json_t *describe_stacks(const struct model *model, const GPtrArray *stacks);
 
 /* Each list has at most @top rows. */
 json_t *describe_calls(const struct call_summary *summary, unsigned int top);
+json_t *describe_activity(const struct activity *activity,
+			  const GPtrArray *usages, unsigned int top);
+json_t *describe_diff(const struct diff *diff, unsigned int top);
 json_t *describe_costs(const struct profile *profile, const struct costs *costs,
 		       unsigned int top);
 /* Its fields, its track, and under "resolved" what its ids stand for. */

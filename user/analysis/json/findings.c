@@ -153,11 +153,9 @@ static json_t *describe_requests(const struct requests *requests)
 
 static json_t *describe_subject(const struct explanation *e, unsigned int top)
 {
-	static const char *const kinds[] = { "command", "tasks", "machine",
-					     "trigger", "requests" };
 	json_t *to = json_object();
 
-	json_put_text(to, "kind", kinds[e->kind]);
+	json_put_text(to, "kind", subject_kind_name(e->kind));
 	if (e->thread && e->nr_threads == 1 && e->kind != SUBJECT_MACHINE)
 		describe_thread(to, e->habits.model, e->thread);
 	json_put_number(to, "whole_ns", e->whole);

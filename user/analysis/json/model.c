@@ -24,7 +24,10 @@ json_t *describe_process(json_t *object, const struct model *model,
 			 const struct process *process)
 {
 	json_put_number(object, "pid", process->pid);
-	json_put_number(object, "ipid", process->id);
+	if (process->model == model)
+		json_put_number(object, "ipid", process->id);
+	else
+		json_put_text(object, "machine", machine_name(process->model));
 	json_put_text(object, "process", model_text(model, process->name));
 	if (process->is_kthread)
 		json_put(object, "is_kernel", json_true());
@@ -35,9 +38,22 @@ json_t *describe_thread(json_t *object, const struct model *model,
 			const struct thread *thread)
 {
 	json_put_number(object, "tid", thread->tid);
-	json_put_number(object, "itid", thread->id);
+	if (model_of(thread) == model)
+		json_put_number(object, "itid", thread->id);
 	json_put_text(object, "thread", model_text(model, thread->name));
 	return describe_process(object, model, thread->process);
+}
+
+json_t *describe_machine(json_t *object, const struct model *model)
+{
+	const struct machine *machine = &model->facts.machine;
+
+	json_put_text(object, "machine", machine_name(model));
+	json_put_number(object, "machine_id", machine->id);
+	json_put(object, "clock_error_ns",
+		 machine->clock_error < 0 ? json_null() :
+					    json_integer(machine->clock_error));
+	return object;
 }
 
 json_t *describe_time(json_t *object, const struct model *model, int64_t start,

@@ -200,6 +200,12 @@ static void put_interrupt(json_t *to, const struct model *model,
 	json_put(to, "sampled", json_boolean(!tally->count));
 }
 
+static void put_slice(json_t *to, const struct model *model,
+		      const struct tally *tally)
+{
+	put_tally(to, "name", tally);
+}
+
 static void put_state(json_t *to, const struct model *model,
 		      const struct tally *tally)
 {
@@ -318,6 +324,7 @@ json_t *describe_report(const struct report *r)
 
 	put_period(to, r->start, r->duration);
 	put_facts(to, model);
+	describe_machine(to, model);
 	json_put_number(to, "cpu_time_ns", r->cpu_time);
 	put_list(to, "losses", model, r->losses, put_loss);
 	json_put_number(to, "lost", r->lost);
@@ -341,6 +348,7 @@ json_t *describe_report(const struct report *r)
 	put_list(to, "files", model, r->files, put_file);
 	put_list(to, "devices", model, r->devices, put_device);
 	put_list(to, "interrupts", model, r->interrupts, put_interrupt);
+	put_list(to, "slices", model, r->slices, put_slice);
 	put_list(to, "stacks", model, r->stacks, put_stack);
 	put_list(to, "heap_peaks", model, r->peaks, put_stack);
 	return to;

@@ -76,7 +76,8 @@ static struct track_key key_of(struct loader *l,
 	const struct origin *origin = event->origin;
 	struct track_key key = { .kind = kind, .cpu = -1 };
 
-	if (event->tid && !event->is_async && event->type != EVENT_COUNTER)
+	if (event->tid && !event->is_async &&
+	    (event->type != EVENT_COUNTER || (origin && !origin->is_task)))
 		key.thread = tracker_place(l->tracker, event->tid, event->pid);
 	else if (event->pid)
 		key.process = tracker_process(l->tracker, event->pid);
@@ -86,8 +87,9 @@ static struct track_key key_of(struct loader *l,
 		key.group = origin->group;
 	}
 	key.name = key.name ?:
-			      names_id(l->names,
-				       event->is_async ? event->name : "slices");
+			      names_id(l->names, event->is_async ? event->track ?:
+								   event->name :
+								   "slices");
 	return key;
 }
 
@@ -122,8 +124,9 @@ static struct open_key open_key_of(struct loader *l,
 {
 	if (event->is_async)
 		return (struct open_key){
-			tracker_process(l->tracker, event->pid),
-			names_id(l->names, event->name), event->cookie
+			tracker_process(l->tracker,
+					event->is_global ? 0 : event->pid),
+			names_id(l->names, event->scope), event->cookie
 		};
 	if (event->origin && !(event->origin->is_task && event->tid))
 		return KEY(event->origin);
@@ -213,8 +216,13 @@ static void begin(struct loader *l, const struct trace_event *event)
 
 static void end(struct loader *l, const struct trace_event *event)
 {
+	struct open_key key = open_key_of(l, event);
 	struct slice *slice =
-		slice_close(l, open_key_of(l, event), event->time);
+		event->is_async && *event->name ?
+			slice_close_named(l, key,
+					  names_id(l->names, event->name),
+					  event->time) :
+			slice_close(l, key, event->time);
 
 	slice_set_all(l, slice, event);
 	if (slice && event_number(event, ARG_UNFINISHED))
@@ -246,16 +254,19 @@ void annotations_follow(struct loader *l, const struct trace_event *event)
 	}
 }
 
-/* Cuts the last "|number" off @text. */
+/* The first later field that is a number. A name may hold bars, and a category may follow. */
 static bool take_number(char *text, int64_t *number)
 {
-	char *bar = strrchr(text, '|');
+	char *end;
 
-	if (!bar)
-		return false;
-	*bar = '\0';
-	*number = strtoll(bar + 1, NULL, 10);
-	return true;
+	for (char *bar = strchr(text, '|'); bar; bar = strchr(bar + 1, '|')) {
+		*number = strtoll(bar + 1, &end, 10);
+		if (end > bar + 1 && strchr("|. ", *end)) {
+			*bar = '\0';
+			return true;
+		}
+	}
+	return false;
 }
 
 /* "B|12|name", "E|12", "I|12|name", "C|12|name|7", "S|12|name|cookie" and "F|...". */
@@ -281,11 +292,12 @@ void annotations_follow_text(struct loader *l, const struct trace_event *print)
 		event.pid = tracker_thread(l->tracker, event.tid)->process->pid;
 	if (strchr("CSFGH", form) && !take_number(name, &value.number))
 		return;
-	/* These name a track first, and an end names nothing else. */
-	if (strchr("GH", form))
-		name[strcspn(name, "|")] = '\0';
+	/* These name a track first, and an end need name nothing else. */
+	if (strchr("GHN", form))
+		event.track = strsep(&name, "|");
 
-	event.name = name;
+	event.name = form == 'H' ? "" : name ?: event.track;
+	event.scope = event.track ?: name;
 	event.is_async = strchr("SFNGH", form);
 	event.cookie = value.number;
 	event.values = form == 'C' ? g_array_append_val(values, value) : values;

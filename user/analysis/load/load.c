@@ -58,6 +58,15 @@ static bool follow(const struct trace_event *event, void *loader)
 	return true;
 }
 
+static bool follow_watched(const struct trace_event *event, void *loader)
+{
+	struct loader *l = loader;
+
+	follow(event, l);
+	l->config->watch(l->tracker, event, l->config->watcher);
+	return true;
+}
+
 static void place_slices(struct loader *l)
 {
 	struct slice *slice;
@@ -99,6 +108,7 @@ static void end_replay(struct loader *l)
 static void finish(struct loader *l)
 {
 	struct trace_facts *facts = &l->model->facts;
+	char *unread = trace_facts_unread(facts);
 	struct track *track;
 
 	tracker_finish(l->tracker);
@@ -123,6 +133,8 @@ static void finish(struct loader *l)
 				"switches are missing with no loss marked, so the waits for a CPU of %u threads are unknown",
 				l->threads_in_doubt));
 	facts->nr_flaws = facts->warnings->len;
+	if (unread)
+		g_ptr_array_add(facts->warnings, unread);
 	if (l->unplaced)
 		g_ptr_array_add(
 			facts->warnings,
@@ -132,7 +144,9 @@ static void finish(struct loader *l)
 				l->unplaced));
 }
 
-static void build(struct model *model, struct reader *reader)
+/* Frees @reader. */
+static void build(struct model *model, struct reader *reader,
+		  const struct load_config *config)
 {
 	g_autoptr(GHashTable) handlers = kernel_handlers_new();
 	g_autoptr(GHashTable) open = slices_open_new();
@@ -143,6 +157,7 @@ static void build(struct model *model, struct reader *reader)
 	g_autoptr(GArray) sleepers = waits_sleepers_new();
 	struct tracker *tracker = tracker_new(model, reader);
 	struct loader l = {
+		.config = config,
 		.model = model,
 		.names = model->names,
 		.tracker = tracker,
@@ -166,7 +181,7 @@ static void build(struct model *model, struct reader *reader)
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 	mallopt(M_TRIM_THRESHOLD, -1);
 	coverage_begin(&l, reader);
-	reader_replay(reader, follow, &l);
+	reader_replay(reader, config->watch ? follow_watched : follow, &l);
 	end_replay(&l);
 	reader_free(reader);
 	mallopt(M_MMAP_THRESHOLD, HUGE_ARRAY);
@@ -175,19 +190,55 @@ static void build(struct model *model, struct reader *reader)
 	tracker_free(tracker);
 }
 
-struct model *model_load(const char *const *paths, int *permille,
-			 GError **error)
+struct model *model_open(packet_source *source, const void *data, int *permille,
+			 GPtrArray **readers, GError **error)
 {
-	struct model *model = model_new();
-	struct reader *reader = reader_open(splice_read, paths, model->names,
-					    &model->facts, permille, error);
+	struct names *names = names_new();
+	struct reader *reader;
+	GPtrArray *fleet;
 
-	if (!reader) {
-		model_free(model);
+	*readers = readers_open(source, data, names, permille, error);
+	if (!*readers) {
+		names_free(names);
 		return NULL;
 	}
 
-	build(model, reader);
-	g_atomic_int_set(permille, 1000);
-	return model;
+	fleet = g_ptr_array_new();
+	for_each_of(reader, *readers, 0)
+		reader_hand_facts(reader, &model_new(fleet, names)->facts);
+	return fleet->pdata[0];
+}
+
+struct model *model_skim(const char *path, GError **error)
+{
+	g_autoptr(GPtrArray) readers = NULL;
+	int permille;
+
+	return model_open(splice_skim, path, &permille, &readers, error);
+}
+
+struct model *model_load(const struct load_config *config, GError **error)
+{
+	g_autoptr(GPtrArray) readers = NULL;
+	struct model *host = model_open(splice_read, config->paths,
+					config->permille, &readers, error);
+	struct model *chosen = NULL, *model;
+
+	if (!host)
+		return NULL;
+	if (config->machine) {
+		chosen = fleet_find(host->fleet, config->machine, error);
+		if (!chosen) {
+			model_free(host);
+			return NULL;
+		}
+	}
+
+	for_each_of(model, host->fleet, 0) {
+		build(model, g_ptr_array_steal_index(readers, 0), config);
+		if (!chosen && model->facts.events)
+			chosen = model;
+	}
+	g_atomic_int_set(config->permille, 1000);
+	return chosen ?: host;
 }

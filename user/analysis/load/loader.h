@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_LOAD_LOADER_H
 #define ANALYSIS_LOAD_LOADER_H
 
+#include "analysis/load/load.h"
 #include "analysis/load/raw_calls.h"
 #include "analysis/load/wait_table.h"
 
@@ -16,6 +17,7 @@ struct load_poll {
 };
 
 struct loader {
+	const struct load_config *config;
 	struct model *model;
 	struct names *names;
 	struct tracker *tracker;
@@ -107,6 +109,9 @@ struct slice *slice_open(struct loader *l, struct open_key key,
 /* These two return NULL if none is open. */
 struct slice *slice_find_open(struct loader *l, struct open_key key);
 struct slice *slice_close(struct loader *l, struct open_key key, int64_t time);
+/* The innermost of that name. Any inside it stay open. */
+struct slice *slice_close_named(struct loader *l, struct open_key key,
+				uint32_t name, int64_t time);
 void slice_set(struct loader *l, struct slice *slice, struct value value);
 void slice_set_text(struct loader *l, struct slice *slice, const char *key,
 		    const char *text);

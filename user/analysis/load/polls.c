@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The counters that a recorder reads from /proc and /sys. */
 
+#include <inttypes.h>
+
 #include "analysis/load/loader.h"
 
 static void count_load(struct loader *l, const char *name, uint64_t busy)
@@ -116,6 +118,40 @@ static void follow_frequency(struct loader *l, const struct trace_event *event)
 			    event->time, value_real(event_value(event, "khz")));
 }
 
+static void follow_device(struct loader *l, const struct trace_event *event)
+{
+	/* clang-format off */
+	static const struct {
+		const char *event, *name, *value, *group, *unit;
+	} kinds[] = {
+		{ "num_irq", "irq", "count", "Interrupts", "" },
+		{ "num_softirq", "irq", "count", "Interrupts", "" },
+		{ "devfreq", "key", "value", "Device frequencies", "Hz" },
+		{ "thermal", "type", "temp", "Temperatures", "C" },
+		{ "cpuidle", "state", "duration_us", "Idle time", "us" },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		g_autoptr(GString) name = NULL;
+
+		if (strcmp(event->name, kinds[i].event) != 0)
+			continue;
+		name = g_string_new(event_text(event, kinds[i].name));
+		if (!name->len)
+			g_string_printf(name, "%s %" PRId64, event->name,
+					event_number(event, kinds[i].name));
+		if (event_value(event, "cpu_id"))
+			g_string_append_printf(name, " of CPU %" PRId64,
+					       event_number(event, "cpu_id"));
+		track_count(l,
+			    COUNTER(l, ability_data, name->str, kinds[i].group,
+				    kinds[i].unit),
+			    event->time,
+			    value_real(event_value(event, kinds[i].value)));
+	}
+}
+
 static void follow_keyed(struct loader *l, const struct trace_event *event,
 			 const struct value *value)
 {
@@ -128,7 +164,11 @@ static void follow_keyed(struct loader *l, const struct trace_event *event,
 			    COUNTER(l, virtual_mem_data, value->key, "Paging",
 				    ""),
 			    event->time, value_real(value));
-	else
+	else if (!strcmp(event->name, "totals"))
+		track_count(l,
+			    COUNTER(l, ability_data, value->key, "Totals", ""),
+			    event->time, value_real(value));
+	else if (!strcmp(event->name, "pressure"))
 		track_count_rate(l,
 				 COUNTER(l, ability_data, value->key,
 					 "Pressure", "us/s", .form = FORM_RATE),
@@ -148,6 +188,7 @@ void polls_follow(struct loader *l, const struct trace_event *event)
 	} else if (!strcmp(event->name, "cpufreq")) {
 		follow_frequency(l, event);
 	} else {
+		follow_device(l, event);
 		event_for_each_value(value, event)
 			follow_keyed(l, event, value);
 	}

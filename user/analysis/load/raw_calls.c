@@ -24,7 +24,8 @@ const char *raw_call_name(const struct model *model, struct raw_calls *calls,
 		return event_text(event, ARG_NAME);
 	if (!*name) {
 		known = seccomp_syscall_resolve_num_arch(
-			architecture(model_text(model, model->facts.machine)),
+			architecture(
+				model_text(model, model->facts.architecture)),
 			(int)number);
 		*name = names_id(model->names, known ?: "unknown system call");
 		free(known);

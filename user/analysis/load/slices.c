@@ -68,18 +68,40 @@ struct slice *slice_open(struct loader *l, struct open_key key,
 
 struct slice *slice_close(struct loader *l, struct open_key key, int64_t time)
 {
-	struct slice *slice = slice_find_open(l, key);
+	struct slice *slice = slice_find_open(l, key), *around = slice;
 
 	if (!slice)
 		return NULL;
 
 	slice->end = time;
-	if (slice->parent)
+	while (around && around->end != -1)
+		around = around->parent ?
+				 model_slice(l->model, around->parent) :
+				 NULL;
+	if (around)
 		g_hash_table_insert(l->open, g_memdup2(&key, sizeof(key)),
-				    model_slice(l->model, slice->parent));
+				    around);
 	else
 		g_hash_table_remove(l->open, &key);
 	return slice;
+}
+
+struct slice *slice_close_named(struct loader *l, struct open_key key,
+				uint32_t name, int64_t time)
+{
+	struct slice *slice = slice_find_open(l, key);
+
+	if (!slice || slice->name == name)
+		return slice_close(l, key, time);
+
+	for (int depth = 0; slice->parent && depth < STRIPS_MAX; depth++) {
+		slice = model_slice(l->model, slice->parent);
+		if (slice->name == name && slice->end == -1) {
+			slice->end = time;
+			return slice;
+		}
+	}
+	return NULL;
 }
 
 /* It goes first, so it hides an earlier one with its key. */

@@ -73,6 +73,7 @@ void stacks_follow_heap(struct loader *l, const struct trace_event *event)
 		.time = event->time,
 		.stack = event->stack,
 		.lines = event->lines,
+		.heap = heap->key.name,
 		.is_mapping = !strcmp(name, HEAP_NAME_MMAP),
 		.step = { step(&last->allocated, &total->allocated,
 			       event_number(event, "allocated")),
@@ -108,14 +109,18 @@ void stacks_finish_sample(struct loader *l, struct slice *sample)
 {
 	struct track *tracks[] = {
 		TRACK(l, hiperf_data, "samples"),
-		track_of_cpu(l, KIND(hiperf_data), FORM_SLICES, sample->cpu,
-			     "samples"),
+		sample->cpu < 0 ?
+			NULL :
+			track_of_cpu(l, KIND(hiperf_data), FORM_SLICES,
+				     sample->cpu, "samples"),
 		TRACK(l, hiperf_data, "samples",
 		      .process = sample->thread->process),
 		TRACK(l, hiperf_data, "samples", .thread = sample->thread),
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tracks); i++) {
+		if (!tracks[i])
+			continue;
 		slice_place(l, tracks[i], sample);
 		slice_bin(l, tracks[i], sample, (double)sample->value, false);
 	}
@@ -124,7 +129,7 @@ void stacks_finish_sample(struct loader *l, struct slice *sample)
 
 	strip_add_span(
 		track_strip(TRACK(l, hiperf_call_chart_data, "call chart"),
-			    sample->cpu),
+			    MAX(sample->cpu, 0)),
 		sample->start, sample->end, sample->id);
 	TRACK(l, cpu_profiler_data, "nodes", .form = FORM_TABLE);
 	slice_place(l, TRACK(l, cpu_profiler_data, "samples"), sample);

@@ -4,13 +4,15 @@
 
 #include "analysis/load/tracker.h"
 #include "analysis/model/quota.h"
+#include "analysis/read/hash.h"
 #include "wire/vocabulary.h"
 
 static struct process *add_process(struct tracker *tracker, uint32_t pid)
 {
 	struct process *process = g_new(struct process, 1);
 
-	*process = (struct process){ .id = tracker->model->processes->len,
+	*process = (struct process){ .model = tracker->model,
+				     .id = tracker->model->processes->len,
 				     .pid = pid,
 				     .uid = -1,
 				     .start = -1,
@@ -63,6 +65,28 @@ struct thread *tracker_find_thread(struct tracker *tracker, uint32_t tid)
 	return thread;
 }
 
+static void *pair_of(uint32_t tid, uint32_t pid)
+{
+	return GSIZE_TO_POINTER((uint64_t)pid << 32 | tid);
+}
+
+/* Programs in different pid namespaces can give the same tid at the same time. */
+static struct thread *displace(struct tracker *tracker, struct thread *holder,
+			       struct process *process)
+{
+	uint32_t tid = holder->tid;
+	struct thread *thread = g_hash_table_lookup(tracker->displaced,
+						    pair_of(tid, process->pid));
+
+	g_hash_table_insert(tracker->displaced,
+			    pair_of(tid, holder->process->pid), holder);
+	if (!thread || thread->process != process || thread->end ||
+	    thread->states)
+		return add_thread(tracker, tid, process);
+	g_hash_table_insert(tracker->by_tid, GUINT_TO_POINTER(tid), thread);
+	return tracker->recent[tid % RECENT_THREADS] = thread;
+}
+
 struct thread *tracker_place(struct tracker *tracker, uint32_t tid,
 			     uint32_t pid)
 {
@@ -72,8 +96,8 @@ struct thread *tracker_place(struct tracker *tracker, uint32_t tid,
 		return thread;
 	if (thread->process->pid != pid)
 		thread = thread->is_placed ?
-				 add_thread(tracker, tid,
-					    tracker_process(tracker, pid)) :
+				 displace(tracker, thread,
+					  tracker_process(tracker, pid)) :
 				 join(thread, tracker_process(tracker, pid));
 	thread->is_placed = true;
 	return thread;
@@ -88,6 +112,7 @@ struct tracker *tracker_new(struct model *model, const struct reader *reader)
 	tracker->reader = reader;
 	tracker->by_tid = g_hash_table_new(NULL, NULL);
 	tracker->by_pid = g_hash_table_new(NULL, NULL);
+	tracker->displaced = g_hash_table_new(hash_pointer, NULL);
 
 	idle = add_thread(tracker, 0, add_process(tracker, 0));
 	idle->name = names_id(model->names, "swapper");
@@ -99,6 +124,7 @@ void tracker_free(struct tracker *tracker)
 {
 	g_hash_table_unref(tracker->by_tid);
 	g_hash_table_unref(tracker->by_pid);
+	g_hash_table_unref(tracker->displaced);
 	g_free(tracker);
 }
 
@@ -123,6 +149,7 @@ static void describe_process(struct tracker *tracker,
 	if (was_forked && process->start < 0)
 		process->start = event->time;
 
+	set_name(tracker, &process->label, event, "label");
 	set_name(tracker, &process->program, event, "program");
 	set_name(tracker, &process->cmdline, event, "cmdline");
 	if (event_value(event, "uid"))
@@ -151,6 +178,7 @@ static void create(struct tracker *tracker, const struct trace_event *event,
 	thread = add_thread(tracker, tid, process);
 	thread->is_placed = creator->is_placed || process != creator->process;
 	thread->cgroup = creator->cgroup;
+	thread->start = event->time;
 	set_name(tracker, &thread->name, event, "comm");
 }
 

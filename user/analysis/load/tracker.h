@@ -16,6 +16,8 @@ struct tracker {
 	const struct reader *reader;
 	GHashTable *by_tid;
 	GHashTable *by_pid;
+	GHashTable *
+		displaced; /* by both numbers: whose tid another process has used */
 	struct thread *recent[RECENT_THREADS];
 };
 

@@ -40,11 +40,14 @@ static GPtrArray *from_one(GDestroyNotify free_entry)
 	return array;
 }
 
-struct model *model_new(void)
+struct model *model_new(GPtrArray *fleet, struct names *names)
 {
 	struct model *model = g_new0(struct model, 1);
 
-	model->names = names_new();
+	model->fleet = fleet;
+	model->index = fleet->len;
+	g_ptr_array_add(fleet, model);
+	model->names = names;
 	model->coverage.gaps = periods_new();
 	model->threads = g_ptr_array_new_with_free_func(thread_free);
 	model->processes = g_ptr_array_new_with_free_func(g_free);
@@ -66,7 +69,7 @@ struct model *model_new(void)
 	return model;
 }
 
-void model_free(struct model *model)
+static void free_one(struct model *model)
 {
 	coverage_clear(&model->coverage, model->facts.cpus);
 	g_hash_table_unref(model->tracks_by_key);
@@ -86,8 +89,48 @@ void model_free(struct model *model)
 	trace_facts_clear(&model->facts);
 	g_ptr_array_unref(model->threads);
 	g_ptr_array_unref(model->processes);
-	names_free(model->names);
 	g_free(model);
+}
+
+void model_free(struct model *model)
+{
+	g_autoptr(GPtrArray) fleet = model->fleet;
+	struct names *names = model->names;
+
+	for_each_of(model, fleet, 0)
+		free_one(model);
+	names_free(names);
+}
+
+char *fleet_list(const GPtrArray *fleet)
+{
+	GString *text = g_string_new(NULL);
+	const struct model *model;
+
+	for_each_of(model, fleet, 0)
+		g_string_append_printf(text, "%s%s", model_at ? ", " : "",
+				       machine_name(model));
+	return g_string_free(text, FALSE);
+}
+
+struct model *fleet_find(const GPtrArray *fleet, const char *name,
+			 GError **error)
+{
+	g_autofree char *all = fleet_list(fleet);
+	struct model *model;
+	uint64_t id = 0;
+
+	for_each_of(model, fleet, 0)
+		if (!g_ascii_strcasecmp(name, machine_name(model)))
+			return model;
+	if (!strcmp(name, "host") ||
+	    g_ascii_string_to_unsigned(name, 10, 0, UINT32_MAX, &id, NULL))
+		for_each_of(model, fleet, 0)
+			if (model->facts.machine.id == id)
+				return model;
+	(void)fail_with(error, ENOENT, "the trace has no machine '%s', but %s",
+			name, all);
+	return NULL;
 }
 
 bool *filter_apply(const struct task_filter *filter, const struct model *model)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A whole trace in memory, as tables of threads, processes, tracks and slices. A
- * track holds strips of spans. Once loaded, a model does not change.
+ * One machine's part of a trace in memory, as tables of threads, processes, tracks and
+ * slices. A track holds strips of spans. Once loaded, a model does not change.
  */
 #ifndef ANALYSIS_MODEL_MODEL_H
 #define ANALYSIS_MODEL_MODEL_H
@@ -13,6 +13,7 @@
 #include "analysis/model/tasks.h"
 #include "analysis/model/waits.h"
 #include "analysis/read/event.h"
+#include "base/error.h"
 
 /* A track's kind: the field of SphData that its rows are encoded as (rows.h). */
 #define KIND(name) SphData_##name##_tag
@@ -123,6 +124,7 @@ struct heap_change {
 	int64_t time;
 	uint32_t stack;
 	uint32_t lines;
+	uint32_t heap; /* its name */
 	bool is_mapping;
 	struct heap_usage step;
 	struct heap_usage total;
@@ -144,6 +146,9 @@ struct recorded {
 
 /* Ids index these arrays. Entry 0 is unused, except as the idle task and the kernel. */
 struct model {
+	/* The models of all of the trace's machines, the host's first. They share the names. */
+	GPtrArray *fleet;
+	unsigned int index; /* in that */
 	struct names *names;
 	struct trace_facts facts;
 	struct coverage coverage;
@@ -168,9 +173,14 @@ struct model {
 	int64_t detour_step; /* see detours.h */
 };
 
-/* An empty one. reader_open() fills in its facts. */
-struct model *model_new(void);
+/* Adds an empty one to @fleet, which takes @names. Freeing any of them frees all that. */
+struct model *model_new(GPtrArray *fleet, struct names *names);
 void model_free(struct model *model);
+/* The model of the machine that is called @name, or is "host" or has that id. */
+struct model *fleet_find(const GPtrArray *fleet, const char *name,
+			 GError **error);
+/* Their names, between commas. */
+char *fleet_list(const GPtrArray *fleet);
 
 #define for_each_of(each, array, first)                                        \
 	for (unsigned int each##_at = (first);                                 \
@@ -180,6 +190,16 @@ void model_free(struct model *model);
 static inline const char *model_text(const struct model *model, uint32_t name)
 {
 	return names_text(model->names, name);
+}
+
+static inline const char *machine_name(const struct model *model)
+{
+	return model_text(model, model->facts.machine.name);
+}
+
+static inline const struct model *model_of(const struct thread *thread)
+{
+	return thread->process->model;
 }
 
 static inline struct slice *model_slice(const struct model *model, uint32_t id)
@@ -230,6 +250,13 @@ void model_add_family(const struct model *model, bool *members,
 
 /* Tracks are made as soon as they might be needed, so some stay empty. */
 bool track_has_rows(const struct track *track);
+
+/* Whether it is one of those that Perfetto's importer would have slices on. */
+static inline bool track_has_slices(const struct track *track)
+{
+	return track->key.kind == KIND(process_func_data) ||
+	       track->key.kind == KIND(irq_data);
+}
 
 /* Takes away its end: it is known to have lasted until @time, and no more. */
 static inline void slice_cut(struct slice *slice, int64_t time)

@@ -4,6 +4,9 @@
 
 #include "analysis/model/states.h"
 
+/* Only in traces that have a task's raw state. */
+#define TASK_FREEZABLE 0x2000
+
 /* A trace that does not say is taken to be old, as importers do. */
 bool states_are_old(const char *release)
 {
@@ -16,7 +19,7 @@ bool states_are_old(const char *release)
 
 enum thread_state state_of_switch(uint32_t bits, bool old)
 {
-	switch (bits & 0xffff) {
+	switch (bits & 0xffff & ~TASK_FREEZABLE) {
 	case 0:
 		return STATE_RUNNABLE;
 	case 0x1:

@@ -8,7 +8,7 @@
 /* The kernel cuts a task's name to this. */
 #define COMM_MAX 15
 
-/* The main thread's name, or the program's if the first was cut short from it. */
+/* Without a label, the main thread's name, or the program's if the first was cut short from it. */
 const char *process_name(const struct names *names,
 			 const struct process *process)
 {
@@ -18,6 +18,8 @@ const char *process_name(const struct names *names,
 
 	if (!process->id)
 		return "kernel";
+	if (process->label)
+		return names_text(names, process->label);
 	if (!process->is_kthread && strrchr(program, '/'))
 		program = strrchr(program, '/') + 1;
 	return !*comm || (strlen(comm) == COMM_MAX &&

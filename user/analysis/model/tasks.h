@@ -7,11 +7,15 @@
 #include "analysis/read/event.h"
 #include "analysis/read/names.h"
 
+struct model;
+
 /* Times are -1 where the trace did not see the event. */
 struct process {
-	uint32_t id; /* 0 is the kernel itself */
+	const struct model *model; /* its machine's */
+	uint32_t id;		   /* 0 is the kernel itself */
 	uint32_t pid;
-	uint32_t name; /* set at the end of loading */
+	uint32_t name;	/* set at the end of loading */
+	uint32_t label; /* that it gave itself in the trace, or 0 */
 	uint32_t program;
 	uint32_t cmdline;
 	int32_t uid;
@@ -34,6 +38,7 @@ struct thread {
 	bool is_placed; /* the trace has named its process */
 	uint8_t state;	/* its last, while the trace is loading */
 	int16_t prio; /* its last, as the kernel counts: below 100 is real time */
+	int64_t start;	       /* when it was made, or 0 */
 	int64_t end;	       /* when it exited, or 0 */
 	bool has_legacy_cpu;   /* its CPU controller is in a v1 hierarchy */
 	GArray *cpu_cgroups;   /* that it has been in, for quota.c; or NULL */

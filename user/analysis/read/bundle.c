@@ -40,6 +40,8 @@ static void play_event(struct reader *r, struct cursor *cursor)
 {
 	if (cursor->time >= r->started)
 		kernel_event_play(r, cursor, cursor->next);
+	else
+		reader_skip(r, TOO_EARLY);
 }
 
 static void play_loss(struct reader *r, struct cursor *cursor)

@@ -181,7 +181,7 @@ static void play(struct reader *r, struct cursor *cursor)
 	struct trace_event *event = &r->event;
 
 	if (cursor->time < r->started)
-		return;
+		return reader_skip(r, TOO_EARLY);
 	r->running[cpu] = next->is_waking ? running : next->tid + 1;
 	if (!running)
 		return;

@@ -13,9 +13,17 @@ struct descriptor {
 
 	double multiplier; /* or 0 */
 	bool is_incremental;
-	double total;
-	const struct tables *epoch; /* a clear starts the total again */
+	/* Each sequence has a total, which a clear starts again. So these go by its tables. */
+	GHashTable *totals;
 };
+
+void descriptor_free(void *data)
+{
+	struct descriptor *d = data;
+
+	g_clear_pointer(&d->totals, g_hash_table_unref);
+	g_free(d);
+}
 
 static struct descriptor *descriptor_of(struct reader *r, uint64_t uuid)
 {
@@ -53,13 +61,19 @@ double descriptor_count(const struct origin *origin, const struct held *held,
 			double value)
 {
 	struct descriptor *d = (struct descriptor *)origin;
+	double *total = &(double){ 0 };
 
-	if (d->epoch != held->context.tables || !d->is_incremental)
-		d->total = 0;
-	d->epoch = held->context.tables;
-	d->total =
-		CLAMP(d->total + value * (d->multiplier ?: 1), -1e300, 1e300);
-	return d->total;
+	if (d->is_incremental) {
+		d->totals =
+			d->totals ?:
+				g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		total = g_hash_table_lookup(d->totals, held->context.tables);
+	}
+	if (!total)
+		g_hash_table_insert(d->totals, held->context.tables,
+				    total = g_new0(double, 1));
+	*total = CLAMP(*total + value * (d->multiplier ?: 1), -1e300, 1e300);
+	return *total;
 }
 
 static void play_thread(struct reader *r, struct cursor *cursor)
@@ -84,7 +98,7 @@ static void play_process(struct reader *r, struct cursor *cursor)
 
 	event->tid = event->pid =
 		proto_number(process, ProcessDescriptor_pid_tag);
-	emit_text(r, "program",
+	emit_text(r, "label",
 		  emit_copy(r,
 			    proto_bytes(process,
 					ProcessDescriptor_process_name_tag)));
@@ -113,6 +127,12 @@ static void take_track(struct reader *r, const struct packet *packet)
 	struct proto counter = proto_bytes(track, TrackDescriptor_counter_tag);
 	struct descriptor *d =
 		descriptor_of(r, proto_number(track, TrackDescriptor_uuid_tag));
+	uint32_t tid = proto_number(thread, ThreadDescriptor_tid_tag);
+	uint32_t pid = proto_number(thread, ThreadDescriptor_pid_tag) ?:
+			       proto_number(process, ProcessDescriptor_pid_tag);
+
+	if (d->origin.is_task && (d->origin.pid != pid || d->origin.tid != tid))
+		return reader_skip(r, "second owners of a track");
 
 	proto_for_all(field, track)
 		if (field.tag == TrackDescriptor_name_tag ||
@@ -122,10 +142,8 @@ static void take_track(struct reader *r, const struct packet *packet)
 
 	d->parent = proto_number(track, TrackDescriptor_parent_uuid_tag);
 	d->origin.is_task = process.pos || thread.pos;
-	d->origin.tid = proto_number(thread, ThreadDescriptor_tid_tag);
-	d->origin.pid =
-		proto_number(thread, ThreadDescriptor_pid_tag) ?:
-			proto_number(process, ProcessDescriptor_pid_tag);
+	d->origin.tid = tid;
+	d->origin.pid = pid;
 	d->origin.unit = names_id_of(
 		r->names,
 		proto_bytes(counter, CounterDescriptor_unit_name_tag));
@@ -134,6 +152,12 @@ static void take_track(struct reader *r, const struct packet *packet)
 	d->is_incremental =
 		proto_number(counter, CounterDescriptor_is_incremental_tag);
 	keep_names(r, *packet, process, thread);
+
+	/* It also says whose this sequence's events are that name no track. */
+	if (thread.pos && packet->is_cleared) {
+		packet->sequence->context.pid = d->origin.pid;
+		packet->sequence->context.tid = d->origin.tid;
+	}
 }
 
 void descriptor_take(struct reader *r, struct packet *packet)

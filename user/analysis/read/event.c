@@ -39,8 +39,27 @@ double value_real(const struct value *value)
 	}
 }
 
+static gboolean list_unread(void *kind, void *count, void *text)
+{
+	g_string_append_printf(text, "%s (%zu), ", (char *)kind,
+			       GPOINTER_TO_SIZE(count));
+	return FALSE;
+}
+
+char *trace_facts_unread(const struct trace_facts *facts)
+{
+	GString *text;
+
+	if (!g_tree_nnodes(facts->unread))
+		return NULL;
+	text = g_string_new("these are not read: ");
+	g_tree_foreach(facts->unread, list_unread, text);
+	return g_string_free(g_string_truncate(text, text->len - 2), FALSE);
+}
+
 void trace_facts_clear(struct trace_facts *facts)
 {
+	g_clear_pointer(&facts->unread, g_tree_unref);
 	g_clear_pointer(&facts->warnings, g_ptr_array_unref);
 	g_clear_pointer(&facts->omissions, g_ptr_array_unref);
 	g_clear_pointer(&facts->subject.pids, g_array_unref);

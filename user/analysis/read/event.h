@@ -51,9 +51,18 @@ struct period {
 	int64_t end;
 };
 
+/* One of those that a trace is of. The host is the one that traced ran on. */
+struct machine {
+	uint32_t id; /* as traced numbers them; the host has 0 */
+	uint32_t name;
+	/* How far its times may be off the host's; -1 if they are on a clock of its own. */
+	int64_t clock_error;
+};
+
 struct trace_facts {
 	uint32_t release; /* the kernel's, or 0 */
-	uint32_t machine;
+	uint32_t architecture;
+	struct machine machine;
 	unsigned int cpus;
 	bool has_switches;
 	bool has_wakings;
@@ -71,6 +80,7 @@ struct trace_facts {
 	/* Once it is loaded, so many of the first warnings tell of missing data. */
 	unsigned int nr_flaws;
 	GPtrArray *omissions; /* by cause */
+	GTree *unread;	      /* by kind, how much the reader has passed over */
 	struct trace_subject subject;
 	struct wall_clock wall;
 	GArray *inner_ids; /* in the file's order, or NULL */
@@ -82,6 +92,8 @@ struct trace_facts {
 };
 
 void trace_facts_clear(struct trace_facts *facts);
+/* After the replay: a warning that names all that was passed over, or NULL. */
+char *trace_facts_unread(const struct trace_facts *facts);
 
 enum value_type {
 	VALUE_SIGNED,
@@ -118,12 +130,12 @@ enum event_type {
 	EVENT_LOSS,   /* count; for kernel events, gap_ns up to this time */
 
 	/* These four are metadata, which does not set the trace's bounds. */
-	EVENT_PROCESS, /* maybe program, cmdline, ppid, uid, is_kthread, was_forked */
+	EVENT_PROCESS, /* maybe label, program, cmdline, ppid, uid, is_kthread, was_forked */
 	EVENT_THREAD,  /* name */
 	EVENT_SLEEPER, /* only its wait; without one, its state is unknown */
 	EVENT_INODE,   /* dev, ino and path */
 
-	EVENT_POLL, /* meminfo, vmstat, cpu, disk, pressure, cpufreq or memory */
+	EVENT_POLL, /* such as meminfo, cpu, disk, or a process's memory */
 	EVENT_BEGIN,
 	EVENT_END,
 	EVENT_INSTANT,
@@ -172,7 +184,11 @@ struct trace_event {
 	const char *category;
 	bool is_generic; /* a kernel event with no type of its own */
 	const struct origin *origin; /* or NULL */
-	bool is_async; /* with no origin: its end has the same name and cookie */
+	/* With no origin: its end has the same scope and cookie. */
+	bool is_async;
+	bool is_global; /* that end may come from another process */
+	const char *scope;
+	const char *track; /* the name of its track, if that is not its own */
 	int64_t cookie;
 	bool is_complete; /* it began with its length, so its end closes no other */
 	int64_t length;

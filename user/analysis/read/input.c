@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <trace.pb.h>
 #include <unistd.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 
+#include "analysis/read/formats.h"
 #include "analysis/read/input.h"
+#include "analysis/read/stream.h"
 
 #define MIB (1U << 20)
 /* Also once it is decompressed. */
@@ -22,7 +22,7 @@
 
 struct input {
 	struct input_config c;
-	gzFile file;
+	struct stream *file;
 	uint64_t file_size; /* or 0 */
 	GByteArray *buffer;
 	GByteArray *expanded;
@@ -38,40 +38,15 @@ static void note_damage(struct input *in)
 	in->c.take_damage(false, in->c.data);
 }
 
-static const char *other_format(const GByteArray *start)
+static struct proto buffered(const struct input *in)
 {
-	static const char *const formats[][2] = {
-		{ "PERFILE2", "a perf.data file" },
-		{ "\x17\x08\x44tracing", "trace-cmd's trace.dat" },
-		{ "# tracer", "ftrace's text" },
-		{ "TRACE:", "atrace's text" },
-		{ "\xc1\x1f\xfc\xc1", "a CTF stream, as of LTTng" },
-		{ "\x10\x00\x04\x46", "a Fuchsia trace" },
-		{ "OHOSPROF", "an OpenHarmony trace" },
-		{ "{", "JSON" },
-		{ "[", "JSON" },
-		{ "<", "HTML or XML" },
-		{ "PK\x03\x04", "a zip archive; unpack it first" },
-		{ "\x28\xb5\x2f\xfd", "a zstd file; unpack it first" },
-		{ "\xfd\x37zXZ", "an xz file; unpack it first" },
-		{ "BZh", "a bzip2 file; unpack it first" },
-		{ "\177ELF", "a program" },
-	};
-	g_autofree char *text =
-		g_strndup((char *)start->data, MIN(start->len, 64));
-	const char *word = text + strspn(text, "\xef\xbb\xbf \t\r\n");
-
-	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-		if (g_str_has_prefix(word, formats[i][0]))
-			return formats[i][1];
-	return NULL;
+	return (struct proto){ in->buffer->data,
+			       in->buffer->data + in->buffer->len };
 }
 
 static bool check_expansion(struct input *in, GError **error)
 {
-	/* A pipe does not say how much of it was read; its gzip is not judged. */
-	off_t offset = gzoffset(in->file);
-	uint64_t read = offset > 0 ? (uint64_t)offset : in->read;
+	uint64_t read = in->file->taken;
 
 	if (in->file_size)
 		g_atomic_int_set(in->c.permille, MIN(read, in->file_size) *
@@ -238,7 +213,7 @@ static bool salvage(struct input *in, struct proto rest, GError **error)
 
 static bool not_a_trace(struct input *in, GError **error)
 {
-	const char *format = other_format(in->buffer);
+	const char *format = other_format(buffered(in));
 
 	if (!in->read)
 		return fail_with(error, EINVAL, "it is empty");
@@ -250,19 +225,17 @@ static bool not_a_trace(struct input *in, GError **error)
 static int read_more(struct input *in, GError **error)
 {
 	size_t kept = in->buffer->len;
-	int size, code;
+	ssize_t size;
 
 	g_byte_array_set_size(in->buffer, kept + STEP);
-	size = gzread(in->file, in->buffer->data + kept, STEP);
-	g_byte_array_set_size(in->buffer, kept + MAX(size, 0));
-	in->read += MAX(size, 0);
-
-	gzerror(in->file, &code);
-	if (code == Z_ERRNO) {
+	size = stream_read(in->file, in->buffer->data + kept, STEP);
+	if (size < 0) {
 		g_set_error_literal(error, FAILURE, errno, g_strerror(errno));
 		return -1;
 	}
-	return check_expansion(in, error) ? MAX(size, 0) : -1;
+	g_byte_array_set_size(in->buffer, kept + size);
+	in->read += size;
+	return check_expansion(in, error) ? (int)size : -1;
 }
 
 /* Whether more bytes could make a field of @rest, which is not one yet. */
@@ -285,21 +258,23 @@ static bool may_go_on(struct proto rest, GError **error)
 /* Text that begins with a newline begins as a trace does. */
 static bool begins_well(struct input *in)
 {
-	struct proto_field first = {
-		.rest = { in->buffer->data, in->buffer->data + in->buffer->len }
-	};
+	struct proto_field first = { .rest = buffered(in) };
 
 	return in->buffer->len &&
 	       *in->buffer->data == (Trace_packet_tag << 3 | PB_WT_STRING) &&
-	       (!proto_next(&first) || proto_is_whole(first.bytes));
+	       (!proto_next(&first) || proto_is_whole(first.bytes)) &&
+	       !other_message(buffered(in));
 }
 
 static void warn_of_end(struct input *in, size_t left, bool is_cut)
 {
-	int code;
-
-	gzerror(in->file, &code);
-	if (left || code != Z_OK) {
+	if (!left && in->file->is_damaged) {
+		in->c.take_damage(true, in->c.data);
+		g_ptr_array_add(
+			in->c.warnings,
+			g_strdup(
+				"the trace's gzip is damaged or fails its checksum, so some of what was read may be wrong"));
+	} else if (left || in->file->is_cut) {
 		in->c.take_damage(true, in->c.data);
 		g_ptr_array_add(
 			in->c.warnings,
@@ -324,9 +299,7 @@ static bool read_all(struct input *in, GError **error)
 		return added >= 0 && not_a_trace(in, error);
 
 	while (added > 0) {
-		field.rest =
-			(struct proto){ in->buffer->data,
-					in->buffer->data + in->buffer->len };
+		field.rest = buffered(in);
 		while (proto_next_of(&field, Trace_packet_tag))
 			if (!take_packet(in, field.bytes, false, error))
 				return false;
@@ -335,16 +308,15 @@ static bool read_all(struct input *in, GError **error)
 		g_byte_array_remove_range(in->buffer, 0,
 					  field.rest.pos - in->buffer->data);
 		added = read_more(in, error);
-		field.rest =
-			(struct proto){ in->buffer->data,
-					in->buffer->data + in->buffer->len };
+		field.rest = buffered(in);
 	}
 
 	if (*error || (!added && !salvage(in, field.rest, error)))
 		return false;
 	if (!in->packets)
 		return not_a_trace(in, error);
-	warn_of_end(in, proto_size(field.rest), !added);
+	warn_of_end(in, proto_size(field.rest),
+		    !added && !in->file->is_damaged);
 	return true;
 }
 
@@ -360,13 +332,13 @@ bool input_read(const char *path, const struct input_config *config,
 	if (fd < 0 || fstat(fd, &info))
 		return fail_with(error, errno, "%s", g_strerror(errno));
 
-	in.file = gzdopen(fd, "r");
+	in.file = stream_new(fd);
 	in.file_size = S_ISREG(info.st_mode) ? info.st_size : 0;
 	in.buffer = g_byte_array_new();
 	in.expanded = g_byte_array_new();
 	ok = read_all(&in, error);
 	g_byte_array_unref(in.buffer);
 	g_byte_array_unref(in.expanded);
-	gzclose(in.file);
+	stream_free(in.file);
 	return ok;
 }

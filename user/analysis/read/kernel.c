@@ -2,6 +2,7 @@
 /* One kernel event: typed, generic, or of a type that the trace describes. */
 
 #include "analysis/read/state.h"
+#include "wire/foreign.h"
 #include "wire/typed.h"
 
 #define FIRST_DESCRIBED 65536
@@ -118,6 +119,22 @@ static void read_typed(struct reader *r, const struct cursor *cursor,
 	}
 }
 
+/* Without its message, its fields go by their numbers. */
+static void read_foreign(struct reader *r, uint32_t tag, struct proto body)
+{
+	r->event.name = foreign_event_name(tag) ?:
+						  emit_format(r, "event_%u", tag);
+	reader_skip(r, "the names of some kernel events' fields");
+	proto_for_all(field, body) {
+		const char *key = emit_format(r, "field_%u", field.tag);
+
+		if (field.bytes.pos)
+			emit_text(r, key, emit_copy(r, field.bytes));
+		else
+			emit_number(r, key, (int64_t)field.number);
+	}
+}
+
 static void read_generic(struct reader *r, struct proto body)
 {
 	r->event.is_generic = true;
@@ -199,6 +216,7 @@ void kernel_event_play(struct reader *r, const struct cursor *cursor,
 {
 	struct trace_event *event = emit_begin(r, cursor, EVENT_KERNEL, NULL);
 	const struct typed_message *message = NULL, *found;
+	struct proto_field other = {};
 	struct proto body = {};
 
 	event->cpu = (int32_t)cursor->run.held->number;
@@ -216,12 +234,16 @@ void kernel_event_play(struct reader *r, const struct cursor *cursor,
 			     r->messages, GUINT_TO_POINTER(field.tag)))) {
 			message = found;
 			body = field.bytes;
+		} else if (field.bytes.pos) {
+			other = field;
 		}
 	}
-	if (!message || is_label(message, body))
+	if (message ? is_label(message, body) : !other.tag)
 		return;
 
-	if (message->tag == FtraceEvent_sched_switch_tag)
+	if (!message)
+		read_foreign(r, other.tag, other.bytes);
+	else if (message->tag == FtraceEvent_sched_switch_tag)
 		read_switch(r, body);
 	else if (message->tag == FtraceEvent_sched_waking_tag)
 		read_waking(r, body);

@@ -55,7 +55,8 @@ static void play_sample(struct reader *r, struct cursor *cursor)
 		emit_begin(r, cursor, lost ? EVENT_LOSS : EVENT_SAMPLE,
 			   lost ? "lost_samples" : "sample");
 
-	event->cpu = (int32_t)proto_number(sample, PerfSample_cpu_tag);
+	if (lost || proto_has(sample, PerfSample_cpu_tag))
+		event->cpu = (int32_t)proto_number(sample, PerfSample_cpu_tag);
 	if (lost) {
 		emit_unsigned(r, "count", lost);
 	} else {
@@ -148,11 +149,15 @@ static void play_dump(struct reader *r, struct cursor *cursor)
 		emit_text(r, "heap",
 			  heap ? names_text(r->names, heap) : HEAP_NAME_MALLOC);
 		emit_unsigned(r, "allocated",
-			      proto_number(each.bytes, TOTAL(self_allocated)));
+			      proto_number(each.bytes, TOTAL(self_allocated)) ?:
+				      proto_number(each.bytes,
+						   TOTAL(self_max)));
 		emit_unsigned(r, "freed",
 			      proto_number(each.bytes, TOTAL(self_freed)));
 		emit_unsigned(r, "allocations",
-			      proto_number(each.bytes, TOTAL(alloc_count)));
+			      proto_number(each.bytes, TOTAL(alloc_count)) ?:
+				      proto_number(each.bytes,
+						   TOTAL(self_max_count)));
 		emit_unsigned(r, "frees",
 			      proto_number(each.bytes, TOTAL(free_count)));
 		emit(r);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reads the file once, keeps each sequence's state, and hands payloads to their
+ * Takes one machine's packets, keeps each sequence's state, and hands payloads to their
  * parsers.
  */
 
@@ -14,7 +14,6 @@ struct envelope {
 	uint32_t sequence;
 	uint32_t flags;
 	bool follows_loss;
-	bool is_remote;
 	bool is_redacted;
 	uint32_t clock;
 	uint64_t timestamp;
@@ -102,9 +101,6 @@ static void open_envelope(struct proto bytes, struct envelope *e,
 		case TracePacket_previous_packet_dropped_tag:
 			e->follows_loss = field.number;
 			break;
-		case TracePacket_machine_id_tag:
-			e->is_remote = field.number;
-			break;
 		case TracePacket_ringside_redacted_tag:
 			e->is_redacted = field.number;
 			break;
@@ -144,25 +140,25 @@ static bool take_payload(struct reader *r, struct packet *packet,
 		timelines_snapshot(r->clocks, packet->sequence->id,
 				   packet->payload);
 		break;
+	case TracePacket_remote_clock_sync_tag:
+		clock_sync_take(&r->sync, r->clocks, packet->payload);
+		break;
 	default:
 		system_take(r, packet);
 	}
 	return true;
 }
 
-static bool take_packet(struct proto bytes, void *data, GError **error)
+bool reader_take(struct reader *r, struct proto bytes, GError **error)
 {
-	struct reader *r = data;
 	struct packet packet = {};
 	struct envelope e = {};
 
 	open_envelope(bytes, &e, &packet);
 	r->facts->is_redacted |= e.is_redacted;
-	if (e.is_remote) {
-		r->remote++;
-		return true;
-	}
-
+	packet.is_cleared =
+		e.flags &
+		TracePacket_SequenceFlags_SEQ_INCREMENTAL_STATE_CLEARED;
 	packet.sequence = sequence_of(r, e.sequence);
 	follow_state(r, packet.sequence, &e);
 	if (e.flags & TracePacket_SequenceFlags_SEQ_NEEDS_INCREMENTAL_STATE &&
@@ -189,16 +185,6 @@ static bool take_packet(struct proto bytes, void *data, GError **error)
 	return true;
 }
 
-static void take_damage(bool is_end, void *data)
-{
-	struct reader *r = data;
-
-	if (is_end)
-		r->facts->is_cut = true;
-	else
-		reach_note_damage(r->reach);
-}
-
 static void warn_of(struct reader *r, uint64_t count, const char *what)
 {
 	if (count)
@@ -217,19 +203,19 @@ static void find_reach(struct reader *r)
 			g_strdup("the trace ends before its recording did"));
 }
 
-struct reader *reader_open(packet_source *source, const void *data,
-			   struct names *names, struct trace_facts *facts,
-			   int *permille, GError **error)
+struct reader *reader_new(struct names *names, uint32_t machine, int *permille)
 {
 	struct reader *r = g_new0(struct reader, 1);
 
-	*facts = (struct trace_facts){
+	r->own_facts = (struct trace_facts){
+		.machine.id = machine,
 		.warnings = g_ptr_array_new_with_free_func(g_free),
 		.omissions = g_ptr_array_new_with_free_func(g_free),
+		.unread = g_tree_new((GCompareFunc)strcmp),
 		.start = -1,
 	};
 	r->names = names;
-	r->facts = facts;
+	r->facts = &r->own_facts;
 	r->permille = permille;
 	r->clocks = timelines_new();
 	r->reach = reach_new();
@@ -238,8 +224,8 @@ struct reader *reader_open(packet_source *source, const void *data,
 	r->tables = g_ptr_array_new_with_free_func((GDestroyNotify)tables_free);
 	r->runs = g_array_new(FALSE, FALSE, sizeof(struct run));
 	r->first_pids = g_hash_table_new(NULL, NULL);
-	r->descriptors =
-		g_hash_table_new_full(hash_uint64, g_int64_equal, NULL, g_free);
+	r->descriptors = g_hash_table_new_full(hash_uint64, g_int64_equal, NULL,
+					       descriptor_free);
 	r->messages = g_hash_table_new(NULL, NULL);
 	r->described = g_ptr_array_new_with_free_func(g_free);
 	r->waits = wait_store_new(names);
@@ -247,27 +233,30 @@ struct reader *reader_open(packet_source *source, const void *data,
 		g_array_sized_new(FALSE, FALSE, sizeof(struct value), 16);
 	r->texts = g_ptr_array_new_with_free_func(g_free);
 	typed_index(r->messages);
+	return r;
+}
 
-	if (!source(data,
-		    &(struct input_config){ take_packet, take_damage, r,
-					    facts->warnings, permille,
-					    READ_SHARE },
-		    error)) {
-		reader_free(r);
-		return NULL;
-	}
-
+void reader_finish(struct reader *r)
+{
 	reader_sort_runs(r);
 	find_reach(r);
 	recording_finish(r);
+	if (MAX(r->configs, r->utsnames) > 1)
+		warn_of(r, MAX(r->configs, r->utsnames),
+			"traces follow each other in this file, and some of their events may be left out; give each as a file of its own");
 	warn_of(r, r->dropped_chunks,
 		"chunks were dropped or overwritten by the tracing service");
 	warn_of(r, r->stateless,
 		"packets are left out, as the definitions that they need were lost");
 	warn_of(r, r->clockless,
 		"packets are left out, as no snapshot places their clock");
-	warn_of(r, r->remote, "packets of other machines are left out");
-	return r;
+}
+
+void reader_hand_facts(struct reader *r, struct trace_facts *home)
+{
+	*home = r->own_facts;
+	r->own_facts = (struct trace_facts){};
+	r->facts = home;
 }
 
 void reader_gaps(const struct reader *r, unsigned int cpu, GArray *gaps)
@@ -285,6 +274,7 @@ void reader_free(struct reader *r)
 	for (unsigned int i = 0; i < r->runs->len; i++)
 		held_release(g_array_index(r->runs, struct run, i).held);
 	g_array_unref(r->runs);
+	trace_facts_clear(&r->own_facts);
 	timelines_free(r->clocks);
 	reach_free(r->reach);
 	g_hash_table_unref(r->sequences);

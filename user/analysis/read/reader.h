@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads any Perfetto trace as a stream of events in order of time. Opening reads
- * the whole file and keeps its packets; the replay merges and frees them.
+ * Reads any Perfetto trace as a stream of events in order of time, for each of its
+ * machines. Opening reads the whole file and keeps its packets; the replay merges and
+ * frees them.
  */
 #ifndef ANALYSIS_READ_READER_H
 #define ANALYSIS_READ_READER_H
@@ -16,10 +17,14 @@ struct reader;
 typedef bool packet_source(const void *data, const struct input_config *config,
 			   GError **error);
 
-/* Fills @facts. @permille, of the reading and the replay, is set atomically. */
-struct reader *reader_open(packet_source *source, const void *data,
-			   struct names *names, struct trace_facts *facts,
-			   int *permille, GError **error);
+/*
+ * A reader for each machine, the host's first. The list frees them. @permille, of the
+ * reading and the replay, is set atomically.
+ */
+GPtrArray *readers_open(packet_source *source, const void *data,
+			struct names *names, int *permille, GError **error);
+/* Moves the facts to @home, where the replay adds to them. The caller clears them. */
+void reader_hand_facts(struct reader *reader, struct trace_facts *home);
 void reader_free(struct reader *reader);
 
 /* Calls @take for each event until it returns false. A reader replays only once. */

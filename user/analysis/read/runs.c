@@ -6,6 +6,8 @@
 #include "analysis/read/state.h"
 
 #define BOOTTIME ClockSnapshot_Clock_BuiltinClocks_BOOTTIME
+/* That a warning names. */
+#define KINDS_MAX 64
 
 struct held *reader_hold(const struct packet *packet, struct proto bytes)
 {
@@ -61,6 +63,18 @@ bool reader_check_cpu(struct reader *r, uint64_t cpu, GError **error)
 	return true;
 }
 
+void reader_skip(struct reader *r, const char *kind)
+{
+	GTree *unread = r->facts->unread;
+
+	if (g_tree_nnodes(unread) >= KINDS_MAX && !g_tree_lookup(unread, kind))
+		kind = "others";
+	g_tree_insert(
+		unread, (void *)kind,
+		GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_tree_lookup(unread, kind)) +
+				 1));
+}
+
 static int by_time(const void *a, const void *b)
 {
 	const struct run *first = a, *second = b;
@@ -75,7 +89,6 @@ void reader_sort_runs(struct reader *r)
 	struct run *runs = (void *)r->runs->data;
 	unsigned int kept = 0;
 
-	timelines_link(r->clocks);
 	for (unsigned int i = 0; i < r->runs->len; i++) {
 		struct timeline *clock = runs[i].held->clock;
 

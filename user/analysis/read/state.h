@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The state that the files of read/ share. reader.c splits packets, the payload
- * parsers cut them into runs, runs.c sorts those, and replay.c merges them.
+ * The state that the files of read/ share. machines.c gives each packet to its machine's
+ * reader.c, the payload parsers cut it into runs, runs.c sorts those, and replay.c
+ * merges them.
  */
 #ifndef ANALYSIS_READ_STATE_H
 #define ANALYSIS_READ_STATE_H
 
 #include <trace.pb.h>
 
+#include "analysis/read/clock_sync.h"
 #include "analysis/read/reach.h"
 #include "analysis/read/reader.h"
 #include "analysis/read/tables.h"
@@ -17,6 +19,8 @@
 /* Shares of the progress, in thousandths. The rest is the caller's. */
 #define READ_SHARE 150
 #define REPLAY_SHARE 700
+
+#define TOO_EARLY "kernel events from before the start"
 
 /* State that a sequence's later packets depend on, until it is cleared. */
 struct packet_context {
@@ -88,11 +92,13 @@ struct cursor {
 
 struct reader {
 	struct names *names;
-	struct trace_facts *facts;
+	struct trace_facts *facts; /* @own_facts, until they are handed over */
+	struct trace_facts own_facts;
 	int *permille;
 
 	struct timelines *clocks;
 	struct reach *reach;
+	struct clock_sync sync;
 	GHashTable *sequences;
 	GPtrArray *tables;
 	GArray *runs;
@@ -117,9 +123,11 @@ struct reader {
 
 	/* Counts of the packets that were left out, by reason. */
 	uint64_t stateless;
-	uint64_t remote;
 	uint64_t clockless;
 	uint64_t dropped_chunks;
+	/* A trace has at most one of each, so more tell of traces that were joined. */
+	unsigned int configs;
+	unsigned int utsnames;
 
 	bool (*take)(const struct trace_event *event, void *data);
 	void *data;
@@ -135,9 +143,15 @@ struct packet {
 	struct timeline *clock;
 	int64_t time;
 	bool has_time;
+	bool is_cleared; /* it begins its sequence's state anew */
 	uint32_t tag;
 	struct proto payload;
 };
+
+/* reader.c. It is finished after its last packet, once its clocks are linked. */
+struct reader *reader_new(struct names *names, uint32_t machine, int *permille);
+bool reader_take(struct reader *r, struct proto packet, GError **error);
+void reader_finish(struct reader *r);
 
 /* runs.c. A held payload is freed with its last run, so it needs at least one. */
 struct held *reader_hold(const struct packet *packet, struct proto bytes);
@@ -149,6 +163,8 @@ struct tables *reader_new_tables(struct reader *r, struct tables *shared);
 bool reader_check_cpu(struct reader *r, uint64_t cpu, GError **error);
 void reader_sort_runs(struct reader *r);
 void held_release(struct held *held);
+/* Counts one thing that is passed over. @kind must last as long as the names. */
+void reader_skip(struct reader *r, const char *kind);
 
 static inline struct proto held_bytes(const struct held *held)
 {
@@ -204,6 +220,7 @@ static inline void cursor_set_time(struct cursor *cursor, uint64_t raw)
 /* Each of these takes one kind of payload, while the file is read. */
 bool bundle_take(struct reader *r, struct packet *packet, GError **error);
 void system_take(struct reader *r, struct packet *packet);
+void system_take_service_stats(struct reader *r, struct proto stats);
 bool track_event_take(struct reader *r, struct packet *packet, GError **error);
 void descriptor_take(struct reader *r, struct packet *packet);
 bool sample_take(struct reader *r, struct packet *packet, GError **error);
@@ -228,6 +245,7 @@ void kernel_describe(struct reader *r, struct proto descriptor);
 
 /* descriptors.c: NULL for uuid 0. */
 const struct origin *descriptor_origin(struct reader *r, uint64_t uuid);
+void descriptor_free(void *descriptor);
 double descriptor_count(const struct origin *origin, const struct held *held,
 			double value);
 

@@ -2,6 +2,7 @@
 /* What a trace says of its machine: tasks, files, polled counters, statistics. */
 
 #include "analysis/read/state.h"
+#include "wire/foreign.h"
 
 /* In minutes. */
 #define ZONE_MAX (18 * 60)
@@ -181,6 +182,8 @@ static void play_keyed(struct reader *r, struct cursor *cursor, uint32_t tag,
 				r, key,
 				proto_number(pair.bytes,
 					     SysStats_MeminfoValue_value_tag));
+		else
+			reader_skip(r, "counters that are newer than Ringside");
 	}
 	if (event->values->len)
 		emit(r);
@@ -197,6 +200,46 @@ static void play_each(struct reader *r, struct cursor *cursor, uint32_t tag,
 		event->tid = event->pid = event_number(event, "pid");
 		emit(r);
 	}
+}
+
+static void play_idle_states(struct reader *r, struct cursor *cursor,
+			     struct proto cpu)
+{
+	proto_for_each(each, cpu,
+		       SysStats_CpuIdleState_cpuidle_state_entry_tag) {
+		emit_begin(r, cursor, EVENT_POLL, "cpuidle");
+		emit_columns(r, cpu,
+			     COLUMNS(COLUMN(SysStats_CpuIdleState, cpu_id)));
+		emit_columns(r, each.bytes,
+			     COLUMNS(COLUMN(SysStats_CpuIdleStateEntry, state),
+				     COLUMN(SysStats_CpuIdleStateEntry,
+					    duration_us)));
+		emit(r);
+	}
+}
+
+static void play_devices(struct reader *r, struct cursor *cursor)
+{
+	const struct column *counts =
+		COLUMNS(COLUMN(SysStats_InterruptCount, irq),
+			COLUMN(SysStats_InterruptCount, count));
+
+	play_each(r, cursor, SysStats_num_irq_tag, "num_irq", counts);
+	play_each(r, cursor, SysStats_num_softirq_tag, "num_softirq", counts);
+	play_each(r, cursor, SysStats_devfreq_tag, "devfreq",
+		  COLUMNS(COLUMN(SysStats_DevfreqValue, key),
+			  COLUMN(SysStats_DevfreqValue, value)));
+	play_each(r, cursor, SysStats_thermal_zone_tag, "thermal",
+		  COLUMNS(COLUMN(SysStats_ThermalZone, type),
+			  COLUMN(SysStats_ThermalZone, temp)));
+
+	proto_for_all(field, held_bytes(cursor->run.held))
+		if (field.tag == SysStats_cpuidle_state_tag)
+			play_idle_states(r, cursor, field.bytes);
+		else if (field.tag == SysStats_buddy_info_tag)
+			reader_skip(r, "buddy_info");
+		else if (field.tag > SysStats_cpuidle_state_tag)
+			reader_skip(r, "counters that are newer than Ringside");
 }
 
 static void play_machine(struct reader *r, struct cursor *cursor)
@@ -220,6 +263,16 @@ static void play_machine(struct reader *r, struct cursor *cursor)
 		  COLUMNS(COLUMN(SysStats_DiskStat, device_name),
 			  COLUMN(SysStats_DiskStat, read_sectors),
 			  COLUMN(SysStats_DiskStat, write_sectors)));
+
+	play_devices(r, cursor);
+
+	emit_begin(r, cursor, EVENT_POLL, "totals");
+	emit_columns(r, held_bytes(cursor->run.held),
+		     COLUMNS(COLUMN(SysStats, num_forks),
+			     COLUMN(SysStats, num_irq_total),
+			     COLUMN(SysStats, num_softirq_total)));
+	if (r->event.values->len)
+		emit(r);
 
 	proto_for_each(khz, held_bytes(cursor->run.held),
 		       SysStats_cpufreq_khz_tag) {
@@ -264,8 +317,9 @@ static void take_kernel_stats(struct reader *r, struct proto stats)
 		r->facts->lost += lost - MIN(r->lost_at_start, lost);
 }
 
-static void take_service_stats(struct reader *r, struct proto stats)
+void system_take_service_stats(struct reader *r, struct proto stats)
 {
+	reach_note_service_stats(r->reach, stats);
 	r->dropped_chunks = 0;
 	proto_for_each(buffer, stats, TraceStats_buffer_stats_tag)
 		r->dropped_chunks +=
@@ -282,9 +336,11 @@ static void take_service_stats(struct reader *r, struct proto stats)
 
 static void take_utsname(struct reader *r, struct proto utsname)
 {
+	/* A relay and a producer can each describe theirs. */
+	r->utsnames += !r->facts->machine.id;
 	r->facts->release = names_id_of(
 		r->names, proto_bytes(utsname, Utsname_release_tag));
-	r->facts->machine = names_id_of(
+	r->facts->architecture = names_id_of(
 		r->names, proto_bytes(utsname, Utsname_machine_tag));
 }
 
@@ -325,12 +381,11 @@ void system_take(struct reader *r, struct packet *packet)
 					packet->has_time ? packet->clock : NULL,
 					packet->time);
 		break;
-	case TracePacket_trace_stats_tag:
-		take_service_stats(r, payload);
-		reach_note_service_stats(r->reach, payload);
-		break;
 	case TracePacket_system_info_tag:
 		reach_note_machine(r->reach, payload);
+		r->facts->machine.name =
+			names_id_of(r->names, proto_bytes(payload, SystemInfo_machine_name_tag)) ?:
+				r->facts->machine.name;
 		take_zone(r, proto_find(payload,
 					SystemInfo_timezone_off_mins_tag));
 		if (proto_has(payload, SystemInfo_utsname_tag))
@@ -342,5 +397,24 @@ void system_take(struct reader *r, struct packet *packet)
 				 TracingServiceEvent_tracing_started_tag))
 			r->started = r->started ?: packet->time;
 		break;
+	case TracePacket_trace_config_tag:
+		r->configs++;
+		break;
+	case TracePacket_interned_data_tag:
+	case TracePacket_trace_packet_defaults_tag:
+	case TracePacket_trace_stats_tag:
+	case TracePacket_trace_uuid_tag:
+	case TracePacket_trace_provenance_tag:
+	case TracePacket_synchronization_marker_tag:
+	case TracePacket_cpu_info_tag:
+		break;
+	default:
+		reader_skip(
+			r,
+			foreign_packet_name(packet->tag) ?:
+							   names_text(r->names,
+								      names_format(r->names,
+										   "packets with field %u",
+										   packet->tag)));
 	}
 }

@@ -103,6 +103,17 @@ struct timeline *timelines_get(struct timelines *all, uint32_t sequence,
 	return g_hash_table_lookup(all->current, &key) ?: add(all, key);
 }
 
+int64_t clock_in(struct proto snapshot, uint32_t id)
+{
+	proto_for_each(clock, snapshot, ClockSnapshot_clocks_tag)
+		if (proto_number(clock.bytes,
+				 ClockSnapshot_Clock_clock_id_tag) == id)
+			return bounded_time(proto_number(
+				clock.bytes,
+				ClockSnapshot_Clock_timestamp_tag));
+	return -1;
+}
+
 static void add_reading(struct timelines *all, struct timeline *clock,
 			unsigned int snapshot, int64_t time)
 {
@@ -227,6 +238,21 @@ void timelines_link(struct timelines *all)
 	}
 }
 
+void timelines_shift(struct timelines *all, int64_t offset)
+{
+	struct timeline *other = add(all, UINT64_MAX);
+
+	for (unsigned int i = 0; i < all->all->len; i++) {
+		struct timeline *clock = all->all->pdata[i];
+
+		if (!timeline_is_own(clock))
+			continue;
+		clock->next = other;
+		g_array_append_vals(clock->shifts, &(struct shift){ 0, offset },
+				    1);
+	}
+}
+
 bool timeline_is_linked(const struct timeline *clock)
 {
 	return clock->hops;
@@ -234,7 +260,7 @@ bool timeline_is_linked(const struct timeline *clock)
 
 bool timeline_is_own(const struct timeline *clock)
 {
-	return clock->hops == 1;
+	return clock->hops && !clock->next;
 }
 
 /* By the last snapshot at or before the time, or else the first. */

@@ -27,11 +27,16 @@ int64_t timeline_read(struct timeline *clock, uint64_t timestamp);
 
 /* Call this after the last snapshot, and before any function below. */
 void timelines_link(struct timelines *all);
+/* From now on, times are converted to another machine's clock, which is @offset ahead. */
+void timelines_shift(struct timelines *all, int64_t offset);
 bool timeline_is_linked(const struct timeline *clock);
 bool timeline_is_own(const struct timeline *clock);
 int64_t timeline_convert(const struct timeline *clock, int64_t time);
 /* A new array of struct wall_reading, in order of time. */
 GArray *timelines_wall(struct timelines *all);
+
+/* What a ClockSnapshot gives for a clock, or -1. */
+int64_t clock_in(struct proto snapshot, uint32_t id);
 
 static inline int64_t bounded_time(uint64_t time)
 {

@@ -8,6 +8,9 @@
 /* A nested value's key repeats its parents'. */
 #define KEY_MAX "256"
 
+#define CATEGORIES_SIZE_MAX 256
+#define FLOWS "flows"
+
 #define LEGACY(name) TrackEvent_LegacyEvent_##name##_tag
 
 static const char *interned(struct reader *r, const struct held *held,
@@ -109,6 +112,15 @@ static void add_log(struct reader *r, const struct held *held, struct proto log)
 	r->event.category = CATEGORY_LOG;
 }
 
+static void add_category(struct reader *r, const char *category)
+{
+	const char **all = &r->event.category;
+
+	if (strlen(*all) < CATEGORIES_SIZE_MAX)
+		*all = **all ? emit_format(r, "%s,%s", *all, category) :
+			       category;
+}
+
 static void read_field(struct reader *r, const struct held *held,
 		       const struct proto_field *field)
 {
@@ -123,14 +135,12 @@ static void read_field(struct reader *r, const struct held *held,
 				       field->number);
 		break;
 	case TrackEvent_categories_tag:
-		if (!*event->category)
-			event->category = emit_copy(r, field->bytes);
+		add_category(r, emit_copy(r, field->bytes));
 		break;
 	case TrackEvent_category_iids_tag:
-		if (!*event->category)
-			event->category = interned(
-				r, held, InternedData_event_categories_tag,
-				field->number);
+		add_category(r, interned(r, held,
+					 InternedData_event_categories_tag,
+					 field->number));
 		break;
 	case TrackEvent_debug_annotations_tag:
 		add_annotation(r, held, annotation_name(r, held, field->bytes),
@@ -185,6 +195,12 @@ static bool read_legacy(struct reader *r, const struct held *held,
 	event->cookie = (int64_t)(proto_number(legacy, LEGACY(unscoped_id)) |
 				  proto_number(legacy, LEGACY(local_id)) |
 				  proto_number(legacy, LEGACY(global_id)));
+	event->is_global = !proto_has(legacy, LEGACY(local_id));
+	event->scope = strchr("STpF", phase) ? event->name : event->category;
+	if (proto_has(legacy, LEGACY(id_scope)))
+		event->scope = emit_format(
+			r, "%s:%s", event->category,
+			emit_copy(r, proto_bytes(legacy, LEGACY(id_scope))));
 	if (event->is_async || proto_has(legacy, LEGACY(tid_override)))
 		event->origin = NULL;
 
@@ -192,6 +208,8 @@ static bool read_legacy(struct reader *r, const struct held *held,
 		      strchr("EeF", phase)  ? EVENT_END :
 		      phase == 'C'	    ? EVENT_COUNTER :
 					      EVENT_INSTANT;
+	if (strchr("Mstf", phase))
+		reader_skip(r, phase == 'M' ? "metadata events" : FLOWS);
 	return !strchr("Mstf", phase);
 }
 
@@ -285,6 +303,29 @@ static void take_own_time(struct reader *r, struct packet *packet,
 		r->clocks, 0, ClockSnapshot_Clock_BuiltinClocks_MONOTONIC);
 }
 
+static void count_unread(struct reader *r, const struct proto_field *field)
+{
+	switch (field->tag) {
+	case TrackEvent_flow_ids_old_tag:
+	case TrackEvent_flow_ids_tag:
+		return reader_skip(r, FLOWS);
+	case TrackEvent_extra_counter_values_tag:
+	case TrackEvent_extra_double_counter_values_tag:
+		return reader_skip(r, "counters' values in slices");
+	case TrackEvent_name_tag:
+	case TrackEvent_categories_tag:
+	case TrackEvent_debug_annotations_tag:
+	case TrackEvent_source_location_tag:
+	case TrackEvent_task_execution_tag:
+	case TrackEvent_log_message_tag:
+	case TrackEvent_legacy_event_tag:
+		return;
+	default:
+		if (field->bytes.pos)
+			reader_skip(r, "slices' typed arguments");
+	}
+}
+
 bool track_event_take(struct reader *r, struct packet *packet, GError **error)
 {
 	static const struct player events = { .play = play },
@@ -293,6 +334,7 @@ bool track_event_take(struct reader *r, struct packet *packet, GError **error)
 	struct held *held;
 
 	proto_for_all(field, packet->payload) {
+		count_unread(r, &field);
 		if (field.tag == TrackEvent_timestamp_delta_us_tag ||
 		    field.tag == TrackEvent_timestamp_absolute_us_tag)
 			take_own_time(r, packet, &field);

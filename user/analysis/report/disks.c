@@ -98,18 +98,20 @@ struct disk_use disk_use_of(const struct report *report,
 {
 	const struct link *end = cause_end(cause);
 	enum step_kind kind = end->step->key.kind;
+	const struct model *model = end->thread ? model_of(end->thread) :
+						  report->model;
 	struct disk_use use = {};
 
 	if (kind == WAIT_DISK)
-		use.device = device_of(report->model, &end->step->example);
-	use.was_idle = use.device && was_idle(report->model, end->step);
+		use.device = device_of(model, &end->step->example);
+	use.was_idle = use.device && was_idle(model, end->step);
 
 	/* A writer is no cause if the time went on the CPU, or on waiting for one. */
 	for (const struct link *link = cause->chain; link <= end; link++)
-		if (link->step->key.kind == STEP_FSYNC && kind < STEP_RUNNING)
+		if (link->step->key.kind == STEP_FSYNC && kind < STEP_RUNNING &&
+		    model == report->model)
 			use.rival = writer_beside(report, link);
 	if (!use.rival && use.device && cause->culprit)
-		find_rival(report->model, cause->culprit->process,
-			   &cause->worst, &use);
+		find_rival(model, cause->culprit->process, &cause->worst, &use);
 	return use;
 }

@@ -66,6 +66,38 @@ static bool rests_on_samples(const struct explanation *e)
 	return false;
 }
 
+static void note_crossings(const struct survey *s)
+{
+	g_autofree bool *is_reached = g_new0(bool, s->model->fleet->len);
+	const struct model *other;
+	const struct cause *cause;
+
+	for_each_of(cause, s->report->explanation->causes, 0)
+		for (unsigned int i = 0; i < cause->length; i++)
+			if (cause->chain[i].peer)
+				is_reached[model_of(cause->chain[i].peer)
+						   ->index] = true;
+
+	for_each_of(other, s->model->fleet, 0) {
+		const struct machine *machine = &other->facts.machine;
+
+		if (machine->clock_error < 0)
+			survey_note(
+				s,
+				"The trace does not tie %s's clock to the host's, so no path crosses to or from it.",
+				machine_name(other));
+		else if (other != s->model && is_reached[other_at])
+			survey_note(
+				s,
+				"The path crosses to %s, whose times may be off by %s.",
+				machine_name(other),
+				format_duration(
+					machine->clock_error +
+					s->model->facts.machine.clock_error)
+					.text);
+	}
+}
+
 static void add_notes(const struct survey *s)
 {
 	const struct explanation *e = s->report->explanation;
@@ -109,8 +141,12 @@ void report_explanation(struct survey *s)
 		.idle_cpus = idle_cpus(s),
 		.job = report->job.root,
 		.serial = serial_step(s),
+		.keeps_path = s->query->keeps_path,
+		.takes_all_requests = s->query->takes_all_requests,
+		.as_threads = s->query->as_threads,
 	};
 
 	report->explanation = explanation_make(s->model, &query);
 	add_notes(s);
+	note_crossings(s);
 }

@@ -148,6 +148,9 @@ static void say_no_path(GString *text, const struct survey *s)
 	if (e->kind == SUBJECT_REQUESTS && !e->requests.count)
 		SAY(text, "No thread has a finished slice that matches '%s'.",
 		    s->query->slices);
+	else if (!s->model->facts.has_switches)
+		SAY(text,
+		    "The trace has no scheduler events, so it cannot say why anything was slow. Record sched_switch and sched_waking too.");
 	else
 		SAY(text,
 		    "The trace does not show when %s ran, so it cannot say why anything was slow.",

@@ -33,6 +33,9 @@ void phrase_thread(GString *text, const struct model *model,
 	    process->name)
 		g_string_append_printf(text, " of %s",
 				       model_text(model, process->name));
+	if (process->model != model)
+		g_string_append_printf(text, " on %s",
+				       machine_name(process->model));
 }
 
 static void say_verb(const struct phrase *p, const char *present,
@@ -106,10 +109,10 @@ static void say_ending(const struct phrase *p)
 }
 
 /* The name of the signal that it died of, if that is one that dumps core; or NULL. */
-static const char *crash_of(const struct model *model,
-			    const struct thread *thread)
+static const char *crash_of(const struct thread *thread)
 {
-	const struct fate *fate = fate_of(&model->fates, thread->process);
+	const struct fate *fate =
+		fate_of(&model_of(thread)->fates, thread->process);
 	const char *name = fate->kind == FATE_SIGNALLED ?
 				   sigabbrev_np(fate->signal) :
 				   NULL;
@@ -122,7 +125,7 @@ static const char *crash_of(const struct model *model,
 
 static void say_call(const struct phrase *p)
 {
-	const char *signal = crash_of(p->model, p->example->thread);
+	const char *signal = crash_of(p->example->thread);
 	const struct wait_object *object = p->example->object;
 	const struct wait *wait = p->example->wait;
 
@@ -260,7 +263,7 @@ static void say_disk_call(const struct phrase *p)
 
 static void say_stop(const struct phrase *p)
 {
-	const struct fates *fates = &p->model->fates;
+	const struct fates *fates = &model_of(p->example->thread)->fates;
 	const struct example *example = p->example;
 	bool is_frozen = p->link->step->key.kind == WAIT_FROZEN;
 	const struct stop *stop =

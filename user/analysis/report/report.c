@@ -153,6 +153,22 @@ static void report_interrupts(struct survey *s)
 		survey_keep(s, tallies_rank(tallies, s->query->top));
 }
 
+static void report_slices(struct survey *s)
+{
+	GHashTable *tallies = tallies_new();
+	const struct slice *slice;
+
+	for_each_of(slice, s->model->slices, 1)
+		if ((slice->sort == SLICE_MARKER ||
+		     slice->sort == SLICE_ASYNC ||
+		     slice->sort == SLICE_FUNCTION) &&
+		    slice->end > slice->start && slice_is_surveyed(s, slice))
+			tally_add(tallies, model_text(s->model, slice->name),
+				  surveyed(s, slice->start, slice->end));
+	s->report->slices =
+		survey_keep(s, tallies_rank(tallies, s->query->top));
+}
+
 /* A loss does not say when its events came, so they are spread evenly over it. */
 static int64_t lost_before(const struct slice *loss, int64_t time)
 {
@@ -262,6 +278,7 @@ struct report *report_make(const struct model *model,
 	report_stalls(&s);
 	report_storage(&s);
 	report_interrupts(&s);
+	report_slices(&s);
 	report->functions =
 		survey_keep(&s, tallies_rank(s.functions, query->top));
 	report->stacks = report_profile(&s, WEIGH_SAMPLES);

@@ -21,6 +21,9 @@ struct report_query {
 	int64_t end;
 	unsigned int top;   /* the most rows that a list may have */
 	const char *slices; /* a glob of the requests to explain, or NULL */
+	bool keeps_path;    /* each stretch of the critical path, in its tree */
+	bool takes_all_requests; /* and not only the slowest */
+	bool as_threads; /* the subject is never one command, or a trigger */
 };
 
 /* What a thread's time went on. Those before USE_SLEEPING count as being awake. */
@@ -189,6 +192,7 @@ struct report {
 	GPtrArray *files;      /* struct traffic */
 	GPtrArray *devices;    /* struct traffic */
 	GPtrArray *interrupts; /* tallies by name */
+	GPtrArray *slices;     /* the same, of programs' own */
 	GPtrArray *stacks;     /* struct stack_weight */
 	GPtrArray *peaks;      /* the same, of heaps at their largest */
 	GPtrArray *lists;      /* owns every list of the report */

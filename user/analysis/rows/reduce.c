@@ -79,12 +79,14 @@ static uint32_t end_of(const struct reduction *r, const struct strip *strip)
 		   strip->count - (is_dropped(r, strip) ? 2 : 0));
 }
 
-static void thin(const struct reduction *r, const struct strip *strip,
+/* Returns whether it left any out. */
+static bool thin(const struct reduction *r, const struct strip *strip,
 		 const struct measure *measures, unsigned int nr_measures)
 {
 	int64_t step = (r->to - r->from) / r->query->width ?: 1,
 		origin = r->model->facts.start;
 	uint32_t end = end_of(r, strip);
+	bool is_thinned = false;
 
 	for (uint32_t row = strip_reaching(strip, r->from), next; row < end;
 	     row = next) {
@@ -105,7 +107,11 @@ static void thin(const struct reduction *r, const struct strip *strip,
 		if (best[0] != best[1] && MAX(best[0], best[1]) != NO_ROW)
 			give(r, strip,
 			     strip_span(strip, MAX(best[0], best[1])));
+		for (uint32_t at = row; !is_thinned && at < next; at++)
+			is_thinned = strip->rows[at].data && at != best[0] &&
+				     at != best[1];
 	}
+	return is_thinned;
 }
 
 static int by_start(const void *a, const void *b)
@@ -141,7 +147,7 @@ static void give_all(const struct reduction *r)
 		     g_array_index(all, struct chosen, i).span);
 }
 
-void rows_of_track(const struct model *model, const struct track *track,
+bool rows_of_track(const struct model *model, const struct track *track,
 		   const struct row_query *query, row_taker *take, void *data)
 {
 	struct reduction r = { model,
@@ -153,6 +159,7 @@ void rows_of_track(const struct model *model, const struct track *track,
 			       take,
 			       data };
 	enum rule rule = query->as_drawn ? RULE_BOTH : r.kind->rule;
+	bool is_thinned = false;
 
 	if (track->key.form == FORM_TABLE) {
 		rows_of_table(&(struct row){ model, track,
@@ -163,6 +170,7 @@ void rows_of_track(const struct model *model, const struct track *track,
 		   query->end - query->start > BINS_FROM_NS) {
 		thin(&r, track->bins,
 		     &(struct measure){ .values = model_values(model, 0) }, 1);
+		is_thinned = true;
 	} else if (rule == RULE_WINDOW || (rule != RULE_ALL && !query->width)) {
 		give_all(&r);
 	} else if (rule == RULE_ALL) {
@@ -171,7 +179,9 @@ void rows_of_track(const struct model *model, const struct track *track,
 		give_all(&r);
 	} else {
 		for (unsigned int i = 0; i < track->nr_strips; i++)
-			thin(&r, &track->strips[i], track->measures,
-			     rule == RULE_BOTH ? track->nr_measures : 1);
+			is_thinned |= thin(
+				&r, &track->strips[i], track->measures,
+				rule == RULE_BOTH ? track->nr_measures : 1);
 	}
+	return is_thinned;
 }

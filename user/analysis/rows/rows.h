@@ -31,7 +31,8 @@ struct row {
 
 typedef void row_taker(const struct row *row, void *data);
 
-void rows_of_track(const struct model *model, const struct track *track,
+/* Returns whether thinning left any row out. */
+bool rows_of_track(const struct model *model, const struct track *track,
 		   const struct row_query *query, row_taker *take, void *data);
 
 /* 0 if there is no such kind. */

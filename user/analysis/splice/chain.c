@@ -167,9 +167,10 @@ static void clear_segment(void *segment)
 	outline_free(((struct segment *)segment)->outline);
 }
 
-static bool add_segment(struct chain *chain, const char *path, GError **error)
+static bool add_segment(struct chain *chain, const char *path, int64_t machine,
+			GError **error)
 {
-	struct segment segment = { outline_read(path, error),
+	struct segment segment = { outline_read(path, machine, error),
 				   SEAM_NONE,
 				   { 0, TIME_MAX } };
 
@@ -184,7 +185,8 @@ static bool add_segment(struct chain *chain, const char *path, GError **error)
 	return true;
 }
 
-struct chain *chain_new(const char *const *paths, GError **error)
+struct chain *chain_new(const char *const *paths, int64_t machine,
+			GError **error)
 {
 	struct chain *chain = g_new0(struct chain, 1);
 	bool ok = true;
@@ -194,7 +196,7 @@ struct chain *chain_new(const char *const *paths, GError **error)
 	extent_init(&chain->extent);
 
 	while (ok && *paths)
-		ok = add_segment(chain, *paths++, error);
+		ok = add_segment(chain, *paths++, machine, error);
 	g_array_sort(chain->segments, by_time);
 	if (ok && join_all(chain, error))
 		sum_up(chain);

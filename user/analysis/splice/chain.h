@@ -25,7 +25,8 @@ struct chain {
 };
 
 /* It refuses files of different boots, and leaves out one that adds no time. */
-struct chain *chain_new(const char *const *paths, GError **error);
+struct chain *chain_new(const char *const *paths, int64_t machine,
+			GError **error);
 void chain_free(struct chain *chain);
 
 static inline struct segment *chain_segment(const struct chain *chain,

@@ -354,11 +354,52 @@ static bool check_file(const char *path, GError **error)
 		       "it would be read more than once, so save it as a file first");
 }
 
-static bool read_outline(struct outline *o, GError **error)
+struct sieve {
+	int64_t machine;
+	const struct input_config *config;
+};
+
+/* A machine that is read alone keeps its own clock, and shares the service's losses. */
+static bool sift(struct proto packet, void *data, GError **error)
+{
+	int64_t machine = (uint32_t)proto_number(packet, PACKET(machine_id));
+	const struct sieve *s = data;
+
+	if (s->machine == ONLY_MACHINE && machine)
+		return fail_with(
+			error, ENOTSUP,
+			"it has several machines; 'ringside cut --machine NAME' takes one out");
+	if (s->machine != ONLY_MACHINE &&
+	    (proto_has(packet, PACKET(remote_clock_sync)) ||
+	     (machine != s->machine && !proto_has(packet, PACKET(trace_stats)))))
+		return true;
+	return s->config->take(packet, s->config->data, error);
+}
+
+static void pass_damage(bool is_end, void *data)
+{
+	const struct input_config *config = ((struct sieve *)data)->config;
+
+	if (config->take_damage)
+		config->take_damage(is_end, config->data);
+}
+
+static bool read_sifted(const struct outline *o, struct input_config config,
+			GError **error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	g_autofree struct pass *p = g_new0(struct pass, 1);
+	struct sieve sieve = { o->machine, &config };
 	int permille;
+
+	return input_read(o->path,
+			  &(struct input_config){ sift, pass_damage, &sieve,
+						  warnings, &permille, 0 },
+			  error);
+}
+
+static bool read_outline(struct outline *o, GError **error)
+{
+	g_autofree struct pass *p = g_new0(struct pass, 1);
 	bool ok;
 
 	p->o = o;
@@ -371,10 +412,10 @@ static bool read_outline(struct outline *o, GError **error)
 	p->unanswered = g_hash_table_new(NULL, NULL);
 	p->events.start = TIME_MAX;
 
-	ok = input_read(o->path,
-			&(struct input_config){ take_packet, take_damage, p,
-						warnings, &permille, 0 },
-			error) &&
+	ok = read_sifted(o,
+			 (struct input_config){ take_packet, take_damage,
+						.data = p },
+			 error) &&
 	     finish(p, error);
 	g_hash_table_unref(p->drops);
 	g_clear_pointer(&p->unanswered, g_hash_table_unref);
@@ -384,11 +425,12 @@ static bool read_outline(struct outline *o, GError **error)
 	return ok;
 }
 
-struct outline *outline_read(const char *path, GError **error)
+struct outline *outline_read(const char *path, int64_t machine, GError **error)
 {
 	struct outline *o = g_new0(struct outline, 1);
 
 	o->path = path;
+	o->machine = machine;
 	extent_init(&o->extent);
 	if (!check_file(path, error) || !read_outline(o, error))
 		g_clear_pointer(&o, outline_free);
@@ -403,18 +445,9 @@ void outline_free(struct outline *o)
 	g_free(o);
 }
 
-static void ignore_damage(bool is_end, void *data)
-{
-}
-
 bool outline_reread(const struct outline *o, take_packet_fn *take, void *data,
 		    GError **error)
 {
-	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	int permille;
-
-	return input_read(o->path,
-			  &(struct input_config){ take, ignore_damage, data,
-						  warnings, &permille, 0 },
-			  error);
+	return read_sifted(o, (struct input_config){ take, .data = data },
+			   error);
 }

@@ -5,8 +5,12 @@
 
 #include "analysis/splice/extent.h"
 
+/* In place of a machine's id: the file must have no other than its host. */
+#define ONLY_MACHINE (-1)
+
 struct outline {
 	const char *path;
+	int64_t machine; /* whose packets are read */
 	struct extent extent;
 	bool is_stated;
 	bool is_cut;
@@ -28,7 +32,7 @@ struct outline {
 };
 
 /* It refuses a file that cannot be read twice, or be rewritten safely. */
-struct outline *outline_read(const char *path, GError **error);
+struct outline *outline_read(const char *path, int64_t machine, GError **error);
 void outline_free(struct outline *outline);
 /* Reads its file again, with no word of damage. */
 bool outline_reread(const struct outline *outline, take_packet_fn *take,

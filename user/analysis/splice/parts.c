@@ -31,6 +31,7 @@ static void take_field(struct parts *parts, const struct proto_field *field)
 		parts->sets_state = true;
 		break;
 	case PACKET(timestamp_clock_id):
+	case PACKET(machine_id):
 	case PACKET(trusted_uid):
 	case PACKET(trusted_pid):
 		break;
@@ -51,17 +52,6 @@ struct parts parts_of(struct proto packet)
 	proto_for_all(field, packet)
 		take_field(&parts, &field);
 	return parts;
-}
-
-int64_t clock_in(struct proto snapshot, uint32_t id)
-{
-	proto_for_each(clock, snapshot, ClockSnapshot_clocks_tag)
-		if (proto_number(clock.bytes,
-				 ClockSnapshot_Clock_clock_id_tag) == id)
-			return bounded_time(proto_number(
-				clock.bytes,
-				ClockSnapshot_Clock_timestamp_tag));
-	return -1;
 }
 
 struct outlet outlet_begin(take_packet_fn *take, void *data)
@@ -96,7 +86,7 @@ void outlet_put(struct outlet *outlet, const struct parts *parts)
 		     parts->sequence);
 	draft_without(packet, parts->whole, PACKET(timestamp),
 		      PACKET(trusted_packet_sequence_id), PACKET(interned_data),
-		      parts->tag);
+		      PACKET(machine_id), parts->tag);
 	if (proto_size(parts->interned))
 		draft_bytes(packet, PACKET(interned_data), parts->interned);
 	draft_bytes(packet, parts->tag, parts->payload);

@@ -43,9 +43,6 @@ struct parts {
 
 struct parts parts_of(struct proto packet);
 
-/* What a ClockSnapshot gives for a clock, or -1. */
-int64_t clock_in(struct proto snapshot, uint32_t id);
-
 /* When one was taken, which its packet need not say. */
 static inline int64_t clocks_time(const struct parts *snapshot)
 {

@@ -437,7 +437,7 @@ bool splice_read(const void *data, const struct input_config *config,
 	if (!paths[1])
 		return read_one(*paths, config, error);
 
-	chain = chain_new(paths, error);
+	chain = chain_new(paths, ONLY_MACHINE, error);
 	if (!chain)
 		return false;
 	ok = chain->segments->len > 1 ?
@@ -446,4 +446,28 @@ bool splice_read(const void *data, const struct input_config *config,
 			      error);
 	chain_free(chain);
 	return ok;
+}
+
+static bool skim(struct proto packet, void *data, GError **error)
+{
+	const struct input_config *config = data;
+	uint32_t tag = parts_of(packet).tag;
+
+	return (tag != PACKET(system_info) && tag != PACKET(process_tree) &&
+		tag != PACKET(remote_clock_sync)) ||
+	       config->take(packet, config->data, error);
+}
+
+static void ignore_damage(bool is_end, void *data)
+{
+}
+
+bool splice_skim(const void *path, const struct input_config *config,
+		 GError **error)
+{
+	return read_one(
+		path,
+		&(struct input_config){ skim, ignore_damage, (void *)config,
+					config->warnings, config->permille, 0 },
+		error);
 }

@@ -9,6 +9,10 @@
 bool splice_read(const void *paths, const struct input_config *config,
 		 GError **error);
 
+/* Another, for one path. It yields only what describes the machines and their tasks. */
+bool splice_skim(const void *path, const struct input_config *config,
+		 GError **error);
+
 /*
  * Yields what lies between the head and the tail, the same each time. It adds the
  * losses that it passes to @lost, by CPU, unless that is NULL. @config's take_damage() is never called.

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "analysis/cut/cut.h"
+#include "analysis/load/load.h"
 #include "base/units.h"
 #include "cli/ask/scope.h"
 #include "cli/text.h"
@@ -170,6 +171,21 @@ static bool cut(struct question *q, const struct chain *chain,
 	return ok;
 }
 
+static struct chain *open_chain(const struct question *q, GError **error)
+{
+	struct model *host, *chosen;
+	struct chain *chain = NULL;
+
+	if (!q->machine)
+		return chain_new(q->files, ONLY_MACHINE, error);
+	host = model_skim(*q->files, error);
+	chosen = host ? fleet_find(host->fleet, q->machine, error) : NULL;
+	if (chosen)
+		chain = chain_new(q->files, chosen->facts.machine.id, error);
+	g_clear_pointer(&host, model_free);
+	return chain;
+}
+
 static int answer(struct question *q)
 {
 	struct destination to = { .name = q->output };
@@ -178,7 +194,7 @@ static int answer(struct question *q)
 	GError *error = NULL;
 
 	if (check_destination(q, &to, &error))
-		chain = chain_new(q->files, &error);
+		chain = open_chain(q, &error);
 	if (chain)
 		census = census_take(chain, filter_is_set(&q->filter), &error);
 	if (census)

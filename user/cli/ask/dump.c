@@ -10,6 +10,7 @@
 #include "analysis/splice/splice.h"
 #include "base/units.h"
 #include "calls/table.h"
+#include "capture/catalog.h"
 #include "cli/ask/call_line.h"
 #include "cli/ask/question.h"
 #include "cli/ask/scope.h"
@@ -25,7 +26,9 @@ struct dump {
 	struct wait_table *waits;
 	struct matcher matcher;
 	struct raw_calls raw_calls;
-	bool *has_matched; /* by pattern of -e */
+	/* These two are by pattern of -e. */
+	GPtrArray *globs;
+	bool *has_matched;
 	bool has_old_states;
 };
 
@@ -76,27 +79,37 @@ static bool is_call_named(const char *pattern, const char *name)
 	       (call && call_is_in(call, call_class(pattern)));
 }
 
+static bool matches(struct dump *d, char *const *globs,
+		    const struct trace_event *event)
+{
+	const char *call = call_of(d, event);
+
+	for (; *globs; globs++)
+		if (!fnmatch(*globs, name_of(event), 0) ||
+		    !strcmp(*globs, type_of(event)) ||
+		    (event_is_call(event) && !strcmp(*globs, "sys_enter")) ||
+		    (call && is_call_named(*globs, call)))
+			return true;
+	return false;
+}
+
 static bool is_named(struct dump *d, const struct trace_event *event)
 {
-	const char *call = d->q->events->len ? call_of(d, event) : NULL,
-		   *pattern;
-	bool any = !d->q->events->len;
+	bool any = !d->globs->len;
+	char **globs;
 
-	for_each_of(pattern, d->q->events, 0)
-		if (!fnmatch(pattern, name_of(event), 0) ||
-		    !strcmp(pattern, type_of(event)) ||
-		    (event_is_call(event) && !strcmp(pattern, "sys_enter")) ||
-		    (call && is_call_named(pattern, call)))
-			any = d->has_matched[pattern_at] = true;
+	for_each_of(globs, d->globs, 0)
+		if (matches(d, globs, event))
+			any = d->has_matched[globs_at] = true;
 	return any;
 }
 
-static void warn_of_names(const struct dump *d)
+static void warn_of_names(const struct question *q, const bool *has_matched)
 {
 	const char *pattern;
 
-	for_each_of(pattern, d->q->events, 0) {
-		if (d->has_matched[pattern_at])
+	for_each_of(pattern, q->events, 0) {
+		if (has_matched[pattern_at])
 			continue;
 		if (call_find(pattern, false) || call_class(pattern))
 			say("warning: the trace has no call of %s; 'ringside record --syscalls %s' takes them",
@@ -121,7 +134,7 @@ static bool is_chosen(struct dump *d, const struct trace_event *event,
 	const struct question *q = d->q;
 
 	if (ends_call(d, event) || !is_named(d, event) ||
-	    (q->cpu >= 0 && q->cpu != event->cpu))
+	    !question_has_cpu(q, event->cpu))
 		return false;
 	return matcher_wants(&d->matcher, thread) ||
 	       (is_sched(event) &&
@@ -200,6 +213,8 @@ static void print_object(const struct model *model, const struct line *line)
 		json_put(args, "in_interrupt",
 			 json_boolean(event->sched.in_irq));
 
+	if (model->fleet->len > 1)
+		json_put_text(object, "machine", machine_name(model));
 	if (!is_sched(event)) {
 		if (*event->category)
 			json_put_text(object, "category", event->category);
@@ -284,8 +299,11 @@ static void print_line(const struct model *model, const struct line *line)
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *safe = NULL;
 
-	g_string_printf(text, "%4llu.%09llu ", line->time / NS_PER_SECOND,
-			line->time % NS_PER_SECOND);
+	if (model->fleet->len > 1)
+		g_string_printf(text, "%s ", machine_name(model));
+	g_string_append_printf(text, "%4llu.%09llu ",
+			       line->time / NS_PER_SECOND,
+			       line->time % NS_PER_SECOND);
 	if (event->cpu < 0)
 		g_string_append(text, "  -");
 	else
@@ -360,9 +378,10 @@ static bool take(const struct trace_event *event, void *data)
 }
 
 /* Unless the recorder has stated a trace's bounds, it takes a whole reading to find them. */
-static bool place_window(struct question *q, const struct trace_facts *facts,
+static bool place_window(struct question *q, const struct model *model,
 			 GError **error)
 {
+	const struct trace_facts *facts = &model->facts;
 	struct model *whole;
 	bool is_placed;
 	int permille;
@@ -376,7 +395,10 @@ static bool place_window(struct question *q, const struct trace_facts *facts,
 			error, ESPIPE,
 			"this trace must be read twice to find a time of day in it, so save it to a file first");
 
-	whole = model_load(q->files, &permille, error);
+	whole = model_load(&(struct load_config){ q->files, &permille,
+						  .machine =
+							  machine_name(model) },
+			   error);
 	if (!whole)
 		return false;
 	is_placed = scope_place_window(q, &whole->facts, error);
@@ -386,10 +408,9 @@ static bool place_window(struct question *q, const struct trace_facts *facts,
 
 static void replay(struct dump *d, struct reader *reader)
 {
-	g_autofree bool *has_matched = g_new0(bool, d->q->events->len);
 	struct model *model = d->model;
+	g_autofree char *unread = NULL;
 
-	d->has_matched = has_matched;
 	d->tracker = tracker_new(model, reader);
 	d->waits = wait_table_new(d->tracker);
 	d->has_old_states =
@@ -399,30 +420,56 @@ static void replay(struct dump *d, struct reader *reader)
 	/* A replay that ends early has not met every cgroup. */
 	if (!d->q->typed_end && !ferror(stdout))
 		scope_warn(d->q, model);
-	if (!ferror(stdout))
-		warn_of_names(d);
+	unread = trace_facts_unread(&model->facts);
+	if (unread)
+		say("warning: %s", unread);
 	matcher_end(&d->matcher);
 	wait_table_free(d->waits);
 	tracker_free(d->tracker);
 }
 
+/* One machine after another, or only @chosen if that is set. */
+static void dump_fleet(struct question *q, const GPtrArray *fleet,
+		       const GPtrArray *readers, const struct model *chosen,
+		       GError **error)
+{
+	g_autoptr(GPtrArray) globs =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+	g_autofree bool *has_matched = g_new0(bool, q->events->len);
+	const char *pattern;
+	struct model *model;
+
+	for_each_of(pattern, q->events, 0)
+		g_ptr_array_add(globs, catalog_expand(pattern));
+	for_each_of(model, fleet, 0) {
+		if (chosen && model != chosen)
+			continue;
+		question_warn(q, model);
+		scope_place_pids(q, model);
+		if (!place_window(q, model, error))
+			return;
+		replay(&(struct dump){ q, model, .globs = globs,
+				       .has_matched = has_matched },
+		       readers->pdata[model_at]);
+	}
+	if (!ferror(stdout))
+		warn_of_names(q, has_matched);
+}
+
 static int answer(struct question *q)
 {
-	struct dump d = { .q = q, .model = model_new() };
+	g_autoptr(GPtrArray) readers = NULL;
+	const struct model *chosen = NULL;
 	GError *error = NULL;
 	int permille;
-	struct reader *reader = reader_open(splice_read, q->files,
-					    d.model->names, &d.model->facts,
-					    &permille, &error);
+	struct model *host =
+		model_open(splice_read, q->files, &permille, &readers, &error);
 
-	if (reader) {
-		question_warn(&d.model->facts);
-		scope_place_pids(q, d.model);
-		if (place_window(q, &d.model->facts, &error))
-			replay(&d, reader);
-		reader_free(reader);
-	}
-	model_free(d.model);
+	if (host && q->machine)
+		chosen = fleet_find(host->fleet, q->machine, &error);
+	if (host && !error)
+		dump_fleet(q, host->fleet, readers, chosen, &error);
+	g_clear_pointer(&host, model_free);
 	return error ? report(error) : EXIT_SUCCESS;
 }
 
@@ -431,8 +478,8 @@ const struct verb dump_verb = {
 	.summary = "print a trace's events, in order of time",
 	.help = "usage: ringside dump [FILE]... [OPTION...]\n\n"
 		"Prints each event on a line: seconds from the start, CPU, task, name, fields.\n\n"
-		"  -e, --events LIST       names, globs, types such as syscall, or classes such as %file\n"
-		"  -C, --cpu N\n" FILTERS_HELP
+		"  -e, --events LIST       as for record; or types such as syscall, or classes such as %file\n"
+		"  -C, --cpu CPUS          such as 0,2-3\n" FILTERS_HELP
 		"      --json              one object a line\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_PID, ASK_COMM, ASK_CGROUP, ASK_START,

@@ -116,6 +116,43 @@ static const char *print_summary(const struct model *model,
 	return summary.sum.count ? NULL : "there are no system calls";
 }
 
+/* Each other machine has its own findings, in the same window if the clocks allow. */
+static void add_others(const struct model *model, const struct question *q,
+		       const struct report_query *query, json_t *json)
+{
+	json_t *list = json ? json_put(json, "other_machines", json_array()) :
+			      NULL;
+	const struct model *other;
+
+	for_each_of(other, model->fleet, 0) {
+		int64_t shift = model->facts.start - other->facts.start;
+		struct report_query own = *query;
+		struct report *made;
+
+		if (other == model || !question_has_machine(q, model, other) ||
+		    !question_wants_any(q, other))
+			continue;
+		if (other->facts.machine.clock_error >= 0 &&
+		    model->facts.machine.clock_error >= 0) {
+			own.start = q->typed_start ? MAX(own.start + shift, 0) :
+						     0;
+			own.end = q->typed_end ?
+					  CLAMP(own.end + shift, 0, TIME_MAX) :
+					  TIME_MAX;
+		}
+		made = report_make(other, &own);
+		if (list)
+			json_array_append_new(
+				list,
+				describe_findings(
+					describe_machine(json_object(), other),
+					made));
+		else
+			screen_print_findings(made);
+		report_free(made);
+	}
+}
+
 static const char *print_report(const struct model *model,
 				const struct question *q,
 				const struct report_query *query)
@@ -124,20 +161,13 @@ static const char *print_report(const struct model *model,
 	g_autoptr(json_t) json = q->json ? describe_report(made) : NULL;
 	bool lacks_slices = q->slices && !made->explanation->requests.count;
 
+	if (!json)
+		screen_print(made, q->title, q->top < 0);
+	add_others(model, q, query, json);
 	if (json)
 		print_json(json);
-	else
-		screen_print(made, q->title, q->top < 0);
 	report_free(made);
 	return lacks_slices ? "--slice matches no finished slice" : NULL;
-}
-
-static bool wants_any(const struct model *model,
-		      const struct task_filter *filter)
-{
-	g_autofree bool *wanted = filter_apply(filter, model);
-
-	return memchr(wanted, true, model->threads->len);
 }
 
 static int judge(const struct model *model, const struct question *q,
@@ -152,20 +182,6 @@ static int judge(const struct model *model, const struct question *q,
 	for_each_of(reason, reasons, 0)
 		say("--strict fails: %s", reason);
 	return reasons->len ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-/* The plain report has a finding for this. */
-static void warn_of_losses(const struct model *model)
-{
-	const struct slice *slice;
-	uint64_t lost = 0;
-
-	for_each_of(slice, model->slices, 1)
-		lost += slice->sort == SLICE_LOSS ? slice->value : 0;
-	if (lost || model->facts.lost)
-		say("warning: %" PRIu64
-		    " events were lost, so the figures are incomplete",
-		    MAX(lost, model->facts.lost));
 }
 
 static bool check_form(const struct question *q, GError **error)
@@ -183,11 +199,11 @@ static int print(const struct model *model, const struct question *q)
 {
 	struct report_query query = { q->filter, q->start, q->end,
 				      q->top < 0 ? TOP_DEFAULT : q->top,
-				      q->slices };
+				      .slices = q->slices };
 	GError *error = NULL;
 	const char *lack;
 
-	if (!wants_any(model, &q->filter))
+	if (!question_wants_any(q, model))
 		say("warning: the filter matches no task of the trace");
 	if (!q->form)
 		lack = print_report(model, q, &query);
@@ -208,12 +224,13 @@ static int answer(struct question *q)
 
 	if (!check_form(q, &error))
 		return report(error);
+	q->reads_fleet = !q->form;
 	model = question_load(q);
 	if (!model)
 		return EXIT_FAILURE;
 
 	if (q->form)
-		warn_of_losses(model);
+		question_warn_of_losses(q, model);
 	status = print(model, q);
 	model_free(model);
 	return status;

@@ -75,6 +75,7 @@ static void write_rows(const struct model *model, const struct question *q,
 	g_autoptr(GPtrArray) chosen = choose(model, q, kind);
 	g_autoptr(GByteArray) batch = g_byte_array_new();
 	const struct track *track;
+	bool is_thinned = false;
 	size_t count = 0;
 
 	if (!chosen->len)
@@ -83,11 +84,14 @@ static void write_rows(const struct model *model, const struct question *q,
 	if (q->json)
 		printf("{\"kind\": \"%s\", \"rows\": [", row_kind_name(kind));
 	for_each_of(track, chosen, 0)
-		rows_of_track(model, track, &query,
-			      q->json ? print_row : write_row,
-			      q->json ? (void *)&count : batch);
+		is_thinned |= rows_of_track(model, track, &query,
+					    q->json ? print_row : write_row,
+					    q->json ? (void *)&count : batch);
 	if (q->json)
-		puts("]}");
+		printf("], \"thinned\": %s}\n", is_thinned ? "true" : "false");
+	if (is_thinned && q->width < 0)
+		say("the rows are thinned to %d pixels; --width 0 gives all",
+		    WIDTH_DEFAULT);
 }
 
 static bool find_kind(struct question *q, uint16_t *kind, GError **error)
@@ -134,7 +138,7 @@ const struct verb rows_verb = {
 		"      --track ID\n"
 		"  -C, --cpu N\n"
 		"  -p, --pid PIDS\n"
-		"      --tid N\n"
+		"      --tid N\n" MACHINE_HELP
 		"      --start TIME, --end TIME  from the trace's start, or a time of day\n"
 		"      --width PIXELS      default 2000; 0 thins nothing\n"
 		"      --as-drawn          thin every kind, and keep unfinished rows\n"

@@ -185,6 +185,7 @@ files = { "Files", BY_NAME, { TRAFFIC("fsyncs") },
 devices = { "Devices", BY_NAME, .columns = {
 	TRAFFIC("requests"), COLUMN("read", BYTES, traffic, read) } },
 interrupts = { "Interrupts", BY_NAME, .is_minor = true, .columns = { TALLY } },
+slices = { "Slices", BY_NAME, .is_minor = true, .columns = { TALLY } },
 stacks = { "Hottest stacks", BY_NAME,
 	{ COLUMN("samples", COUNT, stack_weight, count) }, "innermost first",
 	.note = note_stack },
@@ -267,10 +268,8 @@ static void add_origin(struct screen *s)
 		start = wall_format(&facts->wall, facts->start, ' ');
 		g_string_append_printf(line, " from %s", start);
 	}
-	if (facts->subject.host)
-		g_string_append_printf(line, " on %s",
-				       model_text(s->model,
-						  facts->subject.host));
+	if (facts->subject.host || s->model->fleet->len > 1)
+		g_string_append_printf(line, " on %s", machine_name(s->model));
 	if (facts->subject.boot_id)
 		g_string_append_printf(line, ", boot %s",
 				       model_text(s->model,
@@ -317,6 +316,7 @@ static void add_report(struct screen *s, const struct report *report,
 	screen_table(s, report->files, &files);
 	screen_table(s, report->devices, &devices);
 	screen_table(s, report->interrupts, &interrupts);
+	screen_table(s, report->slices, &slices);
 	screen_table(s, report->stacks, &stacks);
 	screen_table(s, report->peaks, &peaks);
 	if (s->is_tight)
@@ -336,5 +336,16 @@ void screen_print(const struct report *report, const char *file, bool must_fit)
 				     .is_tight = s.rows == 1 };
 		add_report(&s, report, file);
 	}
+	fputs(text->str, stdout);
+}
+
+void screen_print_findings(const struct report *report)
+{
+	g_autoptr(GString) text = g_string_new("\n");
+	struct screen s = { report->model, .text = text };
+
+	screen_format(&s, "On %s; --machine shows the rest:",
+		      machine_name(report->model));
+	add_findings(&s, report);
 	fputs(text->str, stdout);
 }

@@ -7,5 +7,7 @@
 
 /* With @must_fit, its lists are cut until it fits on one screen. */
 void screen_print(const struct report *report, const char *file, bool must_fit);
+/* Only its findings, under the name of its machine. */
+void screen_print_findings(const struct report *report);
 
 #endif

@@ -71,12 +71,15 @@ GPtrArray *strict_reasons(const struct question *q, const struct model *model)
 {
 	int64_t length = model->facts.end - model->facts.start;
 	GPtrArray *reasons = scope_unmatched(q, model);
+	const struct model *other;
 
 	if (q->start && q->start >= length)
 		ADD(reasons, "the window is past the trace, which lasts %s",
 		    format_duration(length).text);
 	else if (!reasons->len)
 		check_filter(reasons, model, q);
-	check_trace(reasons, model);
+	for_each_of(other, model->fleet, 0)
+		if (question_has_machine(q, model, other))
+			check_trace(reasons, other);
 	return reasons;
 }

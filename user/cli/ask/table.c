@@ -68,7 +68,11 @@ static struct amount figure_of(const struct screen *s, int64_t number,
 	if (unit == UNIT_SHARE)
 		g_snprintf(amount.text, sizeof(amount.text), "%.1f%%",
 			   100 * (double)number / (double)MAX(s->whole, 1));
-	if (unit >= UNIT_EXACT)
+	if (unit == UNIT_CHANGE)
+		g_snprintf(amount.text, sizeof(amount.text), "%c%s",
+			   number < 0 ? '-' : '+',
+			   format_duration(ABS(number)).text);
+	if (unit >= UNIT_CHANGE)
 		return amount;
 	return unit == UNIT_COUNT ? format_count(number) :
 	       unit == UNIT_BYTES ? format_size(number) :
@@ -97,7 +101,8 @@ void screen_noted(struct screen *s, GString *line, struct remark *note)
 static void add_row(struct screen *s, const struct table *table,
 		    unsigned int shown, const void *row)
 {
-	g_autofree char *name = name_of(s->model, table->subject, row);
+	g_autofree char *name = name_of(s->model, table->subject,
+					(const char *)row + table->name_offset);
 	g_autoptr(GString) line = g_string_new(NULL);
 	struct remark note = remark_begin(", ");
 

@@ -20,8 +20,9 @@ enum unit {
 	UNIT_BYTES,
 	UNIT_DURATION,
 	UNIT_START,
-	UNIT_EXACT, /* a count, with all its digits */
-	UNIT_SHARE, /* of the screen's whole */
+	UNIT_CHANGE, /* a duration, with its sign */
+	UNIT_EXACT,  /* a count, with all its digits */
+	UNIT_SHARE,  /* of the screen's whole */
 };
 
 /* A column of numbers. Each is an int64_t at @offset in its row. */
@@ -49,7 +50,8 @@ struct table {
 	void (*explain_first)(struct screen *s, const void *row);
 	bool is_main; /* it gets twice the rows */
 	bool is_minor;
-	int name_width; /* or 0, for the usual */
+	size_t name_offset; /* if the pointer that names a row does not begin it */
+	int name_width;	    /* or 0, for the usual */
 };
 
 #define COLUMN(title, unit, row, member)                                \

@@ -8,9 +8,9 @@
 static void print_number(int64_t number)
 {
 	if (number < 0)
-		printf("%8s", "-");
+		printf(" %7s", "-");
 	else
-		printf("%8" PRId64, number);
+		printf(" %7" PRId64, number);
 }
 
 static void print_track(const struct model *model, const struct track *track)
@@ -62,6 +62,7 @@ static int answer(struct question *q)
 	all = describe_time(json_object(), model, model->facts.start,
 			    model->facts.end);
 	json_put_number(all, "trace_start_ns", model->facts.start);
+	describe_machine(all, model);
 	json_put(all, "warnings", json_text_list(model->facts.warnings));
 	list = json_put(all, "tracks", json_array());
 
@@ -86,7 +87,7 @@ static int answer(struct question *q)
 const struct verb tracks_verb = {
 	.name = "tracks",
 	.summary = "list what a trace has rows for",
-	.help = "usage: ringside tracks [FILE]... [--cpu N] [--pid PIDS] [--tid N] [--json]\n\n"
+	.help = "usage: ringside tracks [FILE]... [--cpu N] [--pid PIDS] [--tid N] [--machine NAME] [--json]\n\n"
 		"Lists each track with the KIND and the --track that 'ringside rows' takes.\n",
 	.run = question_ask,
 	.options = { ASK_JSON, ASK_CPU, ASK_PID, ASK_TID },

@@ -14,14 +14,18 @@ static void on_listening(const char *url, unsigned int port)
 		    port, port, g_get_host_name());
 }
 
+static void on_loaded(const struct model *model, void *question)
+{
+	question_warn_of_fleet(question, model);
+}
+
 static int answer(struct question *q)
 {
 	GError *error = NULL;
 
-	return server_run(&(struct server_config){ q->files, q->title,
-						   MAX(q->port, 0),
-						   on_listening,
-						   question_warn },
+	return server_run(&(struct server_config){ q->files, q->machine,
+						   q->title, MAX(q->port, 0),
+						   on_listening, on_loaded, q },
 			  &error) ?
 		       EXIT_SUCCESS :
 		       report(error);
@@ -30,7 +34,7 @@ static int answer(struct question *q)
 const struct verb view_verb = {
 	.name = "view",
 	.summary = "show a trace as a timeline, in a browser",
-	.help = "usage: ringside view [FILE]... [--port N]\n\n"
+	.help = "usage: ringside view [FILE]... [--port N] [--machine NAME]\n\n"
 		"Prints the address of a timeline, and serves it until it is interrupted.\n"
 		"It listens on 127.0.0.1 alone, by default on any free port, and the address\n"
 		"holds a secret. Nothing is fetched from anywhere else.\n",
