@@ -43,6 +43,8 @@ def timed(*types):
 
 def test_released_traces_open_whole():
     def kind(event):
+        if (event["type"], event["name"]) == ("poll", "totals"):
+            return "totals"
         is_kernel = event["type"] == "kernel"
         return f"kernel {event['name']}" if is_kernel else event["type"]
 
@@ -52,6 +54,8 @@ def test_released_traces_open_whole():
         equal((path, result.returncode, result.stderr), (path, 0, ""))
         counts = collections.Counter(kind(json.loads(line))
                                      for line in result.stdout.splitlines())
+        # The release wrote these but did not read them back.
+        equal(counts.pop("totals", 0), result.stdout.count('"num_forks"'))
         equal(counts, json.loads(read(f"{folder}/counts.json"))[name])
         assert report(path=path)["processes"], path
 
@@ -274,7 +278,8 @@ def test_unknown_fields_are_skipped():
     save(field(1, strange + field(1, strange + field(2, idle))), strange,
          field(1, b""))
     equal([each["args"] for each in dump()], [dict(state=3)])
-    equal(run().stderr, "")
+    equal(run().stderr, "ringside: warning: these are not read: "
+          "packets with field 9998 (1)\n")
 
 
 def test_a_truncated_file_gives_what_it_holds():

@@ -52,7 +52,8 @@ REPLACED = """
     DmaFence*.driver DmaFence*.timeline Drm*.name SyncTimeline.name
     VirtioGpu*.name Cma*.name RpmStatus.name WakeupSource*.name
     DevicePm*.device DevicePm*.driver DevicePm*.parent DevicePm*.pm_ops
-    WorkqueueQueueWork.workqueue source_paths.str""".split()
+    WorkqueueQueueWork.workqueue source_paths.str
+    SystemInfo.machine_name""".split()
 DROPPED = """
     TracePacket.trace_config TracePacket.synchronization_marker
     TracePacket.*compressed_packets TracePacket.service_event

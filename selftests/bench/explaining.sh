@@ -4,6 +4,7 @@
 # Times the whole of "ringside report", and the loading alone, on generated traces
 # of $REPORT_EVENTS events. Appends the fastest of three runs to OUT_DIR/explaining.json.
 # A group-by goes to OUT_DIR/querying.json, beside the importer's if $TRACE_PROCESSOR is set.
+# What the page asks for goes to OUT_DIR/viewing.json.
 set -eu -o pipefail
 
 out=$1
@@ -47,11 +48,20 @@ measure_query() {
 	} | jq -s "add + {events: $REPORT_EVENTS}" >"$out/querying.json"
 }
 
+measure_view() {
+	printf '  %-8s%s\n' BENCH 'the timeline'
+	{
+		read-trace "$trace" | jq '{events, model_bytes: .peak_bytes}'
+		"$(dirname "$0")/viewing.py" "$trace"
+	} | jq -s add >"$out/viewing.json"
+}
+
 [ -n "$REPORT_EVENTS" ] || exit 0
 
 generate "$REPORT_EVENTS" >"$trace"
 measure random 160
 measure_query
+measure_view
 for shape in herd convoy; do
 	for threads in 500 5000; do
 		generate "$REPORT_EVENTS" $shape $threads >"$trace"

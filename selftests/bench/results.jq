@@ -81,6 +81,7 @@ rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "re
   native: $native[0],
   reading: $reading,
   querying: $querying,
+  viewing: $viewing,
   explaining: $explaining,
   soak: (rows($soak; ["seconds", "cpus", "events", "lost", "peak_kib", "rings_kib"])
     | map(.bridge_mib = (.peak_kib - .rings_kib) / 1024)),

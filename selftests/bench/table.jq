@@ -68,6 +68,9 @@ def target:
   + "\(.query_bytes / 1048576 | round) MiB; the importer, "
   + if .importer_ns then "\(.importer_ns / 1e9 | fixed(2)) s and \(.importer_bytes / 1048576 | round) MiB"
     else "not run" end),
+(.viewing[] | "The timeline of \(.events) events: loaded in \(.load_ns / 1e9 | fixed(2)) s; the slowest screen "
+  + "\(.screen_ns / 1e6 | fixed(1)) ms, or \(.path_ns / 1e6 | fixed(1)) ms with a critical path; "
+  + "\(.server_bytes / 1048576 | round) MiB, and the model alone \(.model_bytes / 1048576 | round)"),
 (.soak[] | "Defaults for \(.seconds) s on \(.cpus) busy CPUs: \(.events) events, \(.lost) lost, "
   + "\(.bridge_mib | fixed(1)) MiB beside \(.rings_kib / 1024 | fixed(1)) MiB of rings"),
 (.churn[] | "Churn for \(.seconds) s, \(.mode): \(.bridge_kib / 1024 | fixed(1)) MiB, "

@@ -111,6 +111,9 @@ def bounded($target; $limit; $unit; figures):
     .querying[] | select(.importer_ns) | .query_ns / .importer_ns),
   bounded("query: at most half of the importer's memory"; 0.5; "times";
     .querying[] | select(.importer_ns) | .query_bytes / .importer_bytes),
+  bounded("view: a pan or zoom in 1/20 of loading's time"; 0.05; "times";
+    .viewing[] | (.screen_ns, .path_ns) / .load_ns),
+  bounded("view: at most 1.5 times the model's memory"; 1.5; "times"; .viewing[] | .server_bytes / .model_bytes),
   bounded("report: at most twice loading's time"; 2; "times"; .explaining[] | .report_ns / .load_ns),
   bounded("report: at most twice loading's memory"; 2; "times"; .explaining[] | .report_bytes / .load_bytes),
   (("report_ns", "report_bytes") as $column

@@ -247,7 +247,12 @@ def query():
     return ["status", "trace", "tracks?ipid=1", "names?ids=1,2",
             "detail?track=1&lane=0&time=5", "search?text=f%73ync&index=0",
             "report?start=0&end=90000000", "stacks?weight=off-cpu&start=1",
-            "rows?track=2&start=1&end=99999999&width=10&drawn=1"]
+            "rows?track=2&start=1&end=99999999&width=10&drawn=1",
+            "waits?track=3&times=1,60000000", "explain?itid=1&start=5",
+            "path?itid=1&from=1&to=90000000&width=50", "syscalls", "diff",
+            "flame?weight=cpu&focus=3,4&match=p&callee=0",
+            "locate?kind=file,slice&name=/db/wal", "locate?itid=1&time=9",
+            "sql?text=select+ts,dur,utid,cpu+from+sched"]
 
 
 def markers():

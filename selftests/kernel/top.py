@@ -135,10 +135,15 @@ def test_it_shows_its_own_losses():
 
 @slow
 def test_memory_is_flat():
-    def resident_after(events):
-        wait_until(lambda: scrape()["events_total"] > events, 400)
+    def resident():
+        scrape()
         return int(re.search(r"RssAnon:\s*(\d+)",
                              read(f"/proc/{top.pid}/status"))[1])
+
+    def resident_after(events):
+        """Between two pieces, which one reading alone may not be."""
+        wait_until(lambda: scrape()["events_total"] > events, 400)
+        return min(resident() for _ in range(20))
 
     top, scrape = serve("-d 100ms")
     spawn("sh -c 'while :; do workload pingpong 500; /bin/true; done'")

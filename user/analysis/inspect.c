@@ -22,6 +22,15 @@ const struct track *inspect_states(const struct model *model,
 			       FORM_STATES, "state");
 }
 
+const struct track *inspect_heap(const struct model *model,
+				 struct process *process, uint32_t name)
+{
+	return g_hash_table_lookup(model->tracks_by_key,
+				   &(struct track_key){ KIND(tracker_data),
+							FORM_COUNTER, -1, name,
+							.process = process });
+}
+
 static int64_t time_on(const struct track *track)
 {
 	uint64_t sum = 0;
@@ -60,7 +69,13 @@ GPtrArray *inspect_processes(const struct model *model)
 struct detail inspect_slice(const struct model *model,
 			    const struct slice *slice)
 {
-	return (struct detail){ { slice->track, slice->level, slice->start,
+	const struct track *track =
+		slice->sort == SLICE_SAMPLE ?
+			track_of_thread(model, slice->thread, KIND(hiperf_data),
+					FORM_SLICES, "samples") :
+			slice->track;
+
+	return (struct detail){ { track, slice->level, slice->start,
 				  slice_end(model, slice), slice->end < 0 },
 				.slice = slice };
 }
@@ -106,30 +121,44 @@ static void add_waker(struct detail *detail, const struct model *model,
 					 0, woken->start, woken->start, false };
 }
 
+/* The state that began the thread's time awake, however often it was preempted since. */
+static struct span last_waking(const struct strip *states, struct span span)
+{
+	uint32_t row = span.row;
+
+	while (row &&
+	       (state_in(states->rows[row].data) == STATE_RUNNING ||
+		state_in(states->rows[row].data) == STATE_PREEMPTED) &&
+	       state_in(states->rows[row - 1].data) >= STATE_RUNNING &&
+	       state_in(states->rows[row - 1].data) <= STATE_PREEMPTED)
+		row--;
+	return strip_span(states, row);
+}
+
 /* A wait, its waking and the run that follows all show the same waker and context. */
 static void add_state(struct detail *detail, const struct model *model,
 		      struct thread *thread, struct span span)
 {
 	enum thread_state state = state_in(span.data);
-	struct span woken =
-		strip_span(thread->states, span.row + (state > STATE_RUNNABLE) -
-						   (state == STATE_RUNNING));
-	struct span wait = state > STATE_RUNNABLE ?
-				   span :
-				   strip_span(thread->states, woken.row - 1);
+	bool is_awake = state <= STATE_PREEMPTED;
+	struct span woken = is_awake ? last_waking(thread->states, span) :
+				       strip_span(thread->states, span.row + 1);
+	struct span wait =
+		is_awake ? strip_span(thread->states, woken.row - 1) : span;
+	struct span queued = strip_span(thread->states, span.row - 1);
 
 	detail->thread = thread;
 	detail->state = span.data;
 	detail->latency = -1;
 	if (state == STATE_UNKNOWN)
 		return;
-	if (state == STATE_RUNNING && state_wants_cpu(state_in(woken.data)))
-		detail->latency = woken.end - woken.start;
+	if (state == STATE_RUNNING && state_wants_cpu(state_in(queued.data)))
+		detail->latency = queued.end - queued.start;
 	add_waker(detail, model, &woken);
 
 	if (state_in(wait.data) < STATE_SLEEPING)
 		return;
-	if (state <= STATE_RUNNABLE)
+	if (is_awake)
 		detail->before = wait;
 	add_context(detail, model, &wait);
 }
@@ -178,10 +207,40 @@ static struct detail inspect_span(const struct model *model,
 	return detail;
 }
 
+static struct detail inspect_gap(const struct model *model,
+				 const struct track *track, int64_t time)
+{
+	const struct period *gap =
+		track->key.cpu >= 0 && track->key.cpu < (int)model->facts.cpus ?
+			periods_find(model->coverage.cpus[track->key.cpu].gaps,
+				     time, time + 1) :
+			NULL;
+	struct detail detail = { .is_gap = true };
+	const struct slice *loss;
+
+	if (!gap)
+		return (struct detail){};
+	detail.place =
+		(struct place){ track,
+				.start = MAX(gap->start, model->facts.start),
+				.end = MIN(gap->end, model->facts.end) };
+	for_each_of(loss, model->slices, 1)
+		if (loss->sort == SLICE_LOSS && loss->cpu == track->key.cpu &&
+		    loss->start <= gap->end && loss->end >= gap->start)
+			detail.lost = MIN(detail.lost + CLAMP(loss->value, 0,
+							      TIME_MAX),
+					  TIME_MAX);
+	return detail;
+}
+
 /* Not every kind of row says its strip, so the others are tried after @level. */
 struct detail inspect_at(const struct model *model, const struct track *track,
 			 uint32_t level, int64_t time)
 {
+	struct detail gap = inspect_gap(model, track, time);
+
+	if (gap.is_gap && track->key.form != FORM_SLICES)
+		return gap;
 	for (int is_other = 0; is_other < 2; is_other++) {
 		for (unsigned int i = 0; i < track->nr_strips; i++) {
 			const struct strip *strip = &track->strips[i];
@@ -193,22 +252,57 @@ struct detail inspect_at(const struct model *model, const struct track *track,
 				return inspect_span(model, track, strip, span);
 		}
 	}
+	return gap;
+}
+
+/* The place's track is NULL if no span of @track has just these times. */
+static struct detail inspect_exact(const struct model *model,
+				   const struct track *track, int64_t start,
+				   int64_t end)
+{
+	for (unsigned int i = 0; i < track->nr_strips; i++) {
+		struct span span = span_at(&track->strips[i], start);
+
+		if (span.data && span.start == start && span.end == end)
+			return inspect_span(model, track, &track->strips[i],
+					    span);
+	}
 	return (struct detail){};
 }
 
-size_t inspect_search(const struct model *model, const char *text, size_t index,
-		      const struct slice **match)
+struct detail inspect_next(const struct model *model, const struct track *track,
+			   int64_t start, int64_t end)
 {
-	g_autofree bool *matches = g_new0(bool, model->names->texts->len);
-	const struct slice *slice;
-	size_t count = 0;
+	for (unsigned int i = 0; i < track->nr_strips; i++)
+		strip_for_each(walk, &track->strips[i], start, end)
+			if (walk.span.start >= start)
+				return inspect_span(model, track,
+						    &track->strips[i],
+						    walk.span);
+	return (struct detail){};
+}
 
-	for (uint32_t name = 1; *text && name < model->names->texts->len;
-	     name++)
-		matches[name] = strcasestr(model_text(model, name), text);
-	for_each_of(slice, model->slices, 1)
-		if (matches[slice->name] && slice->track &&
-		    slice->sort != SLICE_DERIVED && count++ == index)
-			*match = slice;
-	return count;
+struct detail inspect_near(const struct model *model, const struct track *track,
+			   int64_t start, int64_t end)
+{
+	struct detail detail = inspect_exact(model, track, start, end);
+
+	if (!detail.place.track)
+		detail = inspect_at(model, track, 0, start);
+	return detail.place.track ? detail :
+				    inspect_next(model, track, start, end);
+}
+
+struct detail inspect_thread(const struct model *model, struct thread *thread,
+			     int64_t start, int64_t end)
+{
+	const struct track *states = inspect_states(model, thread), *track;
+	struct detail detail = {};
+
+	for_each_of(track, model->tracks, 1)
+		if (track->key.thread == thread && !detail.place.track)
+			detail = inspect_exact(model, track, start, end);
+	return detail.place.track || !states ?
+		       detail :
+		       inspect_near(model, states, start, end);
 }

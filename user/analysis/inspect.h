@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The viewer's queries: the processes, a search, and what is under a click. */
+/* The viewer's queries: the processes, and what is under a click. */
 #ifndef ANALYSIS_INSPECT_H
 #define ANALYSIS_INSPECT_H
 
@@ -20,9 +20,11 @@ struct place {
 	bool is_unfinished;
 };
 
-/* A slice, a counter's value or a thread's state. The other two are NULL. */
+/* A slice, a counter's value, a thread's state, or a gap in a CPU's data. */
 struct detail {
 	struct place place;
+	bool is_gap;
+	int64_t lost; /* in that */
 	const struct slice *slice;
 	const double *value;
 	struct thread *thread;
@@ -33,9 +35,8 @@ struct detail {
 	bool is_woken_by_irq;
 	struct thread *waker; /* or NULL */
 	struct place waking;  /* on the waker's track */
-	struct span
-		before; /* the wait, if this state follows it; else data is 0 */
-	const char *file; /* that the wait was syncing, or NULL */
+	struct span before; /* the wait that the waking ended; or its data is 0 */
+	const char *file;   /* that the wait was syncing, or NULL */
 	uint32_t stack;
 };
 
@@ -45,12 +46,25 @@ GPtrArray *inspect_processes(const struct model *model);
 const struct track *inspect_states(const struct model *model,
 				   struct thread *thread);
 
+/* The counter of the heap that is called @name. */
+const struct track *inspect_heap(const struct model *model,
+				 struct process *process, uint32_t name);
+
 struct detail inspect_slice(const struct model *model,
 			    const struct slice *slice);
 struct detail inspect_at(const struct model *model, const struct track *track,
 			 uint32_t level, int64_t time);
-/* Counts the slices whose names hold @text. If there is one at @index, sets @match. */
-size_t inspect_search(const struct model *model, const char *text, size_t index,
-		      const struct slice **match);
+/* The first that begins between @start and @end. */
+struct detail inspect_next(const struct model *model, const struct track *track,
+			   int64_t start, int64_t end);
+/*
+ * What a row of a table means by a time and a length: the span that is just so, or else
+ * what is there at @start, or else the next.
+ */
+struct detail inspect_near(const struct model *model, const struct track *track,
+			   int64_t start, int64_t end);
+/* The same, among all of a thread's tracks. */
+struct detail inspect_thread(const struct model *model, struct thread *thread,
+			     int64_t start, int64_t end);
 
 #endif

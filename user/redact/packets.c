@@ -208,6 +208,7 @@ static const struct rule machine[] = {
 		TEXT(Utsname, sysname, text_as_is)
 		TEXT(Utsname, release, text_as_is)
 		TEXT(Utsname, machine, text_as_is))
+	TEXT(SystemInfo, machine_name, standin_name)
 	TEXT(SystemInfo, tracing_service_version, text_as_is)
 	NUMBERS(SystemInfo)
 	{}

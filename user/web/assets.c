@@ -7,22 +7,26 @@
 /* clang-format off */
 #define ASSETS(each)							\
 	each(index, html) each(page, css) each(icon, svg)		\
-	each(api, js) each(batch, js) each(details, js) each(dom, js)	\
-	each(flame, js) each(format, js) each(gestures, js)		\
-	each(items, js) each(layout, js) each(main, js) each(paint, js)	\
-	each(report, js) each(search, js) each(timeline, js) each(viewport, js)
+	each(address, js) each(api, js) each(batch, js)			\
+	each(details, js) each(diff, js) each(dom, js)			\
+	each(findings, js) each(flame, js) each(format, js)		\
+	each(gestures, js) each(items, js) each(keys, js)		\
+	each(layout, js) each(main, js) each(page, js) each(paint, js)	\
+	each(path, js) each(report, js) each(search, js) each(sql, js)	\
+	each(syscalls, js) each(tables, js) each(theme, js)		\
+	each(timeline, js) each(viewport, js) each(why, js)
 
 #define EMBED(stem, ending)						\
 	__asm__(".pushsection .rodata\n"				\
-		"asset_" #stem ":\n"					\
+		#stem "_" #ending ":\n"					\
 		".incbin \"user/web/page/" #stem "." #ending "\"\n"	\
-		"asset_" #stem "_end:\n"				\
+		#stem "_" #ending "_end:\n"				\
 		".popsection");						\
-	extern const char asset_##stem[] G_GNUC_INTERNAL,		\
-		asset_##stem##_end[] G_GNUC_INTERNAL;
+	extern const char stem##_##ending[] G_GNUC_INTERNAL,		\
+		stem##_##ending##_end[] G_GNUC_INTERNAL;
 
 #define LIST(stem, ending)						\
-	{ #stem "." #ending, TYPE_##ending, asset_##stem, asset_##stem##_end },
+	{ #stem "." #ending, TYPE_##ending, stem##_##ending, stem##_##ending##_end },
 /* clang-format on */
 
 #define TYPE_html "text/html; charset=utf-8"

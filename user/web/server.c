@@ -4,23 +4,25 @@
 #include <sys/random.h>
 
 #include "analysis/load/load.h"
-#include "web/api.h"
 #include "web/assets.h"
-#include "web/http.h"
+#include "web/lanes.h"
 #include "web/server.h"
 
 #define TOKEN_BYTES 18
 /* A trace that fails this soon gets no address printed for it. */
 #define PATIENCE_US 300000
+/* A page that is waiting gets this long to learn why the trace failed. */
+#define FAREWELL_S 2
 #define HTTP_FORBIDDEN 403
 
 /* Shared with the thread, which may outlive the server, until @is_done. */
 struct loading {
-	const char *const *paths;
-	const char *machine;
+	struct server_config config;
+	struct gathering gathering;
 	int permille;
 	int is_done;
 	struct model *model;
+	struct model *old;
 	GError *error;
 };
 
@@ -29,32 +31,53 @@ struct server {
 	struct event_base *base;
 	char *prefix; /* the token, between slashes */
 	struct loading *loading;
-	const struct model *model; /* or NULL */
+	struct site site;
+	struct lanes *lanes;
+	bool has_visitor;
 };
 
 static void *load(void *data)
 {
-	struct loading *loading = data;
+	struct loading *l = data;
+	const char *old_paths[] = { l->config.old_path, NULL };
 
-	loading->model = model_load(
-		&(struct load_config){ loading->paths, &loading->permille,
-				       .machine = loading->machine },
-		&loading->error);
-	g_atomic_int_set(&loading->is_done, true);
+	l->model = model_load(
+		&(struct load_config){ l->config.paths, &l->permille,
+				       l->config.machine, gathering_watch,
+				       &l->gathering },
+		&l->error);
+	if (l->model && *old_paths)
+		l->old = model_load(
+			&(struct load_config){ old_paths, &l->permille,
+					       .machine = l->config.machine },
+			&l->error);
+	g_atomic_int_set(&l->is_done, true);
 	return NULL;
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *data)
 {
 	struct server *s = data;
+	const struct loading *l = s->loading;
 
-	if (s->model || !g_atomic_int_get(&s->loading->is_done))
+	lanes_sweep(s->lanes);
+	if (s->site.model || s->site.failure)
 		return;
-	s->model = s->loading->model;
-	if (s->model)
-		s->config->on_loaded(s->model, s->config->data);
-	else
-		event_base_loopbreak(s->base);
+	s->site.permille = g_atomic_int_get(&l->permille);
+	if (!g_atomic_int_get(&l->is_done))
+		return;
+
+	if (l->error) {
+		s->site.failure = l->error->message;
+		event_base_loopexit(
+			s->base,
+			&(struct timeval){
+				.tv_sec = s->has_visitor ? FAREWELL_S : 0 });
+		return;
+	}
+	s->site.model = l->model;
+	s->site.old = l->old;
+	s->config->on_loaded(l->model, s->config->data);
 }
 
 static void on_signal(evutil_socket_t fd, short what, void *base)
@@ -87,33 +110,10 @@ static bool has_prefix(const char *path, const char *secret)
 	return !difference;
 }
 
-static void serve_api(const struct server *s, struct evhttp_request *request,
-		      const char *route)
-{
-	const char *query =
-		evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-	struct api_request asked = { s->model, s->config->title,
-				     g_atomic_int_get(&s->loading->permille),
-				     route, query ?: "" };
-	g_autoptr(GError) error = NULL;
-	const char *type;
-	g_autoptr(GBytes) body = api_answer(&asked, &type, &error);
-
-	if (body)
-		http_reply(request, HTTP_OK, type, g_bytes_get_data(body, NULL),
-			   g_bytes_get_size(body));
-	else
-		http_refuse(request,
-			    error->code == ENOENT ? HTTP_NOTFOUND :
-			    error->code == EAGAIN ? HTTP_SERVUNAVAIL :
-						    HTTP_BADREQUEST,
-			    error->message);
-}
-
 static void serve(struct evhttp_request *request, void *data)
 {
 	const char *path = http_path(request);
-	const struct server *s = data;
+	struct server *s = data;
 	const struct asset *asset;
 
 	if (!is_local(request) || !has_prefix(path, s->prefix)) {
@@ -123,13 +123,14 @@ static void serve(struct evhttp_request *request, void *data)
 		return;
 	}
 
+	s->has_visitor = true;
 	path += strlen(s->prefix);
 	asset = asset_find(*path ? path : "index.html");
 	if (asset)
 		http_reply(request, HTTP_OK, asset->type, asset->start,
 			   asset->end - asset->start);
 	else if (g_str_has_prefix(path, "api/"))
-		serve_api(s, request, path + strlen("api/"));
+		lanes_serve(s->lanes, request, path + strlen("api/"));
 	else
 		http_refuse(request, HTTP_NOTFOUND, "There is no such page.");
 }
@@ -175,6 +176,7 @@ static bool serve_until_stopped(struct server *s, GError **error)
 	http = start_listening(s, error);
 	ok = http && event_base_dispatch(s->base) >= 0;
 
+	g_clear_pointer(&s->lanes, lanes_free);
 	g_clear_pointer(&http, evhttp_free);
 	for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
 		event_free(events[i]);
@@ -184,30 +186,37 @@ static bool serve_until_stopped(struct server *s, GError **error)
 bool server_run(const struct server_config *config, GError **error)
 {
 	static struct loading loading;
-	struct server s = { .config = config, .loading = &loading };
+	struct server s = { .config = config,
+			    .loading = &loading,
+			    .site = { .gathering = &loading.gathering,
+				      .path = config->title,
+				      .old_path = config->old_path } };
 	int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
 	GThread *loader;
 	bool ok = true;
 
-	loading.paths = config->paths;
-	loading.machine = config->machine;
+	loading.config = *config;
+	loading.gathering = gathering_begin("");
 	loader = g_thread_try_new("load", load, &loading, NULL);
 	if (!loader)
 		return fail_with(error, EAGAIN,
 				 "cannot start a thread" OUT_OF_TASKS);
 	g_thread_unref(loader);
 	s.base = event_base_new();
+	s.lanes = lanes_new(s.base, &s.site);
 	while (!g_atomic_int_get(&loading.is_done) &&
 	       g_get_monotonic_time() < deadline)
 		g_usleep(2000);
 
 	on_tick(-1, 0, &s);
-	if (!event_base_got_break(s.base))
+	if (!s.site.failure)
 		ok = serve_until_stopped(&s, error);
 	if (ok && g_atomic_int_get(&loading.is_done) && loading.error) {
 		g_propagate_error(error, loading.error);
 		ok = false;
 	}
+	g_clear_pointer(&s.lanes, lanes_free);
+	site_clear(&s.site);
 	event_base_free(s.base);
 	g_free(s.prefix);
 	return ok;

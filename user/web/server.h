@@ -7,7 +7,8 @@
 
 struct server_config {
 	const char *const *paths;
-	const char *machine; /* or NULL */
+	const char *old_path; /* of a trace to compare with, or NULL */
+	const char *machine;  /* or NULL */
 	const char *title;
 	uint16_t port; /* or 0 for any */
 	void (*on_listening)(const char *url, unsigned int port);

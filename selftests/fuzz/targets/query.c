@@ -5,30 +5,35 @@
 #include "analysis/load/load.h"
 #include "web/api.h"
 
-static const struct model *the_model(void)
+static struct site *the_site(void)
 {
-	static struct model *model;
-	int permille;
+	static struct gathering gathering;
+	static struct site site = { .gathering = &gathering,
+				    .path = "file",
+				    .old_path = "old" };
 
-	if (!model) {
+	if (!site.model) {
 		g_autofree char *path = g_build_filename(getenv("FUZZ_SEEDS"),
 							 "query.pftrace", NULL);
 		g_autoptr(GError) error = NULL;
 
-		model = model_load(
+		gathering = gathering_begin("");
+		site.model = site.old = model_load(
 			&(struct load_config){ (const char *[]){ path, NULL },
-					       .permille = &permille },
+					       &site.permille, NULL,
+					       gathering_watch, &gathering },
 			&error);
-		require(model);
+		require(site.model);
 	}
-	return model;
+	return &site;
 }
 
 static void run(struct proto input, char *text)
 {
 	char *query = text;
-	struct api_request request = { the_model(), "file", 1000,
-				       strsep(&query, "?"), NULL };
+	/* As if the client had left, so that endless SQL is soon given up. */
+	struct api_request request = { the_site(), strsep(&query, "?"), NULL,
+				       &(int){ true } };
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GBytes) body = NULL;
 	const char *type;
@@ -36,6 +41,7 @@ static void run(struct proto input, char *text)
 	request.query = query ?: "";
 	body = api_answer(&request, &type, &error);
 	require(!body != !error);
+	site_clear(request.site);
 }
 
 const struct target query_target = { .name = "query", .run = run };

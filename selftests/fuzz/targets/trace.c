@@ -65,7 +65,7 @@ static void ask_report(const struct model *model, struct report_query query)
 	for (int weighing = 0; weighing < NR_WEIGHINGS; weighing++) {
 		struct profile *profile = profile_make(model, &query, weighing);
 		g_autoptr(GPtrArray) stacks = profile_fold(profile, query.top);
-		struct costs costs = costs_make(profile);
+		struct costs costs = costs_make(profile, 0);
 
 		json_decref(describe_stacks(model, stacks));
 		json_decref(describe_costs(profile, &costs, query.top));
@@ -77,11 +77,14 @@ static void ask_report(const struct model *model, struct report_query query)
 static void ask_page(const struct model *model, const char *route,
 		     const char *query)
 {
-	struct api_request request = { model, "file", 1000, route, query };
+	struct site site = { model, .path = "file" };
+	struct api_request request = { &site, route, .query = query };
 	const char *type;
 	g_autoptr(GBytes) body = api_answer(&request, &type, NULL);
 
-	require(body);
+	/* A trace need not have the thread that a query names. */
+	require(body || strstr(query, "itid"));
+	site_clear(&site);
 }
 
 static void ask_model(const struct model *model, bool filtered)
@@ -93,11 +96,15 @@ static void ask_model(const struct model *model, bool filtered)
 							    length / 3,
 							    length / 2,
 							    2,
-							    "*" } :
+							    .slices = "*" } :
 				     (struct report_query){
-					     {}, 0, TIME_MAX, 8, NULL });
+					     {}, 0, TIME_MAX, .top = 8 });
 	ask_page(model, "trace", "");
 	ask_page(model, "search", "text=e&index=1");
+	ask_page(model, "path", "itid=1&width=9");
+	ask_page(model, "explain", "itid=2");
+	ask_page(model, "flame", "weight=cpu&match=a");
+	ask_page(model, "syscalls", "");
 	for_each_of(track, model->tracks, 1)
 		if (track_has_rows(track))
 			ask_track(model, track);

@@ -89,24 +89,33 @@ static const struct thread *last_thread(const struct explainer *x,
 	return last;
 }
 
-static void explain_command(struct explainer *x, const struct process *process)
+/* @thread, which may be NULL, stands for @process from @from on. */
+static void explain_path(struct explainer *x, const struct process *process,
+			 const struct thread *thread, int64_t from)
 {
-	int64_t from = MAX(process->start, x->query->from);
 	struct explanation *e = x->e;
 
 	begin(x, SUBJECT_COMMAND, WALK_ALL);
 	model_add_family(x->model, e->members, process);
 	e->process = process;
-	e->thread = last_thread(x, process, from);
-	e->nr_threads = !!e->thread;
+	e->thread = thread;
+	e->nr_threads = !!thread;
 
 	/* One path reads each state about once, so it is never cut short. */
 	x->walk.credit += 8 * (int64_t)x->model->facts.events;
 	x->walk.serial = x->query->serial == process ? NULL : x->query->serial;
-	if (e->thread)
-		walk_thread(&x->walk, e->thread, from,
-			    MIN(end_of(x->model, e->thread), x->query->to));
+	x->walk.is_async = x->query->is_async;
+	if (thread)
+		walk_thread(&x->walk, thread, from,
+			    MIN(end_of(x->model, thread), x->query->to));
 	end(x);
+}
+
+static void explain_command(struct explainer *x, const struct process *process)
+{
+	int64_t from = MAX(process->start, x->query->from);
+
+	explain_path(x, process, last_thread(x, process, from), from);
 }
 
 /* Or a part of Perfetto that serves it. */
@@ -353,7 +362,11 @@ static void choose_and_explain(struct explainer *x)
 	const struct recorded *recorded = &x->model->recorded;
 	const struct explain_query *query = x->query;
 
-	if (query->slices) {
+	if (query->thread) {
+		explain_path(x, query->thread->process,
+			     query->thread->states ? query->thread : NULL,
+			     MAX(query->thread->start, query->from));
+	} else if (query->slices) {
 		begin(x, SUBJECT_REQUESTS, WALK_ALL);
 		x->walk.credit += (int64_t)x->model->facts.events / 2;
 		requests_explain(x->e, query, &x->walk);

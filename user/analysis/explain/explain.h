@@ -17,7 +17,9 @@ struct explain_query {
 	/* The head of a parallel job, and its one process that ran alone; or NULL. */
 	const struct process *job;
 	const struct process *serial;
-	/* These three are as in struct report_query. */
+	/* The rest is as in struct report_query. */
+	const struct thread *thread;
+	bool is_async;
 	bool keeps_path;
 	bool takes_all_requests;
 	bool as_threads;

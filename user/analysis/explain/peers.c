@@ -220,7 +220,9 @@ struct peer peer_find(const struct walk *w, const struct waiting *waiting)
 static bool is_earlier_try(const struct waiting *tried,
 			   const struct waiting *waiting)
 {
+	/* A timer can end one step of a call, such as its I/O, and the next wait is for another. */
 	if (!waiting_is_fruitless(tried) ||
+	    tried->wait->function != waiting->wait->function ||
 	    (tried->waker && tried->class.kind == WAIT_SIGNAL))
 		return false;
 	/* The kernel polls for some things, such as the end of a file's lease. */

@@ -76,7 +76,7 @@ void tree_charge(struct tree *tree, struct step *step, int64_t start,
 	if (G_UNLIKELY(tree->path) && amount > 0)
 		g_array_append_vals(tree->path,
 				    &(struct stretch){ step, tree->thread,
-						       tree->victim, start,
+						       tree->victim, start, end,
 						       scaled },
 				    1);
 	for (; step && amount > 0; step = step->key.parent) {

@@ -83,6 +83,7 @@ struct stretch {
 	const struct thread *thread; /* that the path was on */
 	const struct thread *victim;
 	int64_t start;
+	int64_t end;
 	int64_t amount;
 };
 

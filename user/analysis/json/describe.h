@@ -6,12 +6,14 @@
 #ifndef ANALYSIS_JSON_DESCRIBE_H
 #define ANALYSIS_JSON_DESCRIBE_H
 
-#include "analysis/inspect.h"
 #include "analysis/live/activity.h"
 #include "analysis/report/calls.h"
 #include "analysis/report/costs.h"
 #include "analysis/report/diff.h"
+#include "analysis/report/flame.h"
+#include "analysis/report/trail.h"
 #include "analysis/rows/rows.h"
+#include "analysis/search.h"
 #include "base/json.h"
 
 /* These add keys to @object, and return it. */
@@ -53,5 +55,12 @@ json_t *describe_row(const struct row *row);
 json_t *describe_schema(void);
 /* NULL if it has no place. */
 json_t *describe_detail(const struct model *model, struct detail detail);
+json_t *describe_hit(const struct model *model, const struct hit *hit);
+json_t *describe_flame(const struct profile *profile, const struct flame *flame,
+		       const bool *marks);
+json_t *describe_trail(const struct trail *trail);
+/* Each is a start, a duration, a thread or 0, a kind and, if it is at least @wide long, more. */
+json_t *describe_legs(const struct model *model, const GArray *legs,
+		      int64_t wide);
 
 #endif

@@ -15,6 +15,26 @@ static json_t *put_change(json_t *to, const struct change *change)
 	return to;
 }
 
+/* Where the new trace has the most of it. */
+static void put_example(json_t *to, const struct model *model,
+			const struct change *change)
+{
+	const struct instance *worst = change->cause ? &change->cause->worst :
+						       NULL;
+
+	if (worst && worst->thread)
+		describe_time(
+			describe_thread(json_put(to, "example", json_object()),
+					model, worst->thread),
+			model, worst->start, worst->end);
+	else if (change->thread)
+		describe_thread(json_put(to, "example", json_object()), model,
+				change->thread);
+	else if (change->example)
+		json_put_text(json_put(to, "example", json_object()), "name",
+			      change->example);
+}
+
 json_t *describe_diff(const struct diff *d, unsigned int top)
 {
 	static const char *const keys[] = { "causes", "threads", "syscalls",
@@ -45,6 +65,7 @@ json_t *describe_diff(const struct diff *d, unsigned int top)
 			if (change->kind)
 				json_put_text(row, "kind", change->kind);
 			put_change(row, change);
+			put_example(row, d->reports[NEW]->model, change);
 		}
 	}
 	return to;

@@ -249,13 +249,30 @@ static void put_stack(json_t *to, const struct model *model,
 	json_put_number(to, "count", stack->count);
 }
 
+/* Stacks share most of their functions, so each name is made once. */
 json_t *describe_stacks(const struct model *model, const GPtrArray *stacks)
 {
-	json_t *array = json_array();
+	g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+	json_t *array = json_array(), *frames, *frame;
 	const struct stack_weight *stack;
+	size_t i;
 
-	for_each_of(stack, stacks, 0)
-		put_stack(add_object(array), model, stack);
+	for_each_of(stack, stacks, 0) {
+		g_autoptr(GPtrArray)
+			texts = names_stack(model->names, stack->stack);
+		json_t *row = add_object(array);
+
+		put_stack(row, model, stack);
+		frames = json_object_get(row, "stack");
+		json_array_foreach(frames, i, frame)
+			if (g_hash_table_contains(names, texts->pdata[i]))
+				json_array_set(frames, i,
+					       g_hash_table_lookup(
+						       names, texts->pdata[i]));
+			else
+				g_hash_table_insert(names, texts->pdata[i],
+						    frame);
+	}
 	return array;
 }
 

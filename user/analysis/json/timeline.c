@@ -3,6 +3,8 @@
 
 #include "analysis/json/describe.h"
 
+#define WRITTEN_MAX 20
+
 json_t *describe_schema(void)
 {
 	json_t *kinds = json_pack("[n]");
@@ -87,6 +89,34 @@ static void put_place(json_t *object, const struct model *model,
 		json_put(object, "unfinished", json_true());
 }
 
+/* The bytes that the thread wrote to each file during its state. */
+static void put_writes(json_t *object, const struct model *model,
+		       const struct detail *detail)
+{
+	g_autoptr(json_t) files = json_object();
+
+	for (unsigned int i = 0; i < model->writes->len; i++) {
+		const struct file_write *write =
+			&g_array_index(model->writes, struct file_write, i);
+		g_autofree char *path = NULL;
+
+		if (write->thread != detail->thread ||
+		    write->time < detail->place.start ||
+		    write->time > detail->place.end)
+			continue;
+		path = g_utf8_make_valid(model_text(model, *write->path), -1);
+		if (!json_object_get(files, path) &&
+		    json_object_size(files) >= WRITTEN_MAX)
+			g_strlcpy(path, "", 1);
+		json_put_number(files, path,
+				(json_int_t)(json_integer_value(json_object_get(
+						     files, path)) +
+					     write->bytes));
+	}
+	if (json_object_size(files))
+		json_object_set(object, "written_bytes", files);
+}
+
 static void put_state(json_t *object, const struct model *model,
 		      const struct detail *detail)
 {
@@ -116,6 +146,7 @@ static void put_state(json_t *object, const struct model *model,
 		describe_state(entry, model, before->data);
 		describe_time(entry, model, before->start, before->end);
 	}
+	put_writes(object, model, detail);
 	if (detail->file)
 		json_put_text(object, "file", detail->file);
 	if (detail->stack)
@@ -134,10 +165,36 @@ json_t *describe_detail(const struct model *model, struct detail detail)
 				json_object();
 	if (detail.value)
 		json_put(object, "value", json_real(*detail.value));
+	else if (detail.is_gap)
+		json_object_update_new(
+			object, json_pack("{sb si sI}", "gap", true, "cpu",
+					  detail.place.track->key.cpu, "lost",
+					  (json_int_t)detail.lost));
 	else if (detail.slice)
 		describe_slice(object, model, detail.slice);
 	else if (detail.thread)
 		put_state(object, model, &detail);
+	if (detail.slice && detail.slice->sort == SLICE_ASYNC)
+		json_put(object, "async", json_true());
 	put_place(object, model, &detail.place);
+	return object;
+}
+
+json_t *describe_hit(const struct model *model, const struct hit *hit)
+{
+	struct detail detail = hit_inspect(model, hit);
+	json_t *object = json_object();
+
+	json_put_text(object, "kind", hit_kind_name(hit->kind));
+	json_put_text(object, "name", model_text(model, hit->name));
+	json_put_number(object, "count", hit->count);
+	if (hit->kind == HIT_THREAD)
+		describe_thread(object, model, hit->owner);
+	else if (hit->kind <= HIT_COMMAND)
+		describe_process(object, model, hit->owner);
+	else if (hit->owner && track_process(hit->owner))
+		describe_process(object, model, track_process(hit->owner));
+	if (detail.place.track)
+		put_place(object, model, &detail.place);
 	return object;
 }

@@ -130,6 +130,7 @@ static void add_sources(struct database *d, const struct model *model,
 		if (each == model)
 			d->main = d->sources;
 	}
+	g_assert(d->main);
 }
 
 struct database *database_new(const struct model *model, bool has_fleet,

@@ -25,10 +25,15 @@ static void details_free(void *data)
 	g_free(d);
 }
 
+bool gathering_needs_events(const char *sql)
+{
+	return strcasestr(sql, "ftrace_event");
+}
+
 struct gathering gathering_begin(const char *sql)
 {
 	return (struct gathering){
-		strcasestr(sql, "ftrace_event"), strcasestr(sql, "arg"),
+		gathering_needs_events(sql), strcasestr(sql, "arg"),
 		g_ptr_array_new_with_free_func(details_free)
 	};
 }

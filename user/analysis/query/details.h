@@ -38,6 +38,7 @@ struct gathering {
 	GPtrArray *details; /* by machine */
 };
 
+bool gathering_needs_events(const char *sql);
 /* @sql is all that will be asked. */
 struct gathering gathering_begin(const char *sql);
 void gathering_end(struct gathering *gathering);

@@ -63,6 +63,13 @@ static void add_call(struct call_times *times, int64_t length, bool has_failed)
 	}
 }
 
+static void keep_longest(const struct model *model,
+			 const struct slice **longest, const struct slice *call)
+{
+	if (!*longest || length_of(model, call) > length_of(model, *longest))
+		*longest = call;
+}
+
 static struct call_times times_of(const char *name)
 {
 	return (struct call_times){
@@ -145,11 +152,13 @@ static void gather(const struct survey *s, struct call_summary *summary)
 		like.error = call_error_of(s->model, call);
 		add_call(times, length, *like.error);
 		add_call(&summary->sum, length, *like.error);
+		keep_longest(s->model, &times->longest, call);
 		if (!*like.error)
 			continue;
 		like.path = call_path_of(s->model, call);
 		error = row_for(errors, summary->errors, &like, sizeof(like));
 		error->count++;
+		keep_longest(s->model, &error->longest, call);
 		accumulate(&error->total, MAX(length, 0));
 	}
 }

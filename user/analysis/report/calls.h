@@ -12,6 +12,7 @@ struct call_times {
 	int64_t unfinished; /* these are in no time */
 	int64_t total, mean, median, p90, p99, worst;
 	GArray *lengths;
+	const struct slice *longest;
 };
 
 struct call_error {
@@ -20,6 +21,7 @@ struct call_error {
 	const char *path; /* or "" */
 	int64_t count;
 	int64_t total;
+	const struct slice *longest;
 };
 
 struct call_summary {

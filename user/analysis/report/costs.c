@@ -37,14 +37,15 @@ static struct cost *charge(struct costs *costs, GHashTable *known,
 }
 
 static void charge_stack(struct costs *costs, GHashTable *known,
-			 const struct profile *profile, unsigned int index)
+			 const struct profile *profile, unsigned int index,
+			 uint32_t only)
 {
 	const struct stack_weight *stack = profile->stacks->pdata[index];
 	const struct names *names = profile->model->names;
 	const char *none = names_text(names, 0);
 	const struct lines *at;
 
-	if (!stack->stack)
+	if (!stack->stack && !only)
 		charge(costs, known,
 		       (struct cost){ "[no stack]", none, .source = none },
 		       index, stack->weight, true);
@@ -55,11 +56,13 @@ static void charge_stack(struct costs *costs, GHashTable *known,
 		struct cost key = { names_text(names, site->function),
 				    names_text(names, site->file),
 				    .source = names_text(names, at->source) };
-		struct cost *function = charge(costs, known, key, index,
-					       stack->weight,
-					       id == stack->stack);
 		unsigned int before = costs->lines->len;
+		struct cost *function;
 
+		if (only && site->function != only)
+			continue;
+		function = charge(costs, known, key, index, stack->weight,
+				  id == stack->stack);
 		key.line = at->line;
 		if (key.line)
 			charge(costs, known, key, index, stack->weight,
@@ -92,7 +95,7 @@ int costs_by_total(const void *a, const void *b)
 	return larger_first(first->total, second->total) ?: by_self(a, b);
 }
 
-struct costs costs_make(const struct profile *profile)
+struct costs costs_make(const struct profile *profile, uint32_t only)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(hash_cost, same_cost);
 	struct costs costs = { g_ptr_array_new_with_free_func(free_cost),
@@ -100,7 +103,7 @@ struct costs costs_make(const struct profile *profile)
 	const struct cost *function;
 
 	for (unsigned int i = 0; i < profile->stacks->len; i++)
-		charge_stack(&costs, known, profile, i);
+		charge_stack(&costs, known, profile, i, only);
 
 	g_ptr_array_sort(costs.functions, by_self);
 	g_ptr_array_sort(costs.lines, by_self);

@@ -25,7 +25,8 @@ struct costs {
 	GPtrArray *lines;
 };
 
-struct costs costs_make(const struct profile *profile);
+/* Of all functions or, unless @only is 0, of those with that name. */
+struct costs costs_make(const struct profile *profile, uint32_t only);
 void costs_clear(struct costs *costs);
 
 /* For sorting lists of them by total cost. */

@@ -39,13 +39,24 @@ static char *without_numbers(const struct ledger *l, const char *name)
 	return g_regex_replace_literal(l->numbers, name, -1, 0, "#", 0, NULL);
 }
 
+/* What a trace has of one change. */
+struct part {
+	int64_t total;
+	int64_t count;
+	const char *name; /* if that is not the key */
+	const struct cause *cause;
+	const struct thread *thread;
+	const char *example;
+};
+
 /* Takes @key. */
-static struct change *add(struct ledger *l, enum diff_list list, char *key,
-			  const char *name, int64_t total, int64_t count)
+static void add(struct ledger *l, enum diff_list list, char *key,
+		struct part part)
 {
 	struct change *change = g_hash_table_lookup(l->changes[list], key);
-	int64_t scaled = (int64_t)MIN((double)total * l->diff->scales[l->side],
-				      (double)TIME_MAX);
+	int64_t scaled =
+		(int64_t)MIN((double)part.total * l->diff->scales[l->side],
+			     (double)TIME_MAX);
 
 	if (!change) {
 		change = ADD_ROW(l->diff->lists[list], struct change,
@@ -54,14 +65,21 @@ static struct change *add(struct ledger *l, enum diff_list list, char *key,
 	}
 	if (scaled > change->largest) {
 		g_free(change->name);
-		change->name = g_strdup(name ?: key);
+		change->name = g_strdup(part.name ?: key);
 		change->largest = scaled;
 	}
+	if (l->side == NEW && scaled >= change->largest_new) {
+		change->cause = part.cause;
+		change->thread = part.thread;
+		change->example = part.example;
+		change->largest_new = scaled;
+	}
+	if (part.cause)
+		change->kind = verdict_name(part.cause->verdict);
 	change->of[l->side] = MIN(change->of[l->side] + scaled, TIME_MAX);
-	change->counts[l->side] += count;
+	change->counts[l->side] += part.count;
 	change->growth = change->of[NEW] - change->of[OLD];
 	g_free(key);
-	return change;
 }
 
 /* The way to a cause differs with small things, so causes match by how they end. */
@@ -86,8 +104,8 @@ static void add_causes(struct ledger *l, const struct explanation *e)
 			phrase_chain(text, e, cause, NULL);
 		add(l, DIFF_CAUSES,
 		    g_strdup_printf("%d %s", cause->verdict, program),
-		    text->str, cause->total, cause->count)
-			->kind = verdict_name(cause->verdict);
+		    (struct part){ cause->total, cause->count, text->str,
+				   .cause = cause });
 	}
 }
 
@@ -108,8 +126,9 @@ static void add_threads(struct ledger *l, const struct report *report)
 					g_strdup(own) :
 					g_strconcat(program, "/", own, NULL);
 
-			add(l, DIFF_THREADS, without_numbers(l, name), NULL,
-			    tally->times.of[USE_RUNNING], 1);
+			add(l, DIFF_THREADS, without_numbers(l, name),
+			    (struct part){ tally->times.of[USE_RUNNING], 1,
+					   .thread = tally->thread });
 		}
 	}
 }
@@ -121,8 +140,9 @@ static void add_calls(struct ledger *l, const struct model *model,
 	const struct call_times *call;
 
 	for_each_of(call, summary.calls, 0)
-		add(l, DIFF_CALLS, g_strdup(call->name), NULL, call->total,
-		    call->count);
+		add(l, DIFF_CALLS, g_strdup(call->name),
+		    (struct part){ call->total, call->count,
+				   .example = call->name });
 	call_summary_clear(&summary);
 }
 
@@ -132,8 +152,9 @@ static void add_files(struct ledger *l, const struct report *report)
 
 	for_each_of(file, report->files, 0)
 		if (file->count)
-			add(l, DIFF_FILES, without_numbers(l, file->name), NULL,
-			    file->total, file->count);
+			add(l, DIFF_FILES, without_numbers(l, file->name),
+			    (struct part){ file->total, file->count,
+					   .example = file->name });
 }
 
 /* Samples of a counter are shared out over the time that was spent running. */
@@ -142,7 +163,7 @@ static void add_functions(struct ledger *l, const struct report *report,
 {
 	struct profile *profile =
 		profile_make(report->model, query, WEIGH_SAMPLES);
-	struct costs costs = costs_make(profile);
+	struct costs costs = costs_make(profile, 0);
 	double unit = !strcmp(profile->unit, "nanoseconds") ?
 			      1 :
 			      (double)report->total.of[USE_RUNNING] /
@@ -151,8 +172,9 @@ static void add_functions(struct ledger *l, const struct report *report,
 
 	for_each_of(cost, costs.functions, 0)
 		if (cost->self)
-			add(l, DIFF_FUNCTIONS, g_strdup(cost->function), NULL,
-			    (int64_t)((double)cost->self * unit), 0);
+			add(l, DIFF_FUNCTIONS, g_strdup(cost->function),
+			    (struct part){ (int64_t)((double)cost->self * unit),
+					   .example = cost->function });
 	costs_clear(&costs);
 	profile_free(profile);
 }

@@ -19,6 +19,12 @@ struct change {
 	int64_t counts[NR_SIDES];
 	const char *kind; /* of a cause */
 	int64_t largest;  /* of the parts that it sums, which it is named for */
+
+	/* The largest part in the new trace, if it has any: one of these three. */
+	const struct cause *cause;
+	const struct thread *thread;
+	const char *example;
+	int64_t largest_new;
 };
 
 enum diff_list {

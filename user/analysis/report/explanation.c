@@ -141,6 +141,8 @@ void report_explanation(struct survey *s)
 		.idle_cpus = idle_cpus(s),
 		.job = report->job.root,
 		.serial = serial_step(s),
+		.thread = s->query->thread,
+		.is_async = s->query->is_async,
 		.keeps_path = s->query->keeps_path,
 		.takes_all_requests = s->query->takes_all_requests,
 		.as_threads = s->query->as_threads,

@@ -21,7 +21,10 @@ struct report_query {
 	int64_t end;
 	unsigned int top;   /* the most rows that a list may have */
 	const char *slices; /* a glob of the requests to explain, or NULL */
-	bool keeps_path;    /* each stretch of the critical path, in its tree */
+	const struct thread
+		*thread; /* the subject, whatever was recorded; or NULL */
+	bool is_async;	 /* it has other work meanwhile too */
+	bool keeps_path; /* each stretch of the critical path, in its tree */
 	bool takes_all_requests; /* and not only the slowest */
 	bool as_threads; /* the subject is never one command, or a trigger */
 };

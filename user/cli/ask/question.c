@@ -37,6 +37,7 @@ static const struct option long_options[] = {
 	{ "csv", no_argument, NULL, ASK_CSV },
 	{ "fail-above", required_argument, NULL, ASK_FAIL_ABOVE },
 	{ "machine", required_argument, NULL, ASK_MACHINE },
+	{ "diff", required_argument, NULL, ASK_DIFF },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -173,6 +174,9 @@ static bool take_option(struct question *q, int code, char **argv,
 	case ASK_OUTPUT:
 		q->output = optarg;
 		return *optarg || misuse(error, "--output names nothing");
+	case ASK_DIFF:
+		q->old_file = optarg;
+		return *optarg || misuse(error, "--diff names nothing");
 	case ASK_MACHINE:
 		q->machine = g_strstrip(optarg);
 		return *optarg || misuse(error, "--machine names nothing");

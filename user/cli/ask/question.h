@@ -35,6 +35,7 @@ enum {
 	ASK_CSV = 'V',
 	ASK_FAIL_ABOVE = 'A',
 	ASK_MACHINE = 'M',
+	ASK_DIFF = 'D',
 };
 
 /* A number that was not given is -1. */
@@ -44,7 +45,8 @@ struct question {
 	char *title;	       /* what to call them all */
 	const char *word;      /* the argument after them, or NULL */
 	const char *output;
-	const char *machine; /* or NULL */
+	const char *old_file; /* to compare with, or NULL */
+	const char *machine;  /* or NULL */
 	bool redacts;
 	bool compresses;
 	bool json;

@@ -58,7 +58,7 @@ static void fold(const struct profile *profile, const struct question *q)
 
 static void rank(const struct profile *profile, const struct question *q)
 {
-	struct costs costs = costs_make(profile);
+	struct costs costs = costs_make(profile, 0);
 	g_autoptr(json_t) json =
 		q->json ? describe_costs(profile, &costs, rows_of(q)) : NULL;
 

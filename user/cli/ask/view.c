@@ -23,8 +23,9 @@ static int answer(struct question *q)
 {
 	GError *error = NULL;
 
-	return server_run(&(struct server_config){ q->files, q->machine,
-						   q->title, MAX(q->port, 0),
+	return server_run(&(struct server_config){ q->files, q->old_file,
+						   q->machine, q->title,
+						   MAX(q->port, 0),
 						   on_listening, on_loaded, q },
 			  &error) ?
 		       EXIT_SUCCESS :
@@ -34,11 +35,12 @@ static int answer(struct question *q)
 const struct verb view_verb = {
 	.name = "view",
 	.summary = "show a trace as a timeline, in a browser",
-	.help = "usage: ringside view [FILE]... [--port N] [--machine NAME]\n\n"
+	.help = "usage: ringside view [FILE]... [--diff OLD] [--port N] [--machine NAME]\n\n"
 		"Prints the address of a timeline, and serves it until it is interrupted.\n"
 		"It listens on 127.0.0.1 alone, by default on any free port, and the address\n"
-		"holds a secret. Nothing is fetched from anywhere else.\n",
+		"holds a secret. Nothing is fetched from anywhere else.\n\n"
+		"      --diff OLD          also show what changed since that trace\n",
 	.run = question_ask,
-	.options = { ASK_PORT },
+	.options = { ASK_PORT, ASK_DIFF },
 	.answer = answer,
 };

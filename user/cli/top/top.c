@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verb: a live recording, whose pieces are summed and then shown or served. */
 
+#include <malloc.h>
 #include <glib-unix.h>
 #include <sys/signalfd.h>
 
@@ -112,6 +113,8 @@ static bool take_piece(void *data, const char *path, bool ends_interval)
 		publish(t);
 	}
 	model_free(piece);
+	/* Or else the largest piece so far would stay resident for good. */
+	malloc_trim(0);
 
 	if (ends_interval)
 		end_interval(t);

@@ -26,8 +26,40 @@ export function make(tag, className, ...children) {
  */
 export function button(className, action, ...children) {
   const element = make('button', className, ...children);
-  element.onclick = action;
+  element.onclick = event => {
+    event.stopPropagation();
+    action();
+  };
   return element;
+}
+
+/** @param {string} text */
+export const hint = text => make('p', 'hint', text);
+
+/**
+ * Gives a panel new contents. The keyboard's focus stays in it, on the same control if it can.
+ * @param {HTMLElement} panel
+ * @param {Child[]} children
+ */
+export function fill(panel, ...children) {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const hadFocus = panel.contains(focused), { key } = focused.dataset;
+
+  panel.replaceChildren(...make('div', '', ...children).childNodes);
+  if (!hadFocus || panel.contains(document.activeElement)) return;
+  const same = [...panel.querySelectorAll('button')].find(each => key && each.dataset.key === key);
+  (same || panel).focus({ preventScroll: true });
+}
+
+/**
+ * Marks a control as the same one from each fill() to the next.
+ * @template {HTMLElement} Control
+ * @param {string} key
+ * @param {Control} control
+ */
+export function keyed(key, control) {
+  control.dataset.key = key;
+  return control;
 }
 
 /** @param {string} id */
@@ -44,7 +76,7 @@ export function freshContext(canvas) {
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
   context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = '11px system-ui, sans-serif';
+  context.font = '12px system-ui, sans-serif';
   context.textBaseline = 'middle';
   return context;
 }

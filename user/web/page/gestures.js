@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The wheel, drags and keys.
+// The pointer: the wheel, drags, clicks, and the tip under it.
 
+import { Latest, ask } from './api.js';
 import { byId } from './dom.js';
-
-/**
- * @typedef {import('./timeline.js').Timeline} Timeline
- * @typedef {{onPick: (place: import('./api.js').Place) => unknown, onRange: () => unknown}} Listeners
- */
+import { duration, measure, plural } from './format.js';
+import { isCounter } from './layout.js';
 
 // A press that moves less is a click.
 const SLOP = 3;
-const KEY_ZOOM = 1.3;
-const KEY_PAN = 0.1;
 
 /**
  * @param {PointerEvent} press
@@ -33,27 +29,23 @@ export function drag(press, onMove, onEnd) {
 }
 
 export class Gestures {
-  /**
-   * @param {Timeline} timeline
-   * @param {Listeners} listeners
-   */
-  constructor(timeline, listeners) {
-    const { canvas, ruler } = timeline;
+  /** @param {import('./page.js').Page} page */
+  constructor(page) {
+    const { timeline } = page, { canvas, ruler } = timeline;
 
+    this.page = page;
     this.timeline = timeline;
-    this.listeners = listeners;
-    /**
-     * Where keys zoom.
-     * @type {number | null}
-     */
+    /** @type {{x: number, y: number} | null} */
     this.pointer = null;
+    this.reading = { key: '', text: '' };
+    this.latest = new Latest();
 
     for (const surface of [canvas, ruler]) surface.addEventListener('wheel', event => this.wheel(event), { passive: false });
     canvas.onpointerdown = event => event.shiftKey ? this.select(event) : this.pan(event);
     ruler.onpointerdown = event => this.select(event);
-    canvas.onpointermove = event => this.hover(event);
-    canvas.onpointerleave = () => byId('tip').hidden = true;
-    addEventListener('keydown', event => this.key(event));
+    canvas.onpointermove = event => this.point(event);
+    canvas.onpointerleave = () => this.point(null);
+    timeline.onDrawn = () => this.showTip();
   }
 
   /** @param {WheelEvent} event */
@@ -78,7 +70,7 @@ export class Gestures {
       last = event;
     }, hasMoved => {
       const found = !hasMoved && this.timeline.at(offsetX, offsetY);
-      if (found) this.listeners.onPick(found.place);
+      if (found) this.page.pick(found);
     });
   }
 
@@ -93,52 +85,49 @@ export class Gestures {
     drag(press, event => {
       timeline.range = { start: Math.min(from, timeOf(event)), end: Math.max(from, timeOf(event)) };
       timeline.invalidate();
-    }, hasMoved => hasMoved ? this.listeners.onRange() : this.clear());
+    }, hasMoved => this.page.setRange(hasMoved ? timeline.range : null));
   }
 
-  clear() {
-    this.timeline.range = this.timeline.selected = null;
-    this.timeline.invalidate();
-    this.listeners.onRange();
-  }
-
-  /** @param {PointerEvent} event */
-  hover(event) {
-    const { canvas } = this.timeline;
-    const found = !event.buttons && this.timeline.at(event.offsetX, event.offsetY);
-    const tip = byId('tip');
-
-    this.pointer = event.offsetX;
-    canvas.style.cursor = found ? 'pointer' : 'grab';
-    tip.hidden = !found;
-    if (!found) return;
-    tip.textContent = found.text;
-    tip.style.left = `${canvas.offsetLeft + Math.min(event.offsetX + 12, canvas.clientWidth - tip.offsetWidth)}px`;
-    tip.style.top = `${event.offsetY + 16}px`;
+  /** @param {PointerEvent | null} event */
+  point(event) {
+    this.pointer = event && !event.buttons ? { x: event.offsetX, y: event.offsetY } : null;
+    this.showTip();
   }
 
   /**
-   * By their place, so that WASD lies the same on any keyboard.
-   * @param {KeyboardEvent} event
+   * Rows round a counter's value, so the exact one is asked for.
+   * @param {import('./timeline.js').Found} found
    */
-  key(event) {
-    const { view, selected } = this.timeline;
-    const x = this.pointer === null ? view.width / 2 : this.pointer;
-    /** @type {Record<string, () => unknown>} */
-    const actions = {
-      KeyW: () => view.zoom(1 / KEY_ZOOM, x),
-      KeyS: () => view.zoom(KEY_ZOOM, x),
-      KeyA: () => view.pan(-KEY_PAN * view.width),
-      KeyD: () => view.pan(KEY_PAN * view.width),
-      KeyF: () => selected && view.frame(selected.start_ns, selected.duration_ns),
-      Digit0: () => view.set(0, view.length),
-      Escape: () => this.clear(),
-      '/': () => byId('search').focus(),
-    };
-    const action = actions[event.key] || actions[event.code];
+  textOf({ track, item, isGap }) {
+    const key = `${track.id} ${item.start}`;
 
-    if (!action || event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
+    if (isGap || !isCounter(track)) {
+      const amount = item.value === undefined ? item.dur > 1 && duration(item.dur) :
+        track.kind === 'hiperf_data' && plural(item.value, 'sample');
+      return [item.label || track.name, amount].filter(Boolean).join('  ·  ');
+    }
+    if (this.reading.key !== key) {
+      this.reading = { key, text: '…' };
+      ask('detail', { track: track.id, time: item.start }, this.latest.next()).then(detail => {
+        this.reading.text = detail && 'value' in detail ? measure(detail.value, track.unit || '') : 'unknown';
+        this.showTip();
+      });
+    }
+    return `${track.name}  ·  ${this.reading.text}`;
+  }
+
+  /** It is called for each drawing too, since the picture can move under a still pointer. */
+  showTip() {
+    const { pointer, timeline } = this, { canvas } = timeline;
+    const found = pointer && timeline.at(pointer.x, pointer.y);
+    const tip = byId('tip');
+
+    canvas.style.cursor = found ? 'pointer' : 'grab';
+    tip.hidden = !found;
+    if (!pointer || !found) return;
+    tip.textContent = this.textOf(found);
+    tip.style.left = '0';
+    tip.style.left = `${canvas.offsetLeft + Math.min(pointer.x + 12, canvas.clientWidth - tip.offsetWidth)}px`;
+    tip.style.top = `${pointer.y + 16}px`;
   }
 }

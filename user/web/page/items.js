@@ -3,17 +3,24 @@
 
 import { ask, request } from './api.js';
 import { decodeBatch } from './batch.js';
-import { COLOURS, colourOf, stateOf } from './format.js';
+import { COLOURS, colourOf, isWaiting, stateOf, waitText } from './format.js';
+import { PATH_KIND, loadPath } from './path.js';
 
 /**
  * @typedef {import('./api.js').Track} Track
  * @typedef {{start: number, dur: number, strip: number, label?: string, colour?: string,
- *   slice?: number, value?: number}} Item
+ *   slice?: number, value?: number, itid?: number, isWait?: boolean}} Item
+ * @typedef {{start: number, end: number, width: number}} Window
+ * @typedef {{items: Item[], window: Window | null, isFresh: boolean, staleSince: number,
+ *   errand: AbortController | null}} Entry
  * @typedef {(row: import('./api.js').Json, trace: import('./api.js').Trace) => Partial<Item>} Reading
  */
 
 const BIN_NS = 1e7;
 const NAMES_AT_ONCE = 1500;
+// A wait that is so wide says what it was for.
+const LABEL_PIXELS = 24;
+const TRACKS_KEPT = 300;
 const SEVERITIES = ['#b7c0cd', '#7ea6f0', COLOURS.runnable, COLOURS.blocked, COLOURS.blocked];
 
 /** @type {Reading} */
@@ -48,7 +55,9 @@ const READINGS = {
   ebpf_data: row => row.size < 0 ? { colour: COLOURS.io } : { value: row.size },
   tracker_data: counter,
   ability_data: counter,
-  process_thread_data: row => ({ label: stateOf(row.state)[0], colour: stateOf(row.state)[1] }),
+  process_thread_data: row => ({
+    label: stateOf(row.state)[0], colour: stateOf(row.state)[1], isWait: isWaiting(row.state),
+  }),
   process_func_data: slice,
   hiperf_data: () => ({ colour: '#8c97a8' }),
   process_janks_frames_data: frame,
@@ -71,6 +80,20 @@ function spanOf(row) {
   return { start, dur: 'end_ts' in row ? row.end_ts - start : row.app_dur || row.dur || 0, strip: row.depth || 0 };
 }
 
+/**
+ * @param {Track} track
+ * @param {Item[]} items
+ * @param {Window} window
+ * @param {AbortSignal} signal
+ */
+async function labelWaits(track, items, { start, end, width }, signal) {
+  const wide = items.filter(item => item.isWait && item.dur * width >= (end - start) * LABEL_PIXELS);
+  if (!wide.length) return;
+
+  const waits = await ask('waits', { track: track.id, times: wide.map(item => item.start).join() }, signal);
+  wide.forEach((item, i) => item.label = waitText(waits[i]));
+}
+
 export class Items {
   /**
    * @param {import('./api.js').Trace} trace
@@ -79,13 +102,9 @@ export class Items {
   constructor(trace, onChange) {
     this.trace = trace;
     this.onChange = onChange;
-    this.pending = 0;
-    /** @type {Map<number, {items: Item[], window: string, isBusy: boolean}>} */
-    this.tracks = new Map();
-    /**
-     * By the id of a slice.
-     * @type {Map<number, string>}
-     */
+    /** @type {Map<Track, Entry>} the last used comes last */
+    this.entries = new Map();
+    /** @type {Map<number, string>} by the id of a slice */
     this.names = new Map();
   }
 
@@ -95,48 +114,65 @@ export class Items {
    * @param {import('./viewport.js').Viewport} view
    */
   of(track, view) {
-    const entry = this.tracks.get(track.id) || { items: [], window: '', isBusy: false };
-    const window = `${view.start} ${view.end} ${view.width}`;
+    /** @type {Entry} */
+    const entry = this.entries.get(track) || { items: [], window: null, isFresh: true, staleSince: 0, errand: null };
+    const window = { start: Math.floor(view.start), end: Math.ceil(view.end), width: Math.ceil(view.width) };
 
-    this.tracks.set(track.id, entry);
-    if (entry.window !== window && !entry.isBusy) {
-      Object.assign(entry, { window, isBusy: true });
-      this.pending++;
-      this.load(track, view).then(items => entry.items = items).finally(() => {
-        entry.isBusy = false;
-        this.pending--;
-        this.onChange();
-      });
-    }
-    return entry.items;
+    if (entry.isFresh) entry.staleSince = performance.now();
+    entry.isFresh = JSON.stringify(entry.window) === JSON.stringify(window);
+    this.keep(track, entry);
+    if (entry.isFresh || entry.errand) return entry;
+
+    const { signal } = entry.errand = new AbortController();
+    (track.kind === PATH_KIND ? loadPath(track, window, signal) : this.load(track, window, signal)).then(items => {
+      Object.assign(entry, { items, window, errand: null });
+      this.onChange();
+    });
+    return entry;
   }
 
   /**
    * @param {Track} track
-   * @param {import('./viewport.js').Viewport} view
+   * @param {Entry} entry
    */
-  async load(track, view) {
-    const [start, end] = [Math.floor(view.start), Math.ceil(view.end)];
-    const response = await request('rows', { track: track.id, start, end, width: Math.ceil(view.width), drawn: 1 });
-    const rows = decodeBatch(await response.arrayBuffer(), this.trace.schema);
+  keep(track, entry) {
+    this.entries.delete(track);
+    this.entries.set(track, entry);
+    if (this.entries.size <= TRACKS_KEPT) return;
+
+    const [[oldest, { errand }]] = this.entries;
+    errand?.abort();
+    this.entries.delete(oldest);
+  }
+
+  /**
+   * @param {Track} track
+   * @param {Window} window
+   * @param {AbortSignal} signal
+   */
+  async load(track, window, signal) {
+    const rows = decodeBatch(await request('rows', { track: track.id, ...window, drawn: 1 }, signal), this.trace.schema);
     const items = rows.map(row => ({ ...spanOf(row), ...READINGS[track.kind](row, this.trace) }));
 
     // Only the counts of a bin tell it from one sample.
     if (track.kind === 'hiperf_data' && rows.some(row => row.sample_count > 1)) {
       items.forEach((item, i) => Object.assign(item, { value: rows[i].sample_count, dur: BIN_NS }));
     }
-    await this.name(items);
+    await Promise.all([this.name(items, signal), labelWaits(track, items, window, signal)]);
     return items;
   }
 
-  /** @param {Item[]} items */
-  async name(items) {
+  /**
+   * @param {Item[]} items
+   * @param {AbortSignal} signal
+   */
+  async name(items, signal) {
     if (this.names.size > 1e6) this.names.clear();
     const unknown = items.map(item => item.slice || 0).filter(id => id && !this.names.has(id));
 
     for (let i = 0; i < unknown.length; i += NAMES_AT_ONCE) {
       const ids = unknown.slice(i, i + NAMES_AT_ONCE);
-      const names = await ask('names', { ids: ids.join() });
+      const names = await ask('names', { ids: ids.join() }, signal);
       ids.forEach((id, at) => this.names.set(id, names[at]));
     }
     for (const item of items) {

@@ -6,30 +6,37 @@ import { duration } from './format.js';
 import { isDrawn } from './items.js';
 
 /**
+ * What opens and closes has a key. The address lists the keys of those that are not as usual.
  * @typedef {import('./api.js').Track} Track
- * @typedef {{title: string, note: string, isOpen: boolean, tracks: Track[] | null,
+ * @typedef {{key: string, title: string, note: string, isUsuallyOpen: boolean, tracks: Track[] | null,
  *   ipid?: number, summary?: Track, inner?: Group}} Group
- * @typedef {{top: number, height: number, title: string, note: string, group?: Group,
- *   track?: Track, isMinor?: boolean}} Line
+ * @typedef {{key: string, top: number, height: number, title: string, note: string, track?: Track,
+ *   strips: number, isOpen?: boolean, isHeading?: boolean, isMinor?: boolean, isOnPath?: boolean}} Line
+ * @typedef {{path: Track, itids: number[]}} Focus
  */
 
-export const STRIP_HEIGHT = 18;
-const STRIPS_MAX = 16;
+export const STRIP_HEIGHT = 19;
+// A track with more shows only these, until it is opened.
+const STRIPS_SHOWN = 16;
 const HEADING_HEIGHT = 25;
-const COUNTER_HEIGHT = 30;
+const COUNTER_HEIGHT = 32;
+const ON_PATH_HEIGHT = 28;
 const OPEN_PROCESSES = 3;
+const OPEN_CPUS_MAX = 16;
+const OTHER_ROWS = 'all';
 // These come before the processes, in this order, and the rest after.
 const LEADING = ['Events', 'CPUs', 'Frequency and idle', 'Interrupts', 'CPU quota', 'Block requests', 'I/O', 'Frames', 'Samples'];
 const OPEN = ['Events', 'CPUs', 'CPU quota'];
-const FLAT = ['ebpf_data', 'hiperf_data', 'frame_data', 'process_startup_data', 'heap_files_data'];
+const FLAT = ['ebpf_data', 'hiperf_data', 'frame_data', 'process_startup_data', 'heap_files_data', 'process_data'];
 
 /** @param {Track} track */
 export const isCounter = track => 'most' in track;
 /** @param {Track} track */
-const isLoss = track => track.kind === 'process_func_data' && 'cpu' in track;
+export const isFlat = track => FLAT.includes(track.kind);
 /** @param {Track} track */
-export const stripsOf = track => FLAT.includes(track.kind) ? 1 : Math.min(track.lanes, STRIPS_MAX);
-
+export const isStates = track => track.kind === 'process_thread_data';
+/** @param {Track} track */
+const isLoss = track => track.kind === 'process_func_data' && 'cpu' in track;
 /** @param {Track} track */
 const isRoutine = track => track.kind === 'process_startup_data' ||
   (isCounter(track) && /_kb$|^oom_score_adj$|^resident and swapped$/.test(track.name));
@@ -61,27 +68,23 @@ function ordered(tracks) {
   });
 }
 
-/**
- * @param {Track} track
- * @param {number} top
- * @returns {Line}
- */
-function lineOf(track, top) {
-  const height = isCounter(track) ? COUNTER_HEIGHT : stripsOf(track) * STRIP_HEIGHT + 3;
-  const line = { top, height, track, title: track.name, note: '', isMinor: 'tid' in track };
-
-  if (track.kind === 'process_thread_data') return { ...line, title: track.thread || 'thread', note: String(track.tid), isMinor: false };
-  if (track.kind === 'cpu_data') return { ...line, title: `CPU ${track.cpu}` };
-  return 'cpu' in track ? { ...line, title: `CPU ${track.cpu}`, note: track.name.replace('_', ' ') } : line;
+/** @param {Track} track */
+function titleOf(track) {
+  if (isStates(track)) return { title: track.thread || 'thread', note: String(track.tid) };
+  if (track.kind === 'cpu_data') return { title: `CPU ${track.cpu}`, note: '' };
+  if ('cpu' in track) return { title: `CPU ${track.cpu}`, note: track.name.replace('_', ' ') };
+  return { title: track.name, note: '', isMinor: 'tid' in track };
 }
 
 /**
  * @param {import('./api.js').Process} process
+ * @param {number} rank
  * @returns {Group}
  */
-function groupOf({ process, pid, ipid, runs, running_ns }) {
+function groupOf({ process, pid, ipid, runs, running_ns }, rank) {
   return {
-    title: process, note: running_ns ? `${pid} · ${duration(running_ns)}` : String(pid), ipid, isOpen: false, tracks: null,
+    key: `p${ipid}`, title: process, note: running_ns ? `${pid} · ${duration(running_ns)}` : String(pid), ipid,
+    isUsuallyOpen: rank < OPEN_PROCESSES, tracks: null,
     summary: runs ? { id: runs, kind: 'process_data', name: process, lanes: 1 } : undefined,
   };
 }
@@ -91,62 +94,113 @@ export class Layout {
   constructor(trace) {
     const tracks = ordered(trace.tracks);
     const others = [...new Set(tracks.map(headingOf))].filter(title => !LEADING.includes(title)).sort();
-    /** @param {string[]} titles @returns {Group[]} */
-    const groups = titles => titles.map(title => ({
-      title, note: '', isOpen: OPEN.includes(title), tracks: tracks.filter(track => headingOf(track) === title),
-    })).filter(group => group.tracks.length);
+    const cpus = tracks.filter(track => track.kind === 'cpu_data').length;
+    const all = [...LEADING, ...others].map((title, i) => ({
+      key: `g${i}`, title, note: title === 'CPUs' ? String(cpus) : '', tracks: tracks.filter(track => headingOf(track) === title),
+      isUsuallyOpen: OPEN.includes(title) && (title !== 'CPUs' || cpus <= OPEN_CPUS_MAX),
+    }));
+    const processes = [...trace.processes].sort((a, b) => (b.running_ns || 0) - (a.running_ns || 0)).map(groupOf);
 
-    this.processes = [...trace.processes].sort((a, b) => (b.running_ns || 0) - (a.running_ns || 0)).map(groupOf);
-    this.groups = [...groups(LEADING), ...this.processes, ...groups(others)];
+    this.trace = trace;
+    this.processes = new Map(processes.map(group => [group.ipid, group]));
+    /** @type {Group[]} */
+    this.groups = [...all.slice(0, LEADING.length), ...processes, ...all.slice(LEADING.length)]
+      .filter(group => !group.tracks || group.tracks.length);
+    /** @type {Set<string>} */
+    this.flipped = new Set();
+    /** @type {Focus | null} */
+    this.focus = null;
     /** @type {Line[]} */
     this.lines = [];
     this.height = 0;
   }
 
-  async openBusiest() {
-    await Promise.all(this.processes.slice(0, OPEN_PROCESSES).map(group => this.setOpen(group, true)));
-    this.arrange();
+  /**
+   * @param {Group | undefined} group
+   * @param {AbortSignal} signal
+   */
+  async load(group, signal) {
+    if (!group || group.tracks) return;
+    const tracks = ordered(await ask('tracks', { ipid: group.ipid }, signal)).filter(track => !isProcessSamples(track));
+    const routine = tracks.filter(isRoutine);
+
+    group.tracks = tracks.filter(track => !isRoutine(track));
+    if (!routine.length) return;
+    group.inner = { key: `m${group.ipid}`, title: 'Start-up and memory', note: '', isUsuallyOpen: false, tracks: routine };
+  }
+
+  /** @param {number} itid */
+  groupOfThread(itid) {
+    return this.processes.get(this.trace.threads[itid]?.[2]);
   }
 
   /**
-   * @param {Group} group
-   * @param {boolean} isOpen
+   * With a focus, its threads come first and all else is under one heading.
+   * @param {Focus | null} focus
+   * @param {Set<string>} flipped
+   * @param {AbortSignal} signal
    */
-  async setOpen(group, isOpen) {
-    group.isOpen = isOpen;
-    if (!group.tracks) {
-      const tracks = ordered(await ask('tracks', { ipid: group.ipid || 0 })).filter(track => !isProcessSamples(track));
-      const routine = tracks.filter(isRoutine);
+  async arrange(focus, flipped, signal) {
+    const showsAll = !focus || flipped.has(OTHER_ROWS);
+    const open = showsAll ? this.groups.filter(group => group.isUsuallyOpen !== flipped.has(group.key)) : [];
+    const needed = new Set([...open, ...(focus?.itids || []).map(itid => this.groupOfThread(itid))]);
 
-      group.tracks = tracks.filter(track => !isRoutine(track));
-      if (routine.length) group.inner = { title: 'Start-up and memory', note: '', isOpen: false, tracks: routine };
+    await Promise.all([...needed].map(group => this.load(group, signal)));
+    if (signal.aborted) return;
+    Object.assign(this, { focus, flipped, lines: [], height: 0 });
+    if (focus) {
+      this.addFocus(focus);
+      this.add({ key: OTHER_ROWS, title: 'All other rows', note: '', isHeading: true, isOpen: showsAll }, HEADING_HEIGHT);
     }
-    this.arrange();
+    if (showsAll) this.groups.forEach(group => this.addGroup(group, false));
   }
 
-  arrange() {
-    this.lines = [];
-    this.height = 0;
-    for (const group of this.groups) this.addGroup(group, false);
+  /** @param {Focus} focus */
+  addFocus({ path, itids }) {
+    this.add({ key: 'path', title: 'Critical path', note: '', track: path, isHeading: true }, HEADING_HEIGHT);
+    for (const itid of itids) {
+      for (const track of (this.groupOfThread(itid)?.tracks || []).filter(each => each.itid === itid)) {
+        const note = `${track.tid}${track.process === track.thread ? '' : ` of ${track.process}`}`;
+
+        if (isStates(track)) this.add({ key: `f${track.id}`, ...titleOf(track), note, track, isOnPath: true }, ON_PATH_HEIGHT);
+        else this.addTrack(track, 'f');
+      }
+    }
+  }
+
+  /**
+   * @param {Track} track
+   * @param {string} prefix of its key
+   */
+  addTrack(track, prefix) {
+    const key = `${prefix}${track.id}`, lanes = isFlat(track) ? 1 : Math.max(track.lanes, 1);
+    const isOpen = lanes > STRIPS_SHOWN ? this.flipped.has(key) : undefined;
+    const strips = isOpen === false ? STRIPS_SHOWN : lanes;
+    const deeper = strips < lanes ? { note: `${lanes - strips} deeper are hidden` } : {};
+
+    this.add({ key, ...titleOf(track), ...deeper, track, strips, isOpen }, isCounter(track) ? COUNTER_HEIGHT : strips * STRIP_HEIGHT + 3);
   }
 
   /**
    * @param {Group} group
    * @param {boolean} isMinor
    */
-  addGroup(group, isMinor) {
-    const { title, note, summary } = group;
+  addGroup({ key, title, note, summary, isUsuallyOpen, tracks, inner }, isMinor) {
+    const isOpen = isUsuallyOpen !== this.flipped.has(key);
 
-    this.add({ top: this.height, height: isMinor ? STRIP_HEIGHT + 3 : HEADING_HEIGHT, title, note, group, track: summary, isMinor });
-    if (!group.isOpen) return;
-    for (const track of group.tracks || []) this.add(lineOf(track, this.height));
-    if (group.inner) this.addGroup(group.inner, true);
+    this.add({ key, title, note, track: summary, isOpen, isHeading: !isMinor, isMinor }, isMinor ? STRIP_HEIGHT + 3 : HEADING_HEIGHT);
+    if (!isOpen) return;
+    for (const track of tracks || []) this.addTrack(track, 't');
+    if (inner) this.addGroup(inner, true);
   }
 
-  /** @param {Line} line */
-  add(line) {
-    this.lines.push(line);
-    this.height += line.height;
+  /**
+   * @param {Omit<Line, 'top' | 'height' | 'strips'> & {strips?: number}} line
+   * @param {number} height
+   */
+  add(line, height) {
+    this.lines.push({ strips: 1, ...line, top: this.height, height });
+    this.height += height;
   }
 
   /**
@@ -157,14 +211,35 @@ export class Layout {
     return this.lines.filter(line => line.top <= bottom && line.top + line.height > top);
   }
 
+  /** @param {number} id of a track */
+  lineOf(id) {
+    return this.lines.find(line => line.track?.id === id);
+  }
+
+  /** @param {string} key */
+  flip(key) {
+    return this.flipped.has(key) ? [...this.flipped].filter(each => each !== key) : [...this.flipped, key];
+  }
+
   /**
-   * Opens whatever holds it.
-   * @param {{track: number, ipid?: number}} place
+   * The keys to flip, with all that holds a place opened.
+   * @param {import('./api.js').Place} place
+   * @param {AbortSignal} signal
    */
-  async reveal({ track, ipid }) {
-    const holder = this.groups.find(group => ipid === undefined ?
-      (group.tracks || []).some(each => each.id === track) : group.ipid === ipid);
-    if (holder && !(holder.summary && holder.summary.id === track)) await this.setOpen(holder, true);
-    return this.lines.find(line => line.track && line.track.id === track);
+  async opening({ track, lane, ipid }, signal) {
+    const holds = (/** @type {Group | undefined} */ group) => group?.tracks?.some(each => each.id === track);
+    const holder = this.processes.get(ipid) || this.groups.find(holds);
+    const flipped = new Set(this.flipped), line = this.lineOf(track);
+
+    if (lane >= STRIPS_SHOWN) flipped.add(line?.key || `t${track}`);
+    if (line) return [...flipped];
+
+    await this.load(holder, signal);
+    if (this.focus) flipped.add(OTHER_ROWS);
+    for (const group of [holder?.summary?.id !== track && holder, holds(holder?.inner) && holder?.inner]) {
+      if (group && group.isUsuallyOpen) flipped.delete(group.key);
+      else if (group) flipped.add(group.key);
+    }
+    return [...flipped];
   }
 }

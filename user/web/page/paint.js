@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Drawing one line of the timeline, and finding what is at a point of it.
 
-import { COLOURS, colourOf, measure } from './format.js';
-import { STRIP_HEIGHT, isCounter, stripsOf } from './layout.js';
+import { COLOURS, colourOf, measure, shorten } from './format.js';
+import { STRIP_HEIGHT, isCounter, isFlat } from './layout.js';
+import { theme } from './theme.js';
 
 /**
  * @typedef {import('./items.js').Item} Item
@@ -11,7 +12,11 @@ import { STRIP_HEIGHT, isCounter, stripsOf } from './layout.js';
  */
 
 const INSTANT_WIDTH = 3;
-const LETTER_WIDTH = 6.4;
+const LETTER_WIDTH = 6.8;
+// A process's row has a lane for each CPU, but several share one of so many.
+const LANES_MAX = 4;
+// On the light colours of items, in either theme.
+const INK = '#141b26';
 
 export class Painter {
   /**
@@ -23,9 +28,10 @@ export class Painter {
   constructor(view, line, items, cpus) {
     this.view = view;
     this.height = line.height;
+    this.strips = line.strips;
     this.track = /** @type {Track} */ (line.track);
     this.items = items;
-    this.cpus = cpus;
+    this.lanes = Math.min(cpus, LANES_MAX);
   }
 
   /**
@@ -39,11 +45,15 @@ export class Painter {
     const width = dur >= step ? Math.min(this.view.x(start + dur), this.view.width + 10) - x : dur > 1 ? 1 : INSTANT_WIDTH;
 
     if (this.track.kind === 'process_data') {
-      const height = (this.height - 5) / this.cpus;
-      return { x, width, y: 2 + strip * height, height };
+      const height = (this.height - 5) / this.lanes;
+      return { x, width, y: 2 + strip % this.lanes * height, height };
     }
     if (isCounter(this.track)) return { x, width, y: 1, height: this.height - 2 };
-    return { x, width, y: 1 + Math.min(strip, stripsOf(this.track) - 1) * STRIP_HEIGHT, height: STRIP_HEIGHT - 1 };
+    return { x, width, y: 2 + (isFlat(this.track) ? 0 : strip) * STRIP_HEIGHT, height: STRIP_HEIGHT - 1 };
+  }
+
+  get shown() {
+    return isFlat(this.track) || isCounter(this.track) ? this.items : this.items.filter(item => item.strip < this.strips);
   }
 
   /**
@@ -54,7 +64,7 @@ export class Painter {
     if (isCounter(this.track)) return this.items.filter(item => this.view.x(item.start) <= x).pop();
 
     let nearest, distance = 3;
-    for (const item of this.items) {
+    for (const item of this.shown) {
       const box = this.boxOf(item);
       const gap = Math.max(box.x - x, x - box.x - box.width, 0);
       if (gap <= distance && y >= box.y - 1 && y <= box.y + box.height) [nearest, distance] = [item, gap];
@@ -66,7 +76,7 @@ export class Painter {
   paint(context) {
     if (isCounter(this.track)) this.paintCounter(context);
     else if (this.items.some(item => 'value' in item)) this.paintBins(context);
-    else this.items.forEach(item => this.paintItem(context, item));
+    else this.shown.forEach(item => this.paintItem(context, item));
   }
 
   /**
@@ -76,16 +86,15 @@ export class Painter {
   paintItem(context, item) {
     const { x, y, width, height } = this.boxOf(item);
     const left = Math.max(x, 0), letters = Math.floor((x + width - left - 6) / LETTER_WIDTH);
-    const label = item.label || '';
+    const { label = '', colour = '' } = item;
 
     if (width <= 1 && item.colour === COLOURS.asleep) return;
-    context.fillStyle = (this.track.kind === 'process_data' ? colourOf(this.track.name) : item.colour) || '';
+    context.fillStyle = this.track.kind === 'process_data' ? colourOf(this.track.name) : theme[colour] || colour;
     context.fillRect(x, y, width > 4 ? width - 0.5 : width, height);
     if (item.colour === COLOURS.unknown) this.paintStripes(context, { x, y, width, height });
     if (letters < 3 || item.colour === 'transparent') return;
-    context.fillStyle = label === 'Sleeping' ? '#98a2b1' : '#17202c';
-    context.fillText(label.length > letters ? `${label.slice(0, letters - 1)}…` : label,
-      left + 4, y + height / 2 + 0.5, x + width - left - 6);
+    context.fillStyle = colour in theme ? theme.ink : INK;
+    context.fillText(shorten(label, letters), left + 4, y + height / 2 + 0.5, x + width - left - 6);
   }
 
   /** @param {CanvasRenderingContext2D} context */
@@ -125,8 +134,8 @@ export class Painter {
     context.globalAlpha = 0.4;
     context.fill(path);
     context.globalAlpha = 1;
-    context.fillStyle = '#6b7686';
-    context.fillText(measure(most, unit), 4, 9);
+    context.fillStyle = theme.ink;
+    context.fillText(`at most ${measure(most, unit)}`, 4, 9);
   }
 
   /**
@@ -143,10 +152,24 @@ export class Painter {
 
       if (x + width <= painted) continue;
       painted = x + Math.max(width, 2);
-      context.fillStyle = COLOURS.unknown;
+      context.fillStyle = theme.unknown;
       context.fillRect(x, 0, painted - x, this.height);
       this.paintStripes(context, { x, y: 0, width: painted - x, height: this.height });
     }
+  }
+
+  /**
+   * Covers what has not come yet, which would otherwise look like time with nothing in it.
+   * @param {CanvasRenderingContext2D} context
+   * @param {import('./items.js').Window | null} known
+   */
+  paintPending(context, known) {
+    const { view } = this;
+    const [left, right] = known ? [known.start, known.end].map(time => Math.min(Math.max(view.x(time), 0), view.width)) : [0, 0];
+
+    context.fillStyle = theme.pending;
+    context.fillRect(0, 0, left, this.height - 1);
+    context.fillRect(right, 0, view.width - right, this.height - 1);
   }
 
   /**
@@ -163,7 +186,7 @@ export class Painter {
       context.moveTo(at, y + height);
       context.lineTo(at + height, y);
     }
-    context.strokeStyle = '#eea3a5';
+    context.strokeStyle = theme.stripes;
     context.stroke();
     context.restore();
   }

@@ -20,6 +20,11 @@ export class Viewport {
     return this.end - this.start;
   }
 
+  /** Its ends, as the address has them. */
+  get ends() {
+    return [Math.round(this.start), Math.round(this.end)];
+  }
+
   /** @param {number} time */
   x(time) {
     return (time - this.start) / this.span * this.width;
@@ -56,13 +61,16 @@ export class Viewport {
   }
 
   /**
-   * Centres on something, with room around it. An instant keeps the zoom.
+   * The ends of a window that is centred on something, and `room` times as long. An instant keeps the zoom.
    * @param {number} start
    * @param {number} length
    */
-  frame(start, length) {
-    const span = length ? length * 4 : this.span;
-    this.set(start + length / 2 - span / 2, span);
+  around(start, length, room = 4) {
+    const other = new Viewport(this.length, () => {});
+    const span = length ? length * room : this.span;
+
+    other.set(start + length / 2 - span / 2, span);
+    return other.ends;
   }
 
   /** A round time, of about a hundred pixels or more. */
