@@ -4,6 +4,8 @@
 sources = $(shell find kmod user selftests .ci -type f $1 | sort)
 KERNEL_CODE := -name '*.[ch]' \( -path 'kmod/*' -o -path '*/module/*' \)
 USER_CODE   := -name '*.[ch]' ! -path 'kmod/*' ! -path '*/module/*'
+# That table turns the formatter off, which would still take a minute and 3 GB to read it.
+FORMATTED   := $(USER_CODE) ! -path user/calls/table.c
 
 LINTS := checkpatch clang-format clang-tidy shellcheck flake8 eslint tsc netlink-spec \
 	werror layers $(foreach lint,sparse probe-calls layers,$(KERNELS:%=$(lint)-%))
@@ -15,7 +17,7 @@ check = $(Q)if $1; then echo 'ok $@'; else echo 'not ok $@'; exit 1; fi
 lint: $(LINTS:%=lint-%)
 
 format:
-	clang-format -i $(call sources,$(USER_CODE))
+	clang-format -i $(call sources,$(FORMATTED))
 
 # Loop macros repeat their arguments, and user code lacks __packed.
 CHECKPATCH = $(SOURCE)/scripts/checkpatch.pl --no-tree --strict --quiet \
@@ -36,7 +38,7 @@ lint-checkpatch: $(SOURCE)/fetched
 		$(CHECKPATCH) --ignore $(TABLE_MACROS) -f $(TABLE_CODE))
 
 lint-clang-format:
-	$(call check,clang-format --dry-run -Werror $(call sources,$(USER_CODE)))
+	$(call check,clang-format --dry-run -Werror $(call sources,$(FORMATTED)))
 
 # A fifth of the paths that it would follow in a function, for time.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=45000

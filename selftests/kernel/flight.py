@@ -142,6 +142,7 @@ def mkdirat(name):
     os.close(folder)
 
 
+@slow
 def test_event_trigger_with_after_cooldown_and_keep():
     recorder = Recorder(f"--flight 5s {SCHED} --after 500ms --cooldown 1s "
                         "--keep 2 --trigger event:sys_enter_mkdirat")

@@ -71,6 +71,7 @@ def test_forks_and_execs():
                        leaked=f"{leaked_in('leak_large')} = {5 * MIB}")
 
 
+@slow
 def test_continuous_and_large_dumps():
     trace = record(f"{QUIET} --heap user --heap-every 200ms "
                    "-- subject grow 10")

@@ -70,6 +70,7 @@ def test_samples_add_up_to_the_time_on_the_cpu():
     assert 0.97 < sampled / running < 1.03, (sampled, running)
 
 
+@slow
 def test_a_running_program_is_profiled_alone():
     chosen, other = spawn("subject split 60000"), spawn("subject split 60000")
     profiles = Profiles(record(f"{QUIET} --profile 1k -t 1s -p {chosen.pid}"))
@@ -90,6 +91,7 @@ def test_a_cpu_that_comes_back_is_sampled():
            for each in Profiles(recorder.finish()).sampled("split")}, {1})
 
 
+@slow
 def test_stacks_cannot_evict_the_schedule():
     recorder = Recorder(f"{QUIET} -b 512K --profile=1000")
     with recorder.frozen():

@@ -104,6 +104,7 @@ def test_a_snapshot_outlasts_a_stall():
     equal(len(glob.glob("disk/flight.0001")), 1)
 
 
+@slow
 def test_a_frozen_file_system():
     make_filesystem("ext4", "disk")
     plain = start(f"record {QUICK} -o disk/plain --json=disk/json")
