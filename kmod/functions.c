@@ -177,7 +177,10 @@ int rs_functions_start(struct rs_functions *functions, struct netlink_ext_ack *e
 			continue;
 		err = rs_uprobe_register(&function->site.uprobe);
 		if (err) {
-			NL_SET_ERR_MSG(extack, "the kernel cannot put a breakpoint there");
+			if (IS_ENABLED(CONFIG_UPROBES))
+				NL_SET_ERR_MSG(extack, "the kernel cannot put a breakpoint there");
+			else
+				NL_SET_ERR_MSG(extack, "this kernel lacks CONFIG_UPROBES");
 			return err;
 		}
 		function->is_armed = true;
