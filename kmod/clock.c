@@ -29,17 +29,23 @@ static int on_update(struct notifier_block *block, unsigned long was_set, void *
 {
 	const struct timekeeper *tk = data;
 	const struct tk_read_base *mono = &tk->tkr_mono;
+	bool is_own = rs_cycles_drive(mono->clock);
+	u64 span;
 
-	if (!rs_cycles_drive(mono->clock) || mono->shift > 32) {
-		if (rs_clock_line.span)
+	if (mono->shift > 32) {
+		if (rs_clock_line.slope)
 			set_line((struct rs_clock){});
 		return NOTIFY_OK;
 	}
 
+	/* Over half of the longest, without a division. A narrow counter wraps sooner. */
+	span = min(RS_CLOCK_SPAN_NS << mono->shift >> fls(mono->mult), mono->mask / 2);
 	set_line((struct rs_clock){
 		.start = mono->cycle_last,
-		/* Over half of the longest, without a division. */
-		.span = RS_CLOCK_SPAN_NS << mono->shift >> fls(mono->mult),
+		.span = is_own ? span : 0,
+		.source = is_own ? NULL : mono->clock,
+		.mask = mono->mask,
+		.source_span = span,
 		.slope = (u64)mono->mult << (32 - mono->shift),
 		.offset = ((u64)ktime_add(mono->base, tk->offs_boot) << 32) +
 			  (mono->xtime_nsec << (32 - mono->shift)),

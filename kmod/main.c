@@ -11,6 +11,7 @@
 #include "netlink.h"
 #include "probes/objects.h"
 #include "registry.h"
+#include "symbols.h"
 
 static int __init ringside_init(void)
 {
@@ -24,6 +25,7 @@ static int __init ringside_init(void)
 	rs_events_init();
 	rs_clock_init();
 	rs_canary_init();
+	rs_symbols_init();
 
 	/* The family first: whoever sees the device can talk to it. */
 	err = rs_netlink_init();
@@ -38,6 +40,7 @@ static int __init ringside_init(void)
 err_device:
 	rs_netlink_uninit();
 err_netlink:
+	rs_symbols_uninit();
 	rs_canary_uninit();
 	rs_clock_uninit();
 	rs_hotplug_uninit();
@@ -49,6 +52,7 @@ static void __exit ringside_exit(void)
 	rs_device_uninit();
 	rs_netlink_uninit();
 	rs_registry_uninit();
+	rs_symbols_uninit();
 	rs_canary_uninit();
 	rs_clock_uninit();
 	rs_hotplug_uninit();

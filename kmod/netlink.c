@@ -15,6 +15,7 @@
 #include "filter.h"
 #include "netlink.h"
 #include "registry.h"
+#include "symbols.h"
 #include "uapi/calls.h"
 
 #define RS_NEEDS_DEVICE	"fd must be an open descriptor of /dev/ringside"
@@ -272,6 +273,12 @@ static int do_note(struct rs_recording *rec, struct genl_info *info,
 	return rs_registry_note(rec, nla_data(note));
 }
 
+static int do_symbol(struct rs_recording *rec, struct genl_info *info,
+		     struct sk_buff *reply)
+{
+	return check_lockdown(info->extack) ?: rs_symbols_answer(reply, info->attrs, info->extack);
+}
+
 static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 			       struct sk_buff *) = {
 	[RINGSIDE_CMD_VERSION] = do_version,
@@ -289,6 +296,7 @@ static int (*const handlers[])(struct rs_recording *, struct genl_info *,
 	[RINGSIDE_CMD_NOTE] = do_note,
 	[RINGSIDE_CMD_PLAN_CALLS] = do_plan_calls,
 	[RINGSIDE_CMD_ADD_PROBE] = do_add_probe,
+	[RINGSIDE_CMD_SYMBOL] = do_symbol,
 };
 
 /* The reply is allocated first, so that no change is made and then fails. */
@@ -444,6 +452,12 @@ static const struct nla_policy add_probe_policy[] = {
 	[RINGSIDE_A_SEMAPHORE] = { .type = NLA_U64 },
 };
 
+static const struct nla_policy symbol_policy[] = {
+	[RINGSIDE_A_FD] = { .type = NLA_U32 },
+	[RINGSIDE_A_ADDRESS] = { .type = NLA_U64 },
+	[RINGSIDE_A_BOOTTIME] = { .type = NLA_U64 },
+};
+
 static const struct nla_policy mark_policy[] = {
 	[RINGSIDE_A_FD] = { .type = NLA_U32 },
 	[RINGSIDE_A_TEXT] = { .type = NLA_NUL_STRING, .len = RINGSIDE_MARK_MAX },
@@ -477,6 +491,7 @@ static const struct genl_ops ops[] = {
 	{ OP(NOTE, note_policy), .doit = doit },
 	{ OP(PLAN_CALLS, plan_calls_policy), .doit = doit },
 	{ OP(ADD_PROBE, add_probe_policy), .doit = doit },
+	{ OP(SYMBOL, symbol_policy), .doit = doit },
 	{ DUMP(TASKS) },
 	{ DUMP(STATUS) },
 	{ DUMP(CGROUPS) },

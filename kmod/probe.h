@@ -101,9 +101,16 @@ static __always_inline bool rs_skips_current(struct rs_tracer *tr)
 	return unlikely(tr->config.filter.active) && !rs_filter_passes(&tr->config.filter);
 }
 
+static inline bool rs_is_helper(struct task_struct *leader)
+{
+	if (leader->flags & PF_FORKNOEXEC)
+		return !memcmp(leader->comm, RINGSIDE_HELPER_PREFIX, strlen(RINGSIDE_HELPER_PREFIX));
+	return !memcmp(leader->comm, RINGSIDE_PARSER_NAME, sizeof(RINGSIDE_PARSER_NAME));
+}
+
 /*
  * The reader's own events would feed back: writing a trace would make more to write.
- * Its children and grandchildren count too, if their names have RINGSIDE_HELPER_PREFIX.
+ * Its children and grandchildren count too, if they have a helper's name.
  */
 static inline bool rs_is_reader(struct rs_tracer *tr, struct task_struct *task)
 {
@@ -113,10 +120,7 @@ static inline bool rs_is_reader(struct rs_tracer *tr, struct task_struct *task)
 		return true;
 
 	for (generation = 0; task_tgid(task) != tr->owner; generation++) {
-		if (generation == 2 || !pid_alive(task) ||
-		    !(task->group_leader->flags & PF_FORKNOEXEC) ||
-		    memcmp(task->group_leader->comm, RINGSIDE_HELPER_PREFIX,
-			   strlen(RINGSIDE_HELPER_PREFIX)))
+		if (generation == 2 || !pid_alive(task) || !rs_is_helper(task->group_leader))
 			return false;
 		task = rs_dereference(task->real_parent);
 	}

@@ -26,6 +26,7 @@
 #include "probes/timing.h"
 #include "recording.h"
 #include "registry.h"
+#include "symbols.h"
 #include "tracer.h"
 
 /* How long the worker may take over a job. Each generic event takes it longer. */
@@ -272,6 +273,7 @@ struct rs_recording *rs_recording_create(void)
 	if (!rec)
 		return NULL;
 
+	rs_symbols_get();
 	kref_init(&rec->refs);
 	mutex_init(&rec->lock);
 	INIT_DELAYED_WORK(&rec->job.overdue, give_up);
@@ -530,6 +532,7 @@ static void release(struct kref *refs)
 		put_pid(rec->tracer.owner);
 	}
 	mutex_destroy(&rec->lock);
+	rs_symbols_put();
 	kvfree(rec);
 }
 

@@ -3,7 +3,6 @@
 
 #include <linux/cpumask.h>
 #include <linux/ktime.h>
-#include <asm/local.h>
 
 #include "ring.h"
 
@@ -111,7 +110,7 @@ static noinline unsigned long claim(struct rs_ring *ring, unsigned int size, u64
 	for (attempt = 0; attempt < RS_MAX_ATTEMPTS; attempt++) {
 		head = READ_ONCE(ring->head);
 		if (fits(ring, head, size, now)) {
-			if (cmpxchg_local(&ring->head, head, head + size) != head)
+			if (!rs_swap_local(&ring->head, head, head + size))
 				continue;
 			return head;
 		}
@@ -130,7 +129,7 @@ static noinline unsigned long claim(struct rs_ring *ring, unsigned int size, u64
 			/* (E), pairs with (F) */
 			smp_wmb();
 		}
-		if (cmpxchg_local(&ring->head, head, next) != head)
+		if (!rs_swap_local(&ring->head, head, next))
 			continue;
 		if (head != start)
 			block_at(ring, head)->length = head & RS_BLOCK_MASK;
@@ -165,8 +164,8 @@ static void open_fast_path(struct rs_ring *ring, unsigned long pos)
 		WRITE_ONCE(ring->limit, 0);
 }
 
-/* Without a counter that the kernel trusts, every record comes this way. */
-void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
+/* For a block's first record, and the first after each of the timekeeper's updates. */
+noinline void *rs_ring_reserve_rarely(struct rs_ring *ring, u8 type, unsigned int size)
 {
 	struct ringside_header *header;
 	unsigned long pos;
@@ -181,8 +180,7 @@ void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
 	now = ktime_get_boot_fast_ns();
 
 	pos = READ_ONCE(ring->head);
-	if (unlikely(!fits(ring, pos, size, now) ||
-		     cmpxchg_local(&ring->head, pos, pos + size) != pos)) {
+	if (unlikely(!fits(ring, pos, size, now) || !rs_swap_local(&ring->head, pos, pos + size))) {
 		pos = claim(ring, size, now);
 		if (!pos)
 			goto drop;
@@ -199,6 +197,19 @@ drop:
 	if (type != RINGSIDE_REC_RUNNING)
 		rs_ring_drop(ring, 1);
 	return NULL;
+}
+
+static noinline void *reserve_by_source(struct rs_ring *ring, u8 type, unsigned int size)
+{
+	return rs_ring_retry(ring, type, size);
+}
+
+/* Two tail calls, so that neither way saves the other's registers. */
+void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size)
+{
+	if (ring->clock.source)
+		return reserve_by_source(ring, type, size);
+	return rs_ring_reserve_rarely(ring, type, size);
 }
 
 /* Between enter and leave: the last record must be read at once. */

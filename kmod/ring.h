@@ -23,6 +23,7 @@
 #include <linux/preempt.h>
 #include <linux/sched.h>
 
+#include "compat/local.h"
 #include "probes/clock.h"
 #include "uapi/ring.h"
 
@@ -84,6 +85,8 @@ void rs_ring_init(struct rs_ring *ring, struct ringside_ring *shared,
 bool rs_ring_close(struct rs_ring *ring);
 bool rs_ring_wants_reader(struct rs_ring *ring);
 u64 rs_ring_oldest(struct rs_ring *ring);
+void *rs_ring_reserve_rarely(struct rs_ring *ring, u8 type, unsigned int size);
+/* rs_ring_retry(), out of line. */
 void *rs_ring_reserve_slow(struct rs_ring *ring, u8 type, unsigned int size);
 bool rs_ring_has_room(struct rs_ring *ring, unsigned long size);
 void rs_ring_drop(struct rs_ring *ring, unsigned long count);
@@ -127,12 +130,33 @@ static inline unsigned long rs_ring_block_room(struct rs_ring *ring)
 	return used ? RS_BLOCK_MASK - used : 0;
 }
 
-/* Reads the boot clock, for rs_ring_try_at(). If this fails, use rs_ring_reserve_slow(). */
+/* Reads the boot clock, for rs_ring_try_at(). If this fails, use rs_ring_reserve(). */
 static __always_inline bool rs_ring_try_clock(struct rs_ring *ring, u64 *now)
 {
 	u64 elapsed = rs_cycles() - ring->clock.start;
 
 	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
+		return false;
+
+	*now = rs_clock_whole_at(&ring->clock, elapsed);
+	return true;
+}
+
+/*
+ * The same, where the kernel does not trust the CPU's counter. This calls its clocksource,
+ * which a probe may sit on, so the depth is checked.
+ */
+static __always_inline bool rs_ring_try_source(struct rs_ring *ring, u64 *now)
+{
+	struct clocksource *source = ring->clock.source;
+	u64 elapsed;
+
+	/* A source is let go under stop_machine(), which waits for this probe. */
+	if (!source || ring->depth > RS_MAX_DEPTH || !rs_clock_is_current(&ring->clock))
+		return false;
+
+	elapsed = (source->read(source) - ring->clock.start) & ring->clock.mask;
+	if (unlikely(elapsed >= ring->clock.source_span || !rs_clock_is_current(&ring->clock)))
 		return false;
 
 	*now = rs_clock_whole_at(&ring->clock, elapsed);
@@ -151,14 +175,16 @@ static inline u64 rs_ring_time_of(struct rs_ring *ring, const struct ringside_he
 static __always_inline void *rs_ring_try_at(struct rs_ring *ring, u8 type,
 					    unsigned int size, u32 time)
 {
-	unsigned long head = READ_ONCE(ring->head);
+	unsigned long head = READ_ONCE(ring->head), end = head + size;
 	struct ringside_header *header;
 
-	if (unlikely(head + size > READ_ONCE(ring->limit) ||
-		     cmpxchg_local(&ring->head, head, head + size) != head))
+	/* A limit that is read early is of an earlier block, and lets nothing through. */
+	if (unlikely(end > ring->limit || !rs_swap_local(&ring->head, head, end)))
 		return NULL;
 
-	header = ring->data + (head & ring->mask);
+	/* The limit keeps @end in the same block, and using it spares a copy of @head. */
+	OPTIMIZER_HIDE_VAR(end);
+	header = ring->data + (end & ring->mask) - size;
 	/* Tell the compiler that this is never NULL, so the caller's check goes. */
 	if (!header)
 		__builtin_unreachable();
@@ -169,7 +195,7 @@ static __always_inline void *rs_ring_try_at(struct rs_ring *ring, u8 type,
 }
 
 /*
- * The common case of rs_ring_reserve(); after a NULL, use rs_ring_reserve_slow().
+ * The common case of rs_ring_reserve(); after a NULL, use rs_ring_retry().
  * The hottest probes do that in a tail call, and so have no registers to save.
  */
 static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
@@ -180,6 +206,17 @@ static __always_inline void *rs_ring_try(struct rs_ring *ring, u8 type,
 	if (unlikely(!rs_clock_covers(&ring->clock, elapsed)))
 		return NULL;
 	return rs_ring_try_at(ring, type, size, rs_clock_at(&ring->clock, elapsed));
+}
+
+/* After rs_ring_try() has failed. Where every record comes this way, it is worth inlining. */
+static __always_inline void *rs_ring_retry(struct rs_ring *ring, u8 type, unsigned int size)
+{
+	void *record = NULL;
+	u64 now;
+
+	if (rs_ring_try_source(ring, &now))
+		record = rs_ring_try_at(ring, type, size, now);
+	return likely(record) ? record : rs_ring_reserve_rarely(ring, type, size);
 }
 
 /* Returns a record with its header filled in, or NULL. An event is then lost. */
@@ -227,7 +264,7 @@ static __always_inline void __rs_ring_leave(struct rs_ring *ring)
 
 	barrier();
 	if (unlikely(ring->depth > 1)) {
-		ring->depth--;
+		WRITE_ONCE(ring->depth, READ_ONCE(ring->depth) - 1);
 		return;
 	}
 
@@ -240,7 +277,7 @@ static __always_inline void __rs_ring_leave(struct rs_ring *ring)
 		barrier();
 
 		/* A writer that nested just now left its record to us. */
-		if (likely(head == READ_ONCE(ring->head)))
+		if (likely(head == ring->head))
 			break;
 		WRITE_ONCE(ring->depth, 1);
 		barrier();

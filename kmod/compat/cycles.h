@@ -13,7 +13,15 @@
  */
 #ifdef CONFIG_X86_64
 
-#define rs_cycles()		rdtsc()
+/* As rdtsc(), where the compiler spends a move more. */
+static __always_inline u64 rs_cycles(void)
+{
+	u64 cycles;
+
+	asm volatile("rdtsc; shl $32, %%rdx; or %%rdx, %0" : "=a" (cycles) : : "rdx", "cc");
+	return cycles;
+}
+
 #define rs_cycles_fence()	barrier_nospec()
 #define rs_cycles_drive(source)	((source)->vdso_clock_mode == VDSO_CLOCKMODE_TSC)
 

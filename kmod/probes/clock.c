@@ -13,7 +13,7 @@ bool rs_clock_copy(struct rs_clock *copy)
 {
 	unsigned int seq;
 
-	if (!READ_ONCE(rs_clock_line.span))
+	if (!READ_ONCE(rs_clock_line.slope))
 		return false;
 
 	seq = raw_seqcount_begin(&rs_clock_seq);

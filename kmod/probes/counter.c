@@ -57,13 +57,14 @@ void rs_counter_overflow(struct perf_event *event, struct perf_sample_data *data
 	struct rs_sample sample = {
 		.type = RINGSIDE_REC_SAMPLE_CPU,
 		.in_user = user_mode(regs),
+		.is_reader = rs_is_reader(tr, current),
 		.from = instruction_pointer(regs),
 		.range = timed ? 1 : RS_CALL_REACH,
 		.weight = timed ? take_period(counter, event) : take_count(counter, event),
 	};
 	struct rs_ring *ring;
 
-	if (timed ? is_idling() : rs_is_reader(tr, current))
+	if (timed ? is_idling() : sample.is_reader)
 		return;
 	if (!sample.weight || rs_skips_current(tr))
 		return;

@@ -85,8 +85,8 @@ static noinline void switch_slowly(struct rs_tracer *tr, struct rs_ring *ring,
 	if (current->in_execve)
 		rs_write_running(tr);
 
-	end_switch(tr, ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_SWITCH + state,
-						  sizeof(struct ringside_switch)),
+	end_switch(tr, ring, rs_ring_retry(ring, RINGSIDE_REC_SWITCH + state,
+					   sizeof(struct ringside_switch)),
 		   state, next);
 }
 
@@ -138,12 +138,41 @@ static noinline void sleep_slowly(struct rs_tracer *tr, struct task_struct *prev
 	end_switch(tr, ring, (struct ringside_switch *)record, state, next);
 }
 
+/* Returns whether it wrote the record, and so left the ring. */
+static __always_inline bool sleep_at(struct rs_tracer *tr, struct rs_ring *ring,
+				     struct task_struct *prev, struct task_struct *next,
+				     unsigned int site, u64 now)
+{
+	struct ringside_sleep *record;
+
+	record = rs_ring_try_at(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE,
+				sizeof(*record), now);
+	if (unlikely(!record))
+		return false;
+
+	record->site = site;
+	rs_waits_stamp(tr->waits, prev, now);
+	end_switch(tr, ring, &record->sw, TASK_INTERRUPTIBLE, next);
+	return true;
+}
+
+/* Most often because the clock is not the CPU's own. It leaves the ring. */
+static noinline void sleep_again(struct rs_tracer *tr, struct task_struct *prev,
+				 struct task_struct *next, struct rs_ring *ring, unsigned int site)
+{
+	u64 now;
+
+	if (rs_ring_try_source(ring, &now) && sleep_at(tr, ring, prev, next, site, now))
+		return;
+	__rs_ring_leave(ring);
+	sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
+}
+
 /* write_switch(), with ringside/waits. */
 static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 					struct task_struct *prev, struct task_struct *next,
 					unsigned int prev_state)
 {
-	struct ringside_sleep *record = NULL;
 	struct rs_ring *ring;
 	unsigned int site;
 	u64 now;
@@ -161,17 +190,8 @@ static __always_inline void write_sleep(struct rs_tracer *tr, bool preempt,
 
 	rs_cycles_fence();
 	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	if (likely(rs_ring_try_clock(ring, &now)))
-		record = rs_ring_try_at(ring, RINGSIDE_REC_SLEEP + TASK_INTERRUPTIBLE,
-					sizeof(*record), now);
-	if (unlikely(!record)) {
-		__rs_ring_leave(ring);
-		return sleep_slowly(tr, prev, next, TASK_INTERRUPTIBLE);
-	}
-
-	record->site = site;
-	rs_waits_stamp(tr->waits, prev, now);
-	end_switch(tr, ring, &record->sw, TASK_INTERRUPTIBLE, next);
+	if (unlikely(!rs_ring_try_clock(ring, &now) || !sleep_at(tr, ring, prev, next, site, now)))
+		sleep_again(tr, prev, next, ring, site);
 }
 
 /* All that a recording can do at a switch. */
@@ -213,8 +233,8 @@ static void *choose_switch(const struct rs_config *config)
 
 static noinline void waking_slowly(struct rs_ring *ring, struct task_struct *task)
 {
-	rs_end_waking(ring, rs_ring_reserve_slow(ring, RINGSIDE_REC_WAKING + rs_context(),
-						 sizeof(struct ringside_waking)), task);
+	rs_end_waking(ring, rs_ring_retry(ring, RINGSIDE_REC_WAKING + rs_context(),
+					  sizeof(struct ringside_waking)), task);
 }
 
 static void probe_waking(void *data, struct task_struct *task)

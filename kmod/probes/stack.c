@@ -125,6 +125,7 @@ static void write_sample(struct rs_ring *ring, const struct rs_sample *sample,
 	record->stack_size = stack->size;
 	record->level = level;
 	record->flags = (sample->in_user ? RINGSIDE_SAMPLE_IN_USER : 0) |
+			(sample->is_reader ? RINGSIDE_SAMPLE_READER : 0) |
 			(cut ? RINGSIDE_SAMPLE_KERNEL_CUT : 0) |
 			(stack->cut ? RINGSIDE_SAMPLE_USER_CUT : 0);
 	if (stack->regs && rs_user_is_32_bit(stack->regs))
@@ -146,7 +147,7 @@ void rs_stack_write(struct rs_tracer *tr, const struct rs_sample *sample)
 	struct rs_ring *ring;
 	unsigned long flags;
 
-	if (!sample->kernel_only)
+	if (!sample->kernel_only && !sample->is_reader)
 		find_user_stack(&stack, tr->config.profile.stack_size);
 
 	/* An interrupt's sample would wait for ours, and its release overtake it. */

@@ -17,6 +17,7 @@ struct rs_scratch {
  * @type: of the record
  * @in_user: the task was interrupted in user mode, and has no kernel frames
  * @kernel_only: its user stack is not wanted
+ * @is_reader: nor is this one's, as naming it would make more work to sample
  * @from: the kernel's stack starts at the first frame in [@from, @from + @range)
  * @range: 0 for no kernel frames
  * @weight: as in struct ringside_sample, like the rest
@@ -28,6 +29,7 @@ struct rs_sample {
 	u8 type;
 	bool in_user;
 	bool kernel_only;
+	bool is_reader;
 	unsigned long from;
 	unsigned long range;
 	u64 weight;

@@ -22,7 +22,8 @@
 
 static __always_inline u64 time_asleep(struct rs_tracer *tr, struct task_struct *task, u64 now)
 {
-	return rs_waits_key(task, now) - READ_ONCE(tr->waits->stamps[rs_waits_slot(task)]);
+	/* Another task can share the slot. A torn stamp then only looks like a long wait. */
+	return rs_waits_key(task, now) - data_race(tr->waits->stamps[rs_waits_slot(task)]);
 }
 
 static void set_owner(struct rs_tracer *tr, struct task_struct *task, u32 owner)
@@ -145,15 +146,6 @@ static noinline void wake_slowly(struct rs_tracer *tr, struct rs_ring *ring,
 	__rs_ring_leave(ring);
 }
 
-static noinline void wake_without_line(struct rs_tracer *tr, struct rs_ring *ring,
-				       struct task_struct *task)
-{
-	if (rs_ring_admits(ring))
-		wake_slowly(tr, ring, task, time_asleep(tr, task, ktime_get_boot_fast_ns()));
-	else
-		__rs_ring_leave(ring);
-}
-
 struct tcp_waking {
 	struct ringside_long_waking waking;
 	struct ringside_inet inet;
@@ -243,18 +235,12 @@ static noinline void wake_by_sender(struct rs_tracer *tr, struct rs_ring *ring,
 	__rs_ring_leave(ring);
 }
 
-void rs_waits_waking(void *data, struct task_struct *task)
+static __always_inline void wake_at(struct rs_tracer *tr, struct rs_ring *ring,
+				    struct task_struct *task, u64 now)
 {
+	u64 asleep = time_asleep(tr, task, now);
 	struct ringside_waking *record = NULL;
-	struct rs_tracer *tr = data;
-	struct rs_ring *ring;
-	u64 now, asleep;
 
-	ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
-	if (unlikely(!rs_ring_try_clock(ring, &now)))
-		return wake_without_line(tr, ring, task);
-
-	asleep = time_asleep(tr, task, now);
 	if (in_task()) {
 		if (likely(asleep < RS_SHORT_NS && !task_sigpending(task)))
 			record = rs_ring_try_at(ring, RS_BY_THREAD, sizeof(*record), now);
@@ -272,4 +258,29 @@ void rs_waits_waking(void *data, struct task_struct *task)
 		rs_end_waking(ring, record, task);
 	else
 		wake_slowly(tr, ring, task, asleep);
+}
+
+static noinline void wake_without_counter(struct rs_tracer *tr, struct rs_ring *ring,
+					  struct task_struct *task)
+{
+	u64 now;
+
+	if (rs_ring_try_source(ring, &now))
+		wake_at(tr, ring, task, now);
+	else if (rs_ring_admits(ring))
+		wake_slowly(tr, ring, task, time_asleep(tr, task, ktime_get_boot_fast_ns()));
+	else
+		__rs_ring_leave(ring);
+}
+
+void rs_waits_waking(void *data, struct task_struct *task)
+{
+	struct rs_tracer *tr = data;
+	struct rs_ring *ring = __rs_ring_enter(tr->rings, RINGSIDE_RING_HOT);
+	u64 now;
+
+	if (likely(rs_ring_try_clock(ring, &now)))
+		wake_at(tr, ring, task, now);
+	else
+		wake_without_counter(tr, ring, task);
 }

@@ -24,6 +24,7 @@ struct ringside_stack_piece {
 #define RINGSIDE_SAMPLE_32_BIT		0x2
 #define RINGSIDE_SAMPLE_KERNEL_CUT	0x4
 #define RINGSIDE_SAMPLE_USER_CUT	0x8	/* the stack goes on past its copy */
+#define RINGSIDE_SAMPLE_READER		0x10	/* of the reader, whose user stack is left out */
 
 #define RINGSIDE_WOKEN_BY_IRQ	0xffffffff
 

@@ -31,11 +31,13 @@
 #include "records.h"
 
 /* Covers this file and the records, which change freely between versions. */
-#define RINGSIDE_RING_VERSION	7
+#define RINGSIDE_RING_VERSION	8
 #define RINGSIDE_RING_ABI	(RINGSIDE_PLAIN_CHECKSUM << 8 | RINGSIDE_RING_VERSION)
 
 /* A child of the reader counts as the reader if it has not exec'd and its name begins so. */
 #define RINGSIDE_HELPER_PREFIX	"ringside-"
+/* The one helper that does exec, to confine itself. */
+#define RINGSIDE_PARSER_NAME	RINGSIDE_HELPER_PREFIX "parse"
 
 #define RINGSIDE_BLOCK_SIZE	8192UL
 #define RINGSIDE_RING_SIZE_MIN	(4 * RINGSIDE_BLOCK_SIZE)

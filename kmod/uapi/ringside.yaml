@@ -408,6 +408,10 @@ attribute-sets:
         name: semaphore
         type: u64
         doc: The offset in that file of a static probe's counter, or 0.
+      -
+        name: address
+        type: u64
+        doc: In the kernel's code.
 
 operations:
   list:
@@ -710,3 +714,17 @@ operations:
       do:
         request:
           attributes: [ fd, id, function, program-fd, offset, semaphore ]
+    -
+      name: symbol
+      doc: |
+        Name the function that held an address at a boottime, as sprint_symbol()
+        does. stop-time is when that code was unloaded, if it has been. The text
+        is empty if that is no longer known. Without an address, the reply has
+        the bounds of the scheduler's text, or zeros. It takes CAP_SYSLOG, and
+        kernel.kptr_restrict below 2.
+      attribute-set: ringside
+      do:
+        request:
+          attributes: [ fd, address, boottime ]
+        reply:
+          attributes: [ function, stop-time, sched-text-start, sched-text-end ]

@@ -22,7 +22,7 @@ def check_stamps(disturb, limit_ns=LIMIT_NS):
     On every CPU, each call lies between a program's own readings of the clock.
     Returns, for the last CPU, how far after the one and before the other.
     """
-    recorder = Recorder("-e sys_enter --syscalls getppid")
+    recorder = Recorder("-e sys_enter --exclude sys_exit --syscalls getppid")
     programs = [spawn(f"taskset -c {cpu} stamps", stdin=subprocess.PIPE)
                 for cpu in os.sched_getaffinity(0)]
     for program in programs:

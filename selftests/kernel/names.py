@@ -98,6 +98,36 @@ def test_a_device_number_that_passes_to_another_disk():
     equal(len(numbers), 1)
 
 
+def blocked_in(trace, tid):
+    return {trace.symbols[event.fields["caller"]] for event
+            in trace.select("sched_blocked_reason", pid=tid)[1:]}
+
+
+def test_modules_that_came_and_went():
+    """The recorder reads the first pair as it comes, and the second after."""
+    recorder = Recorder("-e sched_switch,sched_blocked_reason")
+    threads = {}
+
+    def come_and_go(init_ms):
+        for twin in "ab":
+            insert_module(f"ringside_twin_{twin}", f"init_ms={init_ms}")
+            threads[int(sh("pgrep ^twin_with"))] = twin
+            sh(f"sleep 0.5; rmmod ringside_twin_{twin}")
+
+    come_and_go(1200)
+    with recorder.frozen():
+        come_and_go(20)
+    trace = recorder.finish()
+
+    equal(len(threads), 4)
+    for tid, twin in threads.items():
+        equal(blocked_in(trace, tid), {f"twin_{twin}_wait"})
+    names = [trace.symbols.get(event.fields.get("caller"), "")
+             for event in trace.select("sched_blocked_reason")]
+    equal([name for name in names if name.startswith("twin_")
+           and name.endswith("_init")], ["twin_a_init", "twin_b_init"] * 2)
+
+
 @slow
 def test_modules_at_one_address_and_a_long_name():
     recorder = Recorder("--flight 60s -b 1M "
@@ -112,9 +142,7 @@ def test_modules_at_one_address_and_a_long_name():
     recorder.end()
 
     for twin, tid in threads.items():
-        equal({trace.symbols[event.fields["caller"]] for event
-               in trace.select("sched_blocked_reason", pid=tid)[1:]},
-              {f"twin_{twin}_wait"})
+        equal(blocked_in(trace, tid), {f"twin_{twin}_wait"})
     equal(Trace("living").threads()[threads["b"]].name,
           "twin_with_a_very_long_name")
 

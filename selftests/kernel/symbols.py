@@ -45,6 +45,7 @@ def test_build_ids_and_offsets_of_a_stripped_program():
     equal(trace.summary["stacks_failed"], 0)
 
 
+@slow
 def test_separate_debug_files():
     mount("-t tmpfs none", "debug")
     os.makedirs("/usr/lib/debug", exist_ok=True)
@@ -175,6 +176,23 @@ def test_hidden_kernel_addresses_stay_hidden():
     trace = record("-e sched_switch --heap kernel -- subject leak 4")
     equal({(frame.name, frame.offset)
            for frame in own_frames(trace, "/kernel")}, {("[unknown]", 0)})
+
+
+def test_hidden_kernel_functions_stay_unnamed():
+    set_for_test("/proc/sys/kernel/kptr_restrict", 2)
+    trace = record("-e sched_switch,sched_blocked_reason -- "
+                   "dd if=/dev/zero of=file count=4 oflag=sync status=none")
+    reasons = trace.select("sched_blocked_reason")
+    assert reasons
+    equal({event.fields.get("caller", 0) for event in reasons}, {0})
+
+
+def test_the_recorders_own_stacks_are_marked():
+    trace = record("-e sched_switch --profile=2000 -- subject leak 4")
+    ours = os.path.realpath(shutil.which("ringside"))
+    assert "[ringside]" in {frame.name for frame in Profiles(trace).frames()}
+    # The command is a copy of the recorder until its exec.
+    assert not {"merge_read", "unwind"} & names(trace, ours)
 
 
 main()

@@ -60,6 +60,7 @@ static const uint8_t attributes[RINGSIDE_CMD_MAX + 1][32] = {
 	[RINGSIDE_CMD_PLAN_CALLS] = { A(PLAN) },
 	[RINGSIDE_CMD_ADD_PROBE] = { A(ID), A(FUNCTION), A(PROGRAM_FD),
 				     A(OFFSET), A(SEMAPHORE) },
+	[RINGSIDE_CMD_SYMBOL] = { A(ADDRESS), A(BOOTTIME) },
 	[RINGSIDE_CMD_ADD_COUNTER] = { A(PERF_TYPE), A(PERF_CONFIG),
 				       A(FREQUENCY), A(PERIOD) },
 };
@@ -172,6 +173,7 @@ static bool is_dump(uint8_t command)
 		command != RINGSIDE_CMD_STOP_AFTER &&
 		command != RINGSIDE_CMD_PLAN_CALLS &&
 		command != RINGSIDE_CMD_ADD_PROBE &&
+		command != RINGSIDE_CMD_SYMBOL &&
 		command != RINGSIDE_CMD_CHECK && command != RINGSIDE_CMD_NOTE);
 }
 

@@ -75,4 +75,15 @@ static inline uint64_t record_time(uint64_t block_time,
 	return block_time + (int32_t)(header->time - (uint32_t)block_time);
 }
 
+/* @time is the last record's in its block. A nested one can be stamped earlier. */
+static inline uint64_t next_time(uint64_t time,
+				 const struct ringside_header *header)
+{
+	int32_t step = header->time - (uint32_t)time;
+
+	if (__builtin_expect_with_probability(step < 0, 0, 1))
+		return time;
+	return time + (uint32_t)step;
+}
+
 #endif

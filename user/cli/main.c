@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/json.h"
 #include "base/memory.h"
+#include "base/unique.h"
 #include "cli/habits.h"
 #include "cli/text.h"
 #include "cli/verbs.h"
@@ -103,6 +105,7 @@ int main(int argc, char **argv)
 
 	fill_standard_descriptors();
 	memory_exit_when_out(EXIT_FAILURE);
+	json_object_seed(unique_number() | 1);
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_MISUSE;

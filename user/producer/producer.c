@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/unique.h"
 #include "producer/producer.h"
 #include "producer/conflicts.h"
 #include "producer/session.h"
@@ -226,7 +227,7 @@ static void on_clear(void *data, const uint64_t *instances, size_t count)
 static void on_connected(void *data)
 {
 	/* By this we know ourselves in the service's state. */
-	uint64_t id = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
+	uint64_t id = unique_number() | 1;
 	struct producer *p = data;
 	struct link *link = &p->link;
 

@@ -146,7 +146,10 @@ static bool configure(struct setup *s, const struct setup_config *config,
 	s->lacks_file_names = wants_file_names(s) && !s->file_names;
 	if (setup_is_fast(s, "sched/sched_blocked_reason") ||
 	    plans_name_functions(s->plans) || profiles_anything(&s->profile)) {
-		s->symbols = symbols_new("/proc");
+		/* A flight recorder names old events, and a profile names very many. */
+		if (!s->flight && !profiles_anything(&s->profile))
+			s->symbols = symbols_new_asking("/proc", s->control);
+		s->symbols = s->symbols ?: symbols_new("/proc");
 		capture.sched_text_start = symbols_scheduler(s->symbols).start;
 		capture.sched_text_end = symbols_scheduler(s->symbols).end;
 	}

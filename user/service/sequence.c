@@ -89,36 +89,6 @@ static void resume_at(struct sequence *seq,
 	drop_packet(seq, &seq->stats->invalid_packets);
 }
 
-void sequence_add(struct sequence *seq, const struct smb_chunk_header *header,
-		  const uint8_t *payload, size_t size)
-{
-	struct chunk *chunk;
-
-	if ((int32_t)(header->id - seq->next_to_read) < 0 ||
-	    find_chunk(seq, header->id)) {
-		seq->buffer_stats->abi_violations++;
-		return;
-	}
-	if (seq->held > HELD_MAX)
-		resume_at(seq, header);
-
-	if ((int32_t)(header->id - seq->next_to_add) < 0)
-		seq->buffer_stats->chunks_committed_out_of_order++;
-	else
-		seq->next_to_add = header->id + 1;
-
-	chunk = g_malloc(sizeof(*chunk) + size);
-	chunk->id = header->id;
-	chunk->fragments = header->fragments;
-	chunk->size = size;
-	memcpy(chunk->payload, payload, size);
-	g_hash_table_insert(seq->chunks, GUINT_TO_POINTER(chunk->id), chunk);
-
-	seq->held += size;
-	seq->buffer_stats->chunks_written++;
-	seq->buffer_stats->bytes_written += size;
-}
-
 bool sequence_patch(struct sequence *seq, uint32_t chunk_id, uint32_t offset,
 		    const uint8_t *data)
 {
@@ -214,13 +184,16 @@ static void take_fragment(struct sequence *seq, const uint8_t *data,
 	}
 }
 
-static void read_chunk(struct sequence *seq, const struct chunk *chunk)
+static void read_chunk(struct sequence *seq, uint16_t fragments,
+		       struct proto in)
 {
-	struct proto in = { chunk->payload, chunk->payload + chunk->size };
-	unsigned int count = chunk->fragments & SMB_FRAGMENTS_MAX;
-	bool continued = count && chunk->fragments & SMB_FIRST_CONTINUES;
-	bool continues = count && chunk->fragments & SMB_LAST_CONTINUES;
+	unsigned int count = fragments & SMB_FRAGMENTS_MAX;
+	bool continued = count && fragments & SMB_FIRST_CONTINUES;
+	bool continues = count && fragments & SMB_LAST_CONTINUES;
 	TraceStats_BufferStats *stats = seq->buffer_stats;
+
+	seq->next_to_read++;
+	stats->chunks_read++;
 
 	/* This chunk and the one before must agree on whether a packet spans them. */
 	if (continued != seq->splitting)
@@ -243,17 +216,55 @@ static void read_chunk(struct sequence *seq, const struct chunk *chunk)
 	}
 }
 
+void sequence_add(struct sequence *seq, const struct smb_chunk_header *header,
+		  const uint8_t *payload, size_t size)
+{
+	struct chunk *chunk;
+
+	if ((int32_t)(header->id - seq->next_to_read) < 0 ||
+	    find_chunk(seq, header->id)) {
+		seq->buffer_stats->abi_violations++;
+		return;
+	}
+	if (seq->held > HELD_MAX)
+		resume_at(seq, header);
+
+	if ((int32_t)(header->id - seq->next_to_add) < 0)
+		seq->buffer_stats->chunks_committed_out_of_order++;
+	else
+		seq->next_to_add = header->id + 1;
+
+	seq->buffer_stats->chunks_written++;
+	seq->buffer_stats->bytes_written += size;
+
+	/* Most wait for nothing, and need no copy. */
+	if (header->id == seq->next_to_read &&
+	    !(header->fragments & SMB_NEEDS_PATCHES)) {
+		read_chunk(seq, header->fragments,
+			   (struct proto){ payload, payload + size });
+		return;
+	}
+
+	chunk = g_malloc(sizeof(*chunk) + size);
+	chunk->id = header->id;
+	chunk->fragments = header->fragments;
+	chunk->size = size;
+	memcpy(chunk->payload, payload, size);
+	g_hash_table_insert(seq->chunks, GUINT_TO_POINTER(chunk->id), chunk);
+	seq->held += size;
+}
+
 void sequence_read(struct sequence *seq)
 {
 	struct chunk *chunk;
 
 	while ((chunk = find_chunk(seq, seq->next_to_read)) &&
 	       !(chunk->fragments & SMB_NEEDS_PATCHES)) {
-		read_chunk(seq, chunk);
-		seq->buffer_stats->chunks_read++;
+		read_chunk(seq, chunk->fragments,
+			   (struct proto){ chunk->payload,
+					   chunk->payload + chunk->size });
 		seq->held -= chunk->size;
-		g_hash_table_remove(seq->chunks,
-				    GUINT_TO_POINTER(seq->next_to_read++));
+		g_hash_table_remove(seq->chunks, GUINT_TO_POINTER(chunk->id));
 	}
 }
 

@@ -12,8 +12,10 @@
 
 #define LOADED UINT64_MAX
 #define BPF_MODULE "bpf"
+/* Of those that were asked for. Past this, they are forgotten. */
+#define ASKED_MAX 65536
 
-/* A function of a module or of a BPF program. It owns its name. */
+/* A function of a module or of a BPF program, or one that was asked for. It owns its name. */
 struct loadable {
 	struct symbol symbol;
 	uint64_t limit; /* where the code that came with it ends */
@@ -23,7 +25,8 @@ struct loadable {
 
 struct symbols {
 	char *proc;
-	GArray *core; /* of struct symbol; both are by address */
+	struct namer *namer; /* or NULL, and then kallsyms is read */
+	GArray *core;	     /* of struct symbol; both are by address */
 	GArray *loadables;
 	GStringChunk *names; /* of the core */
 	struct range scheduler;
@@ -148,7 +151,7 @@ static void read_functions(const struct reading *r)
 {
 	struct symbols *symbols = r->symbols;
 	g_autofree char *path = g_strconcat(symbols->proc, "/kallsyms", NULL);
-	FILE *file = fopen(path, "re");
+	FILE *file = symbols->namer ? NULL : fopen(path, "re");
 	char line[1024];
 
 	if (!file)
@@ -169,7 +172,7 @@ static void clear_loadable(void *loadable)
 	g_free((char *)((struct loadable *)loadable)->symbol.name);
 }
 
-struct symbols *symbols_new(const char *proc)
+static struct symbols *new_empty(const char *proc)
 {
 	struct symbols *symbols = g_new(struct symbols, 1);
 
@@ -181,12 +184,31 @@ struct symbols *symbols_new(const char *proc)
 		.first_gone = LOADED,
 	};
 	symbols->modules = read_modules(symbols);
+	return symbols;
+}
+
+struct symbols *symbols_new(const char *proc)
+{
+	struct symbols *symbols = new_empty(proc);
+
 	read_functions(&(struct reading){ symbols, .core = true });
+	return symbols;
+}
+
+struct symbols *symbols_new_asking(const char *proc,
+				   const struct control *control)
+{
+	struct symbols *symbols = new_empty(proc);
+
+	symbols->namer = namer_open(control, &symbols->scheduler);
+	if (!symbols->namer)
+		g_clear_pointer(&symbols, symbols_free);
 	return symbols;
 }
 
 void symbols_free(struct symbols *symbols)
 {
+	g_clear_pointer(&symbols->namer, namer_close);
 	g_array_set_clear_func(symbols->loadables, clear_loadable);
 	g_array_unref(symbols->loadables);
 	g_array_unref(symbols->core);
@@ -235,10 +257,43 @@ static const struct loadable *find_loadable(const struct symbols *symbols,
 		if (address - each->symbol.address > FUNCTION_SIZE_MAX ||
 		    (found && found->symbol.address != each->symbol.address))
 			break;
+		/* Those that were asked for have exact bounds, and may overlap. */
+		if (symbols->namer && address >= each->limit)
+			continue;
 		if (each->since <= time && time < each->until)
 			found = each;
 	}
 	return found && address < found->limit ? found : NULL;
+}
+
+/* An address with no name is kept too, so that it is asked about once. */
+static const struct loadable *ask(const struct symbols *symbols,
+				  uint64_t address, uint64_t time)
+{
+	struct loadable asked = {
+		{ .address = address }, address + 1, time, LOADED
+	};
+	GArray *all = symbols->loadables;
+	struct naming naming;
+	size_t index;
+
+	if (!namer_ask(symbols->namer, address, time, &naming))
+		return NULL;
+	if (*naming.name)
+		asked = (struct loadable){
+			{ naming.range.start, g_strdup(naming.name),
+			  g_intern_string(naming.module) },
+			naming.range.end,
+			*naming.module ? time : 0,
+			naming.until ? naming.until + 1 : LOADED
+		};
+
+	for (; all->len >= ASKED_MAX; g_array_set_size(all, all->len / 2))
+		for (index = all->len / 2; index < all->len; index++)
+			clear_loadable(loadable_at(symbols, index));
+	index = count_up_to(all, asked.symbol.address);
+	g_array_insert_val(all, index, asked);
+	return loadable_at(symbols, index);
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols,
@@ -248,8 +303,10 @@ const struct symbol *symbols_find(const struct symbols *symbols,
 	const struct symbol *all = (const void *)symbols->core->data, *found;
 	size_t count = count_up_to(symbols->core, address);
 
+	if (!loadable && symbols->namer && is_kernel_address(address))
+		loadable = ask(symbols, address, time);
 	if (loadable)
-		return &loadable->symbol;
+		return loadable->symbol.name ? &loadable->symbol : NULL;
 	if (!count || address - all[count - 1].address > FUNCTION_SIZE_MAX)
 		return NULL;
 
@@ -270,7 +327,7 @@ static void retire(struct symbols *symbols, struct range range,
 		if (each->symbol.address < range.start)
 			break;
 		if (each->until == LOADED &&
-		    (!module || !strcmp(each->symbol.module, module))) {
+		    (!module || !g_strcmp0(each->symbol.module, module))) {
 			each->until = time;
 			symbols->first_gone = MIN(symbols->first_gone, time);
 		}
@@ -306,7 +363,11 @@ void symbols_follow(struct symbols *symbols, const struct ringside_code *code,
 		return;
 	}
 
-	retire(symbols, (struct range){ code->start, code->start + code->size },
+	/* No record says where a module's init code was, or is about to be. */
+	retire(symbols,
+	       symbols->namer ?
+		       (struct range){ 0, UINT64_MAX } :
+		       (struct range){ code->start, code->start + code->size },
 	       NULL, time);
 	if (code->is_bpf) {
 		if (!code->is_gone)
@@ -325,7 +386,8 @@ void symbols_catch_up(struct symbols *symbols, uint64_t time, bool after_loss)
 	const struct range all = { 0, UINT64_MAX };
 	char *modules = read_modules(symbols);
 
-	if (symbols->core->len && strcmp(modules, symbols->modules) != 0) {
+	if ((symbols->core->len || symbols->namer) &&
+	    strcmp(modules, symbols->modules) != 0) {
 		retire(symbols, all, NULL, time);
 		read_functions(&(struct reading){ symbols, .time = time });
 	} else if (after_loss) {

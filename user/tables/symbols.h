@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The names of kernel functions, from /proc/kallsyms. Modules and BPF programs come
- * and go at the same addresses, so each name holds for a time.
+ * The names of kernel functions, from /proc/kallsyms or from the module. Modules and BPF
+ * programs come and go at the same addresses, so each name holds for a time.
  */
 #ifndef TABLES_SYMBOLS_H
 #define TABLES_SYMBOLS_H
 
 #include <stdbool.h>
 
-#include "base/ranges.h"
+#include "capture/namer.h"
 #include "uapi/records.h"
 
 /* For a caller that is in step with symbols_follow(). */
@@ -22,8 +22,19 @@ struct symbol {
 	const char *module; /* NULL for the kernel's own */
 };
 
+static inline bool is_kernel_address(uint64_t address)
+{
+	return address >> 63;
+}
+
 /* @proc is where procfs is. If the kernel hides addresses, none resolves. */
 struct symbols *symbols_new(const char *proc);
+/*
+ * A table that starts empty, and asks the module about each new function. That suits a
+ * reader that is never far behind. NULL if the module will not tell.
+ */
+struct symbols *symbols_new_asking(const char *proc,
+				   const struct control *control);
 void symbols_free(struct symbols *symbols);
 
 /* The scheduler's own functions; empty if unknown. */

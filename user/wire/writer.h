@@ -38,21 +38,30 @@ static inline uint8_t *put_varint(uint8_t *pos, uint64_t value)
 	return pos;
 }
 
+/* The first eight bytes of a varint that goes on, from its low 56 bits. */
+static inline uint8_t *put_septets(uint8_t *pos, uint64_t value)
+{
+	/* Spread into groups of 28, 14 and 7 bits. Adding 15 * x shifts x by 4. */
+	value += (value & 0x00fffffff0000000) * 15;
+	value += (value & 0x0fffc0000fffc000) * 3;
+	value += value & 0x3f803f803f803f80;
+	value |= 0x8080808080808080;
+	return mempcpy(pos, &value, sizeof(value));
+}
+
 /* Faster for times and addresses. It may overwrite a few bytes after its end. */
 static inline uint8_t *put_wide_varint(uint8_t *pos, uint64_t value)
 {
 	unsigned int last;
 
-	if (value < 1 << 14 || value >> 56)
+	if (value < 1 << 14)
 		return put_varint(pos, value);
+	if (__builtin_expect(value >> 56, 0))
+		return put_varint(put_septets(pos, value << 8 >> 8),
+				  value >> 56);
 
-	/* Spread into groups of 28, 14 and 7 bits. Adding 15 * x shifts x by 4. */
 	last = (63 - __builtin_clzll(value)) * 37 >> 8;
-	value += (value & 0x00fffffff0000000) * 15;
-	value += (value & 0x0fffc0000fffc000) * 3;
-	value += value & 0x3f803f803f803f80;
-	value |= 0x8080808080808080;
-	memcpy(pos, &value, sizeof(value));
+	put_septets(pos, value);
 	pos[last] &= 0x7f;
 	return pos + last + 1;
 }

@@ -54,9 +54,10 @@ static inline unsigned long cmpxchg_local(unsigned long *word,
 	return old;
 }
 
+#define OPTIMIZER_HIDE_VAR(var) __asm__("" : "+r"(var))
+
 #ifdef __x86_64__
 #define CONFIG_X86_64
-#define rdtsc() __builtin_ia32_rdtsc()
 #define barrier_nospec() __builtin_ia32_lfence()
 #else
 #define read_sysreg(name)                                         \
@@ -71,6 +72,10 @@ static inline unsigned long cmpxchg_local(unsigned long *word,
 /* A replay is faster than any scheduler, so its clock runs fast too. */
 #define NS_PER_CYCLE 64
 #define ktime_get_boot_fast_ns() (rs_cycles() * NS_PER_CYCLE)
+
+struct clocksource {
+	u64 (*read)(struct clocksource *source);
+};
 
 typedef unsigned int seqcount_t;
 #define __read_seqcount_retry(count, start) (READ_ONCE(*(count)) != (start))

@@ -3,7 +3,7 @@
 
 #include "../fuzz.h"
 #include "sources/events/bundle.h"
-#include "sources/events/encoder.h"
+#include "sources/events/stamp.h"
 
 /* The input's fields, and those of each FIELD. */
 enum {
@@ -88,6 +88,8 @@ static void run(struct proto input, char *text)
 	g_autofree uint8_t *copy = g_memdup2(record.pos, size);
 	g_autofree struct format *format = read_format(input);
 	g_autofree struct plan *plan = NULL;
+	struct raw raw = { copy, size - strings, strings };
+	struct encoder encoder = {};
 	struct sink sink;
 
 	if (!format || !copy)
@@ -95,9 +97,9 @@ static void run(struct proto input, char *text)
 	plan = plan_new(event, format);
 	sink = sink_open();
 	bundle_begin(sink.writer, 0, 0, 0);
-	encoder_write(&(struct encoder){ .writer = sink.writer }, plan,
-		      &(struct raw){ copy, size - strings, strings },
-		      &(struct origin){ 1, 1, 0 });
+	encoder.writer = sink.writer;
+	encoder_write(&encoder, plan, &raw, &(struct origin){ 1, 1, 0 });
+	stamp(&encoder, &plan->stencil, raw, 1, 1);
 	bundle_end(sink.writer);
 	sink_close(&sink);
 }

@@ -130,8 +130,9 @@ def need_x86(reason):
         raise Skip(reason)
 
 
-def insert_module(name):
-    sh(f"insmod {BUILD}/selftests/kernel/{os.uname().release}/{name}.ko")
+def insert_module(name, parameters=""):
+    sh(f"insmod {BUILD}/selftests/kernel/{os.uname().release}/{name}.ko "
+       + parameters)
 
 
 def load_module(name):

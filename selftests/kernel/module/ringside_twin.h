@@ -4,6 +4,9 @@
 #include <linux/kthread.h>
 #include <linux/module.h>
 
+static unsigned int init_ms;
+module_param(init_ms, uint, 0);
+
 static struct task_struct *thread;
 
 static noinline int TWIN_WAIT(void *unused)
@@ -13,8 +16,9 @@ static noinline int TWIN_WAIT(void *unused)
 	return 0;
 }
 
-static int __init twin_init(void)
+static int __init TWIN_INIT(void)
 {
+	schedule_timeout_uninterruptible(msecs_to_jiffies(init_ms));
 	thread = kthread_run(TWIN_WAIT, NULL, "twin_with_a_very_long_name");
 	return PTR_ERR_OR_ZERO(thread);
 }
@@ -24,7 +28,6 @@ static void __exit twin_exit(void)
 	kthread_stop(thread);
 }
 
-module_init(twin_init);
 module_exit(twin_exit);
 MODULE_DESCRIPTION("A thread that waits in a module, for Ringside's tests");
 MODULE_LICENSE("GPL");

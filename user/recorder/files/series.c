@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "base/unique.h"
 #include "recorder/files/series.h"
 #include "wire/reader.h"
 #include "wire/writer.h"
@@ -70,7 +71,7 @@ struct series *series_new(const char *output, const struct keep *keep,
 		output);
 	series->output = g_strdup(output);
 	series->keep = *keep;
-	series->run = (uint64_t)g_random_int() << 30 ^ g_random_int();
+	series->run = unique_number() >> 2;
 	series->numbers = numbers;
 	return series;
 }

@@ -48,8 +48,8 @@ static uint64_t element(struct bytes array, const struct field *field, size_t i)
 		field->is_signed);
 }
 
-static const char *function_name(const struct encoder *encoder,
-				 uint64_t address, uint64_t time)
+static const char *function_name(struct encoder *encoder, uint64_t address,
+				 uint64_t time)
 {
 	const struct symbol *symbol =
 		encoder->symbols ?
@@ -59,14 +59,19 @@ static const char *function_name(const struct encoder *encoder,
 	return symbol ? symbol->name : NULL;
 }
 
-uint64_t encoder_symbol(const struct encoder *encoder, uint64_t address,
-			uint64_t time)
+uint64_t encoder_look_up(struct encoder *encoder, uint64_t address,
+			 uint64_t time)
 {
 	const char *name = function_name(encoder, address, time);
+	uint64_t id = name ? interner_id(encoder->interner,
+					 INTERNED_KERNEL_SYMBOLS, name) :
+			     0;
 
-	return name ? interner_id(encoder->interner, INTERNED_KERNEL_SYMBOLS,
-				  name) :
-		      0;
+	/* Before then, another module may be about to take the address. */
+	if (!encoder->symbols || time >= symbols_settled(encoder->symbols))
+		*encoder_known(encoder, address) =
+			(struct known_function){ address, id };
+	return id;
 }
 
 static struct bytes last_component(struct bytes path)
@@ -80,7 +85,7 @@ static struct bytes last_component(struct bytes path)
 	return path;
 }
 
-static uint64_t convert(const struct encoder *encoder, const struct step *step,
+static uint64_t convert(struct encoder *encoder, const struct step *step,
 			uint64_t value, const struct origin *origin)
 {
 	switch (step->conversion) {
@@ -97,7 +102,7 @@ static uint64_t convert(const struct encoder *encoder, const struct step *step,
 	}
 }
 
-static void add_typed(const struct encoder *encoder, struct body *body,
+static void add_typed(struct encoder *encoder, struct body *body,
 		      const struct step *step, const struct raw *raw,
 		      const struct origin *origin)
 {
@@ -145,7 +150,7 @@ static char *array_text(struct bytes array, const struct field *field)
 	return g_string_free(g_string_append_c(text, ']'), FALSE);
 }
 
-static void add_generic(const struct encoder *encoder, struct body *body,
+static void add_generic(struct encoder *encoder, struct body *body,
 			const struct field *from, const struct raw *raw,
 			uint64_t time)
 {
@@ -241,7 +246,7 @@ static void log_line(struct tracks *tracks, struct bytes text, uint64_t time)
 		       CATEGORY_LOG, g_strchomp(line), NULL);
 }
 
-void encoder_write(const struct encoder *encoder, const struct plan *plan,
+void encoder_write(struct encoder *encoder, const struct plan *plan,
 		   const struct raw *raw, const struct origin *origin)
 {
 	static uint8_t storage[BODY_SIZE];

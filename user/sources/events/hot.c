@@ -6,7 +6,6 @@
  * to a thread's new tid after an exec.
  */
 
-#include "base/spread.h"
 #include "sources/events/bundle.h"
 #include "sources/events/compact.h"
 #include "sources/events/detours.h"
@@ -18,7 +17,6 @@
 #include "sources/waits/columns.h"
 
 #define SPANS_PER_BUNDLE 8
-#define CALLERS_BITS 6
 #define IDLE_TASK ringside_task_word(0, 120)
 
 /* A span adds at most three made-up switches. */
@@ -35,12 +33,6 @@ struct cpu {
 	bool in_step; /* @running is the truth */
 };
 
-/* Tasks block in few places, and naming one is slow. */
-struct caller {
-	uint64_t address;
-	uint64_t id;
-};
-
 struct hot {
 	struct rings *rings;
 	struct smb_writer *writer;
@@ -50,7 +42,6 @@ struct hot {
 	struct encoder encoder;
 	bool switches;
 	struct hot_share share;
-	struct caller callers[1 << CALLERS_BITS]; /* in this bundle */
 	struct cpu cpus[];
 };
 
@@ -59,7 +50,7 @@ static void open_bundle(struct hot *hot, unsigned int cpu, uint64_t lost)
 	interner_trim(hot->encoder.interner);
 	bundle_begin(hot->writer, cpu, hot->cpus[cpu].time, lost);
 	compact_begin(hot->compact, cpu);
-	memset(hot->callers, 0, sizeof(hot->callers));
+	encoder_forget(&hot->encoder);
 }
 
 static void close_bundle(struct hot *hot)
@@ -193,49 +184,33 @@ static void unlock(const struct hot *hot)
 		g_mutex_unlock(hot->share.lock);
 }
 
-/* Before then, another module may be about to take an address. */
-static bool is_settled(const struct hot *hot, uint64_t time)
-{
-	return !hot->encoder.symbols ||
-	       time >= symbols_settled(hot->encoder.symbols);
-}
-
 static uint64_t caller_id(struct hot *hot, uint64_t address, uint64_t time)
 {
-	struct caller *known = &hot->callers[spread(address, CALLERS_BITS)];
+	/* A call can be its function's last instruction. */
+	const struct known_function *known =
+		encoder_known(&hot->encoder, address - 1);
+	uint64_t id = known->id;
 
-	if (address && known->address != address) {
+	if (address && known->address != address - 1) {
 		lock(hot);
-		/* A call can be its function's last instruction. */
-		known->id = encoder_symbol(&hot->encoder, address - 1, time);
-		known->address = is_settled(hot, time) ? address : 0;
+		id = encoder_look_up(&hot->encoder, address - 1, time);
 		unlock(hot);
 	}
-	return address ? known->id : 0;
+	return address ? id : 0;
 }
 
-/* Those that lean on what all threads share. Returns whether it was an event. */
-static bool write_locked(struct hot *hot, const void *record, size_t size,
-			 struct origin *origin)
+/* Those that lean on what all threads share. */
+static void write_locked(struct hot *hot, uint8_t type, const void *record,
+			 uint64_t time)
 {
-	switch (*(const uint8_t *)record) {
-	case RINGSIDE_REC_SYS_ENTER_32:
-		syscall32_write_enter(hot->writer, origin->time, record);
-		return true;
-	case RINGSIDE_REC_SYS_EXIT_32:
-		syscall32_write_exit(hot->writer, origin->time, record);
-		return true;
-	case RINGSIDE_REC_DETOUR:
-	case RINGSIDE_REC_DETOUR_IRQ:
-		detour_write(hot->writer, origin->time, record);
-		return true;
-	default:
-		if (hot->encoder.initial)
-			initial_follow(hot->encoder.initial, record,
-				       origin->time);
-		return plans_write(hot->plans, &hot->encoder, record, size,
-				   origin);
-	}
+	lock(hot);
+	if (type == RINGSIDE_REC_SYS_ENTER_32)
+		syscall32_write_enter(hot->writer, time, record);
+	else if (type == RINGSIDE_REC_SYS_EXIT_32)
+		syscall32_write_exit(hot->writer, time, record);
+	else
+		detour_write(hot->writer, time, record);
+	unlock(hot);
 }
 
 static void write_long_waking(struct hot *hot, uint64_t time,
@@ -251,22 +226,15 @@ static void write_long_waking(struct hot *hot, uint64_t time,
 				   hot->encoder.interner, time, record, size);
 }
 
-/* All but the short switches and wakings. Returns whether the record was an event. */
+/* One that has no loop of its own. Returns whether it was an event. */
 static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 			 const void *record, size_t size)
 {
 	const struct ringside_blocked *blocked = record;
 	const struct ringside_switch *running = record;
 	uint64_t time = cpu->time;
-	bool is_event;
 
 	switch (type) {
-	case RINGSIDE_REC_SYS_ENTER:
-		encode_sys_enter(hot->writer, time, record);
-		return true;
-	case RINGSIDE_REC_SYS_EXIT:
-		encode_sys_exit(hot->writer, time, record);
-		return true;
 	case RINGSIDE_REC_IDLE:
 		encode_idle(hot->writer, time, record);
 		return true;
@@ -293,14 +261,10 @@ static bool write_record(struct hot *hot, struct cpu *cpu, uint8_t type,
 			make_up_switch(hot, cpu, time, RINGSIDE_STATE_DEAD,
 				       running->next);
 		return false;
+	default:
+		write_locked(hot, type, record, time);
+		return true;
 	}
-
-	lock(hot);
-	is_event = write_locked(hot, record, size,
-				&(struct origin){ .time = time,
-						  .cpu = cpu - hot->cpus });
-	unlock(hot);
-	return is_event;
 }
 
 static bool is_switch(uint8_t type)
@@ -316,16 +280,6 @@ static bool is_waking(uint8_t type)
 static bool is_sleep(uint8_t type)
 {
 	return type >= RINGSIDE_REC_SLEEP && type < RINGSIDE_REC_WAKING_BY;
-}
-
-/* @time is the last record's in its block. A nested one can be stamped earlier. */
-static uint64_t next_time(uint64_t time, const struct ringside_header *header)
-{
-	int32_t step = header->time - (uint32_t)time;
-
-	if (__builtin_expect_with_probability(step < 0, 0, 1))
-		return time;
-	return time + (uint32_t)step;
 }
 
 /*
@@ -419,6 +373,35 @@ G_NO_INLINE static uint64_t write_waits(struct hot *hot, struct cpu *cpu,
 	return events;
 }
 
+/* The same, for the entries and exits of system calls. */
+G_NO_INLINE static uint64_t write_syscalls(struct smb_writer *writer,
+					   struct cpu *cpu, struct span *span)
+{
+	const uint8_t *pos = span->pos, *end = span->end;
+	uint64_t time = cpu->time, events = 0;
+
+	for (; pos + sizeof(struct ringside_sys_exit) <= end; events++) {
+		const struct ringside_sys_enter *enter = (const void *)pos;
+
+		if (*pos == RINGSIDE_REC_SYS_EXIT) {
+			time = next_time(time, (const void *)pos);
+			encode_sys_exit(writer, time, (const void *)pos);
+			pos += sizeof(struct ringside_sys_exit);
+		} else if (*pos == RINGSIDE_REC_SYS_ENTER &&
+			   pos + sizeof(*enter) <= end) {
+			time = next_time(time, (const void *)pos);
+			encode_sys_enter(writer, time, enter);
+			pos += sizeof(*enter);
+		} else {
+			break;
+		}
+	}
+
+	cpu->time = time;
+	span->pos = pos;
+	return events;
+}
+
 /* 0 if no whole record is at the start of @span. */
 static size_t whole_size(const struct span *span)
 {
@@ -427,6 +410,34 @@ static size_t whole_size(const struct span *span)
 	if (G_LIKELY(size - 1 < (size_t)(span->end - span->pos)))
 		return size;
 	return own_size(span->pos, span->end);
+}
+
+static bool is_planned(uint8_t type)
+{
+	static const bool types[UINT8_MAX + 1] = {
+		[RINGSIDE_REC_GENERIC] = true,
+#define RINGSIDE_PLAIN_EVENT(subsystem, name, ...) [RINGSIDE_REC_##name] = true,
+#include "uapi/events.h"
+	};
+
+	return types[type];
+}
+
+/* A whole run of records is taken under one lock. */
+static uint64_t write_planned(struct hot *hot, struct cpu *cpu,
+			      struct span *span)
+{
+	uint64_t events;
+
+	lock(hot);
+	if (hot->encoder.initial && initial_follows(*span->pos))
+		initial_follow(hot->encoder.initial, (const void *)span->pos,
+			       cpu->time);
+	events = (*span->pos == RINGSIDE_REC_GENERIC ? plans_write_generic :
+						       plans_write_plain)(
+		hot->plans, &hot->encoder, span, cpu - hot->cpus, &cpu->time);
+	unlock(hot);
+	return events;
 }
 
 /* Damage costs the rest of the block. */
@@ -453,6 +464,15 @@ static uint64_t write_span(struct hot *hot, struct cpu *cpu, struct span *span)
 		cpu->time =
 			MAX(cpu->time, record_time(span->block->time,
 						   (const void *)span->pos));
+		if (type == RINGSIDE_REC_SYS_ENTER ||
+		    type == RINGSIDE_REC_SYS_EXIT) {
+			events += write_syscalls(hot->writer, cpu, span);
+			continue;
+		}
+		if (is_planned(type)) {
+			events += write_planned(hot, cpu, span);
+			continue;
+		}
 		if (type >= RINGSIDE_REC_WAKING_BY) {
 			events += write_record(hot, cpu, type, span->pos, size);
 			span->pos += size;

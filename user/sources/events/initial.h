@@ -25,4 +25,10 @@ void initial_follow(struct initial *initial, const struct ringside_event *event,
 void initial_write_earliest(struct initial *initial, struct smb_writer *writer,
 			    uint64_t since, uint64_t now);
 
+static inline bool initial_follows(uint8_t type)
+{
+	return type == RINGSIDE_REC_cpu_frequency ||
+	       type == RINGSIDE_REC_cpu_frequency_limits;
+}
+
 #endif

@@ -150,5 +150,6 @@ struct plan *plan_new(const char *name, const struct format *format)
 	if (!message || !plan_typed(plan, format, message))
 		plan_generic(plan, format);
 	find_inodes(plan, format);
+	stencil_make(&plan->stencil, plan);
 	return plan;
 }

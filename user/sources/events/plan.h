@@ -5,6 +5,7 @@
 
 #include "wire/typed.h"
 #include "capture/format.h"
+#include "sources/events/stencil.h"
 
 enum conversion {
 	AS_IS,
@@ -29,6 +30,7 @@ struct plan {
 	uint32_t tag;	   /* in FtraceEvent */
 	bool is_log;	   /* its first step is a line of the kernel log */
 	bool has_functions;
+	bool is_used; /* an event has been written by it */
 
 	/*
 	 * The device that @inodes are on, as a number or as the name of a
@@ -37,6 +39,7 @@ struct plan {
 	const struct field *device;
 	const struct field *inodes[PLAN_INODES_MAX + 1];
 
+	struct stencil stencil;
 	unsigned int nr_steps;
 	struct step steps[];
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "sources/events/initial.h"
 #include "sources/events/plans.h"
+#include "sources/events/stamp.h"
 
 /* By type of record. The fields follow its struct ringside_event, with no padding. */
 static const struct plain_event {
@@ -27,14 +29,15 @@ struct source {
 	struct format *format;
 	struct plan *plans;
 	bool required;
-	bool written;
 };
 
 struct plans {
 	struct plan *fast[RINGSIDE_REC_GENERIC];
 	struct field *fast_fields[RINGSIDE_REC_GENERIC];
-	bool *fast_written;  /* by type too */
-	GHashTable *sources; /* by id */
+	uint8_t fast_sizes[RINGSIDE_REC_GENERIC]; /* of their records */
+	GHashTable *sources;			  /* by id */
+	struct plan *
+		*by_id; /* theirs, for each record; NULL until there is one */
 	bool has_functions;
 	bool has_inodes;
 };
@@ -62,6 +65,7 @@ static void plan_plain_event(struct plans *plans, uint8_t type)
 		offset += field->size;
 	}
 	plans->fast_fields[type] = fields;
+	plans->fast_sizes[type] = offset;
 	plans->fast[type] = plan_new(short_name(event->name),
 				     &(struct format){ .fields = fields });
 }
@@ -71,7 +75,6 @@ struct plans *plans_new(void)
 	struct plans *plans = g_new0(struct plans, 1);
 
 	plans->sources = g_hash_table_new_full(NULL, NULL, NULL, free_source);
-	plans->fast_written = g_new0(bool, RINGSIDE_REC_GENERIC);
 	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
 		if (plain_events[type].name)
 			plan_plain_event(plans, type);
@@ -84,7 +87,7 @@ void plans_free(struct plans *plans)
 		g_free(plans->fast[type]);
 		g_free(plans->fast_fields[type]);
 	}
-	g_free(plans->fast_written);
+	g_free(plans->by_id);
 	g_hash_table_unref(plans->sources);
 	g_free(plans);
 }
@@ -140,6 +143,8 @@ static bool read_source(struct plans *plans, const struct catalog *catalog,
 	plan = plan_new(short_name(event->name), source->format);
 	plan->next = source->plans;
 	source->plans = plan;
+	plans->by_id = plans->by_id ?: g_new0(struct plan *, UINT16_MAX + 1);
+	plans->by_id[(uint16_t)source->format->id] = plan;
 	source->required |= event->required;
 	note_needs(plans, plan);
 	return true;
@@ -208,7 +213,7 @@ bool plans_have_written(const struct plans *plans, const char *event)
 	void *value;
 
 	for (size_t type = 0; type < G_N_ELEMENTS(plain_events); type++)
-		if (plans->fast_written[type] &&
+		if (plans->fast[type] && plans->fast[type]->is_used &&
 		    !strcmp(plain_events[type].name, event))
 			return true;
 
@@ -218,46 +223,108 @@ bool plans_have_written(const struct plans *plans, const char *event)
 
 		for (const struct plan *plan = source->plans; plan;
 		     plan = plan->next)
-			if (source->written &&
+			if (plan->is_used &&
 			    !strcmp(plan->name, short_name(event)))
 				return true;
 	}
 	return false;
 }
 
-bool plans_write(const struct plans *plans, const struct encoder *encoder,
-		 const void *record, size_t size, struct origin *origin)
+/* Of a whole record. */
+static inline struct raw raw_of(const struct ringside_generic *record)
 {
-	const struct ringside_generic *generic = record;
-	const struct ringside_event *event = record;
-	struct raw raw = { record, size, 0 };
-	struct source *source;
-	const struct plan *plan;
+	size_t size = record->sized.size - sizeof(*record);
+	size_t raw_size = MIN(record->raw_size, size);
 
-	if (event->header.type != RINGSIDE_REC_GENERIC) {
-		plans->fast_written[event->header.type] = true;
-		origin->tid = event->tid;
-		encoder_write(encoder, plans->fast[event->header.type], &raw,
-			      origin);
-		return true;
+	return (struct raw){ record->data, raw_size, size - raw_size };
+}
+
+/* It reads the record again, so that the loop need keep nothing for it. */
+G_NO_INLINE static void write_by_plan(struct encoder *encoder,
+				      const struct plan *plan,
+				      const struct ringside_generic *record,
+				      unsigned int cpu, uint64_t time)
+{
+	struct raw raw = raw_of(record);
+
+	encoder_write(encoder, plan, &raw,
+		      &(struct origin){ time, record->sized.tid, cpu });
+}
+
+uint64_t plans_write_plain(const struct plans *plans, struct encoder *encoder,
+			   struct span *span, unsigned int cpu, uint64_t *last)
+{
+	const uint8_t *pos = span->pos, *end = span->end;
+	uint64_t time = *last, events = 0;
+
+	for (; pos < end && *pos < RINGSIDE_REC_GENERIC; events++) {
+		const struct ringside_event *event = (const void *)pos;
+		struct plan *plan = plans->fast[*pos];
+		size_t size = plans->fast_sizes[*pos];
+
+		if (!plan || pos + size > end ||
+		    (initial_follows(*pos) && events))
+			break;
+		time = next_time(time, &event->header);
+		plan->is_used = true;
+		if (G_UNLIKELY(!stamp(encoder, &plan->stencil,
+				      (struct raw){ pos, size, 0 }, time,
+				      event->tid)))
+			encoder_write(
+				encoder, plan, &(struct raw){ pos, size, 0 },
+				&(struct origin){ time, event->tid, cpu });
+		pos += size;
 	}
 
-	size -= sizeof(*generic);
-	raw.data = generic->data;
-	raw.size = MIN(generic->raw_size, size);
-	raw.strings_size = size - raw.size;
-	origin->tid = generic->sized.tid;
+	*last = time;
+	span->pos = pos;
+	return events;
+}
 
-	/* Every record of the kernel's begins with its event's id. */
-	source = g_hash_table_lookup(
-		plans->sources,
-		GUINT_TO_POINTER(bytes_number(
-			raw_range(&raw, 0, sizeof(uint16_t)), false)));
-	if (!source)
-		return false;
+/* Every record of the kernel's begins with its event's id. */
+static struct plan *plan_of(const struct plans *plans, struct raw raw)
+{
+	uint16_t id;
 
-	source->written = true;
-	for (plan = source->plans; plan; plan = plan->next)
-		encoder_write(encoder, plan, &raw, origin);
-	return true;
+	if (raw.size < sizeof(id) || !plans->by_id)
+		return NULL;
+	memcpy(&id, raw.data, sizeof(id));
+	return plans->by_id[id];
+}
+
+uint64_t plans_write_generic(const struct plans *plans, struct encoder *encoder,
+			     struct span *span, unsigned int cpu,
+			     uint64_t *last)
+{
+	const uint8_t *pos = span->pos, *end = span->end;
+	const struct ringside_generic *record;
+	uint64_t time = *last, events = 0;
+
+	while (pos + sizeof(*record) <= end && *pos == RINGSIDE_REC_GENERIC) {
+		struct plan *plan;
+
+		record = (const void *)pos;
+		if (record->sized.size < sizeof(*record) ||
+		    pos + record->sized.size > end)
+			break;
+		pos += record->sized.size;
+		time = next_time(time, &record->sized.header);
+		plan = plan_of(plans, raw_of(record));
+		if (!plan)
+			continue;
+
+		events++;
+		do {
+			plan->is_used = true;
+			if (G_UNLIKELY(!stamp(encoder, &plan->stencil,
+					      raw_of(record), time,
+					      record->sized.tid)))
+				write_by_plan(encoder, plan, record, cpu, time);
+			plan = plan->next;
+		} while (G_UNLIKELY(plan));
+	}
+
+	*last = time;
+	span->pos = pos;
+	return events;
 }

@@ -5,6 +5,7 @@
 
 #include "capture/control.h"
 #include "capture/selection.h"
+#include "capture/ring.h"
 #include "sources/events/encoder.h"
 
 struct plans;
@@ -25,8 +26,15 @@ bool plans_name_inodes(const struct plans *plans);
 /* Whether any record has yet become that event of the generic lane. */
 bool plans_have_written(const struct plans *plans, const char *event);
 
-/* @record has @size bytes and is whole. False if no plan describes it. */
-bool plans_write(const struct plans *plans, const struct encoder *encoder,
-		 const void *record, size_t size, struct origin *origin);
+/*
+ * Each takes the records of its lane that @span begins with, and returns how many were
+ * events. @last is the time of the CPU's last event. One thread may call them at a time.
+ * A run ends before a record that initial_follow() has to see.
+ */
+uint64_t plans_write_plain(const struct plans *plans, struct encoder *encoder,
+			   struct span *span, unsigned int cpu, uint64_t *last);
+uint64_t plans_write_generic(const struct plans *plans, struct encoder *encoder,
+			     struct span *span, unsigned int cpu,
+			     uint64_t *last);
 
 #endif

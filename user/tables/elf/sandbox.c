@@ -15,10 +15,10 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "uapi/ring.h"
 #include "tables/elf/reader.h"
 #include "tables/elf/sandbox.h"
 
-#define NAME "ringside-parse"
 #define NOBODY 65534
 #define SOCKET STDIN_FILENO
 #define MEMORY_MAX (1ULL << 30)
@@ -148,10 +148,10 @@ static void supervise(void)
  */
 static __attribute__((constructor)) void enter(int argc, char **argv)
 {
-	if (argc != 1 || strcmp(argv[0], NAME) != 0)
+	if (argc != 1 || strcmp(argv[0], RINGSIDE_PARSER_NAME) != 0)
 		return;
 
-	prctl(PR_SET_NAME, NAME);
+	prctl(PR_SET_NAME, RINGSIDE_PARSER_NAME);
 	closefrom(SOCKET + 1);
 	setpriority(PRIO_PROCESS, 0, MAX(getpriority(PRIO_PROCESS, 0), 0));
 	if (drop_privileges())
@@ -167,7 +167,7 @@ pid_t sandbox_start(int control)
 	posix_spawn_file_actions_init(&actions);
 	if (posix_spawn_file_actions_adddup2(&actions, control, SOCKET) ||
 	    posix_spawn(&pid, "/proc/self/exe", &actions, NULL,
-			(char *[]){ NAME, NULL }, environ))
+			(char *[]){ RINGSIDE_PARSER_NAME, NULL }, environ))
 		pid = -1;
 	posix_spawn_file_actions_destroy(&actions);
 	return pid;

@@ -102,6 +102,49 @@ enum step rules_follow(const struct rules *rules, struct machine *m)
 	return rules->is_signal_frame ? STEP_INTERRUPTED : STEP_CALLER;
 }
 
+static bool begin_with(const struct op *op, const struct op *end,
+		       const uint8_t *codes)
+{
+	for (; *codes; codes++, op++)
+		if (op == end || op->code != *codes)
+			return false;
+	return true;
+}
+
+#define CODES(...) ((const uint8_t[]){ __VA_ARGS__, 0 })
+
+bool rules_simplify(const struct rules *rules, unsigned int sp,
+		    struct plain_rules *plain)
+{
+	const struct op *op = rules->ops, *end = op + rules->count;
+
+	if (rules->is_outermost || rules->leaves_stack ||
+	    rules->is_signal_frame ||
+	    !begin_with(op, end, CODES(DW_OP_bregx, SET_CFA)))
+		return false;
+	*plain = (struct plain_rules){ op->number, op->reg,
+				       .return_reg = rules->return_reg };
+
+	for (op += 2; op < end;) {
+		if (begin_with(op, end,
+			       CODES(DW_OP_call_frame_cfa, SET_REGISTER)) &&
+		    op[1].reg == sp) {
+			op += 2;
+			continue;
+		}
+		if (!begin_with(op, end,
+				CODES(DW_OP_call_frame_cfa, DW_OP_plus_uconst,
+				      DW_OP_deref, SET_REGISTER)) ||
+		    plain->count == PLAIN_SAVED_MAX ||
+		    op[1].number != (int16_t)op[1].number)
+			return false;
+		plain->saved[plain->count].offset = (int16_t)op[1].number;
+		plain->saved[plain->count++].reg = op[3].reg;
+		op += 4;
+	}
+	return true;
+}
+
 /* A frame pointer points to the caller's saved one, which the return address follows. */
 enum step follow_frame_pointer(struct machine *m)
 {

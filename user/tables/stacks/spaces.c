@@ -19,8 +19,16 @@ static void clear_region(void *region)
 	binary_put(((struct region *)region)->binary);
 }
 
+static void note_change(struct space *space)
+{
+	static uint64_t last_version;
+
+	space->version = ++last_version;
+}
+
 static void empty(struct space *space)
 {
+	note_change(space);
 	g_array_set_size(space->regions, 0);
 	g_clear_pointer(&space->jit, jit_free);
 	g_clear_pointer(&space->memory, image_unref);
@@ -62,6 +70,7 @@ static struct space *begin(struct spaces *spaces,
 {
 	struct space *space = g_new0(struct space, 1);
 
+	note_change(space);
 	space->owner = *owner;
 	space->dump = spaces->dumps;
 	space->regions = g_array_new(FALSE, FALSE, sizeof(struct region));
@@ -135,6 +144,7 @@ static void insert(struct space *space, const struct region *region)
 	if (space->regions->len >= REGIONS_MAX)
 		empty(space);
 
+	note_change(space);
 	first = split_at(space->regions, region->start);
 	end = split_at(space->regions, region->end);
 	g_array_remove_range(space->regions, first, end - first);

@@ -16,9 +16,10 @@ struct region {
 
 struct space {
 	struct ringside_space owner;
-	uint32_t parent; /* or 0 */
-	GArray *regions; /* by address */
-	struct jit *jit; /* or NULL */
+	uint32_t parent;  /* or 0 */
+	GArray *regions;  /* by address */
+	uint64_t version; /* of those; no other space has had it */
+	struct jit *jit;  /* or NULL */
 	/* These two are NULL until generated code lacks a name. */
 	struct image *memory;
 	GHashTable *unnamed; /* a set of those addresses */

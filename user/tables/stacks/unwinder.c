@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
+#include "base/spread.h"
 #include "tables/stacks/rules.h"
 #include "tables/stacks/unwinder.h"
 
 #define KERNEL_FRAMES_MAX 65536
 #define UNNAMED_MAX 65536
+#define RECENT_BITS 12
 #define PYTHON_PREFIX "py::"
 
 #ifdef __aarch64__
@@ -17,6 +19,15 @@
 #endif
 #define MACHINE_32 .pc = 8, .sp = 4, .fp = 5, .word_size = 4
 
+/* An address that was in a stack lately. Most of the next stack's are among them. */
+struct recent {
+	uint64_t address;
+	uint64_t version;    /* of its space, or 0 */
+	struct frame *frame; /* or NULL */
+	struct plain_rules rules;
+	bool is_outermost;
+};
+
 struct unwinder {
 	struct fetcher *fetcher;
 	struct symbols *symbols;
@@ -25,7 +36,9 @@ struct unwinder {
 	GHashTable *modules;	   /* images, by their paths */
 	struct image *jit;
 	struct frame *marks[NR_STACK_ENDS];
+	struct frame *own; /* in place of our own user stacks */
 	struct stack *draft;
+	struct recent *recents; /* by a hash of the address and the version */
 };
 
 static struct frame *new_mark(const char *text)
@@ -53,7 +66,9 @@ struct unwinder *unwinder_new(struct fetcher *fetcher, struct symbols *symbols,
 		.jit = image_new("[jit]", NULL),
 		.marks = { [STACK_CUT] = new_mark("[stack cut]"),
 			   [STACK_FAILED] = new_mark("[unwind failed]") },
+		.own = new_mark("[ringside]"),
 		.draft = g_malloc(stack_size(STACK_DEPTH_MAX)),
+		.recents = g_new0(struct recent, 1 << RECENT_BITS),
 	};
 	return u;
 }
@@ -65,6 +80,10 @@ void unwinder_free(struct unwinder *u)
 	image_unref(u->jit);
 	frame_unref(u->marks[STACK_CUT]);
 	frame_unref(u->marks[STACK_FAILED]);
+	frame_unref(u->own);
+	for (int i = 0; i < 1 << RECENT_BITS; i++)
+		g_clear_pointer(&u->recents[i].frame, frame_unref);
+	g_free(u->recents);
 	g_free(u->draft);
 	g_free(u);
 }
@@ -187,9 +206,33 @@ struct stack *unwinder_name_late(struct unwinder *u, struct space *space)
 	return names->depth ? stack_new(names) : NULL;
 }
 
+static struct recent *recent_at(struct unwinder *u, const struct space *space,
+				uint64_t address)
+{
+	return &u->recents[spread(address + space->version, RECENT_BITS)];
+}
+
+static void remember(struct unwinder *u, const struct space *space,
+		     uint64_t address, const struct location *location,
+		     const struct machine *m)
+{
+	struct recent *recent = recent_at(u, space, address);
+	struct recent new = { address, space->version,
+			      .is_outermost = location->rules.is_outermost };
+
+	if (m->word_size != sizeof(uint64_t) ||
+	    !(new.is_outermost ||
+	      rules_simplify(&location->rules, m->sp, &new.rules)))
+		return;
+	new.frame = location->frame ? frame_ref(location->frame) : NULL;
+	g_clear_pointer(&recent->frame, frame_unref);
+	*recent = new;
+}
+
 /* Adds the frame at @address, and steps to its caller. */
-static enum step take_frame(struct unwinder *u, struct space *space,
-			    uint64_t address, struct machine *machine)
+G_NO_INLINE static enum step take_frame(struct unwinder *u, struct space *space,
+					uint64_t address,
+					struct machine *machine)
 {
 	const struct region *region = space_region(space, address);
 	const struct location *location;
@@ -215,12 +258,30 @@ static enum step take_frame(struct unwinder *u, struct space *space,
 		push(u, anonymous_frame(space, address));
 	}
 
-	if (known && location->rules.count)
+	if (known && location->rules.count) {
+		remember(u, space, address, location, machine);
 		return rules_follow(&location->rules, machine);
+	}
 
 	/* In code that we cannot read, the register can be 0 for any reason. */
 	step = follow_frame_pointer(machine);
 	return step == STEP_OUTERMOST && !known ? STEP_UNKNOWN : step;
+}
+
+static enum step take_recent(struct unwinder *u, struct space *space,
+			     uint64_t address, struct machine *m)
+{
+	const struct recent *recent = recent_at(u, space, address);
+
+	if (G_UNLIKELY(recent->address != address ||
+		       recent->version != space->version ||
+		       m->word_size != sizeof(uint64_t)))
+		return take_frame(u, space, address, m);
+
+	for (struct frame *frame = recent->frame; frame; frame = frame->outer)
+		push(u, frame_ref(frame));
+	return recent->is_outermost ? STEP_OUTERMOST :
+				      rules_follow_plain(&recent->rules, m);
 }
 
 static enum stack_end walk(struct unwinder *u, struct space *space,
@@ -231,7 +292,7 @@ static enum stack_end walk(struct unwinder *u, struct space *space,
 	while (u->draft->depth - u->draft->nr_kernel < USER_FRAMES_MAX) {
 		uint64_t pc = CODE_ADDRESS(m->regs[m->pc]), sp = m->regs[m->sp];
 
-		step = take_frame(u, space, pc - (step == STEP_CALLER), m);
+		step = take_recent(u, space, pc - (step == STEP_CALLER), m);
 		if (step == STEP_OUTERMOST)
 			return STACK_WHOLE;
 		if (step == STEP_ELSEWHERE || (step == STEP_BEYOND && is_cut))
@@ -272,7 +333,9 @@ struct stack *unwind(struct unwinder *u, const struct ringside_sample *sample,
 	if (u->symbols)
 		name_kernel(u, sample);
 	u->draft->nr_kernel = u->draft->depth;
-	if (sample->nr_regs)
+	if (sample->flags & RINGSIDE_SAMPLE_READER)
+		push(u, frame_ref(u->own));
+	else if (sample->nr_regs)
 		mark(u, unwind_user(u, sample, space, copy, size));
 	return stack_new(u->draft);
 }
