@@ -2,6 +2,7 @@
 # What an event costs, beside the other tracers: in a guest, or on this machine.
 #
 #   TRACERS, WORKLOADS	which to measure
+#   SERVERS		which to run under the flight recorders
 #   PROFILES		0 leaves the profilers out, and "calls" all but strace's peers
 #   READ_EVENTS		the sizes of the generated traces, which are read on this machine
 #   REPORT_EVENTS	the size of those on which the whole report is timed
@@ -12,9 +13,10 @@
 
 TRACERS	  ?= ringside generic producer ringside-z no-reasons defaults no-waits \
 	ftrace perf lttng perfetto perfetto-z bpf
-WORKLOADS ?= sched tcp tcp-pairs syscalls irq softirq workqueue block faults \
-	hackbench compile fsync
+WORKLOADS ?= sched sched-hpet sched-acpi_pm tcp tcp-pairs syscalls irq softirq workqueue \
+	block faults hackbench compile fsync
 PROFILES  ?= 1
+SERVERS	  ?= idle redis postgres
 SOAK	  ?= 2
 READ_EVENTS ?= 5000000 50000000
 REPORT_EVENTS ?= $(if $(READ_EVENTS),10000000)
@@ -28,14 +30,15 @@ BENCH_TOOLS := $(addprefix $(BENCH_BIN)/,workload profiled pftrace-count small-p
 	generate read-trace replay bpf-record bpf-record.bpf.o)
 PEERS	    := $(abspath $(CACHE))/peers
 LTTNG	    := $(abspath $(CACHE))/$(KERNEL)/lttng
+POSTGRES_TAR = $(abspath $(PREPARED))/postgres.tar
 
 BENCH_PACKAGES := jq time procps python3-protobuf rt-tests clang libbpf-dev
 BENCH_PEERS = $(if $(filter-out ringside generic ringside-z no-reasons defaults no-waits bpf 0, \
-	$(TRACERS) $(PROFILES)),$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
+	$(TRACERS) $(PROFILES) $(SERVERS)),$(PEERS)/fetched) $(if $(filter lttng,$(TRACERS)),$(LTTNG)/built)
 BENCH_SOAKS = $(and $(filter ringside,$(TRACERS)),$(filter-out 0,$(SOAK)))
 BENCH_ENV = export LC_ALL=C PATH=$(BENCH_BIN):$(abspath $(BUILD)):$$PATH PYTHONPATH=$(KTEST) \
-	$(foreach name,TRACERS WORKLOADS PROFILES READ_EVENTS REPORT_EVENTS REPLAY_RATE SOAK \
-	UNIT EVENTS REPEATS,$(name)="$($(name))")
+	$(foreach name,TRACERS WORKLOADS PROFILES SERVERS POSTGRES_TAR READ_EVENTS REPORT_EVENTS \
+	REPLAY_RATE SOAK UNIT EVENTS REPEATS,$(name)="$($(name))")
 BENCH_SCALES = $(and $(filter ringside,$(TRACERS)),$(filter sched,$(WORKLOADS)), \
 	$(filter instructions,$(UNIT)))
 BENCH_REPORT = $(BENCH_ENV); \
@@ -109,8 +112,9 @@ $(LTTNG)/built: $(PEERS)/fetched $(CACHE)/$(KERNEL)/fetched
 
 # A peer that cannot be had is a row in the table, not the end of the run.
 bench:
-	$(call install-packages,$(VM_PACKAGES) $(BENCH_PACKAGES) mmdebstrap heaptrack strace)
-	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools
+	$(call install-packages,$(VM_PACKAGES) $(BENCH_PACKAGES) mmdebstrap heaptrack strace \
+		redis-server postgresql-15)
+	+$(Q)$(SUBMAKE) -s guest-$(KERNEL) bench-tools $(PREPARED)/postgres.tar
 	+-$(if $(strip $(BENCH_PEERS)),$(Q)$(SUBMAKE) -s $(BENCH_PEERS),@:)
 	$(Q)rm -rf $(BENCH_OUT)
 	$(Q)ICOUNT=$(filter instructions,$(UNIT)) $(if $(filter instructions,$(UNIT)),CPUS=1) \
@@ -134,8 +138,8 @@ bench-lead:
 
 # As root, with the module loaded. It takes the peers that are installed.
 bench-host: override UNIT = ns
-# These need the guest's devices, or its single CPU.
-bench-host: override WORKLOADS := $(filter-out irq workqueue block,$(WORKLOADS))
+# These need the guest's devices, its single CPU, or a change of clocksource.
+bench-host: override WORKLOADS := $(filter-out sched-% irq workqueue block,$(WORKLOADS))
 bench-host:
 	@test "$$(id -u)" = 0 -a -e /dev/ringside || \
 		{ echo 'make bench-host needs root, and the ringside module loaded' >&2; exit 1; }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# usage: lead.sh [sched|tcp|tcp-pairs|syscalls]...
+# usage: lead.sh [sched|tcp|tcp-pairs|syscalls|start]...
 # A test, for a guest that counts instructions: the probes keep their lead on ftrace.
 set -eu -o pipefail
 
@@ -36,12 +36,22 @@ judge() {
 	echo "ok $1: $ours instructions an event, at most 1/$3 of ftrace's $theirs"
 }
 
-(($#)) || set -- sched syscalls
+# check_start MILLIONS
+check_start() {
+	local ours
+
+	ours=$(($(UNIT=instructions "$(dirname "$0")/start.sh") / 1000000))
+	((ours > 0 && ours <= $1)) || printf 'not '
+	echo "ok record -- true: $ours million instructions, at most $1"
+}
+
+(($#)) || set -- sched syscalls start
 for workload; do
 	case $workload in
-	sched) check sched $scheduler 10 8 ;;
+	sched) check sched $scheduler 10 10 ;;
 	tcp | tcp-pairs) check "$workload" $scheduler '' 5 ;;
 	syscalls) check syscalls raw_syscalls/sys_enter,raw_syscalls/sys_exit 6 ;;
+	start) check_start 300 ;;
 	*) echo "not ok $workload: it has no limit" ;;
 	esac
 done

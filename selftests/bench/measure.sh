@@ -19,11 +19,12 @@ fi
 is_measured() {
 	case $2:$1 in
 	*:none | *:ringside | fsync:no-reasons) ;;
-	sched:defaults | tcp*:defaults) ;;
+	sched:defaults | sched-*:defaults | tcp*:defaults) ;;
 	*:no-waits) [[ $2 = @(sched|tcp*|hackbench|compile|fsync) ]] ;;
 	*:no-reasons | *:defaults) false ;;
 	sched:*) ;;
 	syscalls:*) [[ $1 != @(producer|bpf|*-z) ]] ;;
+	sched-*:*) [[ $1 = @(ftrace|lttng) ]] ;;
 	hackbench:* | compile:* | fsync:*) [ "$1" = perfetto ] ;;
 	# The other workloads only hold a fast lane against ftrace.
 	*) [ "$1" = ftrace ] ;;
@@ -48,6 +49,11 @@ if [[ " $TRACERS " = *' ringside '* && " $WORKLOADS " = *' sched '* ]]; then
 	printf '  %-8s%s\n' BENCH 'flight mode, sched'
 	"$here/flight.sh" >"$out/flight" 2>"$out/flight.log" || :
 	"$here/capacity.sh" >"$out/capacity.json" 2>"$out/capacity.log" || :
+	"$here/start.sh" >"$out/start" 2>"$out/start.log" || :
+fi
+
+if [ "$UNIT" = instructions ] && [ -n "$SERVERS" ]; then
+	"$here/services.sh" "$out" || echo "The services failed; see $out/services.log" >&2
 fi
 
 [ "$PROFILES" = 0 ] || "$here/profiles.sh" "$out"

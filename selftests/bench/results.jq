@@ -38,6 +38,15 @@ def profile_costs:
      to_file: (($ran.busy - $base.busy) / $count), bytes: ($ran.bytes / $count),
      slowdown: ($ran.own / $base.own)};
 
+# For each request, or for each second of an idle machine. Spread is between the runs.
+def service_costs:
+  group_by([.service, .tracer])
+  | map(.[0] + {busy: median(.busy / .requests), spread: (map(.busy / .requests) | max - min)})
+  | .[] as $ran
+  | (.[] | select(.service == $ran.service and .tracer == "none" and $ran.tracer != "none")) as $base
+  | {service: $ran.service, tracer: $ran.tracer, own: $base.busy, added: ($ran.busy - $base.busy),
+     spread: ([$ran.spread, $base.spread] | max)};
+
 rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "recorded", "lost",
   "start", "stop"]) as $runs
 | rows($failures; ["tracer", "workload", "reason"]) as $failures
@@ -75,6 +84,9 @@ rows($runs; ["tracer", "workload", "run", "events", "loop", "busy", "bytes", "re
   ],
   profiles: (rows($profiles; ["job", "tracer", "rounds", "own", "busy", "bytes", "samples"])
     | group_by([.job, .tracer]) | [profile_costs]),
+  services: [rows($services; ["service", "tracer", "requests", "busy"]) | service_costs],
+  history: rows($history; ["service", "covered_ns", "rate"]),
+  start: ($start | tonumber? // null),
   dumps: $dumps,
   capacity: $capacity[0],
   scaling: $scaling,

@@ -9,7 +9,7 @@ def fixed($places):
   (fabs * pow(10; $places) | round | tostring | ("0" * ($places + 1 - length) // "") + .) as $digits
   | "\(if . < 0 then "-" else "" end)\($digits[:-$places]).\($digits[-$places:])";
 
-def line: "\(.[0] | left(10))\(.[1] | left(14))\(.[2:] | map(right(10)) | add // "")";
+def line: "\(.[0] | left(14))\(.[1] | left(14))\(.[2:] | map(right(10)) | add // "")";
 
 # On a real clock, a difference of two runs can come out below zero.
 def figure: if . >= 1e5 then round elif . > 0 then fixed(if . < 5 then 2 else 1 end) else "noise" end;
@@ -47,6 +47,13 @@ def target:
   | "Milliseconds until the command starts, and from its end until the file is whole", "",
     (["workload", "tracer", "start", "stop"] | line),
     (.[] | [.workload, .tracer, (.start_ms, .stop_ms | figure)] | line), ""),
+(.start | values | "record -- true costs the machine \(. / 1e6 | fixed(1)) million", ""),
+(select(.services != [])
+  | "Cost of a flight recorder, for each request, or each second of an idle machine", "",
+    (["service", "tracer", "untraced", "added", "spread", "%"] | line),
+    (.services[] | [.service, .tracer, (.own, .added, .spread, .added / .own * 100 | figure)] | line),
+    (.history[] | "The default rings hold \(.covered_ns / 1e9 | fixed(1)) s of \(.service), "
+      + "at \(.rate) requests a second"), ""),
 (.capacity | values | "A ring of 1 MiB holds \(.ringside) scheduler events, and ftrace's \(.ftrace)"),
 (.scaling[] | "A system call's event with \(.cpus) of 8 CPUs busy: \(.kernel | fixed(1)) instructions"),
 (.native | values

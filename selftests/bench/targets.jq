@@ -48,6 +48,15 @@ def profiled($target; $limit; $ours; $peer; $column):
   | if $of[$ours] == null or $of[$peer] == null then unknown("it did not run")
     else .ratio = $of[$ours] / $of[$peer] | judge(.ratio <= $limit) end;
 
+def served($target; $limit; $service):
+  (.services | map(select(.service == $service))) as $all
+  | ($all | map(select(.tracer == "ringside"))[0]) as $ours
+  | ($all | map(select(.tracer != "ringside")) | min_by(.added)) as $best
+  | {$target, $limit}
+  | if $ours == null or $best == null then unknown("it did not run")
+    elif $ours.added <= 0 or $best.added <= 0 then unknown("lost in the noise")
+    else .ratio = $ours.added / $best.added | .peer = $best.tracer | judge(.ratio <= $limit) end;
+
 def dumped($target; $limit):
   .dumps as $dumps | {$target, $limit, peer: "own tables"}
   | if $dumps.dumps != 100 then unknown("there were not 100 dumps")
@@ -65,13 +74,25 @@ def bounded($target; $limit; $unit; figures):
 .targets = [
   against("sched: kernel cost at most 1/10"; "ringside"; "sched"; "kernel"; 1 / 10; $all_peers),
   against("syscalls: kernel cost at most 1/6"; "ringside"; "syscalls"; "kernel"; 1 / 6; $all_peers),
-  against("sched: cost to file at most 1/6"; "ringside"; "sched"; "to_file"; 1 / 6; $all_peers),
+  against("sched: cost to file at most 1/7"; "ringside"; "sched"; "to_file"; 1 / 7; $all_peers),
+  # LTTng has been seen at 899 instructions, though not in this benchmark.
+  bounded("sched: to file at most 1/7 of 899"; 128.4; "instructions";
+    select(.unit == "instructions").costs[] | select([.tracer, .workload] == ["ringside", "sched"]).to_file | values),
+  (("sched-hpet", "sched-acpi_pm") as $workload
+   | against("\($workload): kernel cost at most 1/6"; "ringside"; $workload; "kernel"; 1 / 6; ["ftrace", "lttng"])),
+  (("faults", "workqueue") as $workload
+   | against("\($workload): cost to file at most 1/2"; "ringside"; $workload; "to_file"; 1 / 2; ["ftrace"])),
+  against("generic lane: to file level"; "generic"; "sched"; "to_file"; 1; ["ftrace"]),
+  bounded("record -- true: at most 150 million"; 150; "million"; select(.unit == "instructions").start | values / 1e6),
+  bounded("flight: under 0.5% of PostgreSQL"; 0.5; "%";
+    .services[] | select([.service, .tracer] == ["postgres", "ringside"]) | .added / .own * 100),
+  (("redis", "postgres") as $service | served("flight, \($service): at most 1/8"; 1 / 8; $service)),
   # LTTng keeps only the arguments that a call has.
   against("syscalls: cost to file at most 1/2"; "ringside"; "syscalls"; "to_file"; 1 / 2;
     $all_peers - ["lttng"]),
   (("kernel", "to_file") as $column
    | against("sched: \($column | sub("_"; " ")) at most 1/2 of BPF"; "ringside"; "sched"; $column; 1 / 2; ["bpf"])),
-  against("defaults, sched: kernel at most 1/8"; "defaults"; "sched"; "kernel"; 1 / 8; ["ftrace"]),
+  against("defaults, sched: kernel at most 1/10"; "defaults"; "sched"; "kernel"; 1 / 10; ["ftrace"]),
   (("tcp", "tcp-pairs") as $workload
    | against("defaults, \($workload): kernel at most 1/5"; "defaults"; $workload; "kernel"; 1 / 5; ["ftrace"])),
   (("sched", "tcp", "tcp-pairs") as $workload | ("no-waits", "ringside") as $less
@@ -100,6 +121,7 @@ def bounded($target; $limit; $unit; figures):
   churned("churn: within 1 MiB at ten times"; 1; "MiB"; .bridge_kib / 1024),
   churned("churn: no more descriptors at ten times"; 0; "more"; .descriptors),
   profiled("samples: file at most 1/20"; 1 / 20; "ringside"; "perf-dwarf"; "bytes"),
+  profiled("samples: cost to file at most 1.5"; 1.5; "ringside"; "perf-g"; "to_file"),
   profiled("calls: cost to file at most 1/20"; 1 / 20; "ringside-calls"; "strace"; "to_file"),
   profiled("heap: slowdown at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "own"),
   profiled("heap: cost to file at most 1/5"; 1 / 5; "ringside-heap"; "heaptrack"; "to_file"),

@@ -27,7 +27,7 @@ runner=workload
 # A job has no list of events, and gets each tracer's nearest to our default set.
 # shellcheck disable=SC2034
 case $workload in
-sched | tcp | tcp-pairs) events=(sched/sched_switch sched/sched_waking) ;;
+sched | sched-* | tcp | tcp-pairs) events=(sched/sched_switch sched/sched_waking) ;;
 syscalls) events=(raw_syscalls/sys_enter raw_syscalls/sys_exit) ;;
 irq) events=(irq/irq_handler_{entry,exit}) ;;
 softirq) events=(irq/softirq_{raise,entry,exit}) ;;
@@ -39,22 +39,8 @@ compile) runner=$here/job.sh events=() short=4 longer_by=$((EVENTS / 2000)) ;;
 fsync) runner=$here/job.sh events=() short=100 longer_by=$((EVENTS / 40)) ;;
 esac
 
-die() {
-	echo "$*" >&2
-	exit 1
-}
-
-need() {
-	for program; do
-		command -v "$program" >/dev/null || die "$program is not installed"
-	done
-}
-
-# ftrace has one top-level buffer, and its users reset it.
-need_idle_ftrace() {
-	[ -e /sys/kernel/tracing/set_event ] || die 'tracefs is not mounted'
-	! grep -q . /sys/kernel/tracing/set_event || die 'something else is using ftrace'
-}
+# shellcheck source=/dev/null
+. "$here/needs.sh"
 
 # On a used one the file can land in many extents, and then costs a third more to sync.
 renew_file_system() {
@@ -62,6 +48,14 @@ renew_file_system() {
 	! mountpoint -q "${FSYNC_DIR:?}" || umount "$FSYNC_DIR"
 	mkfs.ext4 -qF -b 4096 -E lazy_itable_init=0 "$FSYNC_DISK"
 	mount "$FSYNC_DISK" "$FSYNC_DIR"
+}
+
+clocksource=/sys/devices/system/clocksource/clocksource0/current_clocksource
+usual=$(<$clocksource)
+
+use_clocksource() {
+	[ "$(<$clocksource)" = "$1" ] || echo "$1" >$clocksource
+	[ "$(<$clocksource)" = "$1" ] || die "this machine has no clocksource $1"
 }
 
 setup() { :; }
@@ -79,7 +73,7 @@ run() {
 	asked=${EPOCHREALTIME/./}
 	# shellcheck disable=SC2016
 	"$2" sh -c '{ date +%s%6N; "$@"; date +%s%6N; } >"$0"' "$work/loop" \
-		"$runner" "$workload" "$3" 3>&-
+		"$runner" "${workload/#sched-*/sched}" "$3" 3>&-
 	whole=${EPOCHREALTIME/./}
 	read_busy
 	read -r began loop ended <<<"$(xargs <"$work/loop")"
@@ -106,7 +100,8 @@ run() {
 # In memory, because a disk's cost is not the tracer's and does not repeat.
 work=$(mktemp -d -p /dev/shm)
 trace=$work/trace
-trap 'teardown &>/dev/null || :; rm -rf "$work"' EXIT
+trap 'teardown &>/dev/null || :; use_clocksource "$usual"; rm -rf "$work"' EXIT
+[[ $workload != sched-* ]] || use_clocksource "${workload#sched-}"
 setup 3>&-
 
 for ((i = 0; i < REPEATS; i++)); do

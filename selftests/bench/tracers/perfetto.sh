@@ -5,6 +5,7 @@
 daemons=()
 probes=(traced_probes)
 more_config=
+streaming='write_into_file: true file_write_period_ms: 1000'
 
 # Its nearest to Ringside's default set. It has no blocked reasons, throttling,
 # paths or request slices, and sees an fsync only in the file system.
@@ -32,8 +33,7 @@ config() {
 	cat <<-END
 		buffers { size_kb: 65536 }
 		$more_config
-		write_into_file: true
-		file_write_period_ms: 1000
+		$streaming
 		data_sources { config {
 			name: "linux.ftrace"
 			ftrace_config {
