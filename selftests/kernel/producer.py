@@ -304,7 +304,9 @@ def test_it_outlives_traced():
     Session(producer, BUFFER + ftrace(SCHED), "cut")
     traced.end(signal.SIGKILL)
     producer.wait_for("lost traced")
-    equal(recordings(), [])
+    # The kernel releases a recording's probes in the background.
+    equal([each for each in recordings() if each["state"] != "stopping"], [])
+    wait_until(lambda: not recordings())
 
     start_traced()
     producer.wait_for("connected to traced", 2)

@@ -64,13 +64,14 @@ static void retry(struct producer *p, const char *failure)
 static void on_closed(void *data, const char *why)
 {
 	struct producer *p = data;
+	unsigned int lost = g_list_length(p->link.sessions);
+	bool was_connected = p->link.connected;
 	g_autofree char *failure =
 		g_strdup_printf("%s: %s", socket_name(p), why);
 
-	if (p->link.connected)
-		p->options->log("lost traced, and %u sessions with it",
-				g_list_length(p->link.sessions));
 	unlink_all(&p->link);
+	if (was_connected)
+		p->options->log("lost traced, and %u sessions with it", lost);
 	p->done = p->leaving;
 	if (!p->leaving)
 		retry(p, failure);
